@@ -1,0 +1,3 @@
+from gamefeatures.cli.main import main
+
+main()

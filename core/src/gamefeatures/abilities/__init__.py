@@ -1,0 +1,1 @@
+"""Abilities, and the input tags that start them."""

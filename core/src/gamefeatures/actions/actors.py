@@ -1,0 +1,31 @@
+"""The action that places actors."""
+
+from gamefeatures.basics.scope import Scope
+from gamefeatures.basics.tags import Tag
+from gamefeatures.features.action import WorldAction
+from gamefeatures.world.actor import Actor, shifted
+from gamefeatures.world.templates import ActorTemplate
+from gamefeatures.world.world import World
+
+
+class SpawnActors(WorldAction):
+    """Spawn actors at their own positions; or, with `at`, at each map marker that has that tag."""
+
+    actors: tuple[ActorTemplate, ...]
+    at: Tag | None = None
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        if self.at is None:
+            self._spawn(world, scope, ())
+        else:
+            world.each(scope, Actor, self._spawn_at_marker)
+
+    def _spawn_at_marker(self, marker: Actor, scope: Scope) -> None:
+        if self.at and marker.level is not None and marker.tags.has(self.at):
+            self._spawn(marker.world, scope, marker.position or ())
+
+    def _spawn(self, world: World, scope: Scope, origin: tuple[float, ...]) -> None:
+        for template in self.actors:
+            if world.authority or not template.type.replicated:
+                position = shifted(origin, template.position or ()) or None
+                world.spawn(scope, Actor, template=template, position=position)

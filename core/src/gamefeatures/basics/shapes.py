@@ -1,0 +1,57 @@
+"""What a class looks like to a data file: its keys and their annotations."""
+
+import dataclasses
+import sys
+import typing
+from typing import Any
+
+import msgspec
+
+
+def is_record(annotation: object) -> bool:
+    """Return whether a data file writes this type as a table of its fields."""
+    return isinstance(annotation, type) and (
+        dataclasses.is_dataclass(annotation) or issubclass(annotation, msgspec.Struct)
+    )
+
+
+def constructor_keys(cls: type) -> dict[str, bool]:
+    """Return each argument of a record's constructor, and whether it is required."""
+    if issubclass(cls, msgspec.Struct):
+        # msgspec.structs.fields would evaluate every annotation, needed or not.
+        names = cls.__struct_fields__
+        defaults = (msgspec.NODEFAULT,) * len(names) + cls.__struct_defaults__
+        return {
+            name: default is msgspec.NODEFAULT
+            for name, default in zip(names, defaults[len(defaults) - len(names) :], strict=True)
+        }
+    if not dataclasses.is_dataclass(cls):
+        return {}
+    missing = dataclasses.MISSING
+    return {
+        field.name: field.default is missing and field.default_factory is missing
+        for field in dataclasses.fields(cls)
+        if field.init
+    }
+
+
+def annotation_of(cls: type, key: str) -> Any:
+    """Evaluate one annotation only: the others may name what is imported just for type checks."""
+    for base in cls.__mro__:
+        annotations = _own_annotations(base)
+        if key in annotations:
+            holder = type("holder", (), {"__annotations__": {key: annotations[key]}})
+            module = sys.modules.get(base.__module__)
+            names = {**vars(base), **(vars(module) if module else {})}
+            names.pop(key, None)
+            hint = typing.get_type_hints(holder, names, include_extras=True)[key]
+            return typing.get_args(hint)[0] if typing.get_origin(hint) is typing.ClassVar else hint
+    return Any
+
+
+def _own_annotations(cls: type) -> dict[str, Any]:
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
+    return dict(vars(cls).get("__annotations__", {}))

@@ -1,0 +1,127 @@
+"""Game URLs: `[scheme://][host[:port]][/feature/map][?key[=value]]…[#start]`."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
+
+from gamefeatures.basics.errors import DataError
+
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
+_ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]*)\]|(?P<name>[\w.-]+))(?::(?P<port>.*))?", re.ASCII)
+_LOCAL_PATH = re.compile(r"\.\.?[/\\]|[A-Za-z]:[/\\]")
+
+
+@dataclass(frozen=True)
+class GameUrl:
+    """Where to play, and with what options."""
+
+    scheme: str = ""
+    host: str = ""
+    port: int | None = None
+    map: str = ""
+    """`/feature/map`, or a short name."""
+    file: str = ""
+    """The path of a loose map, in place of `map`."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """Keys are in lower case. An option without a value holds the empty string."""
+    removed: frozenset[str] = frozenset()
+    """The keys written as `?-key`."""
+    start: str = ""
+
+    @classmethod
+    def parse(cls, text: str, map_extensions: Collection[str] = (".toml",)) -> GameUrl:
+        """Read a URL. A path that ends in one of `map_extensions` is a loose map."""
+        try:
+            return _parse(text.strip(), map_extensions)
+        except ValueError as error:
+            raise DataError(
+                f"{text!r} is not a game URL: {error}. "
+                "The form is [host[:port]][/feature/map][?key=value][#start]."
+            ) from None
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        parts = [
+            f"{self.scheme}://" if self.scheme else "",
+            host if self.port is None else f"{host}:{self.port}",
+            re.sub("[%?#]", lambda found: quote(found[0]), self.map or self.file),
+            *(
+                f"?{quote(key)}={quote(value)}" if value else f"?{quote(key)}"
+                for key, value in self.options.items()
+            ),
+            *(f"?-{quote(key)}" for key in sorted(self.removed)),
+            f"#{quote(self.start)}" if self.start else "",
+        ]
+        return "".join(parts)
+
+
+def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
+    text, _, start = text.partition("#")
+    if "?" in start:
+        raise ValueError("options go before the `#`")
+    location, _, query = text.partition("?")
+    options, removed = _options(query)
+    scheme = host = file = map_name = ""
+    port = None
+    if found := _SCHEME.match(location):
+        scheme, location = found[1].lower(), location[found.end() :]
+    first, slash, rest = location.partition("/")
+    is_file = location.lower().endswith(tuple(map_extensions)) or _LOCAL_PATH.match(location)
+    if is_file and not scheme and (":" not in first or _LOCAL_PATH.match(location)):
+        file = _decoded(location)
+    elif scheme or first.lower() == "localhost" or re.search(r"[.:\[]", first):
+        host, port = _address(first)
+        map_name = _map_name(slash + rest)
+    else:
+        map_name = _map_name(location)
+    return GameUrl(scheme, host, port, map_name, file, options, removed, _decoded(start))
+
+
+def _options(query: str) -> tuple[dict[str, str], frozenset[str]]:
+    options: dict[str, str] = {}
+    removed: set[str] = set()
+    for option in filter(None, re.split("[?&]", query)):
+        written, equals, value = option.partition("=")
+        key = _decoded(written.removeprefix("-")).casefold()
+        if not key:
+            raise ValueError(f"the option {option!r} has no name")
+        if not written.startswith("-"):
+            options[key] = _decoded(value)
+            removed.discard(key)
+        elif equals:
+            raise ValueError(f"{written!r} removes an option, so it takes no value")
+        else:
+            options.pop(key, None)
+            removed.add(key)
+    return options, frozenset(removed)
+
+
+def _address(text: str) -> tuple[str, int | None]:
+    found = _ADDRESS.fullmatch(text)
+    if not found:
+        raise ValueError(f"{text!r} is not a host")
+    host = found["name"] or str(ipaddress.IPv6Address(found["ipv6"]))
+    port = found["port"]
+    if port is not None and not (port.isdecimal() and 0 < int(port) < 2**16):
+        raise ValueError(f"the port {port!r} is not a number from 1 to 65535")
+    return host.lower(), None if port is None else int(port)
+
+
+def _map_name(path: str) -> str:
+    name = _decoded(path).removeprefix("/").removesuffix("/")
+    if not name:
+        return ""
+    if {"", ".", ".."} & set(name.split("/")):
+        raise ValueError(f"{path!r} is not a map's name")
+    return f"/{name}"
+
+
+def _decoded(text: str) -> str:
+    try:
+        return unquote(text, errors="strict")
+    except UnicodeDecodeError:
+        raise ValueError(f"{text!r} does not decode as UTF-8") from None

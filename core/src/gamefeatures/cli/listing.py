@@ -1,0 +1,100 @@
+"""`gamefeatures list`: what is installed, and what is wrong with it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+from gamefeatures.basics.decode import Place
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.urls import GameUrl
+from gamefeatures.cli.output import plugins_print_to_stderr, print_json, print_table
+from gamefeatures.cli.shared import engine_of, json_option, verbose_option
+from gamefeatures.features.feature import FeatureState
+from gamefeatures.features.manifest import files_in
+from gamefeatures.features.resolver import check_together
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.experiences import experience_chain
+from gamefeatures.game.maps import OWN_FORMAT, map_endings, read_map
+from gamefeatures.game.plan import Choices
+
+Row = dict[str, Any]
+
+
+def _features(engine: Engine) -> Iterator[Row]:
+    features = engine.features
+    for feature in features:
+        row = {
+            "name": feature.name,
+            "version": feature.version,
+            "state": feature.state,
+            "description": feature.description,
+            "problem": str(feature.error or "") or None,
+        }
+        try:
+            if feature.state not in (FeatureState.INSTALLED, FeatureState.FAILED):
+                check_together(features._loader.needed([feature]))
+                files_in(feature.files, "experiences", (".toml",))
+                files_in(feature.files, "maps", map_endings(features))
+        except GameFeaturesError as error:
+            row["problem"] = str(error)
+        yield row
+
+
+def _experiences(engine: Engine) -> Iterator[Row]:
+    library = engine.features._library
+    for name in library.ids("experiences"):
+        row: Row = {"id": name, "title": "", "description": "", "problem": None}
+        try:
+            content = experience_chain(library, name, Place(name))[-1].content
+            row |= {"title": content.title, "description": content.description}
+            engine.features._dispatcher.run(engine._plan("", Choices(name)))
+        except GameFeaturesError as error:
+            row["problem"] = str(error)
+        yield row
+
+
+def _maps(engine: Engine) -> Iterator[Row]:
+    features = engine.features
+    own = set(features._library.ids("maps", (OWN_FORMAT,)))
+    for name in features._library.ids("maps", map_endings(features)):
+        row: Row = {"id": f"/{name}", "title": "", "experience": None, "problem": None}
+        try:
+            # Another format needs its reader, and listing imports nothing.
+            if name in own:
+                found = features._dispatcher.run(read_map(features, GameUrl(map=f"/{name}")))
+                row |= {"title": found.data.title, "experience": found.data.experience}
+                if found.data.experience:
+                    named_at = found.place / "experience"
+                    experience_chain(features._library, found.data.experience, named_at)
+        except GameFeaturesError as error:
+            row["problem"] = str(error)
+        yield row
+
+
+_KINDS: dict[str, Callable[[Engine], Iterator[Row]]] = {
+    "features": _features,
+    "experiences": _experiences,
+    "maps": _maps,
+}
+
+
+@click.command("list")
+@click.argument("kind", required=False, type=click.Choice(list(_KINDS)))
+@json_option
+@verbose_option
+@click.pass_context
+def list_installed(ctx: click.Context, kind: str | None, as_json: bool) -> None:
+    """Show the installed features, experiences and maps, with their problems."""
+    engine = engine_of(ctx)
+    with plugins_print_to_stderr():
+        found = {name: list(_KINDS[name](engine)) for name in ([kind] if kind else _KINDS)}
+    if as_json:
+        print_json(found[kind] if kind else found)
+        return
+    for name, rows in found.items():
+        if not rows:
+            print(f"No {name} are installed.")
+            continue
+        columns = [name.removesuffix("s").title(), *map(str.title, list(rows[0])[1:])]
+        print_table("", columns, ([cell or "" for cell in row.values()] for row in rows))

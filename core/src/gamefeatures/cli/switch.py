@@ -1,0 +1,78 @@
+"""`gamefeatures enable` and `disable`: switch a feature in `gamefeatures.toml`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
+from gamefeatures.cli.shared import engine_of, json_option, verbose_option
+from gamefeatures.features.locating import named_feature
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.experiences import EMPTY_EXPERIENCE
+from gamefeatures.game.plan import Choices, plan_game
+from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
+
+
+def _switch_command(command: Callable[..., None]) -> click.Command:
+    experience = click.option(
+        "--experience",
+        metavar="ID",
+        default=EVERY_EXPERIENCE,
+        help='The experience to change. The default, "*", means all of them.',
+    )
+    command = experience(json_option(verbose_option(click.pass_context(command))))
+    return click.command()(click.argument("feature")(command))
+
+
+@_switch_command
+def enable(ctx: click.Context, feature: str, experience: str, as_json: bool) -> None:
+    """Switch FEATURE on, in gamefeatures.toml.
+
+    FEATURE is a name, a path or a URL.
+    """
+    _switch(engine_of(ctx), feature, experience, "enable", as_json)
+
+
+@_switch_command
+def disable(ctx: click.Context, feature: str, experience: str, as_json: bool) -> None:
+    """Switch FEATURE off, in gamefeatures.toml."""
+    _switch(engine_of(ctx), feature, experience, "disable", as_json)
+
+
+def _switch(engine: Engine, url: str, experience: str, verb: str, as_json: bool) -> None:
+    from gamefeatures.cli.project_editor import ProjectEditor  # It imports tomlkit.
+
+    features, editor = engine.features, ProjectEditor(Path(PROJECT_FILE))
+    known, name = {feature.name for feature in features}, named_feature(url)
+    with plugins_print_to_stderr():
+        if verb == "disable" and name and (name in known or editor.enables(name)):
+            names = [name]  # One that is broken or uninstalled can still be switched off.
+        else:
+            names = [feature.name for feature in features._dispatcher.run(features._obtain(url))]
+        if verb == "enable" and name not in known:
+            editor.add_feature_url(url)
+        if experience not in (EVERY_EXPERIENCE, EMPTY_EXPERIENCE):
+            owner, stem, _ = features._library.find("experiences", experience, short=True)
+            experience = f"{owner.name}/{stem}"
+        broken_before = _problem(engine, editor.saved_project, experience)
+        for name in names:
+            editor.switch(experience, name, verb, installed=name in features)
+        if (problem := _problem(engine, editor.project(), experience)) and not broken_before:
+            raise GameFeaturesError(f"{problem}\n{PROJECT_FILE} was not changed.")
+    editor.save()
+    if as_json:
+        print_json({"experience": experience, verb: names, "file": PROJECT_FILE})
+    else:
+        where = "every experience" if experience == EVERY_EXPERIENCE else experience
+        print(plain(f"{verb.title()}d {', '.join(names)} for {where}, in {PROJECT_FILE}."))
+
+
+def _problem(engine: Engine, project: Project, experience: str) -> GameFeaturesError | None:
+    choices = Choices(EMPTY_EXPERIENCE if experience == EVERY_EXPERIENCE else experience)
+    try:
+        engine.features._dispatcher.run(plan_game(engine.features, project, "", choices))
+    except GameFeaturesError as error:
+        return error
+    return None

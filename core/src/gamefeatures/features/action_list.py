@@ -1,0 +1,113 @@
+"""The actions of one file, taken up phase by phase and down in the exact reverse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from gamefeatures.basics.decode import Place, fill, split_type
+from gamefeatures.basics.errors import PLUGIN_ERRORS, FeatureError, describe
+from gamefeatures.basics.patches import Patch
+from gamefeatures.basics.scope import Failures, Scope
+from gamefeatures.features.action import Action, WorldAction
+from gamefeatures.features.feature import Feature
+from gamefeatures.world.world import World
+
+Built = list[tuple[Place, Action]]
+
+
+class ActionList:
+    """The actions of a manifest, an action set or an experience."""
+
+    def __init__(self, feature: Feature, place: Place, specs: Sequence[dict[str, Any]]) -> None:
+        self.feature = feature
+        self.place = place
+        self.specs = specs
+        self.patches: Sequence[Patch] = ()
+        self.actions: Built | None = None
+        """None unless loaded."""
+        self._registered = False
+        self._activations: dict[int, tuple[Scope, int]] = {}
+
+    @classmethod
+    def of(cls, feature: Feature, place: Place, specs: Sequence[dict[str, Any]]) -> ActionList:
+        """Return the one list for a file, so that experiences which share it can tell."""
+        known = feature._action_lists.get(place.file)
+        if known is None or known.specs != specs:
+            known = feature._action_lists[place.file] = cls(feature, place, specs)
+        return known
+
+    def build(self, dedicated: bool) -> Built:
+        """Import and construct the actions. A skipped action's fields are never looked at."""
+        built = []
+        for index, spec in enumerate(self.specs):
+            place = self.place / "actions" / index
+            if dedicated and spec.get("side") == "client":
+                continue
+            cls, values = split_type(Action, spec, place)
+            if not (dedicated and values.get("side", _default_side(cls)) == "client"):
+                built.append((place, fill(cls, values, place)))
+        return built
+
+    def load(self, actions: Built, while_registered: Scope, while_loaded: Scope) -> None:
+        """Run every `on_register`, if that is still to do, then every `on_load`."""
+        if not self._registered:
+            self._registered = True
+            while_registered.defer(lambda: setattr(self, "_registered", False))
+            for place, action in actions:
+                run(place, action, partial(action.on_register, self.feature, while_registered))
+        while_loaded.defer(lambda: setattr(self, "actions", None))
+        for place, action in actions:
+            run(place, action, partial(action.on_load, self.feature, while_loaded))
+        self.actions = actions
+
+    def apply(self, world: World | None, scope: Scope, caught: Failures) -> None:
+        """Activate in a world, or for the engine alone. `caught` fills with starting faults."""
+        if world is not None:
+            for patch in self.patches:
+                world._data.add(scope, patch)
+        for index, (place, action) in enumerate(self.actions or ()):
+            if action.side == "server" and world is not None and not world.authority:
+                continue
+            own = scope.child()
+            if type(action).on_activate is not Action.on_activate:
+                run(place, action, partial(self._hold_activation, index, action, own))
+            if world is not None and isinstance(action, WorldAction):
+                run(place, action, partial(action.add_to_world, world, own))
+            raise_caught(caught, f"{place} ({type(action).__name__})")
+
+    def _hold_activation(self, index: int, action: Action, holder: Scope) -> None:
+        """Run `on_activate` for the first holder. It is undone, in its turn, with the last."""
+
+        def release() -> None:
+            scope, holders = self._activations.pop(index)
+            if holders > 1:
+                self._activations[index] = scope, holders - 1
+            else:
+                scope.close()
+
+        scope, holders = self._activations.get(index) or (self.feature._new_scope(), 0)
+        holder._record("activation", type(action).__name__, release)
+        self._activations[index] = scope, holders + 1
+        if not holders:
+            action.on_activate(self.feature, scope)
+
+
+def run(place: Place, action: Action, hook: Callable[[], object]) -> None:
+    try:
+        hook()
+    except PLUGIN_ERRORS as error:
+        raise FeatureError(f"{place} ({type(action).__name__}): {describe(error)}") from error
+
+
+def raise_caught(caught: Failures, where: str) -> None:
+    if caught:
+        owner, error = caught[0]
+        doing = getattr(error, "__notes__", ["it"])[-1]
+        raise FeatureError(f"{where}: {doing}, of {owner.name}: {describe(error)}") from error
+
+
+def _default_side(cls: type[Action]) -> object:
+    defaults = zip(reversed(cls.__struct_fields__), reversed(cls.__struct_defaults__), strict=False)
+    return dict(defaults).get("side")

@@ -1,0 +1,149 @@
+"""The features that an engine knows of, by name."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from gamefeatures.basics.errors import FeatureError, GameFeaturesError, did_you_mean
+from gamefeatures.basics.names import normal_name
+from gamefeatures.features.feature import Feature, FeatureState
+from gamefeatures.features.manifest import read_manifest
+from gamefeatures.features.mounts import Mount
+from gamefeatures.features.sources import Source, installed_sources
+
+log = logging.getLogger("gamefeatures")
+
+
+class Catalog:
+    def __init__(self, new_feature: Callable[[Source], Feature]) -> None:
+        self.revision = 0
+        """Changes whenever the set of registered manifests does, so that indexes can follow."""
+        self._new_feature = new_feature
+        self._features: dict[str, Feature] = {}
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter([self._features[name] for name in sorted(self._features)])
+
+    def find(self, name: str) -> Feature | None:
+        return self._features.get(normal_name(name))
+
+    def get(self, name: str) -> Feature:
+        feature = self.find(name)
+        if feature is None:
+            raise FeatureError(f'The feature "{name}" is not installed.{self.advice(name)}')
+        return feature
+
+    def advice(self, name: str) -> str:
+        return f"{did_you_mean(name, self._features)} `gamefeatures list` shows what is installed."
+
+    def registered(self) -> list[Feature]:
+        return [feature for feature in self if feature._level is not FeatureState.INSTALLED]
+
+    def discover(self) -> list[Feature]:
+        """Match what is installed now, and return the features that are new or read afresh."""
+        installed = installed_sources()
+        for feature in self:
+            if feature._source.installed and feature._while_registered is None:
+                del self._features[feature.name]
+        found = []
+        for name in sorted(installed.keys() - self._features.keys()):
+            first, *rivals = installed[name]
+            feature = self._features[name] = self._new_feature(first)
+            feature._rivals = rivals
+            found.append(feature)
+            try:
+                self.register(feature, on_request=False)
+            except GameFeaturesError as error:
+                log.info("%s", error)
+        self.revision += 1
+        return found
+
+    def add(self, sources: Sequence[Source]) -> list[Feature]:
+        """Register the features that a URL led to: all of them, or none."""
+        before = dict(self._features)
+        try:
+            return [self._add(source) for source in sources]
+        except BaseException:
+            for feature in self:
+                if before.get(feature.name) is not feature:
+                    self.unregister(feature)
+            self._features = before
+            raise
+
+    def register(self, feature: Feature, *, on_request: bool = True) -> Feature:
+        """Read a feature's manifest, unless that is done. A failed one is read again."""
+        retry = feature.error is not None and feature._while_loaded is None
+        if feature._level is not FeatureState.INSTALLED and not retry:
+            return feature
+        try:
+            if feature._rivals:
+                claimants = sorted(each.origin() for each in (feature._source, *feature._rivals))
+                raise FeatureError(f"{' and '.join(claimants)} claim its name. Uninstall one.")
+            feature._manifest = read_manifest(feature.files, feature.name)
+        except GameFeaturesError as cause:
+            error = FeatureError(f'The feature "{feature.name}" cannot be registered: {cause}')
+            feature._update(error=error)
+            raise error from None
+        feature._tables.clear()
+        self.revision += 1
+        if retry and not self._shares_loaded_code(feature):
+            for mount in feature._mounts:
+                mount.forget_if_edited()
+        if on_request or feature._manifest.initial_state != "installed":
+            feature._update(FeatureState.REGISTERED)
+        return feature
+
+    def unregister(self, feature: Feature) -> None:
+        while feature._mounts:
+            feature._mounts.pop().release()
+        feature._action_lists.clear()
+        feature._update(FeatureState.INSTALLED)
+        if not feature._source.installed:
+            del self._features[feature.name]
+        self.revision += 1
+
+    def bring_forward(self) -> None:
+        """Make `import` find this engine's packages, whatever other engines have mounted."""
+        for feature in list(self._features.values()):
+            for mount in feature._mounts:
+                mount.bring_forward()
+
+    def _add(self, source: Source) -> Feature:
+        known = self.find(source.name)
+        if known is not None and _same_files(known, source):
+            return self.register(known)
+        if known is not None and (known._while_registered or not known._source.installed):
+            raise FeatureError(
+                f"{known._source.origin()} and {source.origin()} both claim the name "
+                f'"{known.name}". Unregister or rename one.'
+            )
+        feature = self._features[source.name] = self._new_feature(source)
+        self.register(feature)
+        installed = {f._source.package.partition(".")[0] for f in self if f._source.installed}
+        if known is not None:
+            log.warning("%s takes the place of the installed %s.", source.origin(), known.name)
+        for name, path in source.packages.items():
+            may_shadow = known is not None or name in installed
+            feature._mounts.append(Mount.acquire(name, path, may_shadow))
+            self._check_package_is_free(feature, name, path)
+        return feature
+
+    def _check_package_is_free(self, feature: Feature, package: str, path: Path) -> None:
+        for other in self._features.values():
+            if other._source.packages.get(package, path) != path:
+                raise FeatureError(
+                    f'{other.name} and {feature.name} would both be imported as "{package}". '
+                    f"Rename {path}."
+                )
+
+    def _shares_loaded_code(self, feature: Feature) -> bool:
+        return any(
+            other._while_loaded and set(other._mounts) & set(feature._mounts) for other in self
+        )
+
+
+def _same_files(feature: Feature, source: Source) -> bool:
+    try:
+        return Path(str(feature.files)).resolve() == source.files()
+    except GameFeaturesError:
+        return False

@@ -1,0 +1,127 @@
+"""A feature as its engine knows it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from enum import StrEnum
+from functools import cached_property
+from importlib.resources.abc import Traversable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gamefeatures.basics.errors import DataError, GameFeaturesError
+from gamefeatures.basics.files import read_bytes
+from gamefeatures.basics.scope import Owner, Scope
+from gamefeatures.features.manifest import Manifest
+from gamefeatures.features.mounts import Mount
+from gamefeatures.features.sources import Source
+from gamefeatures.world.services import Services
+
+if TYPE_CHECKING:
+    from gamefeatures.features.action_list import ActionList
+
+log = logging.getLogger("gamefeatures")
+
+T = TypeVar("T")
+
+
+class FeatureState(StrEnum):
+    """How far a feature has come. Each state includes those before it, except FAILED."""
+
+    INSTALLED = "installed"
+    REGISTERED = "registered"
+    """Its manifest, tags, experiences and maps are known. No code is imported."""
+    LOADED = "loaded"
+    """Its code is imported and its actions are built."""
+    ACTIVE = "active"
+    """It is in at least one world, or leased for all."""
+    FAILED = "failed"
+    """The last request failed. The next one tries again."""
+
+
+class Feature:
+    """One feature in one engine: `engine.features[name]`, and what an action's hooks are given."""
+
+    def __init__(
+        self,
+        source: Source,
+        services: Services,
+        announce: Callable[[str, FeatureState, FeatureState], None],
+    ) -> None:
+        self.name = source.name
+        self.error: GameFeaturesError | None = None
+        """Why the feature is FAILED."""
+        self._source = source
+        self._rivals: list[Source] = []
+        self._services = services
+        self._announce = announce
+        self._announced = self._level = FeatureState.INSTALLED
+        self._stages = 0
+        self._manifest = Manifest()
+        self._mounts: list[Mount] = []
+        self._action_lists: dict[str, ActionList] = {}
+        self._tables: dict[str, dict[str, Any]] = {}
+        self._preloaded: dict[str, bytes] = {}
+        self._while_registered: Scope | None = None
+        self._while_loaded: Scope | None = None
+
+    @property
+    def state(self) -> FeatureState:
+        """Where the feature stands now."""
+        if self._stages:
+            return FeatureState.ACTIVE
+        return FeatureState.FAILED if self.error else self._level
+
+    @property
+    def version(self) -> str:
+        """The version of its distribution, or of a loose folder's manifest."""
+        return self._distribution_version or self._manifest.version or "0"
+
+    @property
+    def description(self) -> str:
+        """The manifest's description."""
+        return self._manifest.description
+
+    @cached_property
+    def files(self) -> Traversable:
+        """The feature's package folder, which may lie inside a zip file."""
+        return self._source.files()
+
+    def read(self, path: str) -> bytes:
+        """Return one of the feature's files. Those under `[preload]` come from memory."""
+        if path in self._preloaded:
+            return self._preloaded[path]
+        parts = path.replace("\\", "/").split("/")
+        if ".." in parts or "" in parts or ":" in parts[0]:
+            raise DataError(f"{path!r} is not a path inside the feature {self.name}.")
+        return read_bytes(self.files.joinpath(*parts), f"{self.name}/{path}")
+
+    def provide(self, scope: Scope, cls: Callable[..., T], service: T) -> None:
+        """Offer `service` to every world of the engine, as `world[cls]`, until `scope` closes."""
+        self._services.provide(scope, cls, service)
+
+    def __repr__(self) -> str:
+        return f"<Feature {self.name}, {self.state}>"
+
+    @cached_property
+    def _distribution_version(self) -> str:
+        return self._source.version() if self._source.version else ""
+
+    def _new_scope(self) -> Scope:
+        return Owner(self.name, self.version)._open()
+
+    def _update(
+        self,
+        level: FeatureState | None = None,
+        *,
+        stages: int = 0,
+        error: GameFeaturesError | None = None,
+    ) -> None:
+        """The one place where the state changes. Any change but a failure clears the last one."""
+        self._level = level or self._level
+        self._stages += stages
+        self.error = None if self._stages else error
+        before, self._announced = self._announced, self.state
+        if before is not self._announced:
+            log.info("%s: %s", self.name, self._announced)
+            self._announce(self.name, before, self._announced)

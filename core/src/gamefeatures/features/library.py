@@ -1,0 +1,156 @@
+"""The data files of all registered features, found by id."""
+
+from collections.abc import Mapping
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from gamefeatures.basics.decode import Place, decode, named_class
+from gamefeatures.basics.errors import DataError, NotFoundError, did_you_mean
+from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings
+from gamefeatures.features.catalog import Catalog
+from gamefeatures.features.feature import Feature, FeatureState
+from gamefeatures.features.manifest import MANIFEST, files_in
+from gamefeatures.features.vocabulary import Builtins, Names
+
+
+class DataLibrary:
+    """An id is `feature/name`. A full id, `feature/kind/name`, also says which folder it is in."""
+
+    def __init__(self, catalog: Catalog, builtins: Builtins) -> None:
+        self.names = Names(catalog, builtins)
+        self._catalog = catalog
+        self._core_kinds = builtins.kinds
+
+    def place(self, file: str) -> Place:
+        return Place(file, self)
+
+    def resolve(self, reference: str) -> object:
+        return self.names.resolve(reference)
+
+    def check(self, kind: str, name: str) -> str:
+        if kind == "tags":
+            return self.names.tag(name)
+        feature, stem, _ = self.find(kind, name)
+        return f"{feature.name}/{stem}"
+
+    def ids(self, kind: str, endings: tuple[str, ...] = (".toml",)) -> list[str]:
+        """Return the id of each file of a kind. A folder that cannot be listed is passed over."""
+        ids = []
+        for feature in self._catalog.registered():
+            try:
+                ids += [f"{feature.name}/{stem}" for stem in files_in(feature.files, kind, endings)]
+            except DataError:
+                continue
+        return ids
+
+    def find(
+        self, kind: str, data_id: str, endings: tuple[str, ...] = (".toml",), short: bool = False
+    ) -> tuple[Feature, str, Traversable]:
+        """Return a file's feature, stem and contents. A `short` id may leave out the feature."""
+        wanted = normal_name(data_id).removeprefix("/")
+        if short and "/" not in wanted:
+            matches = [each for each in self.ids(kind, endings) if each.endswith(f"/{wanted}")]
+            if len(matches) > 1:
+                raise DataError(f'"{data_id}" could be {" or ".join(matches)}. Name one in full.')
+            wanted = matches[0] if matches else wanted
+        name, _, stem = wanted.partition("/")
+        if stem and (feature := self._catalog.find(name)):
+            files = files_in(self._usable(feature).files, kind, endings)
+            if (stem := stem.removeprefix(f"{kind}/")) in files:
+                return feature, stem, files[stem]
+        ids = self.ids(kind, endings)
+        hint = did_you_mean(wanted, ids) or did_you_mean(wanted, (i.split("/")[1] for i in ids))
+        if stem and not feature:
+            hint += f' The feature "{name}" is not installed.'
+        raise DataError(f'"{data_id}" is not among the installed {kind.replace("_", " ")}.{hint}')
+
+    def full_id(self, data_id: str, cls: type | None = None) -> str:
+        name, _, rest = normal_name(data_id).partition("/")
+        folder, _, stem = rest.rpartition("/")
+        feature = self._catalog.find(name)
+        if feature is None or not stem:
+            raise DataError(f'There is no data "{data_id}". An id is "feature/name", of an '
+                            f"installed feature.{self._catalog.advice(name)}")  # fmt: skip
+        files = self._usable(feature).files
+        by_kind = {kind: files_in(files, kind, (".toml",)) for kind in self._kind_names()}
+        kinds = [kind for kind in by_kind if stem in by_kind[kind] and folder in ("", kind)]
+        if not kinds:
+            known = (f"{name}/{each}" for stems in by_kind.values() for each in stems)
+            raise DataError(f'There is no data "{data_id}".{did_you_mean(data_id, known)}')
+        if cls is not None:
+            if not (fitting := [k for k in kinds if issubclass(self._class_of(feature, k), cls)]):
+                raise DataError(f'"{data_id}" is one of the {kinds[0]}, not a {cls.__name__}.')
+            kinds = fitting
+        if len(kinds) > 1:
+            options = " or ".join(f'"{name}/{kind}/{stem}"' for kind in kinds)
+            raise DataError(f'"{data_id}" could be {options}. Name one in full.')
+        return f"{name}/{kinds[0]}/{stem}"
+
+    def table(self, full_id: str) -> dict[str, Any]:
+        name, kind, _ = full_id.split("/")
+        tables = self._catalog.get(name)._tables
+        if full_id not in tables:
+            tables[full_id] = read_toml(self.find(kind, full_id)[2], f"{full_id}.toml")
+        return tables[full_id]
+
+    def build(self, full_id: str, table: dict[str, Any]) -> object:
+        name, kind, _ = full_id.split("/")
+        feature = self._catalog.get(name)
+        try:
+            return decode(self._class_of(feature, kind), table, self.place(f"{full_id}.toml"))
+        except DataError:
+            if feature._tables.get(full_id) is table:
+                del feature._tables[full_id]  # The next try reads the file again.
+            raise
+
+    def defaults(self, feature: str) -> Mapping[str, Any]:
+        found = self._catalog.find(feature)
+        if found is None or found.name != feature:
+            raise NotFoundError(f'No feature is named "{feature}".{self._catalog.advice(feature)}')
+        return self._usable(found)._manifest.settings
+
+    def patch(self, target: str, values: Mapping[str, Any], place: Place) -> Patch:
+        """Return a patch for the data or settings with this id, refusing one that has no target."""
+        name, _, rest = normal_name(target).partition("/")
+        try:
+            if rest != SETTINGS:
+                return Patch(self.full_id(target), values, place)
+            defaults = self.defaults(name)
+        except (DataError, NotFoundError) as error:
+            raise place.error(str(error)) from None
+        patch = Patch(f"{name}/{SETTINGS}", values, place)
+        checked_settings(defaults, patch)
+        return patch
+
+    def _usable(self, feature: Feature) -> Feature:
+        installed = feature._level is FeatureState.INSTALLED
+        return self._catalog.register(feature) if installed else feature
+
+    def _kind_names(self) -> list[str]:
+        declared = {kind for each in self._catalog.registered() for kind in each._manifest.data}
+        return [*self._core_kinds, *sorted(declared - self._core_kinds.keys())]
+
+    def _class_of(self, feature: Feature, kind: str) -> type:
+        """Return the class of a feature's files of one kind. Unrelated games may share the word."""
+        if kind in self._core_kinds:
+            return self._core_kinds[kind]
+        declarers = [each for each in self._catalog.registered() if kind in each._manifest.data]
+        related = [feature]
+        for member in related:
+            if member in declarers:
+                declarers = [member]
+                break
+            needs = (*member._manifest.requires, *member._manifest.optional)
+            found = (self._catalog.find(need.name) for need in needs)
+            related += [each for each in found if each and each not in related]
+        if len(declarers) != 1:
+            names = " and ".join(each.name for each in declarers) or "No features"
+            raise DataError(
+                f'{names} declare the kind "{kind}", which {feature.name} uses. '
+                f"Name the one that is meant under `requires` in {feature.name}/{MANIFEST}."
+            )
+        place = self.place(f"{declarers[0].name}/{MANIFEST}") / "data" / kind
+        cls: type = named_class(object, declarers[0]._manifest.data[kind], place)
+        return cls

@@ -1,0 +1,175 @@
+"""Takes features from registered to loaded, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+from importlib.resources.abc import Traversable
+
+from gamefeatures.basics.errors import DataError, FeatureError, GameFeaturesError
+from gamefeatures.basics.files import read_bytes
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.patches import Patch
+from gamefeatures.basics.scope import Failures, Scope, UndoError, raise_interrupt
+from gamefeatures.features.action_list import ActionList, Built
+from gamefeatures.features.catalog import Catalog
+from gamefeatures.features.feature import Feature, FeatureState
+from gamefeatures.features.hooks import Hooks
+from gamefeatures.features.library import DataLibrary
+from gamefeatures.features.manifest import MANIFEST
+from gamefeatures.features.requests import Job, Work
+from gamefeatures.features.resolver import Chain, with_dependencies
+
+
+@dataclass
+class _Prepared:
+    actions: Built
+    hooks: object | None
+    files: dict[str, bytes]
+
+
+class Loader:
+    def __init__(
+        self, catalog: Catalog, library: DataLibrary, hooks: Hooks, dedicated: bool
+    ) -> None:
+        self._catalog = catalog
+        self._library = library
+        self._hooks = hooks
+        self._dedicated = dedicated
+
+    def skips(self, feature: Feature) -> bool:
+        return self._dedicated and feature._manifest.side == "client"
+
+    def needed(self, roots: Iterable[Feature]) -> dict[Feature, Chain]:
+        """Return the roots with all that they require, or refuse them. Nothing is imported."""
+        catalog = self._catalog
+        return with_dependencies(
+            map(catalog.register, roots), lambda n: catalog.register(catalog.get(n)), self.skips
+        )
+
+    def main_actions(self, feature: Feature) -> ActionList:
+        place = self._library.place(f"{feature.name}/{MANIFEST}")
+        return ActionList.of(feature, place, feature._manifest.actions)
+
+    def load(self, features: Sequence[Feature], extras: Sequence[ActionList] = ()) -> Job[None]:
+        """Load features, given in order, and then the action sets and experiences in `extras`."""
+        for feature in features:
+            if reason := self._hooks.ask("veto_feature", feature=feature):
+                raise FeatureError(f'The feature "{feature.name}" was vetoed: {reason}')
+        steps = len(features) + len(extras) + 1
+        for done, feature in enumerate(features):
+            if feature._while_loaded is None:
+                yield from self._load_feature(feature, done / steps)
+        for done, extra in enumerate(extras, len(features)):
+            if extra.actions is None:
+                build = partial(extra.build, self._dedicated)
+                actions = yield Work(build, f"loading {extra.place}", done / steps)
+                if extra.actions is None:
+                    self._start(extra, actions, None)
+        # Another request may have unloaded something while this one waited for a thread.
+        if not all(f._while_loaded for f in features) or any(e.actions is None for e in extras):
+            yield from self.load(features, extras)
+
+    def unload(self, feature: Feature, failures: Failures) -> None:
+        if feature._while_loaded is not None:
+            scope, feature._while_loaded = feature._while_loaded, None
+            scope._undo(failures)
+            feature._preloaded = {}
+            feature._tables.clear()
+            feature._update(FeatureState.REGISTERED)
+
+    def _load_feature(self, feature: Feature, progress: float) -> Job[None]:
+        if self._catalog.find(feature.name) is not feature:
+            raise FeatureError(f'The feature "{feature.name}" was unregistered while it loaded.')
+        main = self.main_actions(feature)
+        try:
+            prepare = partial(self._prepare, feature, main)
+            prepared: _Prepared = yield Work(prepare, f"loading {feature.name}", progress)
+            if feature._while_loaded is not None or self._catalog.find(feature.name) is not feature:
+                return
+            main.patches = list(self.patches(feature))
+            feature._preloaded = prepared.files
+            self._start(main, prepared.actions, prepared.hooks)
+        except GameFeaturesError as cause:
+            error = FeatureError(f'The feature "{feature.name}" cannot be loaded: {cause}')
+            feature._preloaded = {}
+            feature._update(error=error)
+            raise error from cause.__cause__
+        feature._update(FeatureState.LOADED)
+
+    def _prepare(self, feature: Feature, main: ActionList) -> _Prepared:
+        manifest, names = feature._manifest, self._library.names
+        if feature._source.package:
+            names.import_module(feature._source.package)
+        hooks = None
+        if manifest.hooks:
+            try:
+                find = names.resolve if ":" in manifest.hooks else names.import_module
+                hooks = find(manifest.hooks)
+            except DataError as error:
+                raise (main.place / "hooks").error(str(error)) from error.__cause__
+        return _Prepared(main.build(self._dedicated), hooks, self._preload(feature, main))
+
+    def _preload(self, feature: Feature, main: ActionList) -> dict[str, bytes]:
+        preload = feature._manifest.preload
+        files: dict[str, bytes] = {}
+        for pattern in (
+            *preload.both,
+            *preload.server,
+            *(() if self._dedicated else preload.client),
+        ):
+            found = {p: f for p, f in _walk(feature.files) if fnmatchcase(p, pattern)}
+            if not found:
+                raise (main.place / "preload").error(f'no file matches "{pattern}".')
+            files |= {p: read_bytes(file, f"{feature.name}/{p}") for p, file in found.items()}
+        return files
+
+    def patches(self, feature: Feature) -> Iterator[Patch]:
+        place = self.main_actions(feature).place / "patches"
+        optional = {wish.name for wish in feature._manifest.optional}
+        for target, values in feature._manifest.patches.items():
+            owner = normal_name(target).partition("/")[0]
+            found = self._catalog.find(owner)
+            if owner not in optional or (found is not None and found.error is None):
+                yield self._library.patch(target, values, place / target)
+
+    def _start(self, unit: ActionList, actions: Built, hooks: object | None) -> None:
+        """Run a list's load hooks, under scopes that the feature adopts only if all succeed."""
+        feature = unit.feature
+        while_registered = _extend(feature._while_registered, feature)
+        while_loaded = _extend(feature._while_loaded, feature)
+        try:
+            if hooks is not None:
+                self._add_hooks(unit, while_loaded, hooks)
+            unit.load(actions, while_registered, while_loaded)
+        except BaseException as error:
+            failures: Failures = []
+            while_loaded._undo(failures)
+            while_registered._undo(failures)
+            raise_interrupt(failures)
+            if failures and isinstance(error, GameFeaturesError):
+                raise FeatureError(f"{error}\n{UndoError(failures)}") from error.__cause__
+            raise
+        if unit is self.main_actions(feature):
+            feature._while_registered = feature._while_registered or while_registered
+            feature._while_loaded = while_loaded
+
+    def _add_hooks(self, unit: ActionList, scope: Scope, hooks: object) -> None:
+        try:
+            self._hooks.add(scope, hooks)
+        except DataError as error:
+            raise (unit.place / "hooks").error(str(error)) from None
+
+
+def _extend(scope: Scope | None, feature: Feature) -> Scope:
+    return feature._new_scope() if scope is None else scope.child()
+
+
+def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
+    for file in sorted(folder.iterdir(), key=lambda file: file.name):
+        if file.is_dir():
+            yield from _walk(file, f"{prefix}{file.name}/")
+        else:
+            yield prefix + file.name, file

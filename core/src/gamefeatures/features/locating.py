@@ -1,0 +1,75 @@
+"""Feature URLs: which kind one is, and the sources that it leads to."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.names import normal_name
+from gamefeatures.features.manifest import FEATURE_NAME
+from gamefeatures.features.sources import Source, folder_sources, unpacked_wheel_sources
+
+FeatureUrl = str | os.PathLike[str]
+
+BUILT_IN_SCHEMES = ("", "file", "http", "https")
+
+# One letter before the colon is a Windows drive.
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):")
+
+
+def named_feature(url: FeatureUrl) -> str | None:
+    """Return the name in `stamina` or `feature:stamina`, or None for any other kind of URL."""
+    if not isinstance(url, str):
+        return None
+    name = url.removeprefix("feature:")
+    return normal_name(name) if name != url or FEATURE_NAME.fullmatch(name) else None
+
+
+def scheme_of(url: FeatureUrl) -> str:
+    found = _SCHEME.match(url) if isinstance(url, str) else None
+    return found[1].lower() if found else ""
+
+
+def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
+    """Follow a path or URL. This may download and unpack, and changes no engine."""
+    scheme, text = scheme_of(url), os.fspath(url)
+    if not text:
+        raise DataError("A feature's name or URL cannot be empty.")
+    try:
+        if not scheme:
+            return _local(base / Path(text).expanduser(), cache, None)
+        # These pull in urllib and ssl, which most games never need.
+        from urllib.request import url2pathname
+
+        from gamefeatures.features import wheels
+
+        parts = urlsplit(text)
+        if scheme != "file":
+            root = wheels.remote_wheel(text, _wheel_cache(cache))
+            return unpacked_wheel_sources(root, text.partition("#")[0])
+        if parts.netloc not in ("", "localhost"):
+            raise ValueError("a file: URL cannot name another machine")
+        return _local(base / url2pathname(parts.path), cache, wheels.expected_digest(text))
+    except (ValueError, OSError) as error:
+        raise DataError(f"{text!r} is not a usable feature URL: {error}.") from None
+
+
+def _local(path: Path, cache: Path | None, digest: str | None) -> list[Source]:
+    path = path.resolve()
+    if path.is_dir():
+        return folder_sources(path)
+    if not path.exists():
+        raise DataError(f"There is no feature at {path}: no such file or folder.")
+    if path.suffix.lower() != ".whl":
+        raise DataError(f"{path} is not a feature. Name its folder, or a wheel.")
+    from gamefeatures.features import wheels
+
+    return unpacked_wheel_sources(wheels.local_wheel(path, _wheel_cache(cache), digest), str(path))
+
+
+def _wheel_cache(cache: Path | None) -> Path:
+    import platformdirs
+
+    root = cache or os.environ.get("GAMEFEATURES_CACHE")
+    return Path(root or platformdirs.user_cache_path("gamefeatures", appauthor=False)) / "wheels"

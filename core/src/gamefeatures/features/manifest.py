@@ -1,0 +1,152 @@
+"""`feature.toml`: all that can be known of a feature without importing it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from importlib.resources.abc import Traversable
+from typing import Any, Literal
+
+import msgspec
+
+from gamefeatures.basics.decode import Place, decode_as
+from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.patches import checked_default
+from gamefeatures.basics.tags import spell
+from gamefeatures.features.action import Side
+
+MANIFEST = "feature.toml"
+FEATURE_NAME = re.compile(r"\w[\w-]*")
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """Another feature, and the versions of it that are meant."""
+
+    name: str
+    versions: str = ""
+
+    def allows(self, version: str) -> bool:
+        from packaging.specifiers import SpecifierSet
+
+        return SpecifierSet(self.versions).contains(version, prereleases=True)
+
+    def __str__(self) -> str:
+        return self.name + self.versions
+
+    @classmethod
+    def _decode(cls, value: object, place: Place) -> Requirement:
+        text = decode_as(str, value, place).strip()
+        name = FEATURE_NAME.match(text)
+        versions = text[name.end() :].replace(" ", "") if name else ""
+        if not name or (versions and not _is_specifier(versions)):
+            raise place.error(f'{text!r} is not a requirement. Write "name" or "name>=1.2".')
+        return cls(normal_name(name[0]), versions)
+
+
+class Provides(msgspec.Struct, frozen=True):
+    commands: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    map_extensions: tuple[str, ...] = ()
+    schemes: tuple[str, ...] = ()
+
+
+class Preload(msgspec.Struct, frozen=True):
+    both: tuple[str, ...] = ()
+    server: tuple[str, ...] = ()
+    client: tuple[str, ...] = ()
+
+
+@dataclass
+class Manifest:
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    requires: tuple[Requirement, ...] = ()
+    optional: tuple[Requirement, ...] = ()
+    conflicts: tuple[Requirement, ...] = ()
+    side: Side = "both"
+    initial_state: Literal["installed", "registered", "loaded", "active"] = "registered"
+    hooks: str = ""
+    provides: Provides = field(default_factory=Provides)
+    preload: Preload = field(default_factory=Preload)
+    tags: Table = field(default_factory=dict)
+    data: dict[str, str] = field(default_factory=dict)
+    settings: Table = field(default_factory=dict)
+    patches: dict[str, Table] = field(default_factory=dict)
+    actions: tuple[Table, ...] = ()
+
+
+class TagFile(msgspec.Struct, frozen=True):
+    tags: Table = {}
+
+
+def read_manifest(files: Traversable, folder: str) -> Manifest:
+    """Read a feature's manifest, with its tag files. `folder` is how errors name the feature."""
+    place = Place(f"{folder}/{MANIFEST}")
+    if not (files / MANIFEST).is_file():
+        raise DataError(
+            f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
+            "and see that the build includes it in the wheel."
+        )
+    manifest = decode_as(Manifest, read_toml(files / MANIFEST, place.file), place)
+    if manifest.name and not FEATURE_NAME.fullmatch(manifest.name):
+        raise (place / "name").error("a name is made of letters, digits, `_` and `-`.")
+    if manifest.version and not _is_specifier(f">={manifest.version}"):
+        raise (place / "version").error(f'{manifest.version!r} is not a version, such as "1.0".')
+    manifest.settings = {
+        key: checked_default(value, place / "settings" / key)
+        for key, value in manifest.settings.items()
+    }
+    manifest.tags = declarations(manifest.tags, place / "tags")
+    for name, file in files_in(files, "tags", (".toml",)).items():
+        place = Place(f"{folder}/tags/{name}.toml")
+        tag_file = decode_as(TagFile, read_toml(file, place.file), place)
+        manifest.tags |= declarations(tag_file.tags, place / "tags")
+    return manifest
+
+
+def declarations(table: Table, place: Place, prefix: str = "") -> dict[str, str]:
+    """Return each declared name with its description. An unquoted `A.B` is as good as `"A.B"`."""
+    found: dict[str, str] = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            found |= declarations(value, place / key, f"{prefix}{key}.")
+            continue
+        try:
+            name = spell(prefix + key)
+        except DataError as error:
+            raise (place / key).error(str(error)) from None
+        found[name] = decode_as(str, value, place / key)
+    return found
+
+
+def files_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> dict[str, Traversable]:
+    """Return the files of one of a feature's folders by stem, in name order."""
+    if not (files / folder).is_dir():
+        return {}
+    found: dict[str, Traversable] = {}
+    for file in sorted((files / folder).iterdir(), key=lambda file: file.name):
+        if file.name.lower().endswith(endings) and not file.name.startswith("."):
+            stem = normal_name(file.name.rpartition(".")[0])
+            if stem in found:
+                raise DataError(
+                    f"{files.name}/{folder} holds both {found[stem].name} and {file.name}, "
+                    f'which would both be known as "{stem}". Rename one.'
+                )
+            found[stem] = file
+    return found
+
+
+def _is_specifier(text: str) -> bool:
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        SpecifierSet(text)
+    except InvalidSpecifier:
+        return False
+    return True

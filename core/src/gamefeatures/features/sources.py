@@ -1,0 +1,171 @@
+"""Where a feature's files and code are: in a distribution, a folder, a project or a wheel."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import site
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+import importlib_metadata
+
+from gamefeatures.basics.errors import DataError, FeatureError
+from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.names import normal_name
+from gamefeatures.features.manifest import FEATURE_NAME, MANIFEST, read_manifest
+
+ENTRY_POINTS = "gamefeatures.features"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Callables stand for what is slow to find out and that an unused feature never needs."""
+
+    name: str
+    package: str
+    origin: Callable[[], str]
+    files: Callable[[], Traversable]
+    version: Callable[[], str] | None = None
+    """None for a loose folder, whose manifest gives the version."""
+    packages: Mapping[str, Path] = field(default_factory=dict)
+    """Top-level packages that are not on `sys.path`, and so must be mounted."""
+    installed: bool = False
+
+
+def installed_sources() -> dict[str, list[Source]]:
+    """Find every installed feature, importing none. A name may have several claimants."""
+    found: dict[str, list[Source]] = {}
+    for entry in importlib_metadata.entry_points(group=ENTRY_POINTS):
+        source = Source(
+            name=normal_name(entry.name),
+            package=entry.value,
+            origin=partial(_distribution, entry),
+            files=partial(_package_files, entry.value),
+            version=partial(_version, entry),
+            installed=True,
+        )
+        found.setdefault(source.name, []).append(source)
+    return found
+
+
+def notice_new_installs() -> None:
+    # An editable install is a new .pth file, which Python reads only when it starts.
+    for entry in list(sys.path):
+        if entry and Path(entry).name in ("site-packages", "dist-packages"):
+            site.addsitedir(entry)
+    importlib.invalidate_caches()
+
+
+def folder_sources(folder: Path) -> list[Source]:
+    """Read a package folder, or the features of a project folder, which is left unbuilt."""
+    if (folder / MANIFEST).is_file():
+        name = read_manifest(folder, str(folder)).name or folder.name
+        if not FEATURE_NAME.fullmatch(name):
+            raise DataError(f"{folder / MANIFEST} needs a `name`: {name!r} cannot be a feature's.")
+        has_code = next(folder.rglob("*.py"), None) is not None
+        packages = {folder.name: folder} if has_code else {}
+        package = folder.name if has_code else ""
+        return [
+            Source(normal_name(name), package, lambda: str(folder), lambda: folder, None, packages)
+        ]
+    if (folder / "pyproject.toml").is_file():
+        return _project_sources(folder)
+    raise DataError(
+        f"{folder} is not a feature: it holds neither {MANIFEST} nor pyproject.toml. "
+        f"An empty {MANIFEST} is enough to make it one."
+    )
+
+
+def unpacked_wheel_sources(root: Path, wheel: str) -> list[Source]:
+    metadata = next(root.glob("*.dist-info"), None)
+    if metadata is None:
+        raise DataError(f"{wheel} is not a wheel: it has no .dist-info folder.")
+    distribution = importlib_metadata.Distribution.at(metadata)
+    entries = {e.name: e.value for e in distribution.entry_points.select(group=ENTRY_POINTS)}
+    packages = {
+        path.stem: path
+        for path in sorted(root.iterdir())
+        if path.stem.isidentifier() and path.suffix == ("" if path.is_dir() else ".py")
+    }
+    return _unlisted_sources(wheel, entries, distribution.version, packages)
+
+
+def _project_sources(folder: Path) -> list[Source]:
+    label = str(folder / "pyproject.toml")
+    table = read_toml(folder / "pyproject.toml", label)
+    entries = _dig(table, "project", "entry-points", ENTRY_POINTS)
+    if not (isinstance(entries, dict) and all(isinstance(v, str) for v in entries.values())):
+        entries = {}
+    listed = _dig(table, "tool", "hatch", "build", "targets", "wheel", "packages")
+    places = [folder / str(path) for path in listed] if isinstance(listed, list) else []
+    roots = [_dig(table, "tool", "setuptools", "package-dir", "") or "src", "."]
+    for package in entries.values():
+        places += [folder / str(root) / package.partition(".")[0] for root in roots]
+    packages = {place.name: place for place in reversed(places) if place.is_dir()}
+    return _unlisted_sources(label, entries, str(_dig(table, "project", "version") or 0), packages)
+
+
+def _unlisted_sources(
+    origin: str, entries: Mapping[str, str], version: str, packages: Mapping[str, Path]
+) -> list[Source]:
+    if not entries:
+        raise DataError(
+            f'{origin} names no feature. Add `name = "package"` under '
+            f'[project.entry-points."{ENTRY_POINTS}"] in its pyproject.toml.'
+        )
+
+    def source(name: str, package: str) -> Source:
+        top, *rest = _package_parts(package)
+        if top not in packages:
+            raise DataError(f'{origin} names the package "{package}", but does not hold it.')
+        files = packages[top].joinpath(*rest)
+        return Source(
+            normal_name(name), package, lambda: origin, lambda: files, lambda: version, packages
+        )
+
+    return [source(name, package) for name, package in entries.items()]
+
+
+def _package_parts(package: str) -> list[str]:
+    parts = package.split(".")
+    if not all(part.isidentifier() for part in parts):
+        raise DataError(f'A feature\'s entry point names a package, which "{package}" is not.')
+    return parts
+
+
+def _package_files(package: str) -> Traversable:
+    """Find an installed package's files without importing it, or any package above it."""
+    top, *rest = _package_parts(package)
+    try:
+        spec = importlib.util.find_spec(top)
+    except (ImportError, ValueError):
+        spec = None
+    if spec is None or not spec.submodule_search_locations:
+        raise FeatureError(f'Its entry point names "{package}", which is no installed package.')
+    files: Traversable
+    if get_reader := getattr(spec.loader, "get_resource_reader", None):
+        files = get_reader(top).files()
+    else:  # A package with no __init__.py.
+        folders = [Path(folder) for folder in spec.submodule_search_locations]
+        files = max(folders, key=lambda folder: folder.joinpath(*rest, MANIFEST).is_file())
+    return files.joinpath(*rest) if rest else files
+
+
+def _distribution(entry: importlib_metadata.EntryPoint) -> str:
+    return f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+
+
+def _version(entry: importlib_metadata.EntryPoint) -> str:
+    return entry.dist.version if entry.dist else "0"
+
+
+def _dig(table: Any, *keys: str) -> Any:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table

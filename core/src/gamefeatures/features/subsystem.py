@@ -1,0 +1,268 @@
+"""The feature subsystem: an engine's door to its features."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from gamefeatures.basics.errors import DataError, FeatureError, GameFeaturesError
+from gamefeatures.basics.scope import Failures, Scope, UndoError, raise_failures
+from gamefeatures.features.catalog import Catalog
+from gamefeatures.features.feature import Feature, FeatureState
+from gamefeatures.features.hooks import Hooks
+from gamefeatures.features.lease import Lease
+from gamefeatures.features.library import DataLibrary
+from gamefeatures.features.loader import Loader
+from gamefeatures.features.locating import (
+    BUILT_IN_SCHEMES,
+    FeatureUrl,
+    locate,
+    named_feature,
+    scheme_of,
+)
+from gamefeatures.features.requests import Dispatcher, Job, LoadState, Work
+from gamefeatures.features.resolver import ordered
+from gamefeatures.features.sources import notice_new_installs
+from gamefeatures.features.stage import Stage, Want
+from gamefeatures.features.vocabulary import Builtins
+from gamefeatures.world.services import Services
+from gamefeatures.world.world import World
+
+log = logging.getLogger("gamefeatures")
+
+
+class FeatureSubsystem:
+    """`engine.features`. Iterating gives every known feature, by name."""
+
+    def __init__(
+        self,
+        builtins: Builtins,
+        host_hooks: Iterable[object],
+        *,
+        dedicated: bool,
+        leave_seconds: float,
+        cache: Path | None,
+    ) -> None:
+        self._services = Services()
+        self._hooks = Hooks()
+        self._dispatcher = Dispatcher()
+        self._catalog = Catalog(lambda source: Feature(source, self._services, self._announce))
+        self._library = DataLibrary(self._catalog, builtins)
+        self._loader = Loader(self._catalog, self._library, self._hooks, dedicated)
+        self._leave_seconds = leave_seconds
+        self._cache = cache
+        self._everywhere = Stage(None, self._loader.main_actions, leave_seconds)
+        self._stages: dict[World, Stage] = {}
+        self._standing: dict[Feature, Lease | None] = {}
+        """Features that have been taken to their `initial_state`, with the lease that did it."""
+        self._closed = False
+        for plugin in host_hooks:
+            self._hooks.add(Scope(), plugin)
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self._catalog)
+
+    def __contains__(self, name: str) -> bool:
+        return self._catalog.find(name) is not None
+
+    def __getitem__(self, name: str) -> Feature:
+        return self._catalog.get(name)
+
+    def state(self, name: str) -> FeatureState:
+        """Return where a feature stands."""
+        return self[name].state
+
+    def register(self, url: FeatureUrl) -> str:
+        """Make a feature known, importing nothing, and return its name. Twice is harmless.
+
+        A project or wheel may hold several. All are registered, and the first is named.
+        """
+        return self._dispatcher.run(self._obtain(url))[0].name
+
+    def load(self, url: FeatureUrl) -> None:
+        """Import a feature and what it requires, and build their actions."""
+        self._dispatcher.run(self._load(url))
+
+    def activate(self, url: FeatureUrl, world: World | None = None, *, wait: bool = True) -> Lease:
+        """Put a feature, with what it requires, in a world; or in all worlds, now and later.
+
+        Between ticks this blocks, and raises on failure. Inside a tick it takes effect after the
+        tick. With `wait=False` the slow steps run on a thread, while `game.advance` goes on.
+        """
+        lease = Lease(self._dispatcher, self._release)
+        try:
+            self._dispatcher.submit(lease, self._activate(url, world, lease), wait)
+            self._raise_if_strict()
+        except BaseException:
+            lease._undo([])
+            raise
+        return lease
+
+    def unload(self, name: str) -> None:
+        """Take a feature, and those that require it, back to registered. Refused if active."""
+        self._dispatcher.between_ticks(partial(self._take_down, self[name], unregister=False))
+
+    def unregister(self, name: str) -> None:
+        """Unload a feature and forget its manifest; and a loose feature altogether."""
+        self._dispatcher.between_ticks(partial(self._take_down, self[name], unregister=True))
+
+    def refresh(self) -> None:
+        """Notice what pip has installed, upgraded or removed. Loaded code stays as it is."""
+        notice_new_installs()
+        self._discover()
+
+    def _discover(self) -> None:
+        for feature in self._catalog.discover():
+            try:
+                self._reach_initial_state(feature)
+            except GameFeaturesError as error:
+                feature._update(error=error)
+                log.error("%s", error)
+
+    def _reach_initial_state(self, feature: Feature) -> None:
+        goal = feature._manifest.initial_state
+        if goal in ("loaded", "active") and feature not in self._standing:
+            self._standing[feature] = None
+            if goal == "loaded":
+                self.load(feature.name)
+            else:
+                self._standing[feature] = self.activate(feature.name)
+
+    def _obtain(self, url: FeatureUrl, base: Path | None = None) -> Job[list[Feature]]:
+        """Register what a URL leads to, and return it."""
+        self._check_open()
+        base, name, scheme = base or Path.cwd(), named_feature(url), scheme_of(url)
+        if name is not None and (name in self or scheme or not (base / url).is_dir()):
+            return [self._catalog.register(self[name])]
+        if scheme not in BUILT_IN_SCHEMES:
+            yield from self._load_providers("schemes", scheme)
+            fetch = partial(self._hooks.ask, "fetch_feature", url=url)
+            if (fetched := (yield Work(fetch, f"fetching {url}"))) is None:
+                raise DataError(f'No installed feature can fetch "{scheme}:" URLs, such as {url}.')
+            url = Path(fetched)
+        verb = "downloading" if scheme.startswith("http") else "reading"
+        sources = yield Work(partial(locate, url, base, self._cache), f"{verb} {url}")
+        features = self._catalog.add(sources)
+        for feature in features:
+            self._reach_initial_state(feature)
+        return features
+
+    def _load(self, url: FeatureUrl) -> Job[None]:
+        features = yield from self._obtain(url)
+        yield from self._loader.load(ordered(self._loader.needed(features)))
+
+    def _providers(self, what: str) -> dict[str, list[Feature]]:
+        """Return each name under `provides.<what>`, with the features that provide it."""
+        found: dict[str, list[Feature]] = {}
+        for feature in self._catalog.registered():
+            for name in getattr(feature._manifest.provides, what):
+                if not self._loader.skips(feature):
+                    key = f".{name.lstrip('.')}" if what == "map_extensions" else name
+                    found.setdefault(key.lower(), []).append(feature)
+        return found
+
+    def _load_providers(self, what: str, name: str) -> Job[None]:
+        for feature in self._providers(what).get(name, ()):
+            yield from self._load(feature.name)
+
+    def _activate(self, url: FeatureUrl, world: World | None, lease: Lease) -> Job[None]:
+        roots = yield from self._obtain(url)
+        want = Want(tuple(ordered(self._loader.needed(roots))))
+        for stage in self._stages_for(world):
+            stage.check(lease, want)
+        yield from self._loader.load(want.features)
+        lease.state = LoadState.ACTIVATING
+        try:
+            for stage in self._stages_for(world):
+                stage.change(lease, want)
+        except BaseException as error:
+            self._release(lease)
+            for root in roots:
+                if isinstance(error, GameFeaturesError):
+                    root._update(error=error)
+            raise
+
+    def _leased_everywhere(self) -> list[Feature]:
+        return [feature for want in self._everywhere.wants.values() for feature in want.features]
+
+    def _stages_for(self, world: World | None) -> list[Stage]:
+        if world is None:
+            return [self._everywhere, *self._stages.values()]
+        if world not in self._stages:
+            raise FeatureError("That world has closed, or belongs to another engine.")
+        return [self._stages[world]]
+
+    def _release(self, lease: object) -> Failures:
+        stages = reversed(self._stages_for(None))
+        failures = [failure for stage in stages for failure in stage.release(lease)]
+        if failures and not self._stages:
+            log.error("%s", UndoError(failures))
+        return failures
+
+    def _open_stage(self, world: World) -> Stage:
+        stage = self._stages[world] = Stage(world, self._loader.main_actions, self._leave_seconds)
+        stage.wants.update(self._everywhere.wants)
+        return stage
+
+    def _close_stage(self, world: World) -> None:
+        self._stages.pop(world).close()
+
+    def _take_down(self, feature: Feature, unregister: bool) -> None:
+        going = [feature]
+        for other in ordered([each for each in self._catalog if each._while_loaded]):
+            if {need.name for need in other._manifest.requires} & {each.name for each in going}:
+                going.append(other)
+        standing = [self._standing.get(each) for each in going]
+        for stage in self._stages_for(None):
+            wants = [want for holder, want in stage.wants.items() if holder not in standing]
+            if any(feature in want.features for want in wants):
+                raise FeatureError(
+                    f'The feature "{feature.name}" is active. First close its leases, and leave '
+                    "the experiences that use it."
+                )
+        failures: Failures = []
+        for lease in filter(None, standing):
+            failures += self._release(lease)
+        for stage in self._stages.values():
+            failures += stage.sweep(hurry=going)
+        for each in reversed(going):
+            self._standing.pop(each, None)
+            self._loader.unload(each, failures)
+        if unregister:
+            self._unregister(feature, failures)
+        raise_failures(failures)
+
+    def _unregister(self, feature: Feature, failures: Failures) -> None:
+        scope, feature._while_registered = feature._while_registered, None
+        if scope is not None:
+            scope._undo(failures)
+        self._catalog.unregister(feature)
+
+    def _close(self) -> None:
+        self._closed = True
+        for request in self._dispatcher.pending:
+            request._cancel()
+        failures = self._everywhere.close()
+        used = [each for each in self._catalog if each._while_registered or each._mounts]
+        for feature in reversed(ordered(used)):
+            self._loader.unload(feature, failures)
+        for feature in reversed(ordered(used)):
+            self._unregister(feature, failures)
+        if failures:
+            log.error("%s", UndoError(failures))
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise GameFeaturesError("The engine has been closed.")
+
+    def _raise_if_strict(self) -> None:
+        for world in () if self._dispatcher.busy else list(self._stages):
+            world._raise_if_strict()
+
+    def _announce(self, name: str, old: FeatureState, new: FeatureState) -> None:
+        try:
+            self._hooks.ask("state_changed", name=name, old=old, new=new)
+        except GameFeaturesError as error:
+            log.error("%s", error)

@@ -1,0 +1,1 @@
+"""The engine, its games, and the experiences that they load."""

@@ -1,0 +1,136 @@
+"""The engine: one set of features, and any number of games."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from gamefeatures.basics.errors import FeatureError, GameFeaturesError
+from gamefeatures.features.locating import FeatureUrl
+from gamefeatures.features.requests import Job
+from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.game.builtins import BUILTINS
+from gamefeatures.game.game import Game, as_list
+from gamefeatures.game.plan import Choices, Plan, plan_game
+from gamefeatures.game.project import PROJECT_FILE, Project, read_project
+
+
+class Engine:
+    """Finds the installed features, and opens games. Any number of engines can share a process.
+
+    Args:
+        seed: The seed of each world's `random`. None picks one.
+        strict: Raise FaultError for what would only be recorded as a fault.
+        tick_rate: Ticks in a second of game time.
+        dedicated: Be a dedicated server, which skips `client` features and actions.
+        project: The user's project file, which need not exist. None reads no such file.
+        hooks: The host's own modules or objects with hook implementations.
+        leave_seconds: How long, in game time, a feature may hold up its deactivation.
+        cache: Where wheels are unpacked, instead of the user's cache folder.
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int | None = None,
+        strict: bool = False,
+        tick_rate: int = 60,
+        dedicated: bool = False,
+        project: str | os.PathLike[str] | None = PROJECT_FILE,
+        hooks: Iterable[object] = (),
+        leave_seconds: float = 5.0,
+        cache: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if not (isinstance(tick_rate, int) and tick_rate > 0):
+            raise GameFeaturesError(f"`tick_rate` is a whole number above 0, not {tick_rate!r}.")
+        if not leave_seconds >= 0:
+            raise GameFeaturesError(f"`leave_seconds` is 0 or more, not {leave_seconds!r}.")
+        self.seed = secrets.randbits(32) if seed is None else seed
+        self.strict = strict
+        self.tick_rate = tick_rate
+        self.features = FeatureSubsystem(
+            BUILTINS,
+            hooks,
+            dedicated=dedicated,
+            leave_seconds=leave_seconds,
+            cache=None if cache is None else Path(cache),
+        )
+        self._project_path = None if project is None else Path(project).absolute()
+        self._project_urls: set[str] = set()
+        self._games: list[Game] = []
+        try:
+            self.features._discover()
+            self.features._dispatcher.run(self._read_project())
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def games(self) -> list[Game]:
+        """The games that are open, oldest first."""
+        return list(self._games)
+
+    def open(
+        self,
+        url: str = "",
+        *,
+        experience: str | None = None,
+        enable: Iterable[FeatureUrl] = (),
+        disable: Iterable[str] = (),
+        seed: int | None = None,
+        authority: bool = True,
+        wait: bool = True,
+    ) -> Game:
+        """Start a game on the map that `url` names. "" is an empty map.
+
+        Between ticks this blocks, and raises on failure. Inside a tick, or with `wait=False`, the
+        game is returned while it loads: see its `state`, `progress` and `error`.
+        """
+        self.features._check_open()
+        planning = self._plan(url, Choices(experience, as_list(enable), as_list(disable)))
+        game = Game(self, self.seed if seed is None else seed, authority)
+        self._games.append(game)
+        try:
+            self.features._dispatcher.submit(game._opening, game._open(planning), wait)
+            self.features._raise_if_strict()
+        except BaseException:
+            game._shut_down()
+            raise
+        return game
+
+    def poll(self) -> None:
+        """Take pending requests further. `game.advance` does so too; this is for when none runs."""
+        self.features._dispatcher.poll()
+
+    def close(self) -> None:
+        """Close every game, and take every feature down."""
+        self.features._dispatcher.between_ticks(self._shut_down)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _plan(self, url: str, choices: Choices) -> Job[Plan]:
+        project = yield from self._read_project()
+        return (yield from plan_game(self.features, project, url, choices))
+
+    def _read_project(self) -> Job[Project]:
+        """Read the project file afresh, and register the features that are new in it."""
+        path = self._project_path
+        project = read_project(path)
+        for url in project.features:
+            if path is not None and url not in self._project_urls:
+                try:
+                    yield from self.features._obtain(url, path.parent)
+                except GameFeaturesError as error:
+                    raise FeatureError(f"{path.name}: `features`: {error}") from None
+                self._project_urls.add(url)
+        return project
+
+    def _shut_down(self) -> None:
+        for game in reversed(self.games):
+            game._shut_down()
+        self.features._close()

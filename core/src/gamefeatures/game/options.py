@@ -1,0 +1,54 @@
+"""The options of a game URL, as overrides of settings."""
+
+from collections.abc import Collection, Mapping
+
+from gamefeatures.basics.decode import Place
+from gamefeatures.basics.errors import did_you_mean
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.patches import SETTINGS, Patch, parse_setting
+from gamefeatures.features.feature import Feature
+from gamefeatures.features.subsystem import FeatureSubsystem
+
+EXPERIENCE = "experience"
+PLAYER_NAME = "name"
+
+_URL = Place("the URL")
+
+
+def option_patches(
+    features: FeatureSubsystem, options: Mapping[str, str], enabled: Collection[Feature]
+) -> list[Patch]:
+    patches = []
+    for option, text in options.items():
+        if option not in (EXPERIENCE, PLAYER_NAME):
+            feature, key = _setting(features, option, enabled)
+            value = parse_setting(feature._manifest.settings[key], text)
+            patches.append(
+                features._library.patch(f"{feature.name}/{SETTINGS}", {key: value}, _URL)
+            )
+    return patches
+
+
+def _setting(
+    features: FeatureSubsystem, option: str, enabled: Collection[Feature]
+) -> tuple[Feature, str]:
+    name, _, wanted = normal_name(option).rpartition(".")
+    holders = [each for each in features._catalog.registered() if each.name == name]
+    found = [
+        (feature, key)
+        for feature in (holders if name else enabled)
+        for key in feature._manifest.settings
+        if normal_name(key) == wanted
+    ]
+    if len(found) > 1:
+        choices = " or ".join(f"{feature.name}.{key}" for feature, key in found)
+        raise _URL.error(f'several features have the setting "{option}". Write {choices}.')
+    if not found:
+        known = [
+            f"{feature.name}.{key}" if name else key
+            for feature in (*enabled, *holders)
+            for key in feature._manifest.settings
+        ]
+        hint = did_you_mean(option, [*known, EXPERIENCE, PLAYER_NAME])
+        raise _URL.error(f'no enabled feature knows the option "{option}".{hint}')
+    return found[0]

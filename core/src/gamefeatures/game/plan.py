@@ -1,0 +1,222 @@
+"""Works out what a game is made of, from the files alone: no feature of it is imported."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gamefeatures.basics.decode import Place, named_class
+from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.patches import SETTINGS, Patch
+from gamefeatures.basics.urls import GameUrl
+from gamefeatures.features.action_list import ActionList
+from gamefeatures.features.feature import Feature
+from gamefeatures.features.library import DataLibrary
+from gamefeatures.features.locating import FeatureUrl
+from gamefeatures.features.requests import Job
+from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.game.experiences import (
+    EMPTY_EXPERIENCE,
+    Defaults,
+    Experience,
+    File,
+    action_sets,
+    experience_chain,
+)
+from gamefeatures.game.maps import Map, map_endings, read_map
+from gamefeatures.game.options import EXPERIENCE, option_patches
+from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
+from gamefeatures.game.selection import Selection
+from gamefeatures.players.actors import Controller, GameMode, GameState, PlayerState
+from gamefeatures.players.roster import Cast
+
+log = logging.getLogger("gamefeatures")
+
+_ROLES = {
+    "game_mode": GameMode,
+    "game_state": GameState,
+    "controller": Controller,
+    "player_state": PlayerState,
+}
+_CALL = Place("the command line or call")
+
+Voice = tuple[Place, Defaults]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the command line, or the call, asks for."""
+
+    experience: str | None = None
+    enable: Sequence[FeatureUrl] = ()
+    disable: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    url: GameUrl
+    map: Map
+    experience: str
+    source: str
+    chain: list[str]
+    """The experience and those that it extends, the furthest first."""
+    features: dict[Feature, str]
+    """In activation order, each with the reason for it."""
+    disabled: dict[Feature, Place]
+    extras: list[ActionList]
+    overrides: list[Patch]
+    """What the experience and the project file patch and set."""
+    url_overrides: list[Patch]
+    pawn: str | None
+    roles: dict[str, tuple[Place, str]]
+
+    def cast(self) -> Cast:
+        """Import the classes that the plan names."""
+        classes: dict[str, Any] = {
+            role: named_class(_ROLES[role], reference, place)
+            for role, (place, reference) in self.roles.items()
+        }
+        return Cast(pawn=self.pawn, **classes)
+
+
+def plan_game(
+    features: FeatureSubsystem, project: Project, url: str, choices: Choices
+) -> Job[Plan]:
+    """Plan a game that is opening."""
+    enable = yield from _register(features, choices.enable)
+    parsed = GameUrl.parse(url, map_endings(features))
+    game_map = yield from read_map(features, parsed)
+    sources = [
+        ("hook", features._hooks.ask("choose_experience", url=parsed), Place("a plugin's hook")),
+        ("url", parsed.options.get(EXPERIENCE), Place("the URL")),
+        ("command_line", choices.experience, _CALL),
+        ("map", game_map.data.experience, game_map.place / EXPERIENCE),
+        ("project", project.experience, Place(PROJECT_FILE) / EXPERIENCE),
+        ("default", EMPTY_EXPERIENCE, _CALL),
+    ]
+    chosen = next((source, name, place) for source, name, place in sources if name)
+    return _plan(features, project, parsed, game_map, chosen, enable, choices.disable, None)
+
+
+def plan_change(
+    features: FeatureSubsystem, project: Project, now: Plan, choices: Choices
+) -> Job[Plan]:
+    """Plan another experience for a running game, whose map and URL settings stay."""
+    enable = yield from _register(features, choices.enable)
+    source = "command_line" if choices.experience else now.source
+    chosen = source, choices.experience or now.experience, _CALL
+    return _plan(
+        features, project, now.url, now.map, chosen, enable, choices.disable, now.url_overrides
+    )
+
+
+def _register(features: FeatureSubsystem, urls: Sequence[FeatureUrl]) -> Job[list[str]]:
+    names: list[str] = []
+    for url in urls:
+        names += [feature.name for feature in (yield from features._obtain(url))]
+    return names
+
+
+def _plan(
+    features: FeatureSubsystem,
+    project: Project,
+    url: GameUrl,
+    game_map: Map,
+    chosen: tuple[str, str, Place],
+    enable: Sequence[str],
+    disable: Sequence[str],
+    url_overrides: list[Patch] | None,
+) -> Plan:
+    library, selection = features._library, Selection(features._catalog)
+    source, wanted, named_at = chosen
+    chain = experience_chain(library, wanted, named_at)
+    experience = chain[-1].id if chain else EMPTY_EXPERIENCE
+    log.info("Experience %s, chosen by: %s", experience, source)
+    if game_map.feature is not None:
+        selection.insist(game_map.feature, f"holds the map {game_map.id}")
+    selection.layer(game_map.place, game_map.data.enable)
+    extras = _layer_experiences(library, selection, chain)
+    defaults: Voice = (library.place(PROJECT_FILE), project)
+    inner: list[Voice] = [(file.place, file.content) for file in chain]
+    users = list(_layer_project(library, selection, project, experience))
+    selection.layer(_CALL, enable, disable)
+    # The project's classes and pawn are only defaults, while its settings are the user's will.
+    roles = _last_word([defaults, *inner, *users], [*_ROLES, "pawn"])
+    pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
+    selected = selection.finish(features._loader)
+    if url_overrides is None:
+        leased = features._leased_everywhere()
+        url_overrides = option_patches(features, url.options, dict.fromkeys([*selected, *leased]))
+    return Plan(
+        url=url,
+        map=game_map,
+        experience=experience,
+        source=source,
+        chain=[file.id for file in chain],
+        features=selected,
+        disabled=selection.disabled,
+        extras=[extra for extra in extras if extra.feature in selected],
+        overrides=[p for voice in (*inner, defaults, *users) for p in _patches(library, *voice)],
+        url_overrides=url_overrides,
+        pawn=pawn,
+        roles=roles,
+    )
+
+
+def _layer_experiences(
+    library: DataLibrary, selection: Selection, chain: list[File[Experience]]
+) -> list[ActionList]:
+    """Apply each experience's layer, and return the action sets, then the experiences' actions."""
+    sets, own, seen = [], [], set[str]()
+    for file in chain:
+        selection.insist(file.feature, f"holds the experience {file.id}")
+        for used in action_sets(library, file, seen):
+            selection.insist(used.feature, f"holds the action set {used.id}")
+            selection.layer(used.place, used.content.enable)
+            sets.append(ActionList.of(used.feature, used.place, used.content.actions))
+        selection.layer(file.place, file.content.enable, file.content.disable)
+        own.append(ActionList.of(file.feature, file.place, file.content.actions))
+    return [each for each in (*sets, *own) if each.specs]
+
+
+def _layer_project(
+    library: DataLibrary, selection: Selection, project: Project, experience: str
+) -> Iterator[Voice]:
+    tables = library.place(PROJECT_FILE) / "experiences"
+    for key in sorted(project.experiences, key=lambda key: key != EVERY_EXPERIENCE):
+        layer, blanket = project.experiences[key], key == EVERY_EXPERIENCE
+        try:
+            if key not in (EVERY_EXPERIENCE, EMPTY_EXPERIENCE):
+                library.find("experiences", key)
+        except DataError as error:
+            log.warning("%s is ignored: %s", tables / key, error)
+            continue
+        if blanket or normal_name(key) == experience:
+            selection.layer(tables / key, layer.enable, layer.disable, blanket)
+            yield tables / key, layer
+
+
+def _last_word(voices: list[Voice], keys: list[str]) -> dict[str, tuple[Place, str]]:
+    return {
+        key: (place / key, getattr(layer, key))
+        for place, layer in voices
+        for key in keys
+        if getattr(layer, key) is not None
+    }
+
+
+def _pawn(library: DataLibrary, selection: Selection, place: Place, pawn: str) -> str:
+    try:
+        feature, stem, _ = library.find("pawns", pawn)
+    except DataError as error:
+        raise place.error(str(error)) from None
+    selection.insist(feature, f"holds the pawn data {feature.name}/{stem}")
+    return f"{feature.name}/{stem}"
+
+
+def _patches(library: DataLibrary, place: Place, layer: Defaults) -> Iterator[Patch]:
+    for target, values in layer.patches.items():
+        yield library.patch(target, values, place / "patches" / target)
+    for feature, values in layer.settings.items():
+        yield library.patch(f"{feature}/{SETTINGS}", values, place / "settings" / feature)

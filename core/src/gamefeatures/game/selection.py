@@ -1,0 +1,79 @@
+"""Which features a game has: each layer switches some on and some off, and the later one wins."""
+
+import logging
+from collections.abc import Iterable
+
+from gamefeatures.basics.decode import Place
+from gamefeatures.basics.errors import DataError, FeatureError
+from gamefeatures.features.catalog import Catalog
+from gamefeatures.features.feature import Feature
+from gamefeatures.features.loader import Loader
+from gamefeatures.features.resolver import check_together, ordered
+
+log = logging.getLogger("gamefeatures")
+
+
+class Selection:
+    def __init__(self, catalog: Catalog) -> None:
+        self.disabled: dict[Feature, Place] = {}
+        self._catalog = catalog
+        self._enabled: dict[Feature, str] = {}
+        self._essential: dict[Feature, str] = {}
+        self._blanket: set[Feature] = set()
+
+    def insist(self, feature: Feature, reason: str) -> None:
+        """Switch on a feature that holds part of the game itself."""
+        self._essential.setdefault(feature, reason)
+
+    def layer(
+        self,
+        place: Place,
+        enable: Iterable[str],
+        disable: Iterable[str] = (),
+        blanket: bool = False,
+    ) -> None:
+        """Apply one layer. A `blanket` one, for all experiences, yields to essentials."""
+        enabled = [self._installed(name, place) for name in enable]
+        for feature in enabled:
+            self._enabled[feature] = f"enabled by {place}"
+            self.disabled.pop(feature, None)
+        for name in disable:
+            if (found := self._catalog.find(name)) is None:
+                advice = self._catalog.advice(name)
+                log.warning(
+                    '%s: `disable` names "%s", which is not installed.%s', place, name, advice
+                )
+                continue
+            if found in enabled:
+                raise place.error(f'"{found.name}" is both enabled and disabled.')
+            self._enabled.pop(found, None)
+            self.disabled[found] = place
+            (self._blanket.add if blanket else self._blanket.discard)(found)
+
+    def finish(self, loader: Loader) -> dict[Feature, str]:
+        """Return the features in activation order, each with the reason for it."""
+        for feature, reason in self._essential.items():
+            place = self.disabled.pop(feature, None)
+            if place is not None and feature not in self._blanket:
+                raise place.error(f'"{feature.name}" cannot be disabled: it {reason}.')
+        reasons = self._enabled | self._essential
+        chains = loader.needed(reasons)
+        for feature, chain in chains.items():
+            if feature in self.disabled:
+                raise FeatureError(
+                    f'{self.disabled[feature]} disables "{feature.name}", but '
+                    f"{' requires '.join(chain)}. Disable {chain[0]} too, or keep {feature.name}."
+                )
+            if feature not in reasons:
+                reasons[feature] = f"required by {chain[-2]}"
+        check_together(chains)
+        return {feature: reasons[feature] for feature in ordered(chains)}
+
+    def _installed(self, name: str, place: Place) -> Feature:
+        feature = self._catalog.find(name)
+        if feature is None:
+            raise DataError(
+                f'{place}: `enable` names "{name}", which is not installed.'
+                + self._catalog.advice(name)
+            )
+        return feature

@@ -1,0 +1,47 @@
+"""A fingerprint of a world, equal in every process that played the same game."""
+
+import hashlib
+from collections import deque
+from collections.abc import Mapping
+from enum import Enum
+
+from gamefeatures.basics.prototypes import field_names
+from gamefeatures.world.actor import Actor
+from gamefeatures.world.component import Component
+from gamefeatures.world.world import World
+
+
+def state_hash(world: World) -> str:
+    digest = hashlib.sha256(repr((world.ticks, world.random.getstate())).encode())
+    for actor in world.actors():
+        tags = sorted((tag, actor.tags.count(tag)) for tag in map(str.casefold, actor.tags))
+        components = sorted(_fields(component, ()) for component in actor.components)
+        state = (actor.id, actor.name, _plain(actor.position, ()), tags, _fields(actor, ()))
+        digest.update(repr((state, components)).encode())
+    return digest.hexdigest()[:16]
+
+
+def _fields(record: object, inside: tuple[int, ...]) -> str:
+    names = getattr(record, "__struct_fields__", None) or field_names(record)
+    values = [(name, _plain(getattr(record, name, None), inside)) for name in names]
+    return f"{type(record).__qualname__}{values}"
+
+
+def _plain(value: object, inside: tuple[int, ...]) -> str:
+    """Describe a value with no address, path or hash order in it."""
+    if isinstance(value, Enum):
+        return value.name
+    if value is None or isinstance(value, int | float | str | bytes):
+        return repr(value)
+    if isinstance(value, Actor):
+        return f"#{value.id}"
+    if id(value) in inside or isinstance(value, Component):
+        return type(value).__qualname__
+    inside = (*inside, id(value))
+    if isinstance(value, Mapping):
+        return repr(sorted((_plain(k, inside), _plain(v, inside)) for k, v in value.items()))
+    if isinstance(value, set | frozenset):
+        return repr(sorted(_plain(item, inside) for item in value))
+    if isinstance(value, list | tuple | deque):
+        return repr([_plain(item, inside) for item in value])
+    return _fields(value, inside)

@@ -1,0 +1,1 @@
+"""Widgets, and the slots and layers that hold them."""

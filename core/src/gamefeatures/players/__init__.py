@@ -1,0 +1,1 @@
+"""Pawns, controllers and the actors that hold the state of a game."""

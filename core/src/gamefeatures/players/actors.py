@@ -1,0 +1,145 @@
+"""The thin actors of every game. Features add components to them; experiences may subclass them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from gamefeatures.abilities.input import BLOCKED, Axis, InputState
+from gamefeatures.abilities.system import Abilities
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.scope import Scope
+from gamefeatures.hud.hud import Hud
+from gamefeatures.world.actor import Actor
+
+
+class Pawn(Actor):
+    """A body that a player can possess."""
+
+    replicated = True
+    controller: Controller | None = None
+    """The player that possesses it."""
+
+    @property
+    def abilities(self) -> Abilities:
+        """What the pawn can do, with what was granted to its player's state."""
+        return Abilities.of(self)
+
+
+class PlayerStart(Actor):
+    """A place where pawns appear. `#name` in the URL picks one."""
+
+
+class PlayerState(Actor):
+    """What everyone may know of a player, and what outlasts the player's pawns."""
+
+    replicated = True
+    _made_by = "`game.add_player`"
+    player: Controller
+    pawn_data: str | None = None
+    """The id of pawn data that this player's next pawn gets, instead of the experience's."""
+
+    @property
+    def abilities(self) -> Abilities:
+        """Abilities that last across pawns. They act through the current one."""
+        return Abilities.of(self)
+
+
+class Controller(Actor):
+    """A player: a person or a bot. Both play through the same input tags.
+
+    `destroy()` takes the player out of the game, with its state and the pawn spawned for it.
+    """
+
+    replicated = True
+    _made_by = "`game.add_player`"
+    state: PlayerState
+    bot: bool = False
+    _pawn: Pawn | None = None
+    _possession: Scope | None = None
+
+    @property
+    def pawn(self) -> Pawn | None:
+        """The possessed pawn, if there is one."""
+        return self._pawn
+
+    @cached_property
+    def hud(self) -> Hud:
+        """What this player is shown."""
+        return Hud(self)
+
+    def press(self, tag: str) -> None:
+        """Hold an input tag down. The next tick handles it."""
+        self._input.press(tag)
+
+    def release(self, tag: str) -> None:
+        """Let go of an input tag."""
+        self._input.release(tag)
+
+    def holds(self, tag: str) -> bool:
+        """Return whether an input tag is down."""
+        return tag.casefold() in self._input.held
+
+    def set_axis(self, tag: str, value: float | Sequence[float]) -> None:
+        """Set an axis, such as movement or aim. It keeps its value until it is set again."""
+        self._input.set_axis(tag, value)
+
+    def axis(self, tag: str) -> Axis:
+        """Return an axis as `(x, y)`. It reads zero while input is blocked."""
+        return self._input.axis(tag)
+
+    def possess(self, pawn: Pawn | None) -> None:
+        """Take control of a pawn, from whoever has it; or, with None, let go of this one."""
+        if pawn is self._pawn:
+            return
+        if pawn is not None and not (
+            isinstance(pawn, Pawn) and pawn.alive and self.alive and pawn.world is self.world
+        ):
+            raise GameFeaturesError(f"{self!r} cannot possess {pawn!r}: no live pawn of its world.")
+        if self._possession is not None:
+            self.world._faults.close(self._possession, self)
+        if pawn is None:
+            return
+        if pawn.controller is not None:
+            pawn.controller.possess(None)
+        self._possession = self.scope.child(until=pawn.scope)
+        self._possession._record("possession", type(pawn).__name__, self._let_go)
+        self._pawn, pawn.controller = pawn, self
+        self.state.abilities._link(pawn.abilities)
+
+    @cached_property
+    def _input(self) -> InputState:
+        return InputState()
+
+    def _let_go(self) -> None:
+        self.state.abilities._unlink()
+        if self._pawn is not None:
+            self._pawn.controller = None
+        self._pawn = self._possession = None
+
+    def _read_input(self) -> None:
+        abilities = self.state.abilities
+        if self.hud.focus is not None:
+            self.hud._send(self._input.block())
+        elif abilities._has_tag(BLOCKED) or self.tags.has(BLOCKED):
+            self._input.block()
+        elif frame := self._input.take():
+            abilities._handle(frame)
+
+
+class GameState(Actor):
+    """What everyone may know of the game, such as the score."""
+
+    replicated = True
+    _made_by = "the game"
+
+
+class GameMode(Actor):
+    """The rules of the game. It exists only where the world has authority."""
+
+    _made_by = "the game"
+
+    def choose_start(self, player: Controller, starts: list[PlayerStart]) -> PlayerStart:
+        """Pick a new pawn's start: by default, the first with the fewest pawns on it."""
+        taken = [pawn.position for pawn in self.world.actors(Pawn)]
+        return min(starts, key=lambda start: taken.count(start.position))

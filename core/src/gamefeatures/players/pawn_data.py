@@ -1,0 +1,27 @@
+"""Pawn data: the file that says what a player's pawn is made of."""
+
+import builtins
+from typing import Annotated
+
+import msgspec
+
+from gamefeatures.abilities.sets import AbilitySetId
+from gamefeatures.basics.decode import Refers
+from gamefeatures.basics.tags import Tag
+from gamefeatures.players.actors import Pawn
+from gamefeatures.world.component import Component
+from gamefeatures.world.templates import check_distinct
+
+PawnDataId = Annotated[str, Refers("pawns")]
+
+
+class PawnData(msgspec.Struct, frozen=True, kw_only=True):
+    """A file under `pawns/`."""
+
+    type: builtins.type[Pawn] = Pawn
+    components: tuple[Component, ...] = ()
+    tags: tuple[Tag, ...] = ()
+    ability_sets: tuple[AbilitySetId, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_distinct(self.components)

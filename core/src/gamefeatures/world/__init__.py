@@ -1,0 +1,1 @@
+"""Actors, components, time, events, services and data."""

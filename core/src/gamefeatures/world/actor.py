@@ -1,0 +1,227 @@
+"""Actors: the things in a world."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+from gamefeatures.basics.errors import GameFeaturesError, NotFoundError
+from gamefeatures.basics.listeners import Listeners
+from gamefeatures.basics.scope import Failures, LedgerLine, Scope, ScopeClosedError
+from gamefeatures.basics.tags import Tags
+from gamefeatures.world.component import ENDING, GONE, NEW, Component, EndReason
+
+if TYPE_CHECKING:
+    from gamefeatures.world.world import World
+
+C = TypeVar("C", bound=Component)
+
+Position = tuple[float, ...]
+
+
+def shifted(position: Sequence[float], offset: Sequence[float]) -> Position:
+    return tuple(map(sum, zip_longest(position, offset, fillvalue=0.0)))
+
+
+class _Link:
+    """A reference to another actor, which reads as None once that actor is destroyed."""
+
+    def __set_name__(self, cls: type, name: str) -> None:
+        self._key = f"_{name}"
+
+    def __get__(self, actor: Actor | None, cls: type | None = None) -> Actor | None:
+        reference = getattr(actor, self._key, None)
+        other: Actor | None = reference() if reference else None
+        return other if other is not None and other.alive else None
+
+    def __set__(self, actor: Actor, other: Actor | None) -> None:
+        setattr(actor, self._key, None if other is None else weakref.ref(other))
+
+
+class Actor:
+    """A thing in a world, made by `world.spawn`. Its hooks never need a `super()` call."""
+
+    id: int = 0
+    """Unique in its world, and never used again."""
+    world: World
+    name: str = ""
+    level: str | None = None
+    """The map that placed the actor, if one did."""
+    owner = _Link()
+    instigator = _Link()
+
+    replicated: ClassVar[bool] = False
+    """Whether clients get a copy. Then only the authority spawns and destroys it."""
+    abstract: ClassVar[bool] = False
+    """Set on a class to refuse spawning it. Its subclasses do not inherit that."""
+
+    _made_by: ClassVar[str] = ""
+    _components: dict[type[Component], Component]
+    _spawner: Scope
+    _phase: int = NEW
+    _began: bool = False
+    _tick_slot: int = -1
+    # Parts that most actors never need, made on first use.
+    _scope: Scope | None = None
+    _play_scope: Scope | None = None
+    _tags: Tags | None = None
+    _abilities: Any = None
+    _position: Position | None = None
+    _followers: Listeners | None = None
+    _attachment: tuple[Actor, Scope] | None = None
+    _attached: dict[int, Scope] | None = None
+    _once_playing: Sequence[Callable[[], None]] = ()
+
+    def pre_initialize(self) -> None:
+        """Called before the actor's components are created."""
+
+    def post_initialize(self) -> None:
+        """Called when every component is initialized."""
+
+    def begin_play(self, scope: Scope) -> None:
+        """Called after the components begin. What is added under `scope` ends with the actor."""
+
+    def tick(self, dt: float) -> None:
+        """Advance by one tick of `dt` seconds."""
+
+    def end_play(self, reason: EndReason) -> None:
+        """Called first when the actor ends, while its components still work."""
+
+    @property
+    def alive(self) -> bool:
+        """False from the moment that the actor starts to be destroyed."""
+        return self._phase < ENDING
+
+    @property
+    def scope(self) -> Scope:
+        """A scope that ends with the actor. Use it as `scope.child(until=actor.scope)`."""
+        if self._scope is None:
+            if self._phase == GONE:
+                raise ScopeClosedError(f"{self!r} was destroyed, so nothing can be added to it.")
+            self._scope = Scope(self._spawner.feature)
+        return self._scope
+
+    @property
+    def tags(self) -> Tags:
+        """The tags that the actor holds."""
+        if self._tags is None:
+            self._tags = Tags(self)
+        return self._tags
+
+    @property
+    def position(self) -> Position | None:
+        """Where the actor is, in as many dimensions as the game has; or None."""
+        return self._position
+
+    @position.setter
+    def position(self, position: Sequence[float] | None) -> None:
+        self._position = None if position is None else tuple(position)
+        if self._followers is not None:
+            self._followers.tell(self)
+
+    @property
+    def components(self) -> list[Component]:
+        """The actor's components, oldest first."""
+        return list(self._components.values())
+
+    @property
+    def parent(self) -> Actor | None:
+        """The actor that this one is attached to."""
+        return self._attachment[0] if self._attachment else None
+
+    def __getitem__(self, cls: type[C]) -> C:
+        """Return the component of this class or a subclass, or raise a KeyError."""
+        found: Any = self._components.get(cls)
+        if found is None and (found := self.get(cls)) is None:
+            raise NotFoundError(f"{self!r} has no {cls.__name__} component.")
+        return found  # type: ignore[no-any-return]
+
+    def __contains__(self, cls: type[Component]) -> bool:
+        return self.get(cls) is not None
+
+    def get(self, cls: type[C]) -> C | None:
+        """Return the component of this class or a subclass, or None."""
+        found: Any = self._components.get(cls)
+        if found is not None:
+            return found  # type: ignore[no-any-return]
+        for component in self._components.values():
+            if isinstance(component, cls):
+                return component
+        return None
+
+    def add(self, scope: Scope, component: C) -> C:
+        """Have a component until `scope` or the actor ends, and return it.
+
+        If the actor already has one that was declared equal, that one is shared and returned.
+        """
+        added = self.world._assembly.add(self, scope, component)
+        self.world._raise_if_strict()
+        return added
+
+    def on_move(self, scope: Scope, listener: Callable[[Actor], object]) -> None:
+        """Call `listener(actor)` each time `position` is set."""
+        if self._followers is None:
+            self._followers = Listeners(self._fault)
+        self._followers.add(scope, listener, "moves", self.scope)
+
+    def attach(self, scope: Scope, parent: Actor, offset: Sequence[float] = ()) -> None:
+        """Follow `parent` until `scope` or either actor ends, or this one is attached elsewhere."""
+        ancestor: Actor | None = parent
+        while ancestor is not None:
+            if ancestor is self:
+                raise GameFeaturesError(f"Attaching {self!r} to {parent!r} would make a loop.")
+            ancestor = ancestor.parent
+        if not parent.alive:
+            raise ScopeClosedError(f"{parent!r} was destroyed, so nothing can be attached to it.")
+        bond = scope.child(until=self.scope)
+        if self._attachment:
+            self._attachment[1].close()
+        attached = parent._attached = parent._attached or {}
+
+        def follow(leader: Actor) -> None:
+            self.position = leader.position and shifted(leader.position, offset)
+
+        def detach() -> None:
+            self._attachment = None
+            del attached[self.id]
+
+        bond._record("attachment", f"{type(self).__name__} to {type(parent).__name__}", detach)
+        self._attachment, attached[self.id] = (parent, bond), bond
+        parent.on_move(bond, follow)
+        follow(parent)
+
+    def destroy(self) -> None:
+        """End the actor and all that was added to it. A second call does nothing."""
+        if self._phase >= ENDING:
+            return
+        world = self.world
+        if self.replicated and not world.authority:
+            raise GameFeaturesError(f"{self!r} is replicated, so only the server destroys it.")
+        world._lifecycle.destroy(self, EndReason.DESTROYED)
+        world._raise_if_strict()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}#{self.id}" + (f" {self.name!r}" if self.name else "")
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # A value that mentions an actor means that actor, also in a copy of the value.
+        return self
+
+    def _fault(self, error: BaseException, scope: Scope, doing: str) -> None:
+        self.world._faults.report(error, scope, doing, self)
+
+    def _undo(self, failures: Failures) -> None:
+        self.world._lifecycle.destroy(self, self.world._removal)
+
+    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
+        name = type(self).__name__
+        yield LedgerLine(holder.feature.name, "actor", name)
+        scopes = [self._scope, self._play_scope]
+        for cls, component in self._components.items():
+            for scope in [each.scope for each in component._holders] or [holder]:
+                yield LedgerLine(scope.feature.name, "component", f"{cls.__name__} on {name}")
+            scopes.append(component._play_scope)
+        for owned in filter(None, scopes):
+            yield from owned._ledger()

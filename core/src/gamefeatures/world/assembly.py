@@ -1,0 +1,292 @@
+"""The life of a component: joining an actor, starting, stopping and leaving."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
+from gamefeatures.basics.prototypes import declared_values
+from gamefeatures.basics.scope import ClashError, Failures, LedgerLine, Scope, ScopeClosedError
+from gamefeatures.world.actor import Actor
+from gamefeatures.world.component import (
+    CREATED,
+    ENDING,
+    GONE,
+    INITIALIZED,
+    NEW,
+    PLAYING,
+    STOPPED,
+    WAITING,
+    Component,
+    EndReason,
+    Holder,
+)
+from gamefeatures.world.inheritance import Inheritance
+from gamefeatures.world.ticking import TickList
+from gamefeatures.world.waiting import WaitingRoom
+
+if TYPE_CHECKING:
+    from gamefeatures.world.world import World
+
+C = TypeVar("C", bound=Component)
+
+
+class Assembly:
+    """Any hook may destroy the actor or close a scope, so every step checks the phase afresh."""
+
+    def __init__(self, world: World) -> None:
+        self.ticks = TickList(self.stop)
+        self.waiting = WaitingRoom(world._clock)
+        self._inheritance: Inheritance | None = None
+        self._world = world
+        self._kinds = world._population
+        self._faults = world._faults
+
+    @contextmanager
+    def inheriting(self, inheritance: Inheritance) -> Iterator[None]:
+        """Give the components that start meanwhile the values of those that they replace."""
+        self._inheritance = inheritance
+        try:
+            yield
+        finally:
+            self._inheritance = None
+
+    def add(self, actor: Actor, scope: Scope, component: C) -> C:
+        check_unused(component)
+        if actor._phase >= ENDING:
+            raise ScopeClosedError(f"{actor!r} was destroyed, so nothing can be added to it.")
+        addition = _Addition(self, actor, scope, component)
+        existing = actor._components.get(type(component))
+        if existing is not None:
+            check_shareable(existing, addition)
+        scope._own(addition)
+        if existing is not None:
+            share(existing, addition)
+            return cast(C, existing)
+        fresh: list[Component] = []
+        self.attach(actor, component, (addition,), fresh)
+        self.catch_up(actor, fresh)
+        return component
+
+    def attach(
+        self, actor: Actor, component: Component, holders: tuple[Holder, ...], fresh: list[Any]
+    ) -> None:
+        """Put a component on an actor, with those that rules supply for it. No hook runs yet."""
+        cls = type(component)
+        kind = self._kinds[cls]
+        component.actor = actor
+        component.world = self._world
+        component._phase = CREATED
+        component._holders = holders
+        actor._components[cls] = component
+        kind.members[actor.id] = actor
+        fresh.append(component)
+        for rule in kind.early:
+            rule.reach(actor, fresh)
+
+    def catch_up(self, actor: Actor, components: list[Component]) -> None:
+        """Bring components that have just been attached as far as their actor has come."""
+        if actor._phase >= INITIALIZED:
+            self.initialize(components)
+            self.announce(actor, components)
+        if actor._phase == PLAYING:
+            for component in components:
+                self.begin(component)
+
+    def initialize(self, components: list[Component]) -> None:
+        for component in components:
+            if component._phase != CREATED:
+                continue
+            component._phase = INITIALIZED
+            if self._kinds[type(component)].initializes:
+                try:
+                    component.initialize()
+                except PLUGIN_ERRORS as error:
+                    self.stop(component, error, "initialize")
+            if self._inheritance is not None:
+                self._inheritance.pass_to(component)
+
+    def announce(self, actor: Actor, components: list[Component]) -> None:
+        """Run the `world.each` callbacks that were waiting for these components."""
+        for component in components:
+            for rule in self._kinds[type(component)].late:
+                if component._phase < ENDING:
+                    rule.reach(actor, components)
+
+    def begin(self, component: Component) -> None:
+        if component._phase != INITIALIZED or component.actor._phase != PLAYING:
+            return
+        if component.waits_for and self.waiting.admit(component):
+            return
+        component._phase = PLAYING
+        kind = self._kinds[type(component)]
+        if kind.ticks:
+            self.ticks.add(component)
+        if kind.batched:
+            self.ticks.join_batch(component)
+        if kind.begins:
+            scope = component._play_scope = Scope(owning_scope(component).feature)
+            try:
+                component.begin_play(scope)
+            except PLUGIN_ERRORS as error:
+                self.stop(component, error, "begin_play", scope)
+                return
+        if component._phase != PLAYING:
+            return
+        component._began = True
+        if self.waiting.members:
+            for waiter in self.waiting.released(component.actor):
+                self.begin(waiter)
+
+    def end(self, component: Component, reason: EndReason, phase: int = ENDING) -> None:
+        """Take a component out of play. It is still on its actor."""
+        if component._phase == WAITING:
+            self.waiting.dismiss(component)
+        self._stop_ticking(component)
+        component._phase = phase
+        if component._began:
+            component._began = False
+            if self._kinds[type(component)].ends:
+                try:
+                    component.end_play(reason)
+                except PLUGIN_ERRORS as error:
+                    self._blame(component, error, "end_play")
+        if component._play_scope is not None:
+            self._close_play_scope(component)
+
+    def release(self, actor: Actor, cls: type[Component], holder: Holder) -> None:
+        """Let go of a component for one holder. It leaves with the last."""
+        component = actor._components.get(cls)
+        if component is None or holder not in component._holders:
+            return
+        if len(component._holders) == 1:
+            self._remove(actor, component)
+            return
+        component._holders = tuple(other for other in component._holders if other is not holder)
+        if component._play_scope is not None:
+            component._play_scope._hand_to(component._holders[0].scope.feature)
+
+    def stop(
+        self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None
+    ) -> None:
+        """Record a fault, and silence the part that raised. It stays, for others may read it."""
+        self._blame(part, error, hook, scope)
+        if isinstance(part, Component):
+            self._stop_ticking(part)
+            part._phase = max(part._phase, STOPPED)
+        elif part._tick_slot >= 0:
+            self.ticks.remove(part)
+        if part._play_scope is not None:
+            self._close_play_scope(part)
+
+    def _remove(self, actor: Actor, component: Component) -> None:
+        if component._phase >= ENDING:
+            return
+        cls, reason = type(component), self._world._removal
+        kind = self._kinds[cls]
+        if self.waiting.in_use:
+            self._suspend_dependents(component, reason)
+        for rule in reversed(kind.early + kind.late):
+            if not _matches_without(actor, rule.target, component):
+                rule.leave(actor)
+        self.end(component, reason)
+        component._phase = GONE
+        if actor._components.get(cls) is component:
+            del actor._components[cls], kind.members[actor.id]
+        component._holders = ()
+
+    def _suspend_dependents(self, component: Component, reason: EndReason) -> None:
+        for other in reversed(component.actor.components):
+            if other._phase == PLAYING and isinstance(component, other.waits_for):
+                self._suspend_dependents(other, reason)
+                self.end(other, reason, INITIALIZED)
+                if other._phase == INITIALIZED:
+                    self.waiting.hold(other)
+
+    def _stop_ticking(self, component: Component) -> None:
+        if component._tick_slot >= 0:
+            self.ticks.remove(component)
+        if component._phase == PLAYING and self._kinds[type(component)].batched:
+            self.ticks.leave_batch(component)
+
+    def _close_play_scope(self, part: Actor | Component) -> None:
+        scope, part._play_scope = part._play_scope, None
+        if scope is not None:
+            self._faults.close(scope, part.actor if isinstance(part, Component) else part)
+
+    def _blame(
+        self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None
+    ) -> None:
+        actor = part.actor if isinstance(part, Component) else part
+        owner = owning_scope(part) if isinstance(part, Component) else part._spawner
+        self._faults.report(error, scope or owner, f"{type(part).__name__}.{hook}", actor)
+
+
+class _Addition:
+    """The record of one `actor.add`."""
+
+    def __init__(self, assembly: Assembly, actor: Actor, scope: Scope, added: Component) -> None:
+        self.scope = scope
+        self._assembly = assembly
+        self._actor = actor
+        self._cls = type(added)
+        self._values = declared_values(added)
+
+    def declared(self, cls: type[Component]) -> dict[str, Any]:
+        return self._values
+
+    def forget(self, actor: Actor) -> None:
+        self.scope._entries.pop(id(self), None)
+
+    def _undo(self, failures: Failures) -> None:
+        self._assembly.release(self._actor, self._cls, self)
+
+    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
+        return iter(())  # The actor lists its components.
+
+
+def owning_scope(component: Component) -> Scope:
+    return component._holders[0].scope if component._holders else component.actor._spawner
+
+
+def share(existing: Component, holder: Holder) -> None:
+    if existing._holders:
+        existing._holders += (holder,)
+    elif isinstance(holder, _Addition):
+        # The actor's own component outlasts every holder, so there is nothing to undo.
+        holder.forget(existing.actor)
+
+
+def check_unused(component: object) -> None:
+    if not isinstance(component, Component):
+        raise SpawnError(f"Expected an instance of a Component subclass, got {component!r}.")
+    if component._phase != NEW:
+        raise SpawnError(
+            f"This {type(component).__name__} was already added to {component.actor!r}. "
+            "Each actor needs an instance of its own."
+        )
+
+
+def check_shareable(existing: Component, holder: Holder) -> None:
+    if existing._holders:
+        check_agreement(type(existing), existing._holders[0], holder, repr(existing.actor))
+
+
+def check_agreement(cls: type[Component], first: Holder, second: Holder, target: str) -> None:
+    ours, theirs = first.declared(cls), second.declared(cls)
+    if differing := [key for key in ours if ours[key] != theirs[key]]:
+        one, other = first.scope.feature.name, second.scope.feature.name
+        values = ", ".join(f"{key} = {ours[key]!r} and {theirs[key]!r}" for key in differing)
+        raise ClashError(
+            f"{one} and {other} both add {cls.__name__} to {target}, with different values: "
+            f"{values}. Make them equal, or enable only one.",
+            holder=one,
+        )
+
+
+def _matches_without(actor: Actor, target: type, leaving: Component) -> bool:
+    return any(
+        other is not leaving and isinstance(other, target) for other in actor._components.values()
+    )

@@ -1,0 +1,107 @@
+"""Components: the state and behaviour that features add to actors."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, Protocol, Self, TypeVar
+
+from gamefeatures.basics.prototypes import Declarable
+from gamefeatures.basics.scope import Scope
+
+if TYPE_CHECKING:
+    from gamefeatures.world.actor import Actor
+    from gamefeatures.world.world import World
+
+T = TypeVar("T")
+
+# The phases of an actor's or component's life. Plain ints: these are compared on every spawn.
+NEW: Final = 0
+CREATED: Final = 1
+INITIALIZED: Final = 2
+WAITING: Final = 3
+PLAYING: Final = 4
+STOPPED: Final = 5
+ENDING: Final = 6
+GONE: Final = 7
+
+_REPLICATED = "gamefeatures.replicated"
+
+
+class EndReason(StrEnum):
+    """Why an actor or component ends play."""
+
+    DESTROYED = "destroyed"
+    REMOVED = "removed"
+    """Its feature or level left."""
+    TRAVEL = "travel"
+    QUIT = "quit"
+
+
+class Holder(Protocol):
+    """One of those who asked for a component. It stays until the last of them lets go."""
+
+    scope: Scope
+
+    def declared(self, cls: type[Component]) -> dict[str, Any]: ...
+
+    def forget(self, actor: Actor) -> None: ...
+
+
+class Component(Declarable):
+    """Part of an actor. Subclass it as a dataclass, and override only the hooks that you need.
+
+    A hook that is not overridden is never called, and so costs nothing.
+    """
+
+    actor: Actor
+    world: World
+
+    waits_for: ClassVar[tuple[type[Component], ...]] = ()
+    """Components of the same actor that must be in play before this one begins, and while it is."""
+
+    _phase: int = NEW
+    _holders: tuple[Holder, ...] = ()
+    """Empty when the component is the actor's own."""
+    _play_scope: Scope | None = None
+    _tick_slot: int = -1
+    _began: bool = False
+
+    @property
+    def ready(self) -> bool:
+        """Whether the component is in play: begun, not ended, and not stopped by a fault."""
+        return self._phase == PLAYING
+
+    def initialize(self) -> None:
+        """Set up. The actor's other components exist, but may not be initialized yet."""
+
+    def begin_play(self, scope: Scope) -> None:
+        """Start. What is added under `scope` ends with this component."""
+
+    def tick(self, dt: float) -> None:
+        """Advance by one tick of `dt` seconds."""
+
+    @classmethod
+    def tick_all(cls, components: list[Self], dt: float) -> None:
+        """Advance every instance in a world with one call. Do not change the list."""
+
+    def end_play(self, reason: EndReason) -> None:
+        """Called once for each `begin_play` that finished, just before its scope closes."""
+
+
+def replicated(default: T, *, to: Literal["all", "owner"] = "all") -> T:
+    """Declare a component's field that reaches clients: all of them, or the actor's owner."""
+    metadata = {_REPLICATED: to}
+    if type(default).__hash__ is None:
+        return dataclasses.field(default_factory=lambda: copy.deepcopy(default), metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def replicated_fields(cls: type[Component]) -> Mapping[str, str]:
+    """Return the fields declared with `replicated`, each with "all" or "owner"."""
+    if not dataclasses.is_dataclass(cls):
+        return {}
+    fields = dataclasses.fields(cls)
+    return {f.name: f.metadata[_REPLICATED] for f in fields if _REPLICATED in f.metadata}

@@ -1,0 +1,187 @@
+"""Data files and settings as one world sees them: the originals, with that world's patches."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Protocol
+
+from gamefeatures.basics.errors import DataError, NotFoundError, did_you_mean
+from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings, patched
+from gamefeatures.basics.scope import Scope
+
+log = logging.getLogger("gamefeatures")
+
+
+@dataclass(frozen=True)
+class DataChanged:
+    """The event sent when `world.data(id)` has a new value."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class SettingChanged:
+    """The event sent when `world.settings[feature][key]` has a new value."""
+
+    feature: str
+    key: str
+    value: Any
+
+
+class Library(Protocol):
+    """The data of all registered features, unpatched. A full id is `feature/kind/name`."""
+
+    def full_id(self, data_id: str, cls: type | None = None) -> str: ...
+
+    def table(self, full_id: str) -> dict[str, Any]: ...
+
+    def build(self, full_id: str, table: dict[str, Any]) -> object: ...
+
+    def defaults(self, feature: str) -> Mapping[str, Any]: ...
+
+
+class _Values(dict[str, Any]):
+    def __init__(self, feature: str) -> None:
+        self.feature = feature
+
+    def __missing__(self, key: str) -> Any:
+        raise NotFoundError(f'{self.feature} has no setting "{key}".{did_you_mean(key, self)}')
+
+
+class _Settings(dict[str, Mapping[str, Any]]):
+    def __init__(self, read: Callable[[str], Mapping[str, Any]]) -> None:
+        self._read = read
+
+    def __missing__(self, feature: str) -> Mapping[str, Any]:
+        view = self[feature] = self._read(feature)
+        return view
+
+
+class WorldData:
+    """Derives each value from the patches that are present, so their history leaves no mark."""
+
+    def __init__(
+        self, library: Library, emit: Callable[[object], None], rank: Callable[[str], int]
+    ) -> None:
+        self.settings: Mapping[str, Mapping[str, Any]] = MappingProxyType(_Settings(self._view))
+        self._library = library
+        self._emit = emit
+        self._rank = rank
+        self._from_features: dict[str, dict[Patch, str]] = {}
+        self._overrides: Sequence[Patch] = ()
+        self._values: dict[str, _Values] = {}
+        self._tables: dict[str, dict[str, Any]] = {}
+        self._objects: dict[str, object] = {}
+        self._full_ids: dict[tuple[str, type | None], str] = {}
+
+    def get(self, data_id: str, cls: type | None) -> object:
+        full_id = self.full_id(data_id, cls)
+        if full_id not in self._objects:
+            self._objects[full_id] = self._library.build(full_id, self.table(full_id))
+        return self._objects[full_id]
+
+    def full_id(self, data_id: str, cls: type | None) -> str:
+        if (data_id, cls) not in self._full_ids:
+            self._full_ids[data_id, cls] = self._library.full_id(data_id, cls)
+        return self._full_ids[data_id, cls]
+
+    def table(self, full_id: str) -> dict[str, Any]:
+        return self._tables[full_id] if full_id in self._tables else self._library.table(full_id)
+
+    def add(self, scope: Scope, patch: Patch) -> None:
+        """Apply a feature's patch, or raise if it does not fit."""
+
+        def remove() -> None:
+            del self._from_features[patch.target][patch]
+            if not self._from_features[patch.target]:
+                del self._from_features[patch.target]
+            self._refresh([patch.target])
+
+        scope._record("patch", patch.target, remove)
+        self._from_features.setdefault(patch.target, {})[patch] = scope.feature.name
+        self._derive(patch.target, insist_on=[patch])
+        self._refresh([patch.target])
+
+    def override(self, patches: Sequence[Patch]) -> None:
+        """Set the patches that lie over all features': the experience's, the user's, the URL's."""
+        targets = [patch.target for patch in (*self._overrides, *patches)]
+        self._overrides = patches
+        self._refresh(targets, quiet=True)
+
+    def check_overrides(self) -> None:
+        """Raise if an override does not fit. One may rely on a feature's patch, so this is last."""
+        for target in dict.fromkeys(patch.target for patch in self._overrides):
+            self._derive(target, insist_on=self._overrides)
+
+    def features_changed(self) -> None:
+        """Follow a new feature order, and let go of objects whose code may now be unloaded."""
+        self._objects.clear()
+        self._full_ids.clear()
+        contested = [target for target, by in self._from_features.items() if len(by) > 1]
+        self._refresh(contested, quiet=True)
+
+    def _view(self, feature: str) -> Mapping[str, Any]:
+        values = _Values(feature)
+        values.update(self._derive(f"{feature}/{SETTINGS}", quiet=True))
+        self._values[feature] = values
+        return MappingProxyType(values)
+
+    def _patches(self, target: str) -> Iterator[Patch]:
+        owners = self._from_features.get(target, {})
+        yield from sorted(owners, key=lambda patch: self._rank(owners[patch]))
+        yield from (patch for patch in self._overrides if patch.target == target)
+
+    def _original(self, target: str) -> dict[str, Any]:
+        feature, _, name = target.partition("/")
+        if name == SETTINGS:
+            return dict(self._library.defaults(feature))
+        return self._library.table(target)
+
+    def _derive(
+        self, target: str, insist_on: Sequence[Patch] = (), quiet: bool = True
+    ) -> dict[str, Any]:
+        table = original = self._original(target)
+        for patch in self._patches(target):
+            try:
+                if target.partition("/")[2] == SETTINGS:
+                    table = table | checked_settings(original, patch)
+                else:
+                    table = self._fit(table, patch)
+            except DataError as error:
+                if patch in insist_on:
+                    raise
+                if not quiet:
+                    log.warning("A patch no longer fits, and is skipped: %s", error)
+        return table
+
+    def _fit(self, table: dict[str, Any], patch: Patch) -> dict[str, Any]:
+        result: dict[str, Any] = patched(table, patch.values, patch.place)
+        try:
+            self._library.build(patch.target, result)
+        except DataError as error:
+            raise patch.place.error(f"with this patch, {error}") from None
+        return result
+
+    def _refresh(self, targets: Iterable[str], quiet: bool = False) -> None:
+        events: list[object] = []
+        for target in dict.fromkeys(targets):
+            before, after = self._tables.get(target), self._derive(target, quiet=quiet)
+            before = self._original(target) if before is None else before
+            if any(self._patches(target)):
+                self._tables[target] = after
+            else:
+                self._tables.pop(target, None)
+            feature, _, name = target.partition("/")
+            if name == SETTINGS:
+                if feature in self._values:
+                    self._values[feature].update(after)
+                changed = [key for key in after if after[key] != before.get(key)]
+                events += [SettingChanged(feature, key, after[key]) for key in changed]
+            elif after != before:
+                self._objects.pop(target, None)
+                events.append(DataChanged(f"{feature}/{name.partition('/')[2]}"))
+        for event in events:
+            self._emit(event)

@@ -1,0 +1,97 @@
+"""Errors that plugin code raised in a running world, each blamed on its feature."""
+
+import logging
+import traceback
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gamefeatures.basics.errors import FaultError, describe
+from gamefeatures.basics.scope import Failures, Owner, Scope, ScopeClosedError, raise_interrupt
+
+log = logging.getLogger("gamefeatures")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One error that the game survived. It holds only text, so it keeps nothing alive."""
+
+    feature: str
+    version: str
+    actor: str | None
+    message: str
+    traceback: str
+
+    def __str__(self) -> str:
+        feature = f"{self.feature} {self.version}".strip()
+        return f"{feature}: {self.message}" + (f" (on {self.actor})" if self.actor else "")
+
+
+class FaultLog:
+    def __init__(self, strict: bool) -> None:
+        self.faults: list[Fault] = []
+        self.unraised: list[FaultError] = []
+        self._strict = strict
+        self._watched: Collection[Owner] = ()
+        self._caught: Failures = []
+
+    def report(self, error: BaseException, scope: Scope, doing: str, actor: object = None) -> bool:
+        """Blame the owner of `scope`, and return whether there was anything to blame."""
+        # Code that ended its own life half way, say by destroying its actor, did nothing wrong.
+        if isinstance(error, ScopeClosedError) and scope.closed:
+            return False
+        self.blame(scope.feature, error, doing, actor)
+        return True
+
+    def blame(self, owner: Owner, error: BaseException, doing: str, actor: object = None) -> None:
+        if owner in self._watched:
+            error.add_note(doing)
+            self._caught.append((owner, error))
+            return
+        if isinstance(error, FaultError):
+            self.unraised.append(error)
+            return
+        fault = Fault(
+            feature=owner.name,
+            version=owner.version,
+            actor=None if actor is None else repr(actor),
+            message=f"{doing}: {describe(error)}",
+            traceback="".join(traceback.format_exception(error)),
+        )
+        self.faults.append(fault)
+        log.error("Fault in %s", fault)
+        log.info("%s", fault.traceback)
+        if self._strict:
+            self.unraised.append(FaultError(f"Fault in {fault}"))
+            self.unraised[-1].__cause__ = error
+
+    def close(self, scope: Scope, actor: object = None) -> None:
+        """Close a scope where nobody could handle an error: what its steps raise are faults."""
+        failures: Failures = []
+        scope._undo(failures)
+        if failures:
+            self.blame_undo(failures, actor)
+
+    def blame_undo(self, failures: Failures, actor: object = None) -> None:
+        raise_interrupt(failures)
+        for owner, error in failures:
+            self.blame(owner, error, "an undo step", actor)
+
+    @contextmanager
+    def catching(self, owners: Collection[Owner]) -> Iterator[Failures]:
+        """Collect the faults of features that are starting: for them, a fault is a failure.
+
+        Collecting, not raising, lets the code in between finish and leave the world whole.
+        """
+        outer = self._watched, self._caught
+        self._watched, self._caught = owners, []
+        try:
+            yield self._caught
+        finally:
+            self._watched, self._caught = outer
+
+    def raise_if_strict(self) -> None:
+        if self.unraised:
+            first = self.unraised[0]
+            self.unraised.clear()
+            raise first

@@ -1,0 +1,58 @@
+"""Lets a component that is put back go on from where the old one was."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from gamefeatures.basics.prototypes import field_names
+from gamefeatures.world.actor import Actor
+from gamefeatures.world.component import Component
+
+_Key = tuple[str, str, object]
+
+
+class Inheritance:
+    """Field values, matched by feature, class name and field, since the class itself may be new."""
+
+    def __init__(self) -> None:
+        self._noted: list[tuple[Component, str, dict[str, Any]]] = []
+        self._estates: dict[_Key, deque[dict[str, Any]]] = {}
+        self._last_actor = 0
+
+    def note(self, actors: Iterable[Actor]) -> None:
+        """Remember the values of every component, just before some of them are taken out."""
+        for actor in actors:
+            self._last_actor = max(self._last_actor, actor.id)
+            for component in actor.components:
+                values = {
+                    name: getattr(component, name)
+                    for name in field_names(component)
+                    if hasattr(component, name)
+                }
+                self._noted.append((component, _feature_of(component), values))
+
+    def settle(self) -> None:
+        """Keep the values of those that were taken out."""
+        for component, feature, values in self._noted:
+            actor = component.actor
+            if actor._components.get(type(component)) is not component:
+                key = (feature, type(component).__qualname__, _identity(actor, actor.alive))
+                self._estates.setdefault(key, deque()).append(values)
+        self._noted.clear()
+
+    def pass_to(self, heir: Component) -> None:
+        identity = _identity(heir.actor, heir.actor.id <= self._last_actor)
+        if estates := self._estates.get((_feature_of(heir), type(heir).__qualname__, identity)):
+            values = estates.popleft()
+            for name in values.keys() & field_names(heir):
+                setattr(heir, name, values[name])
+
+
+def _feature_of(component: Component) -> str:
+    holders = component._holders
+    return (holders[0].scope if holders else component.actor._spawner).feature.name
+
+
+def _identity(actor: Actor, survived: bool) -> object:
+    # An actor that is spawned again has a new id, so it is known by name or class, and order.
+    return actor.id if survived else actor.name or type(actor).__qualname__

@@ -1,0 +1,255 @@
+"""The life of an actor, from construction to destruction."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+
+from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
+from gamefeatures.basics.prototypes import copier, unshared
+from gamefeatures.basics.scope import Scope
+from gamefeatures.world.actor import Actor, Position
+from gamefeatures.world.assembly import check_unused
+from gamefeatures.world.component import (
+    CREATED,
+    ENDING,
+    GONE,
+    INITIALIZED,
+    NEW,
+    PLAYING,
+    Component,
+    EndReason,
+)
+from gamefeatures.world.templates import ActorTemplate, check_distinct
+
+if TYPE_CHECKING:
+    from gamefeatures.world.world import World
+
+A = TypeVar("A", bound=Actor)
+
+IfBlocked = Literal["spawn", "nearby", "refuse"]
+
+
+class Placement(Protocol):
+    """The service that knows which spots are blocked. Without one, none is."""
+
+    def free_spot(self, actor: Actor, position: Position) -> Position | None:
+        """Return `position` if the actor fits there, else a spot nearby where it does, or None."""
+
+
+class Lifecycle:
+    """Spawning is three steps, so that a level can finish each for all its actors in turn."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._kinds = world._population
+        self._assembly = world._assembly
+        self._faults = world._faults
+        self._ids = itertools.count(1)
+        self._constructing: type | None = None
+
+    def adopt(self, scope: Scope, blank: A) -> A:
+        """Give an unconstructed actor its id and its owner."""
+        scope._own(blank)
+        blank.id = next(self._ids)
+        blank.world = self._world
+        blank._components = {}
+        blank._spawner = scope
+        return blank
+
+    def create(
+        self,
+        scope: Scope,
+        cls: type[A],
+        components: Sequence[Component] = (),
+        template: ActorTemplate | None = None,
+        position: Sequence[float] | None = None,
+        setup: Callable[[A], object] | None = None,
+        blank: A | None = None,
+    ) -> A:
+        """Construct an actor and attach its components. `blank` is one adopted in advance."""
+        if template is not None:
+            cls, components = _from_template(template, cls, components)
+        self._check(cls, components)
+        actor = self.adopt(scope, cls.__new__(cls)) if blank is None else blank
+        try:
+            self._construct(actor, template, position)
+            self._kinds.actors[actor.id] = self._kinds[cls].members[actor.id] = actor
+            if setup is not None:
+                setup(actor)
+        except BaseException:
+            self.destroy(actor, EndReason.DESTROYED)
+            raise
+        if self._kinds[cls].prepares and actor._phase == NEW:
+            self._call(actor, "pre_initialize")
+        if actor._phase == NEW:
+            actor._phase = CREATED
+            self._equip(actor, components)
+        return actor
+
+    def place(self, actor: Actor, if_blocked: IfBlocked, *, insist: bool = False) -> None:
+        """Find the actor a free spot, or destroy it and raise. One that we `insist` on stays."""
+        placement = self._world.get(Placement)
+        if placement is None or actor.position is None:
+            return
+        wanted = actor.position
+        spot = placement.free_spot(actor, wanted)
+        if spot is None and insist:
+            return
+        if spot is None or (spot != wanted and if_blocked == "refuse"):
+            self.destroy(actor, EndReason.DESTROYED)
+            raise SpawnError(f"There is no room for a {type(actor).__name__} at {wanted}.")
+        actor.position = spot
+
+    def initialize(self, actor: Actor) -> None:
+        if actor._phase != CREATED:
+            return
+        actor._phase = INITIALIZED
+        kind = self._kinds[type(actor)]
+        components = list(actor._components.values())
+        self._assembly.initialize(components)
+        if kind.initializes and actor._phase == INITIALIZED:
+            self._call(actor, "post_initialize")
+        for rule in kind.late:
+            rule.reach(actor, components)
+        self._assembly.announce(actor, components)
+
+    def begin(self, actor: Actor) -> None:
+        if actor._phase != INITIALIZED:
+            return
+        actor._phase = PLAYING
+        kind = self._kinds[type(actor)]
+        if kind.ticks:
+            self._assembly.ticks.add(actor)
+        for component in list(actor._components.values()):
+            self._assembly.begin(component)
+        if actor._phase != PLAYING:
+            return
+        if kind.begins:
+            actor._play_scope = Scope(actor._spawner.feature)
+            actor._began = self._call(actor, "begin_play", actor._play_scope)
+        else:
+            actor._began = True
+        if actor._once_playing:
+            calls, actor._once_playing = actor._once_playing, ()
+            for call in calls:
+                call()
+
+    def destroy(self, actor: Actor, reason: EndReason) -> None:
+        if actor._phase >= ENDING:
+            return
+        actor._phase = ENDING
+        kinds, assembly = self._kinds, self._assembly
+        kind = kinds[type(actor)]
+        if kind.ends and actor._began:
+            self._call(actor, "end_play", reason)
+        if actor._play_scope is not None:
+            self._faults.close(actor._play_scope, actor)
+        components = list(reversed(actor._components.values()))
+        for component in components:
+            assembly.end(component, reason)
+        if actor._attached:
+            for bond in list(actor._attached.values()):
+                self._faults.close(bond, actor)
+        for part in components:
+            for rule in reversed(kinds[type(part)].late):
+                rule.leave(actor)
+        for rule in reversed(kind.late):
+            rule.leave(actor)
+        if actor._scope is not None:
+            self._faults.close(actor._scope, actor)
+        self._erase(actor, components)
+
+    def _erase(self, actor: Actor, components: list[Component]) -> None:
+        """Drop every reference to an actor that has ended. No plugin code runs here."""
+        kinds, number = self._kinds, actor.id
+        parts: list[Actor | Component] = [actor, *components]
+        for part in parts:
+            kind = kinds[type(part)]
+            kind.members.pop(number, None)
+            part._phase = GONE
+            for rule in kind.early:
+                rule.leave(actor)
+        for component in components:
+            for holder in component._holders:
+                holder.forget(actor)
+        kinds.actors.pop(number, None)
+        actor._components.clear()
+        actor._spawner._entries.pop(id(actor), None)
+        if actor._tick_slot >= 0:
+            self._assembly.ticks.remove(actor)
+
+    def _check(self, cls: type, components: Sequence[Component]) -> None:
+        if self._constructing is not None:
+            raise SpawnError(
+                f"The constructor of {self._constructing.__name__} cannot spawn, because its actor "
+                "is not in the world yet. Spawn in `begin_play`."
+            )
+        if cls not in self._kinds or not issubclass(cls, Actor):
+            check_spawnable(cls)
+        for component in components:
+            check_unused(component)
+        if len(components) > 1:
+            check_distinct(components)
+
+    def _construct(
+        self, actor: Actor, template: ActorTemplate | None, position: Sequence[float] | None
+    ) -> None:
+        cls = type(actor)
+        values: Mapping[str, Any] = template.values if template else {}
+        if values or cls.__init__ is not object.__init__:
+            self._constructing = cls
+            try:
+                cls.__init__(actor, **{key: unshared(value) for key, value in values.items()})
+            finally:
+                self._constructing = None
+        if template is not None:
+            actor.name = template.name or actor.name
+            position = template.position if position is None else position
+            for tag in template.tags:
+                actor.tags.add(actor.scope, tag)
+        if position is not None:
+            actor._position = tuple(position)
+
+    def _equip(self, actor: Actor, components: Sequence[Component]) -> None:
+        fresh: list[Component] = []
+        own = [each for each in components if type(each) not in actor._components]
+        # The actor's own all go on first, so that they win over what a rule would supply.
+        for component in own:
+            actor._components[type(component)] = component
+        for component in own:
+            self._assembly.attach(actor, component, (), fresh)
+        for rule in self._kinds[type(actor)].early:
+            rule.reach(actor, fresh)
+
+    def _call(self, actor: Actor, hook: str, *arguments: Any) -> bool:
+        try:
+            getattr(actor, hook)(*arguments)
+        except PLUGIN_ERRORS as error:
+            scope = arguments[0] if hook == "begin_play" else None
+            self._assembly.stop(actor, error, hook, scope)
+            return False
+        return True
+
+
+def check_spawnable(cls: object) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, Actor)):
+        raise SpawnError(f"{cls!r} is not an Actor class, so it cannot be spawned.")
+    if vars(cls).get("abstract") or inspect.isabstract(cls):
+        raise SpawnError(f"{cls.__name__} is abstract. Spawn one of its subclasses.")
+    if "__deprecated__" in vars(cls):
+        raise SpawnError(f"{cls.__name__} is deprecated: {vars(cls)['__deprecated__']}")
+
+
+def _from_template(
+    template: ActorTemplate, cls: type[A], given: Sequence[Component]
+) -> tuple[type[A], list[Component]]:
+    check_spawnable(template.type)
+    if not (isinstance(cls, type) and issubclass(template.type, cls)):
+        wanted = getattr(cls, "__name__", cls)
+        raise SpawnError(f"The template is of {template.type.__name__}, which is no {wanted}.")
+    replaced = set(map(type, given))
+    copies = [copier(each)() for each in template.components if type(each) not in replaced]
+    return template.type, [*copies, *given]

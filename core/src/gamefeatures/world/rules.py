@@ -1,0 +1,147 @@
+"""Standing orders that reach the actors of a world, present and future."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.basics.prototypes import copier, declared_values
+from gamefeatures.basics.scope import ClashError, Scope, callable_name
+from gamefeatures.world.actor import Actor
+from gamefeatures.world.assembly import check_agreement, check_shareable, share
+from gamefeatures.world.component import ENDING, INITIALIZED, Component
+from gamefeatures.world.population import Target, check_target
+
+if TYPE_CHECKING:
+    from gamefeatures.world.world import World
+
+
+class Watch:
+    """Calls a function for each matching actor, with a scope that lasts while it matches."""
+
+    early = False
+
+    def __init__(
+        self, world: World, scope: Scope, target: Target, call: Callable[[Any, Scope], object]
+    ) -> None:
+        check_target(target)
+        self.target = target
+        self.scope = scope.child()
+        self._faults = world._faults
+        self._call = call
+        self._served: dict[int, Scope] = {}
+        what = f"{callable_name(call)} ({target.__name__})"
+        self.scope._record("each", what, lambda: world._population.remove_rule(self, serial))
+        serial = world._population.add_rule(self)
+        for actor in world._population.matching(target):
+            if actor._phase >= INITIALIZED and _still_matches(actor, target):
+                self.reach(actor, [])
+
+    def reach(self, actor: Actor, fresh: list[Component]) -> None:
+        if actor.id in self._served or actor._phase >= ENDING or self.scope.closed:
+            return
+        scope = self._served[actor.id] = self.scope.child()
+        try:
+            self._call(actor, scope)
+        except PLUGIN_ERRORS as error:
+            self._faults.report(error, scope, callable_name(self._call), actor)
+            self._faults.close(scope, actor)
+
+    def leave(self, actor: Actor) -> None:
+        scope = self._served.pop(actor.id, None)
+        if scope is not None:
+            self._faults.close(scope, actor)
+
+
+class Supply:
+    """Gives each matching actor its own copy of some components. One record serves them all."""
+
+    early = True
+
+    def __init__(
+        self, world: World, scope: Scope, target: Target, prototypes: Sequence[Component]
+    ) -> None:
+        check_target(target)
+        self.target = target
+        self.scope = scope
+        self._world = world
+        self._assembly = world._assembly
+        self._values = {type(each): declared_values(each) for each in prototypes}
+        self._makers = {type(each): copier(each) for each in prototypes}
+        self._alone = (self,)
+        self._served: dict[int, Actor] = {}
+        self._check_against([rule for rule in world._population.rules() if type(rule) is Supply])
+        names = ", ".join(cls.__name__ for cls in self._makers)
+        scope._record("each", f"{names} ({target.__name__})", self._withdraw)
+        self._serial = world._population.add_rule(self)
+        for actor in world._population.matching(target):
+            if _still_matches(actor, target):
+                fresh: list[Component] = []
+                self.reach(actor, fresh)
+                self._assembly.catch_up(actor, fresh)
+
+    def declared(self, cls: type[Component]) -> dict[str, Any]:
+        return self._values[cls]
+
+    def reach(self, actor: Actor, fresh: list[Component]) -> None:
+        if actor.id in self._served or actor._phase >= ENDING or self.scope.closed:
+            return
+        self._served[actor.id] = actor
+        for cls, make in self._makers.items():
+            existing = actor._components.get(cls)
+            try:
+                if existing is None:
+                    self._assembly.attach(actor, make(), self._alone, fresh)
+                else:
+                    check_shareable(existing, self)
+                    share(existing, self)
+            except PLUGIN_ERRORS as error:
+                self._world._faults.report(error, self.scope, f"adding {cls.__name__}", actor)
+
+    def leave(self, actor: Actor) -> None:
+        if self._served.pop(actor.id, None) is not None and actor._phase < ENDING:
+            for cls in reversed(self._makers):
+                self._assembly.release(actor, cls, self)
+
+    def forget(self, actor: Actor) -> None:
+        self._served.pop(actor.id, None)
+
+    def _withdraw(self) -> None:
+        self._world._population.remove_rule(self, self._serial)
+        for actor in reversed(list(self._served.values())):
+            self.leave(actor)
+
+    def _check_against(self, others: list[Supply]) -> None:
+        """Refuse now what would otherwise go wrong only when a matching actor appears."""
+        for other in others:
+            if issubclass(self.target, other.target) or issubclass(other.target, self.target):
+                for cls in self._values:
+                    if cls in other._values:
+                        check_agreement(cls, other, self, self.target.__name__)
+        # Components that brought each other would hold each other on an actor for ever.
+        brought = dict.fromkeys(self._makers, self)
+        unvisited = list(brought)
+        while unvisited:
+            cls = unvisited.pop()
+            if issubclass(cls, self.target):
+                raise _loop_error(self, brought[cls])
+            for other in others:
+                if issubclass(cls, other.target):
+                    new = [each for each in other._makers if each not in brought]
+                    brought.update(dict.fromkeys(new, other))
+                    unvisited += new
+
+
+def _still_matches(actor: Actor, target: Target) -> bool:
+    # What a rule did for one actor may have taken a component from the next.
+    return not issubclass(target, Component) or target in actor
+
+
+def _loop_error(rule: Supply, closer: Supply) -> GameFeaturesError:
+    target, holder = rule.target.__name__, closer.scope.feature.name
+    return ClashError(
+        f"{rule.scope.feature.name} adds components to {target}, and {holder} adds {target} "
+        "because of them. They would keep each other on an actor for ever.",
+        holder,
+    )

@@ -1,0 +1,62 @@
+"""The game, as code inside its world sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from gamefeatures.basics.scope import Scope
+
+if TYPE_CHECKING:
+    from gamefeatures.features.requests import LoadState, Request
+    from gamefeatures.game.engine import Engine
+    from gamefeatures.players.actors import Controller, GameMode, GameState
+
+
+class RunningGame(Protocol):
+    """What `world.game` offers. `Game` documents each member."""
+
+    @property
+    def engine(self) -> Engine: ...
+
+    @property
+    def map(self) -> str: ...
+
+    @property
+    def experience(self) -> str: ...
+
+    @property
+    def features(self) -> list[str]: ...
+
+    @property
+    def state(self) -> LoadState: ...
+
+    @property
+    def players(self) -> list[Controller]: ...
+
+    @property
+    def game_mode(self) -> GameMode | None: ...
+
+    @property
+    def game_state(self) -> GameState: ...
+
+    def add_player(
+        self, name: str, *, bot: bool = False, scope: Scope | None = None
+    ) -> Controller: ...
+
+    def respawn(self, player: Controller) -> None: ...
+
+    def set_experience(
+        self,
+        experience: str | None = None,
+        *,
+        enable: Iterable[str] = (),
+        disable: Iterable[str] = (),
+        wait: bool = True,
+    ) -> Request: ...
+
+    def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int = 0) -> None: ...
+
+    def add_report(self, scope: Scope, report: Callable[[], Mapping[str, Any]]) -> None: ...
+
+    def end(self, *, success: bool = True) -> None: ...

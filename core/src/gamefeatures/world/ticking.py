@@ -1,0 +1,110 @@
+"""The flat list of everything that ticks."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Any, Protocol
+
+from gamefeatures.basics.errors import PLUGIN_ERRORS
+from gamefeatures.world.component import Component
+
+
+class Ticker(Protocol):
+    _tick_slot: int
+
+    def tick(self, dt: float) -> None: ...
+
+
+class Batch:
+    """Ticks the instances of one component class through its `tick_all`."""
+
+    _tick_slot = -1
+
+    def __init__(self, cls: type[Component]) -> None:
+        self.cls = cls
+        self.members: dict[int, Component] = {}
+        self.arrivals: dict[int, Component] = {}
+        self.listed: list[Component] | None = None
+
+    def tick(self, dt: float) -> None:
+        if self.listed is None:
+            self.listed = list(self.members.values())
+        if self.listed:
+            self.cls.tick_all(self.listed, dt)
+
+
+class TickList:
+    """Adds and removes in constant time, also in mid-tick. An arrival first ticks in the next."""
+
+    def __init__(self, stop: Callable[[Any, BaseException, str], None]) -> None:
+        self._stop = stop
+        self._calls: list[Any] = []
+        self._batches: dict[type, Batch] = {}
+        self._vacancies = 0
+        self._due: int | None = None
+
+    def add(self, ticker: Ticker) -> None:
+        ticker._tick_slot = len(self._calls)
+        self._calls.append(ticker.tick)
+
+    def remove(self, ticker: Ticker) -> None:
+        self._calls[ticker._tick_slot] = _vacant
+        ticker._tick_slot = -1
+        self._vacancies += 1
+        if self._due is None and self._vacancies > 1024 + len(self._calls) // 2:
+            self._compact()
+
+    def join_batch(self, component: Component) -> None:
+        cls = type(component)
+        if cls not in self._batches:
+            self._batches[cls] = Batch(cls)
+            self.add(self._batches[cls])
+        self._batches[cls].arrivals[id(component)] = component
+
+    def leave_batch(self, component: Component) -> None:
+        batch = self._batches[type(component)]
+        if batch.arrivals.pop(id(component), None) is None:
+            del batch.members[id(component)]
+            batch.listed = None
+        if not (batch.members or batch.arrivals):
+            self.remove(self._batches.pop(batch.cls))
+
+    def begin_tick(self) -> None:
+        """Fix who ticks this time, before anything in the tick can spawn."""
+        if self._vacancies > 8 + len(self._calls) // 8:
+            self._compact()
+        self._due = len(self._calls)
+        for batch in self._batches.values():
+            if batch.arrivals:
+                batch.members.update(batch.arrivals)
+                batch.arrivals.clear()
+                batch.listed = None
+
+    def run(self, dt: float) -> None:
+        calls = islice(self._calls, self._due)
+        # One `try` around the loop: after a fault, the same iterator goes on where it stopped.
+        while True:
+            try:
+                for call in calls:
+                    call(dt)
+            except PLUGIN_ERRORS as error:
+                self._fail(call.__self__, error)
+            else:
+                self._due = None
+                return
+
+    def _fail(self, ticker: Ticker, error: BaseException) -> None:
+        if isinstance(ticker, Batch):
+            for component in ticker.listed or list(ticker.members.values()):
+                self._stop(component, error, "tick_all")
+        else:
+            self._stop(ticker, error, "tick")
+
+    def _compact(self) -> None:
+        self._calls = [call for call in self._calls if call is not _vacant]
+        for slot, call in enumerate(self._calls):
+            call.__self__._tick_slot = slot
+        self._vacancies = 0
+
+
+def _vacant(dt: float) -> None:
+    pass
