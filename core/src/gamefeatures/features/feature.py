@@ -7,7 +7,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
 from importlib.resources.abc import Traversable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from gamefeatures.basics.errors import DataError, GameFeaturesError
 from gamefeatures.basics.files import read_bytes
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from gamefeatures.features.action_list import ActionList
 
 log = logging.getLogger("gamefeatures")
-
-T = TypeVar("T")
 
 
 class FeatureState(StrEnum):
@@ -96,7 +94,7 @@ class Feature:
             raise DataError(f"{path!r} is not a path inside the feature {self.name}.")
         return read_bytes(self.files.joinpath(*parts), f"{self.name}/{path}")
 
-    def provide(self, scope: Scope, cls: Callable[..., T], service: T) -> None:
+    def provide(self, scope: Scope, cls: Callable[..., object], service: object) -> None:
         """Offer `service` to every world of the engine, as `world[cls]`, until `scope` closes."""
         self._services.provide(scope, cls, service)
 

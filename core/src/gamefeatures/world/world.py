@@ -165,7 +165,7 @@ class World:
         """Call at an interval, without drift, until `scope` closes."""
         self._timers.start(scope, seconds, call, repeat=True)
 
-    def provide(self, scope: Scope, cls: Callable[..., T], service: T) -> None:
+    def provide(self, scope: Scope, cls: Callable[..., object], service: object) -> None:
         """Offer `service` as `world[cls]`. A second provider of one class is refused."""
         self._services.provide(scope, cls, service)
 

@@ -1,0 +1,27 @@
+"""Top-down 2D movement, collision and rays. x grows to the right, and y downwards."""
+
+from gamefeatures_topdown.collider import Collider, Wall, position_of
+from gamefeatures_topdown.grid import Grid
+from gamefeatures_topdown.movement import Body, Move, step
+from gamefeatures_topdown.mover import Mover
+from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
+from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
+
+__all__ = [
+    "Body",
+    "Circle",
+    "Collider",
+    "Grid",
+    "Hit",
+    "Move",
+    "Mover",
+    "OverlapBegan",
+    "OverlapEnded",
+    "Polygon",
+    "Space",
+    "Vec",
+    "Wall",
+    "position_of",
+    "step",
+    "unit",
+]

@@ -1,0 +1,52 @@
+"""The shape of an actor."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gamefeatures import Actor, Component
+from gamefeatures_topdown.shapes import Circle, Polygon, Shape, Vec
+
+
+@dataclass
+class Collider(Component):
+    """A circle, a box or a polygon, around the actor's position. Give exactly one of them.
+
+    A "wall" stops movers and rays. A "body" stops rays and overlaps. A "trigger" only overlaps.
+    """
+
+    kind: Literal["body", "wall", "trigger"] = "body"
+    radius: float = 0.0
+    size: Vec | None = None
+    points: tuple[Vec, ...] = ()
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.radius, self.size, self.points))) != 1:
+            raise ValueError("a Collider needs exactly one of `radius`, `size` and `points`")
+        if not all(0 <= length < float("inf") for length in (self.radius, *(self.size or ()))):
+            raise ValueError("a Collider's lengths must be finite and not negative")
+        if 0 < len(self.points) < 3:
+            raise ValueError("a Collider's `points` must be three or more")
+
+    def shape_at(self, centre: Vec) -> Shape:
+        """Return the shape as it would lie with the actor at `centre`."""
+        if self.size:
+            return Polygon.box(centre, self.size)
+        if self.points:
+            return Polygon(tuple((centre[0] + x, centre[1] + y) for x, y in self.points))
+        return Circle(centre, self.radius)
+
+
+@dataclass(eq=False)
+class Wall(Actor):
+    """A solid box, centred on its position."""
+
+    size: Vec = (32.0, 32.0)
+
+    def pre_initialize(self) -> None:
+        self.add(self.scope, Collider("wall", size=self.size))
+
+
+def position_of(actor: Actor) -> Vec:
+    """Return where an actor is in the plane. One with no position is at the origin."""
+    position = actor.position or (0.0, 0.0)
+    return position[0], position[1]

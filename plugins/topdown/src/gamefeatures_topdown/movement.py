@@ -1,0 +1,62 @@
+"""The one movement function. It is pure, so a server, prediction and replays can share it."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from gamefeatures_topdown.shapes import Bounds, Circle, Shape, Vec
+
+_TOLERANCE = 1e-6
+_MOST_PUSHES = 4
+
+
+class Body(NamedTuple):
+    """A round thing that moves."""
+
+    position: Vec
+    radius: float
+
+
+class Move(NamedTuple):
+    """One tick's wish. A direction longer than 1 counts as 1, so diagonals are no faster."""
+
+    direction: Vec
+    speed: float
+    dt: float
+
+
+class Walls(Protocol):
+    def near(self, bounds: Bounds) -> list[Shape]: ...
+
+
+def step(body: Body, move: Move, walls: Walls) -> Body:
+    """Return where a body ends up. It slides along walls, and no speed takes it through one."""
+    scale = move.speed * move.dt / max(1.0, math.hypot(*move.direction))
+    dx, dy = move.direction[0] * scale, move.direction[1] * scale
+    length, radius = math.hypot(dx, dy), body.radius
+    if not length:
+        return body
+    x, y = body.position
+    nearby = walls.near(Circle((x, y), 2 * radius + length).bounds)
+    if not (nearby and radius):
+        return Body((x + dx, y + dy), radius)
+    # No part of the way is longer than half the radius, so the centre never crosses an outline.
+    parts = math.ceil(2 * length / radius)
+    for _ in range(parts):
+        freed = _pushed_out((x + dx / parts, y + dy / parts), radius, nearby)
+        if freed is None and _pushed_out((x, y), radius, nearby) is None:
+            freed = x + dx / parts, y + dy / parts  # Walls appeared around it: let it walk out.
+        if freed is None:
+            break
+        x, y = freed
+    return Body((x, y), radius)
+
+
+def _pushed_out(point: Vec, radius: float, walls: list[Shape]) -> Vec | None:
+    """Return the point moved clear of every wall, or None if it is wedged."""
+    for _ in range(_MOST_PUSHES + 1):
+        # The deepest first: then the seam between two flush walls does not catch.
+        distance, (nx, ny) = min(wall.clearance(point) for wall in walls)
+        if (depth := radius - distance) <= _TOLERANCE:
+            return point
+        point = point[0] + nx * depth, point[1] + ny * depth
+    return None

@@ -1,0 +1,128 @@
+"""Shapes in the plane, and the questions that collision asks of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+Vec = tuple[float, float]
+Bounds = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+
+
+@dataclass(frozen=True)
+class Circle:
+    centre: Vec
+    radius: float
+
+    @property
+    def bounds(self) -> Bounds:
+        (x, y), r = self.centre, self.radius
+        return x - r, y - r, x + r, y + r
+
+    def clearance(self, point: Vec) -> tuple[float, Vec]:
+        """Return the distance from the outline, negative inside, and the way out."""
+        distance = math.dist(point, self.centre)
+        return distance - self.radius, _towards(self.centre, point, distance)
+
+    def ray(self, origin: Vec, direction: Vec) -> float | None:
+        """Return how far a ray with a unit direction goes before it hits. From inside, zero."""
+        dx, dy = self.centre[0] - origin[0], self.centre[1] - origin[1]
+        along = dx * direction[0] + dy * direction[1]
+        outside = dx * dx + dy * dy - self.radius**2
+        if outside <= 0:
+            return 0.0
+        reach = along * along - outside
+        return along - math.sqrt(reach) if along > 0 and reach >= 0 else None
+
+
+@dataclass(frozen=True)
+class Polygon:
+    """Any simple polygon, convex or not."""
+
+    points: tuple[Vec, ...]
+
+    @classmethod
+    def box(cls, centre: Vec, size: Vec) -> Polygon:
+        (x, y), w, h = centre, size[0] / 2, size[1] / 2
+        return cls(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        xs, ys = zip(*self.points, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def edges(self) -> Iterator[tuple[Vec, Vec]]:
+        return zip(self.points, self.points[1:] + self.points[:1], strict=True)
+
+    def contains(self, point: Vec) -> bool:
+        x, y = point
+        crossings = sum(
+            (ay > y) != (by > y) and x < ax + (y - ay) * (bx - ax) / (by - ay)
+            for (ax, ay), (bx, by) in self.edges()
+        )
+        return crossings % 2 == 1
+
+    def clearance(self, point: Vec) -> tuple[float, Vec]:
+        """Return the distance from the outline, negative inside, and the way out."""
+        candidates = (_nearest_on(a, b, point) for a, b in self.edges())
+        distance, nearest = min((math.dist(each, point), each) for each in candidates)
+        if self.contains(point):
+            return -distance, _towards(point, nearest, distance)
+        return distance, _towards(nearest, point, distance)
+
+    def ray(self, origin: Vec, direction: Vec) -> float | None:
+        """Return how far a ray with a unit direction goes before it hits. From inside, zero."""
+        if self.contains(origin):
+            return 0.0
+        hits = (_ray_to_edge(origin, direction, a, b) for a, b in self.edges())
+        return min((hit for hit in hits if hit is not None), default=None)
+
+
+Shape = Circle | Polygon
+
+
+def overlap(one: Shape, other: Shape) -> bool:
+    """Return whether two shapes share any area. Circles that only touch do not."""
+    if isinstance(one, Circle):
+        return other.clearance(one.centre)[0] < one.radius
+    if isinstance(other, Circle):
+        return overlap(other, one)
+    if one.contains(other.points[0]) or other.contains(one.points[0]):
+        return True
+    for a, b in one.edges():
+        hit = other.ray(a, _towards(a, b, length := math.dist(a, b)))
+        if hit is not None and hit < length:
+            return True
+    return False
+
+
+def unit(vector: Vec) -> Vec:
+    """Return a vector of length 1 in the same direction, or (0, 0) for none."""
+    length = math.hypot(*vector)
+    return (vector[0] / length, vector[1] / length) if length else (0.0, 0.0)
+
+
+def _towards(start: Vec, end: Vec, distance: float) -> Vec:
+    if not distance:
+        return 1.0, 0.0
+    return (end[0] - start[0]) / distance, (end[1] - start[1]) / distance
+
+
+def _nearest_on(a: Vec, b: Vec, point: Vec) -> Vec:
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    squared = dx * dx + dy * dy
+    along = ((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / squared if squared else 0.0
+    along = min(1.0, max(0.0, along))
+    return a[0] + dx * along, a[1] + dy * along
+
+
+def _ray_to_edge(origin: Vec, direction: Vec, a: Vec, b: Vec) -> float | None:
+    ex, ey, ox, oy = b[0] - a[0], b[1] - a[1], a[0] - origin[0], a[1] - origin[1]
+    cross = direction[0] * ey - direction[1] * ex
+    if not cross:
+        return None
+    distance, along = (ox * ey - oy * ex) / cross, (ox * direction[1] - oy * direction[0]) / cross
+    return distance if distance >= 0 and 0 <= along <= 1 else None

@@ -1,0 +1,158 @@
+"""Where the colliders of one world are."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gamefeatures import Actor, Placement, Scope, World, WorldAction
+from gamefeatures_topdown.collider import Collider, position_of
+from gamefeatures_topdown.grid import Grid
+from gamefeatures_topdown.shapes import Circle, Shape, Vec, overlap, unit
+
+_SEARCH_RINGS = 12
+
+
+@dataclass(frozen=True)
+class OverlapBegan:
+    """The event sent, once for each of the two, when bodies or triggers begin to overlap."""
+
+    actor: Actor
+    other: Actor
+
+
+@dataclass(frozen=True)
+class OverlapEnded:
+    """The event sent, once for each of the two, when they part or one of them goes."""
+
+    actor: Actor
+    other: Actor
+
+
+@dataclass(frozen=True)
+class Hit:
+    """What a ray met first."""
+
+    actor: Actor
+    point: Vec
+    distance: float
+
+
+class Space:
+    """The service, `world[Space]`, that answers questions of collision."""
+
+    def __init__(self, world: World) -> None:
+        self.walls = Grid()
+        """What `step` takes as its walls."""
+        self._world = world
+        self._grids = {"wall": self.walls, "body": Grid(), "trigger": Grid()}
+        self._actors: dict[int, Actor] = {}
+        self._touching: dict[int, set[int]] = {}
+
+    def raycast(
+        self,
+        origin: Vec,
+        direction: Vec,
+        distance: float,
+        *,
+        ignore: Actor | None = None,
+        walls_only: bool = False,
+    ) -> Hit | None:
+        """Return the first wall or body on a ray, within `distance`."""
+        heading = unit(direction)
+        if heading == (0, 0):
+            return None
+        best = None
+        for kind in ("wall",) if walls_only else ("wall", "body"):
+            reach = best[0] if best else distance
+            hit = self._grids[kind].first_hit(origin, heading, reach, ignore.id if ignore else None)
+            best = hit if hit and (best is None or hit[0] < reach) else best
+        if best is None:
+            return None
+        point = origin[0] + heading[0] * best[0], origin[1] + heading[1] * best[0]
+        return Hit(self._actors[best[1]], point, best[0])
+
+    def overlapping(self, actor: Actor) -> list[Actor]:
+        """Return the bodies and triggers that an actor overlaps, oldest first."""
+        return [self._actors[key] for key in sorted(self._touching.get(actor.id, ()))]
+
+    def within(self, centre: Vec, radius: float) -> list[Actor]:
+        """Return the bodies that reach into a circle, oldest first."""
+        return [self._actors[key] for key in self._meeting(Circle(centre, radius), "body")]
+
+    def free_spot(self, actor: Actor, position: tuple[float, ...]) -> tuple[float, ...] | None:
+        """Return `position` if no wall or body is in the actor's way there, else a spot nearby."""
+        collider = actor.get(Collider)
+        if collider is None or collider.kind == "trigger":
+            return position
+        left, top, right, bottom = collider.shape_at((0, 0)).bounds
+        for spot in _rings((position[0], position[1]), max(right - left, bottom - top) / 2):
+            blockers = self._meeting(collider.shape_at(spot), "wall", "body")
+            if all(key == actor.id for key in blockers):
+                return (*spot, *position[2:])
+        return None
+
+    def _track(self, actor: Actor, scope: Scope) -> None:
+        collider = actor[Collider]
+        grid = self._grids[collider.kind]
+
+        def place(actor: Actor) -> None:
+            shape = collider.shape_at(position_of(actor))
+            grid.put(actor.id, shape)
+            if grid is not self.walls:
+                self._touch(actor, set(self._meeting(shape, "body", "trigger")) - {actor.id})
+
+        def remove() -> None:
+            grid.discard(actor.id)
+            self._touch(actor, set())
+            del self._actors[actor.id], self._touching[actor.id]
+
+        self._actors[actor.id], self._touching[actor.id] = actor, set()
+        scope.defer(remove)
+        actor.on_move(scope, place)
+        place(actor)
+
+    def _meeting(self, shape: Shape, *kinds: str) -> list[int]:
+        return [
+            key
+            for grid in map(self._grids.__getitem__, kinds)
+            for key in grid.keys_near(shape.bounds)
+            if overlap(shape, grid.shapes[key])
+        ]
+
+    def _touch(self, actor: Actor, others: set[int]) -> None:
+        before = self._touching[actor.id]
+        if others == before:
+            return
+        # All the books are kept before any listener runs, since one may move or destroy actors.
+        self._touching[actor.id] = others
+        parted = [self._actors[key] for key in sorted(before - others)]
+        met = [self._actors[key] for key in sorted(others - before)]
+        for other in parted:
+            self._touching[other.id].remove(actor.id)
+        for other in met:
+            self._touching[other.id].add(actor.id)
+        for other in parted:
+            self._world.emit(OverlapEnded(actor, other))
+            self._world.emit(OverlapEnded(other, actor))
+        for other in met:
+            for pair in ((actor, other), (other, actor)):
+                if other.id in self._touching.get(actor.id, ()):
+                    self._world.emit(OverlapBegan(*pair))
+
+
+class AddSpace(WorldAction):
+    """Give a world its Space, and keep every collider in it."""
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        space = Space(world)
+        world.provide(scope, Space, space)
+        world.provide(scope, Placement, space)
+        world.each(scope, Collider, space._track)
+
+
+def _rings(centre: Vec, gap: float) -> Iterator[Vec]:
+    yield centre
+    for ring in range(1, _SEARCH_RINGS + 1):
+        for index in range(6 * ring):
+            angle = math.tau * index / (6 * ring)
+            yield centre[0] + ring * gap * math.cos(angle), centre[1] + ring * gap * math.sin(angle)

@@ -1,0 +1,77 @@
+"""Trials: actors in a map that say how to play it, and what counts as passing."""
+
+import abc
+import math
+from dataclasses import dataclass
+
+from gamefeatures import Actor, Controller, Pawn, Scope
+from gamefeatures_topdown import Space, position_of, unit
+from shooter_core import Damaged, Equipment
+
+
+@dataclass(eq=False)
+class Trial(Actor, abc.ABC):
+    """A test of one map. It acts only as a player could: through input tags and axes."""
+
+    time_limit: float = 5.0
+
+    @abc.abstractmethod
+    def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
+        """Begin to play. What is added under `scope` ends with the attempt."""
+
+    @abc.abstractmethod
+    def shortfall(self, hero: Pawn) -> str | None:
+        """Say what is still missing, or return None to pass. Asked on every tick."""
+
+    def face(self, player: Controller, hero: Pawn, scope: Scope) -> None:
+        """Aim the hero at this actor."""
+        (x, y), (from_x, from_y) = position_of(self), position_of(hero)
+        player.set_axis("Input.Aim", unit((x - from_x, y - from_y)))
+        scope.defer(lambda: player.set_axis("Input.Aim", (0, 0)))
+
+
+@dataclass(eq=False)
+class ReachGoal(Trial):
+    """The hero must auto-run into this actor's collider."""
+
+    def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
+        self.face(player, hero, scope)
+        player.press("Input.AutoRun")
+        player.release("Input.AutoRun")
+        scope.defer(lambda: hero.abilities.stop("AutoRun") if hero.alive else None)
+
+    def shortfall(self, hero: Pawn) -> str | None:
+        if hero in self.world[Space].overlapping(self):
+            return None
+        distance = math.dist(position_of(hero), position_of(self))
+        return f"the hero is still {distance:.0f} units from the goal"
+
+
+@dataclass(eq=False)
+class DamageTarget(Trial):
+    """The hero must spend rounds, and do this much damage to this actor."""
+
+    damage: float = 1.0
+
+    def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
+        self._taken = 0.0
+        self._rounds_before = _rounds(hero)
+        self.world.on(scope, Damaged, self._count)
+        self.face(player, hero, scope)
+        player.press("Input.Weapon.Fire")
+        scope.defer(lambda: player.release("Input.Weapon.Fire"))
+
+    def shortfall(self, hero: Pawn) -> str | None:
+        spent = self._rounds_before - _rounds(hero)
+        if spent > 0 and self._taken >= self.damage:
+            return None
+        return f"{spent} rounds were spent, for {self._taken:g} of {self.damage:g} damage"
+
+    def _count(self, event: Damaged) -> None:
+        if event.target is self:
+            self._taken += event.amount
+
+
+def _rounds(hero: Pawn) -> int:
+    equipment = hero.get(Equipment)
+    return equipment.loaded + equipment.reserve if equipment else 0
