@@ -112,24 +112,23 @@ class Abilities:
         front = self._front
         return front.actor.tags.has(tag) or bool(front._state and front._state.actor.tags.has(tag))
 
-    def _link(self, pawn: Abilities) -> None:
-        """Make this player's state act through a pawn."""
-        self._pawn, pawn._state = pawn, self
-        for grant in list(self._grants.values()):
-            if grant.run is not None:
-                grant.run.grant_tags()
-        pawn._start_when_in_play(self._all_grants())
-
-    def _unlink(self) -> None:
-        for grant in reversed(self._all_grants()):
-            if not grant.ability.survives_death:
-                grant.stop()
+    def _link(self, pawn: Abilities | None) -> None:
+        """Make this player's state act through a pawn, or through none."""
         if self._pawn is not None:
             self._pawn._state = None
-            self._pawn = None
+        self._pawn = pawn
+        if pawn is not None:
+            pawn._state = self
         for grant in list(self._grants.values()):
             if grant.run is not None:
                 grant.run.grant_tags()
+        if pawn is not None:
+            pawn._start_when_in_play(self._all_grants())
+
+    def _stop_for_death(self) -> None:
+        running = [grant.run for grant in self._all_grants() if not grant.ability.survives_death]
+        for run in filter(None, reversed(running)):
+            run.end()
 
     def _start_when_in_play(self, grants: list[Grant]) -> None:
         if self.actor._phase >= PLAYING and not self._awaiting_play:

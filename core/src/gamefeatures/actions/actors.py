@@ -25,7 +25,10 @@ class SpawnActors(WorldAction):
             self._spawn(marker.world, scope, marker.position or ())
 
     def _spawn(self, world: World, scope: Scope, origin: tuple[float, ...]) -> None:
+        lifecycle, made = world._lifecycle, []
         for template in self.actors:
             if world.authority or not template.type.replicated:
+                world._check_may_spawn(template.type)
                 position = shifted(origin, template.position or ()) or None
-                world.spawn(scope, Actor, template=template, position=position)
+                made.append(lifecycle.create(scope, Actor, (), template, position))
+        lifecycle.start_with_level(made)

@@ -35,7 +35,9 @@ def patched(original: Any, change: Any, place: Place) -> Any:
             result[key] = patched(result.get(key), value, place / key)
         else:
             index = _index_of(result, key, place)
-            item = {"type": key} if result[index] == key else result[index]
+            item = result[index]
+            if isinstance(item, str) and isinstance(value, Mapping):
+                item = {"type": item}
             result[index] = patched(item, value, place / key)
     return result
 

@@ -60,6 +60,8 @@ class GameUrl:
 
 
 def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
+    if re.search("[\ud800-\udfff]", text):
+        raise ValueError("it holds bytes that are not text")
     text, _, start = text.partition("#")
     if "?" in start:
         raise ValueError("options go before the `#`")

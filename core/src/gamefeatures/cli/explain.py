@@ -43,7 +43,8 @@ def explain(
 
 def _explanation(engine: Engine, plan: Plan) -> dict[str, Any]:
     features = engine.features
-    reasons = dict.fromkeys(features._leased_everywhere(), "active in every game") | plan.features
+    everywhere = features._leased_everywhere(plan.disabled)
+    reasons = dict.fromkeys(everywhere, "active in every game") | plan.features
     check_together(reasons)
     active = ordered(reasons)
     defaults = [
@@ -51,7 +52,12 @@ def _explanation(engine: Engine, plan: Plan) -> dict[str, Any]:
         for each in active
         for file in [f"{each.name}/{MANIFEST}"]
     ]
-    patches = [patch for each in active for patch in features._loader.patches(each)]
+    patches = [
+        patch
+        for each in active
+        for optional in (None, *(other.name for other in active))
+        for patch in features._loader.patches(each, optional)
+    ]
     values = list(_values(engine, [*defaults, *patches, *plan.overrides, *plan.url_overrides]))
     return {
         "map": plan.map.id,

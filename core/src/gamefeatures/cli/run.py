@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.cli.output import plugins_print_to_stderr, print_json, print_table, shown
 from gamefeatures.cli.shared import choice_options, engine_of, json_option, verbose_option
@@ -21,8 +22,12 @@ class _OpenToOptions(click.Command):
     """Takes the options that features provide, loading a feature only if its option is used."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        features = engine_of(ctx).features
         typed = {argument.partition("=")[0] for argument in args}
+        try:
+            features = engine_of(ctx).features
+        except GameFeaturesError:
+            # A broken project file must not hide the help. The command itself will report it.
+            return super().parse_args(ctx, args)
         with plugins_print_to_stderr():
             for option, providers in features._providers("options").items():
                 *command, flag = option.split()

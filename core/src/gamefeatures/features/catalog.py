@@ -20,6 +20,7 @@ class Catalog:
         """Changes whenever the set of registered manifests does, so that indexes can follow."""
         self._new_feature = new_feature
         self._features: dict[str, Feature] = {}
+        self._mounted: dict[Feature, None] = {}
 
     def __iter__(self) -> Iterator[Feature]:
         return iter([self._features[name] for name in sorted(self._features)])
@@ -94,6 +95,7 @@ class Catalog:
         return feature
 
     def unregister(self, feature: Feature) -> None:
+        self._mounted.pop(feature, None)
         while feature._mounts:
             feature._mounts.pop().release()
         feature._action_lists.clear()
@@ -104,7 +106,7 @@ class Catalog:
 
     def bring_forward(self) -> None:
         """Make `import` find this engine's packages, whatever other engines have mounted."""
-        for feature in list(self._features.values()):
+        for feature in list(self._mounted):
             for mount in feature._mounts:
                 mount.bring_forward()
 
@@ -125,6 +127,7 @@ class Catalog:
         for name, path in source.packages.items():
             may_shadow = known is not None or name in installed
             feature._mounts.append(Mount.acquire(name, path, may_shadow))
+            self._mounted[feature] = None
             self._check_package_is_free(feature, name, path)
         return feature
 

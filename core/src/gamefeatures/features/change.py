@@ -23,12 +23,16 @@ if TYPE_CHECKING:
 class Steps:
     """What a game does at the turning points of a change."""
 
+    prepare: Callable[[], None] = ignore
+    """The new features are in, and the action sets and the experience's actions come next."""
     verify: Callable[[], None] = ignore
-    """The new features are in. Raising here still rolls everything back."""
+    """All that is new is in. Raising here still rolls everything back."""
     commit: Callable[[], None] = ignore
     """The change will stand, and the old features have not yet left."""
+    retreat: Callable[[], None] = ignore
+    """The change failed, and the new features leave next."""
     restore: Callable[[], None] = ignore
-    """The change failed and the new features are out. Old ones that clashed come back next."""
+    """The new features are out, and old ones that had clashed are back."""
 
 
 class Change:
@@ -58,16 +62,21 @@ class Change:
                 for new in self._new_features
                 if declares_conflict(old, new) or declares_conflict(new, old)
             )
-            units: list[Feature | ActionList] = [*self._new_features, *self._new_extras]
-            for unit in units:
-                self._enter(unit, starting)
-            with stage.catching(starting) as caught:
-                self._steps.verify()
-                raise_caught(caught, "The experience cannot start")
+            for feature in self._new_features:
+                self._enter(feature, starting)
+            self._take(self._steps.prepare, starting)
+            for extra in self._new_extras:
+                self._enter(extra, starting)
+            self._take(self._steps.verify, starting)
         except BaseException:
             self._roll_back()
             raise
         self._steps.commit()
+
+    def _take(self, step: Callable[[], None], starting: list[Owner]) -> None:
+        with self._stage.catching(starting) as caught:
+            step()
+            raise_caught(caught, "The experience cannot start")
 
     def _enter(self, unit: Feature | ActionList, starting: list[Owner]) -> None:
         while True:
@@ -106,12 +115,13 @@ class Change:
 
     def _roll_back(self) -> None:
         stage, world = self._stage, self._stage.world
+        self._steps.retreat()
         for unit in reversed(self._entered):
             stage.take_out(unit)
-        self._steps.restore()
         with world._assembly.inheriting(self._inheritance) if world else nullcontext():
             for unit in reversed(self._evicted):
                 self._put_back(unit)
+            self._steps.restore()
             stage.settle()
 
     def _put_back(self, unit: Feature | ActionList) -> None:

@@ -22,6 +22,8 @@ class Departures:
     def holds_on(self, owner: Owner) -> bool:
         """Tell a feature, once, that it is to leave, and return whether it needs longer."""
         clock = self._world._clock
+        if self._world.game.ended:
+            return False  # No more time will pass.
         if owner not in self.under_way:
             deadline = clock.now + clock.span(self._limit_seconds)
             self.under_way[owner] = _Departure(deadline, self._offer_holds(owner))

@@ -111,6 +111,10 @@ class DataLibrary:
             raise NotFoundError(f'No feature is named "{feature}".{self._catalog.advice(feature)}')
         return self._usable(found)._manifest.settings
 
+    def is_registered(self, feature: str) -> bool:
+        found = self._catalog.find(feature)
+        return found is not None and found._level is not FeatureState.INSTALLED
+
     def patch(self, target: str, values: Mapping[str, Any], place: Place) -> Patch:
         """Return a patch for the data or settings with this id, refusing one that has no target."""
         name, _, rest = normal_name(target).partition("/")

@@ -55,6 +55,7 @@ class Loader:
 
     def load(self, features: Sequence[Feature], extras: Sequence[ActionList] = ()) -> Job[None]:
         """Load features, given in order, and then the action sets and experiences in `extras`."""
+        self._catalog.bring_forward()
         for feature in features:
             if reason := self._hooks.ask("veto_feature", feature=feature):
                 raise FeatureError(f'The feature "{feature.name}" was vetoed: {reason}')
@@ -89,7 +90,7 @@ class Loader:
             prepared: _Prepared = yield Work(prepare, f"loading {feature.name}", progress)
             if feature._while_loaded is not None or self._catalog.find(feature.name) is not feature:
                 return
-            main.patches = list(self.patches(feature))
+            main.patches = self.patches(feature)
             feature._preloaded = prepared.files
             self._start(main, prepared.actions, prepared.hooks)
         except GameFeaturesError as cause:
@@ -126,14 +127,16 @@ class Loader:
             files |= {p: read_bytes(file, f"{feature.name}/{p}") for p, file in found.items()}
         return files
 
-    def patches(self, feature: Feature) -> Iterator[Patch]:
+    def patches(self, feature: Feature, optional: str | None = None) -> list[Patch]:
+        """Return a feature's patches for one optional feature, or with None all its others."""
         place = self.main_actions(feature).place / "patches"
-        optional = {wish.name for wish in feature._manifest.optional}
-        for target, values in feature._manifest.patches.items():
-            owner = normal_name(target).partition("/")[0]
-            found = self._catalog.find(owner)
-            if owner not in optional or (found is not None and found.error is None):
-                yield self._library.patch(target, values, place / target)
+        wishes = {wish.name for wish in feature._manifest.optional}
+        return [
+            self._library.patch(target, values, place / target)
+            for target, values in feature._manifest.patches.items()
+            for owner in [normal_name(target).partition("/")[0]]
+            if (owner if owner in wishes else None) == optional
+        ]
 
     def _start(self, unit: ActionList, actions: Built, hooks: object | None) -> None:
         """Run a list's load hooks, under scopes that the feature adopts only if all succeed."""

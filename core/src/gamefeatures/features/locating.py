@@ -31,6 +31,13 @@ def scheme_of(url: FeatureUrl) -> str:
     return found[1].lower() if found else ""
 
 
+def is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:  # The name is too long, for one.
+        return False
+
+
 def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
     """Follow a path or URL. This may download and unpack, and changes no engine."""
     scheme, text = scheme_of(url), os.fspath(url)
@@ -51,7 +58,7 @@ def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
         if parts.netloc not in ("", "localhost"):
             raise ValueError("a file: URL cannot name another machine")
         return _local(base / url2pathname(parts.path), cache, wheels.expected_digest(text))
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, RuntimeError) as error:
         raise DataError(f"{text!r} is not a usable feature URL: {error}.") from None
 
 

@@ -12,6 +12,7 @@ from gamefeatures.features.action_list import ActionList, raise_caught
 from gamefeatures.features.change import Change, Steps
 from gamefeatures.features.departures import Departures
 from gamefeatures.features.feature import Feature
+from gamefeatures.features.loader import Loader
 from gamefeatures.features.resolver import check_together, ordered
 from gamefeatures.world.world import World
 
@@ -24,6 +25,12 @@ class Want:
     """With all that they require."""
     extras: tuple[ActionList, ...] = ()
     """Action sets and experiences' own actions. They come after every feature."""
+    disabled: Collection[Feature] = ()
+    yields: bool = False
+    """Whether it gives way to another's `disabled`, as a manifest's `initial_state` does."""
+
+    def holds(self, disabled: Collection[Feature]) -> bool:
+        return not (self.yields and any(feature in disabled for feature in self.features))
 
 
 class Stage:
@@ -32,7 +39,7 @@ class Stage:
     def __init__(
         self,
         world: World | None,
-        main_actions: Callable[[Feature], ActionList],
+        loader: Loader,
         leave_seconds: float,
     ) -> None:
         self.world = world
@@ -40,7 +47,7 @@ class Stage:
         self.open = world is None
         """False until a world's first experience goes in, and again once it has closed."""
         self.on_settled: Callable[[], None] = lambda: None
-        self._main_actions = main_actions
+        self._loader = loader
         self._departures = world and Departures(world, leave_seconds)
         self.active: dict[Feature, Scope] = {}
         self.extras: dict[ActionList, Scope] = {}
@@ -104,9 +111,11 @@ class Stage:
 
     def _wanted(self, wants: dict[object, Want]) -> tuple[set[Feature], list[ActionList]]:
         remote = self.world is not None and not self.world.authority
+        disabled = {feature for want in wants.values() for feature in want.disabled}
         features = {
             feature
             for want in wants.values()
+            if want.holds(disabled)
             for feature in want.features
             if not (remote and feature._manifest.side == "server")
         }
@@ -118,7 +127,7 @@ class Stage:
         """Apply one feature or extra, whole or not at all."""
         world = self.world
         if isinstance(unit, Feature):
-            actions = self._main_actions(unit)
+            actions = self._loader.main_actions(unit)
             owner = Owner(unit.name, unit.version, world.settings if world else None)
             scope = self.active[unit] = world._open_scope(owner) if world else owner._open()
         else:
@@ -128,6 +137,8 @@ class Stage:
         starting.append(owner)
         try:
             with self.catching(starting) as caught:
+                if isinstance(unit, Feature):
+                    self._add_optional_patches(unit)
                 actions.apply(world, scope, caught)
                 raise_caught(caught, str(actions.place))
         except BaseException as error:
@@ -155,6 +166,17 @@ class Stage:
         if self.world is not None:
             self.world._faults.blame_undo(failures)
         return failures
+
+    def _add_optional_patches(self, newcomer: Feature) -> None:
+        """A patch for an optional feature holds while both are here, whichever came first."""
+        if self.world is None:
+            return
+        for other in self.active:
+            for author, target in ((newcomer, other), (other, newcomer)):
+                if author._manifest.optional and author._manifest.patches:
+                    for patch in self._loader.patches(author, target.name):
+                        both = self.active[author].child(until=self.active[target])
+                        self.world._data.add(both, patch)
 
     def rank(self, features: Iterable[Feature]) -> None:
         if self.world is not None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from gamefeatures.features.loader import Loader
 from gamefeatures.features.locating import (
     BUILT_IN_SCHEMES,
     FeatureUrl,
+    is_folder,
     locate,
     named_feature,
     scheme_of,
@@ -53,7 +54,7 @@ class FeatureSubsystem:
         self._loader = Loader(self._catalog, self._library, self._hooks, dedicated)
         self._leave_seconds = leave_seconds
         self._cache = cache
-        self._everywhere = Stage(None, self._loader.main_actions, leave_seconds)
+        self._everywhere = Stage(None, self._loader, leave_seconds)
         self._stages: dict[World, Stage] = {}
         self._standing: dict[Feature, Lease | None] = {}
         """Features that have been taken to their `initial_state`, with the lease that did it."""
@@ -91,14 +92,7 @@ class FeatureSubsystem:
         Between ticks this blocks, and raises on failure. Inside a tick it takes effect after the
         tick. With `wait=False` the slow steps run on a thread, while `game.advance` goes on.
         """
-        lease = Lease(self._dispatcher, self._release)
-        try:
-            self._dispatcher.submit(lease, self._activate(url, world, lease), wait)
-            self._raise_if_strict()
-        except BaseException:
-            lease._undo([])
-            raise
-        return lease
+        return self._lease(url, world, wait, yields=False)
 
     def unload(self, name: str) -> None:
         """Take a feature, and those that require it, back to registered. Refused if active."""
@@ -112,6 +106,16 @@ class FeatureSubsystem:
         """Notice what pip has installed, upgraded or removed. Loaded code stays as it is."""
         notice_new_installs()
         self._discover()
+
+    def _lease(self, url: FeatureUrl, world: World | None, wait: bool, yields: bool) -> Lease:
+        lease = Lease(self._dispatcher, self._release)
+        try:
+            self._dispatcher.submit(lease, self._activate(url, world, lease, yields), wait)
+            self._raise_if_strict()
+        except BaseException:
+            lease._undo([])
+            raise
+        return lease
 
     def _discover(self) -> None:
         for feature in self._catalog.discover():
@@ -128,13 +132,13 @@ class FeatureSubsystem:
             if goal == "loaded":
                 self.load(feature.name)
             else:
-                self._standing[feature] = self.activate(feature.name)
+                self._standing[feature] = self._lease(feature.name, None, wait=True, yields=True)
 
     def _obtain(self, url: FeatureUrl, base: Path | None = None) -> Job[list[Feature]]:
         """Register what a URL leads to, and return it."""
         self._check_open()
         base, name, scheme = base or Path.cwd(), named_feature(url), scheme_of(url)
-        if name is not None and (name in self or scheme or not (base / url).is_dir()):
+        if name is not None and (name in self or scheme or not is_folder(base / url)):
             return [self._catalog.register(self[name])]
         if scheme not in BUILT_IN_SCHEMES:
             yield from self._load_providers("schemes", scheme)
@@ -167,9 +171,11 @@ class FeatureSubsystem:
         for feature in self._providers(what).get(name, ()):
             yield from self._load(feature.name)
 
-    def _activate(self, url: FeatureUrl, world: World | None, lease: Lease) -> Job[None]:
+    def _activate(
+        self, url: FeatureUrl, world: World | None, lease: Lease, yields: bool
+    ) -> Job[None]:
         roots = yield from self._obtain(url)
-        want = Want(tuple(ordered(self._loader.needed(roots))))
+        want = Want(tuple(ordered(self._loader.needed(roots))), yields=yields)
         for stage in self._stages_for(world):
             stage.check(lease, want)
         yield from self._loader.load(want.features)
@@ -184,8 +190,9 @@ class FeatureSubsystem:
                     root._update(error=error)
             raise
 
-    def _leased_everywhere(self) -> list[Feature]:
-        return [feature for want in self._everywhere.wants.values() for feature in want.features]
+    def _leased_everywhere(self, disabled: Collection[Feature]) -> list[Feature]:
+        wants = self._everywhere.wants.values()
+        return [feature for want in wants if want.holds(disabled) for feature in want.features]
 
     def _stages_for(self, world: World | None) -> list[Stage]:
         if world is None:
@@ -202,7 +209,7 @@ class FeatureSubsystem:
         return failures
 
     def _open_stage(self, world: World) -> Stage:
-        stage = self._stages[world] = Stage(world, self._loader.main_actions, self._leave_seconds)
+        stage = self._stages[world] = Stage(world, self._loader, self._leave_seconds)
         stage.wants.update(self._everywhere.wants)
         return stage
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -109,8 +108,6 @@ class Game:
     @property
     def game_state(self) -> GameState:
         """The actor that holds what every player may know."""
-        if self._director.game_state is None:
-            raise GameFeaturesError("The game has no state before its experience has loaded.")
         return self._director.game_state
 
     def advance(self, *, seconds: float | None = None, ticks: int | None = None) -> None:
@@ -122,6 +119,7 @@ class Game:
         if self._dispatcher.busy:
             raise GameFeaturesError("`advance` cannot be called inside a tick or an activation.")
         count = self._ticks_in(seconds, ticks)
+        self.engine.features._catalog.bring_forward()
         self._settle()
         for _ in range(count):
             if self.ended or self._closed or not self._opening.done:
@@ -138,7 +136,7 @@ class Game:
     def add_player(self, name: str, *, bot: bool = False, scope: Scope | None = None) -> Controller:
         """Add a player, who stays until destroyed or until `scope` closes.
 
-        In a loaded game, pawn and HUD are complete on return. Otherwise they come when it loads.
+        In a loaded game, pawn and HUD are complete on return. Otherwise they come with it.
         """
         self._check_open()
         with self.world._occupied():
@@ -166,7 +164,7 @@ class Game:
         runs on. Between ticks this blocks and raises; otherwise see the request that it returns.
         """
         self._check_open()
-        if not self._opening.done:
+        if self._opening.state is LoadState.LOADING:
             raise GameFeaturesError("The experience cannot change while the game is opening.")
         choices = Choices(experience, as_list(enable), as_list(disable))
         self._request._cancel()
@@ -246,8 +244,10 @@ class Game:
     def _ticks_in(self, seconds: float | None, ticks: int | None) -> int:
         if seconds is None and isinstance(ticks, int) and ticks >= 0:
             return ticks
-        if seconds is None or ticks is not None or not 0 <= seconds < math.inf:
-            raise GameFeaturesError("`advance` takes `seconds` or `ticks`: one, and not negative.")
+        if seconds is None or ticks is not None or not 0 <= seconds < 1e15:
+            raise GameFeaturesError(
+                "`advance` takes `seconds` or `ticks`: one, finite and not negative."
+            )
         owed = self._part_of_tick + seconds * self.engine.tick_rate
         count = int(owed + 1e-6)
         self._part_of_tick = owed - count

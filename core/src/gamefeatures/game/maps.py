@@ -1,5 +1,6 @@
 """From a URL to the map that it names."""
 
+import os
 from dataclasses import dataclass
 from functools import partial
 from importlib.resources.abc import Traversable
@@ -44,7 +45,7 @@ def read_map(features: FeatureSubsystem, url: GameUrl) -> Job[Map]:
         raise DataError(f'"{url}" names a server, and no installed feature can join one.')
     if url.file:
         feature, file, map_id, label = None, Path(url.file), url.file, url.file
-        if not file.is_file():
+        if not os.path.isfile(url.file):  # noqa: PTH113 - Path.is_file raises on a long name.
             raise DataError(f"There is no map at {url.file}: no such file.")
     elif url.map:
         feature, stem, file = library.find("maps", url.map, map_endings(features), short=True)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from gamefeatures.basics.decode import Place, named_class
 from gamefeatures.basics.errors import DataError
@@ -28,17 +27,10 @@ from gamefeatures.game.maps import Map, map_endings, read_map
 from gamefeatures.game.options import EXPERIENCE, option_patches
 from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.game.selection import Selection
-from gamefeatures.players.actors import Controller, GameMode, GameState, PlayerState
-from gamefeatures.players.roster import Cast
+from gamefeatures.players.roster import ROLES, Cast
 
 log = logging.getLogger("gamefeatures")
 
-_ROLES = {
-    "game_mode": GameMode,
-    "game_state": GameState,
-    "controller": Controller,
-    "player_state": PlayerState,
-}
 _CALL = Place("the command line or call")
 
 Voice = tuple[Place, Defaults]
@@ -73,11 +65,11 @@ class Plan:
 
     def cast(self) -> Cast:
         """Import the classes that the plan names."""
-        classes: dict[str, Any] = {
-            role: named_class(_ROLES[role], reference, place)
+        classes = {
+            ROLES[role]: (named_class(ROLES[role], reference, place), place.file.partition("/")[0])
             for role, (place, reference) in self.roles.items()
         }
-        return Cast(pawn=self.pawn, **classes)
+        return Cast(classes, self.pawn)
 
 
 def plan_game(
@@ -142,11 +134,11 @@ def _plan(
     users = list(_layer_project(library, selection, project, experience))
     selection.layer(_CALL, enable, disable)
     # The project's classes and pawn are only defaults, while its settings are the user's will.
-    roles = _last_word([defaults, *inner, *users], [*_ROLES, "pawn"])
+    roles = _last_word([defaults, *inner, *users], [*ROLES, "pawn"])
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
     selected = selection.finish(features._loader)
     if url_overrides is None:
-        leased = features._leased_everywhere()
+        leased = features._leased_everywhere(selection.disabled)
         url_overrides = option_patches(features, url.options, dict.fromkeys([*selected, *leased]))
     return Plan(
         url=url,

@@ -96,9 +96,12 @@ class Controller(Actor):
             isinstance(pawn, Pawn) and pawn.alive and self.alive and pawn.world is self.world
         ):
             raise GameFeaturesError(f"{self!r} cannot possess {pawn!r}: no live pawn of its world.")
-        if self._possession is not None:
-            self.world._faults.close(self._possession, self)
-        if pawn is None:
+        while self._possession is not None:
+            if self._possession.closed:
+                self._let_go()
+            else:
+                self.world._faults.close(self._possession, self)
+        if pawn is None or not pawn.alive:
             return
         if pawn.controller is not None:
             pawn.controller.possess(None)
@@ -112,10 +115,12 @@ class Controller(Actor):
         return InputState()
 
     def _let_go(self) -> None:
-        self.state.abilities._unlink()
-        if self._pawn is not None:
-            self._pawn.controller = None
-        self._pawn = self._possession = None
+        # Abilities are cancelled while they still have their pawn. One may possess another.
+        pawn, abilities = self._pawn, self.state.abilities
+        abilities._stop_for_death()
+        if pawn is not None and pawn is self._pawn:
+            self._pawn = self._possession = pawn.controller = None
+            abilities._link(None)
 
     def _read_input(self) -> None:
         abilities = self.state.abilities

@@ -10,6 +10,7 @@ from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.tags import Tag
 from gamefeatures.players.actors import Pawn
 from gamefeatures.world.component import Component
+from gamefeatures.world.lifecycle import check_spawnable
 from gamefeatures.world.templates import check_distinct
 
 PawnDataId = Annotated[str, Refers("pawns")]
@@ -24,4 +25,5 @@ class PawnData(msgspec.Struct, frozen=True, kw_only=True):
     ability_sets: tuple[AbilitySetId, ...] = ()
 
     def __post_init__(self) -> None:
+        check_spawnable(self.type)
         check_distinct(self.components)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.abilities.sets import AbilitySet
+from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError, SpawnError, describe
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.scope import Scope
 from gamefeatures.players.actors import (
     Controller,
@@ -24,16 +26,25 @@ from gamefeatures.world.world import World
 
 A = TypeVar("A", bound=Actor)
 
+ROLES: dict[str, type[Actor]] = {
+    "game_mode": GameMode,
+    "game_state": GameState,
+    "controller": Controller,
+    "player_state": PlayerState,
+}
+"""The keys by which an experience names subclasses, with the class that each must extend."""
+
 
 @dataclass(frozen=True)
 class Cast:
     """The classes and pawn data that an experience chooses."""
 
-    game_mode: type[GameMode] = GameMode
-    game_state: type[GameState] = GameState
-    controller: type[Controller] = Controller
-    player_state: type[PlayerState] = PlayerState
+    classes: dict[type[Actor], tuple[type[Any], str]] = field(default_factory=dict)
+    """For a role's base class: the subclass, and the feature that named it."""
     pawn: str | None = None
+
+    def part(self, role: type[A]) -> tuple[type[A], str]:
+        return self.classes.get(role, (role, ""))
 
 
 @dataclass(eq=False)
@@ -50,13 +61,12 @@ class _Seat:
 
 
 class Roster:
-    def __init__(self, world: World, scope_of: Callable[[str], Scope]) -> None:
+    def __init__(self, world: World, scope_of: Callable[[str], Scope | None]) -> None:
         self.cast = Cast()
         self.start_name = ""
         self._world = world
         self._scope_of = scope_of
         self._seats: dict[int, _Seat] = {}
-        self._admitting = False
         self._spawning = False
 
     @property
@@ -64,42 +74,28 @@ class Roster:
         return [seat.player for seat in self._seats.values()]
 
     def join(self, scope: Scope, name: str, bot: bool) -> Controller:
-        # Before the experience is known, so are its classes. The objects are handed out blank.
-        player, state = Controller.__new__(Controller), PlayerState.__new__(PlayerState)
-        player.name = state.name = name
-        player.world = state.world = self._world
+        lifecycle, stay = self._world._lifecycle, scope.child()
+        try:
+            state = self._create(stay, PlayerState, name)
+            player = self._create(stay, Controller, name)
+        except PLUGIN_ERRORS as error:
+            stay.close()
+            raise SpawnError(f"{name} could not join: {describe(error)}") from error
         player.state, state.player, player.bot = state, player, bot
-        seat = _Seat(player, scope.child())
-        seat.scope._record("player", name, lambda: self._seats.pop(id(player)))
-        self._seats[id(player)] = seat
-        for blank in (player, state):
-            self._world._lifecycle.adopt(seat.scope, blank)
-            blank.scope._record("seat", name, seat.scope.close)
-        if self._admitting:
-            self._admit(seat)
-        if self._spawning and not seat.scope.closed:
-            self._spawn_pawn(seat)
+        state.abilities._needs_pawn = True
+        self._world._input_readers.add(player.scope, player._read_input, "input")
+        player.scope._record("player", name, lambda: self._seats.pop(id(player)))
+        seat = self._seats[id(player)] = _Seat(player, stay)
+        lifecycle.start([state, player])
+        if self._spawning and seat.due_pawn:
+            self._spawn_or_fault(seat)
         return player
-
-    def admit_all(self) -> None:
-        """Put the controllers and states of those who joined early in the world."""
-        if not self._admitting:
-            self._admitting = True
-            for seat in list(self._seats.values()):
-                try:
-                    self._admit(seat)
-                except PLUGIN_ERRORS as error:
-                    self._world._faults.report(error, seat.scope, f"adding {seat.player.name}")
 
     def spawn_due_pawns(self) -> None:
         self._spawning = self._world.authority
         for seat in list(self._seats.values()):
-            if self._spawning and seat.due_pawn and not seat.scope.closed:
-                try:
-                    self._spawn_pawn(seat)
-                except PLUGIN_ERRORS as error:
-                    doing = f"spawning a pawn for {seat.player.name}"
-                    self._world._faults.report(error, self._pawn_scope(seat), doing)
+            if self._spawning and seat.due_pawn:
+                self._spawn_or_fault(seat)
 
     def retire_outdated_pawns(self) -> None:
         """Destroy the pawns whose data has changed. `spawn_due_pawns` replaces them."""
@@ -120,25 +116,21 @@ class Roster:
         for seat in reversed(list(self._seats.values())):
             self._world._faults.close(seat.scope)
 
-    def _admit(self, seat: _Seat) -> None:
-        lifecycle, player = self._world._lifecycle, seat.player
-        parts = [(player.state, self.cast.player_state), (player, self.cast.controller)]
-        for blank, cls in parts:
-            blank.__class__ = cls
-            lifecycle.create(seat.scope, cls, blank=blank)
-        player.state.abilities._needs_pawn = True
-        self._world._input_readers.add(player.scope, player._read_input, "input")
-        for step in (lifecycle.initialize, lifecycle.begin):
-            for blank, _ in parts:
-                step(blank)
+    def _create(self, stay: Scope, role: type[A], name: str) -> A:
+        cls, author = self.cast.part(role)
+
+        def set_up(actor: Actor) -> None:
+            actor.name, actor._author = name, self._scope_of(author)
+            actor.scope._record("seat", name, stay.close)
+
+        return self._world._lifecycle.create(stay, cls, setup=set_up)
 
     def _data_id(self, seat: _Seat) -> str | None:
-        data_id = seat.player.state.pawn_data or self.cast.pawn
-        return data_id and self._world._data.full_id(data_id, PawnData)
-
-    def _pawn_scope(self, seat: _Seat) -> Scope:
-        data_id = seat.player.state.pawn_data or self.cast.pawn or ""
-        return self._scope_of(data_id.partition("/")[0])
+        """Return the player's own pawn data while its feature is active, else the experience's."""
+        data, own = self._world._data, seat.player.state.pawn_data
+        if own and self._scope_of(normal_name(own).partition("/")[0]):
+            return data.full_id(own, PawnData)
+        return self.cast.pawn and data.full_id(self.cast.pawn, PawnData)
 
     def _recipe(self, seat: _Seat) -> Any:
         """Return all that a pawn for this player would be made from, as plain data."""
@@ -147,21 +139,33 @@ class Roster:
             if not (data_id := self._data_id(seat)):
                 return None
             sets = self._world.data(data_id, PawnData).ability_sets
-            return data_id, data.table(data_id), [data.table(data.full_id(s, None)) for s in sets]
+            tables = [data.table(data.full_id(each, AbilitySet)) for each in sets]
+            return data_id, data.table(data_id), tables
         except GameFeaturesError:
             return seat.recipe
 
+    def _spawn_or_fault(self, seat: _Seat) -> None:
+        try:
+            self._spawn_pawn(seat)
+        except PLUGIN_ERRORS as error:
+            data_id = seat.player.state.pawn_data or self.cast.pawn or ""
+            blamed = self._scope_of(data_id.partition("/")[0]) or seat.scope
+            self._world._faults.report(error, blamed, f"spawning a pawn for {seat.player.name}")
+
     def _spawn_pawn(self, seat: _Seat) -> None:
-        world, player = self._world, seat.player
+        world, player, lifecycle = self._world, seat.player, self._world._lifecycle
         rebuilding, seat.due_pawn = seat.due_pawn, False
         data_id = self._data_id(seat)
         data = world.data(data_id, PawnData) if data_id else PawnData()
-        if seat.pawn is not None:
-            world._lifecycle.destroy(seat.pawn, EndReason.DESTROYED)
+        if (old := seat.pawn) is not None:
+            lifecycle.destroy(old, EndReason.DESTROYED)
+        if seat.pawn not in (None, old) or seat.scope.closed or not player.alive:
+            return  # The old pawn's end has already respawned the player, or taken it away.
         last_data_id, position = seat.last_seen
         if not (rebuilding and position and last_data_id == data_id):
             position = self._start_position(player)
-        life = self._pawn_scope(seat).child(until=seat.scope)
+        home = self._scope_of((data_id or "").partition("/")[0]) or world._root
+        life = home.child(until=seat.scope)
 
         def set_up(pawn: Pawn) -> None:
             seat.pawn, seat.recipe = pawn, self._recipe(seat)
@@ -172,28 +176,32 @@ class Roster:
             player.possess(pawn)
 
         def ended(pawn: Pawn) -> None:
-            # A closed `life` means that the feature of the pawn's data left, not that it died.
-            seat.due_pawn |= life.closed
-            seat.pawn, seat.last_seen = None, (data_id, pawn.position)
+            if seat.pawn is pawn:
+                # A closed `life` means that the feature of the pawn's data left, not that it died.
+                seat.due_pawn |= life.closed
+                seat.pawn, seat.last_seen = None, (data_id, pawn.position)
             life.close()
 
         template = ActorTemplate(type=data.type, components=data.components, tags=data.tags)
-        lifecycle = world._lifecycle
         try:
             pawn = lifecycle.create(life, Pawn, (), template, position, set_up)
         except BaseException:
             life.close()
             raise
         lifecycle.place(pawn, "nearby", insist=True)
-        lifecycle.initialize(pawn)
-        lifecycle.begin(pawn)
+        lifecycle.start([pawn])
 
     def _start_position(self, player: Controller) -> Position:
         world = self._world
-        starts = world.actors(PlayerStart)
+        starts, mode = world.actors(PlayerStart), world.game.game_mode
         named = [start for start in starts if start.name.casefold() == self.start_name.casefold()]
         if self.start_name and named and not player.bot:
             starts = named
-        mode = world.game.game_mode
-        position = mode.choose_start(player, starts).position if mode and starts else None
+        if not (mode and starts):
+            return 0.0, 0.0
+        try:
+            position = mode.choose_start(player, starts).position
+        except PLUGIN_ERRORS as error:
+            mode._fault(error, mode._blamed, f"{type(mode).__name__}.choose_start")
+            position = starts[0].position
         return position or (0.0, 0.0)

@@ -60,6 +60,8 @@ class Actor:
     _made_by: ClassVar[str] = ""
     _components: dict[type[Component], Component]
     _spawner: Scope
+    _author: Scope | None = None
+    """The feature that chose the class of an actor which the game spawned."""
     _phase: int = NEW
     _began: bool = False
     _tick_slot: int = -1
@@ -208,6 +210,10 @@ class Actor:
     def __deepcopy__(self, memo: object) -> Self:
         # A value that mentions an actor means that actor, also in a copy of the value.
         return self
+
+    @property
+    def _blamed(self) -> Scope:
+        return self._author or self._spawner
 
     def _fault(self, error: BaseException, scope: Scope, doing: str) -> None:
         self.world._faults.report(error, scope, doing, self)

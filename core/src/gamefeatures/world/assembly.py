@@ -182,8 +182,9 @@ class Assembly:
             self._close_play_scope(part)
 
     def _remove(self, actor: Actor, component: Component) -> None:
-        if component._phase >= ENDING:
+        if component._phase >= ENDING or component._leaving:
             return
+        component._leaving = True
         cls, reason = type(component), self._world._removal
         kind = self._kinds[cls]
         if self.waiting.in_use:
@@ -220,7 +221,7 @@ class Assembly:
         self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None
     ) -> None:
         actor = part.actor if isinstance(part, Component) else part
-        owner = owning_scope(part) if isinstance(part, Component) else part._spawner
+        owner = owning_scope(part) if isinstance(part, Component) else part._blamed
         self._faults.report(error, scope or owner, f"{type(part).__name__}.{hook}", actor)
 
 
@@ -270,6 +271,11 @@ def check_unused(component: object) -> None:
 
 
 def check_shareable(existing: Component, holder: Holder) -> None:
+    if existing._leaving:
+        raise SpawnError(
+            f"{type(existing).__name__} cannot be added to {existing.actor!r} while it is being "
+            "removed. Add it from a timer: `world.after(scope, 0, ...)`."
+        )
     if existing._holders:
         check_agreement(type(existing), existing._holders[0], holder, repr(existing.actor))
 

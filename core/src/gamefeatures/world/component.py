@@ -68,6 +68,7 @@ class Component(Declarable):
     _play_scope: Scope | None = None
     _tick_slot: int = -1
     _began: bool = False
+    _leaving: bool = False
 
     @property
     def ready(self) -> bool:

@@ -42,10 +42,13 @@ class Library(Protocol):
 
     def defaults(self, feature: str) -> Mapping[str, Any]: ...
 
+    def is_registered(self, feature: str) -> bool: ...
+
 
 class _Values(dict[str, Any]):
-    def __init__(self, feature: str) -> None:
+    def __init__(self, feature: str, defaults: Mapping[str, Any]) -> None:
         self.feature = feature
+        self.defaults = defaults
 
     def __missing__(self, key: str) -> Any:
         raise NotFoundError(f'{self.feature} has no setting "{key}".{did_you_mean(key, self)}')
@@ -66,7 +69,8 @@ class WorldData:
     def __init__(
         self, library: Library, emit: Callable[[object], None], rank: Callable[[str], int]
     ) -> None:
-        self.settings: Mapping[str, Mapping[str, Any]] = MappingProxyType(_Settings(self._view))
+        self._views = _Settings(self._view)
+        self.settings: Mapping[str, Mapping[str, Any]] = MappingProxyType(self._views)
         self._library = library
         self._emit = emit
         self._rank = rank
@@ -114,20 +118,30 @@ class WorldData:
     def check_overrides(self) -> None:
         """Raise if an override does not fit. One may rely on a feature's patch, so this is last."""
         for target in dict.fromkeys(patch.target for patch in self._overrides):
-            self._derive(target, insist_on=self._overrides)
+            if self._exists(target):
+                self._derive(target, insist_on=self._overrides)
 
     def features_changed(self) -> None:
         """Follow a new feature order, and let go of objects whose code may now be unloaded."""
         self._objects.clear()
         self._full_ids.clear()
         contested = [target for target, by in self._from_features.items() if len(by) > 1]
-        self._refresh(contested, quiet=True)
+        # A feature that was registered anew may have other settings.
+        renewed = [
+            f"{feature}/{SETTINGS}"
+            for feature, values in self._values.items()
+            if not self._exists(feature) or values.defaults is not self._library.defaults(feature)
+        ]
+        self._refresh([*contested, *renewed], quiet=True)
 
     def _view(self, feature: str) -> Mapping[str, Any]:
-        values = _Values(feature)
+        values = _Values(feature, self._library.defaults(feature))
         values.update(self._derive(f"{feature}/{SETTINGS}", quiet=True))
         self._values[feature] = values
         return MappingProxyType(values)
+
+    def _exists(self, target: str) -> bool:
+        return self._library.is_registered(target.partition("/")[0])
 
     def _patches(self, target: str) -> Iterator[Patch]:
         owners = self._from_features.get(target, {})
@@ -168,16 +182,23 @@ class WorldData:
     def _refresh(self, targets: Iterable[str], quiet: bool = False) -> None:
         events: list[object] = []
         for target in dict.fromkeys(targets):
+            feature, _, name = target.partition("/")
+            if not self._exists(target):
+                self._tables.pop(target, None)
+                self._values.pop(feature, None)
+                self._views.pop(feature, None)
+                continue
             before, after = self._tables.get(target), self._derive(target, quiet=quiet)
             before = self._original(target) if before is None else before
             if any(self._patches(target)):
                 self._tables[target] = after
             else:
                 self._tables.pop(target, None)
-            feature, _, name = target.partition("/")
             if name == SETTINGS:
-                if feature in self._values:
-                    self._values[feature].update(after)
+                if (values := self._values.get(feature)) is not None:
+                    values.clear()
+                    values.update(after)
+                    values.defaults = self._library.defaults(feature)
                 changed = [key for key in after if after[key] != before.get(key)]
                 events += [SettingChanged(feature, key, after[key]) for key in changed]
             elif after != before:

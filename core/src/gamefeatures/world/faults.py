@@ -32,8 +32,7 @@ class FaultLog:
         self.faults: list[Fault] = []
         self.unraised: list[FaultError] = []
         self._strict = strict
-        self._watched: Collection[Owner] = ()
-        self._caught: Failures = []
+        self._catchers: list[tuple[Collection[Owner], Failures]] = []
 
     def report(self, error: BaseException, scope: Scope, doing: str, actor: object = None) -> bool:
         """Blame the owner of `scope`, and return whether there was anything to blame."""
@@ -44,10 +43,11 @@ class FaultLog:
         return True
 
     def blame(self, owner: Owner, error: BaseException, doing: str, actor: object = None) -> None:
-        if owner in self._watched:
-            error.add_note(doing)
-            self._caught.append((owner, error))
-            return
+        for owners, caught in reversed(self._catchers):
+            if owner in owners:
+                error.add_note(doing)
+                caught.append((owner, error))
+                return
         if isinstance(error, FaultError):
             self.unraised.append(error)
             return
@@ -83,12 +83,11 @@ class FaultLog:
 
         Collecting, not raising, lets the code in between finish and leave the world whole.
         """
-        outer = self._watched, self._caught
-        self._watched, self._caught = owners, []
+        self._catchers.append((owners, []))
         try:
-            yield self._caught
+            yield self._catchers[-1][1]
         finally:
-            self._watched, self._caught = outer
+            self._catchers.pop()
 
     def raise_if_strict(self) -> None:
         if self.unraised:

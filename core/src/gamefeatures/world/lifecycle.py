@@ -49,15 +49,7 @@ class Lifecycle:
         self._faults = world._faults
         self._ids = itertools.count(1)
         self._constructing: type | None = None
-
-    def adopt(self, scope: Scope, blank: A) -> A:
-        """Give an unconstructed actor its id and its owner."""
-        scope._own(blank)
-        blank.id = next(self._ids)
-        blank.world = self._world
-        blank._components = {}
-        blank._spawner = scope
-        return blank
+        self._held: list[Actor] | None = None
 
     def create(
         self,
@@ -67,15 +59,19 @@ class Lifecycle:
         template: ActorTemplate | None = None,
         position: Sequence[float] | None = None,
         setup: Callable[[A], object] | None = None,
-        blank: A | None = None,
     ) -> A:
-        """Construct an actor and attach its components. `blank` is one adopted in advance."""
+        """Construct an actor and attach its components."""
         if template is not None:
             cls, components = _from_template(template, cls, components)
         self._check(cls, components)
-        actor = self.adopt(scope, cls.__new__(cls)) if blank is None else blank
+        actor = cls.__new__(cls)
+        scope._own(actor)
+        actor.id = next(self._ids)
+        actor.world = self._world
+        actor._components = {}
+        actor._spawner = scope
         try:
-            self._construct(actor, template, position)
+            self.construct(actor, template, position)
             self._kinds.actors[actor.id] = self._kinds[cls].members[actor.id] = actor
             if setup is not None:
                 setup(actor)
@@ -83,7 +79,7 @@ class Lifecycle:
             self.destroy(actor, EndReason.DESTROYED)
             raise
         if self._kinds[cls].prepares and actor._phase == NEW:
-            self._call(actor, "pre_initialize")
+            self.call(actor, "pre_initialize")
         if actor._phase == NEW:
             actor._phase = CREATED
             self._equip(actor, components)
@@ -95,13 +91,41 @@ class Lifecycle:
         if placement is None or actor.position is None:
             return
         wanted = actor.position
-        spot = placement.free_spot(actor, wanted)
+        try:
+            spot = placement.free_spot(actor, wanted)
+        except BaseException:
+            self.destroy(actor, EndReason.DESTROYED)
+            raise
         if spot is None and insist:
             return
         if spot is None or (spot != wanted and if_blocked == "refuse"):
             self.destroy(actor, EndReason.DESTROYED)
             raise SpawnError(f"There is no room for a {type(actor).__name__} at {wanted}.")
         actor.position = spot
+
+    def start(self, actors: list[Actor]) -> None:
+        """Initialize every one of some new actors, then let them begin play."""
+        for actor in actors:
+            self.initialize(actor)
+        for actor in actors:
+            self.begin(actor)
+
+    def hold_level(self) -> None:
+        """Keep what `start_with_level` is given from starting, until `release_level`."""
+        self._held = []
+
+    def start_with_level(self, actors: list[Actor]) -> None:
+        if self._held is None:
+            self.start(actors)
+        else:
+            self._held += actors
+
+    def release_level(self) -> None:
+        held = self._held or []
+        for actor in held:  # Initializing a marker may add to the list.
+            self.initialize(actor)
+        self._held = None
+        self.start(held)
 
     def initialize(self, actor: Actor) -> None:
         if actor._phase != CREATED:
@@ -111,7 +135,7 @@ class Lifecycle:
         components = list(actor._components.values())
         self._assembly.initialize(components)
         if kind.initializes and actor._phase == INITIALIZED:
-            self._call(actor, "post_initialize")
+            self.call(actor, "post_initialize")
         for rule in kind.late:
             rule.reach(actor, components)
         self._assembly.announce(actor, components)
@@ -120,22 +144,34 @@ class Lifecycle:
         if actor._phase != INITIALIZED:
             return
         actor._phase = PLAYING
-        kind = self._kinds[type(actor)]
-        if kind.ticks:
-            self._assembly.ticks.add(actor)
         for component in list(actor._components.values()):
             self._assembly.begin(component)
-        if actor._phase != PLAYING:
-            return
-        if kind.begins:
-            actor._play_scope = Scope(actor._spawner.feature)
-            actor._began = self._call(actor, "begin_play", actor._play_scope)
-        else:
-            actor._began = True
+        self.begin_own_play(actor)
         if actor._once_playing:
             calls, actor._once_playing = actor._once_playing, ()
             for call in calls:
                 call()
+
+    def begin_own_play(self, actor: Actor) -> None:
+        if actor._phase != PLAYING:
+            return
+        kind = self._kinds[type(actor)]
+        if kind.ticks:
+            self._assembly.ticks.add(actor)
+        if kind.begins:
+            actor._play_scope = Scope(actor._blamed.feature)
+            actor._began = self.call(actor, "begin_play", actor._play_scope)
+        else:
+            actor._began = True
+
+    def end_own_play(self, actor: Actor, reason: EndReason) -> None:
+        if actor._tick_slot >= 0:
+            self._assembly.ticks.remove(actor)
+        began, actor._began = actor._began, False
+        if began and self._kinds[type(actor)].ends:
+            self.call(actor, "end_play", reason)
+        if actor._play_scope is not None:
+            self._faults.close(actor._play_scope, actor)
 
     def destroy(self, actor: Actor, reason: EndReason) -> None:
         if actor._phase >= ENDING:
@@ -143,10 +179,7 @@ class Lifecycle:
         actor._phase = ENDING
         kinds, assembly = self._kinds, self._assembly
         kind = kinds[type(actor)]
-        if kind.ends and actor._began:
-            self._call(actor, "end_play", reason)
-        if actor._play_scope is not None:
-            self._faults.close(actor._play_scope, actor)
+        self.end_own_play(actor, reason)
         components = list(reversed(actor._components.values()))
         for component in components:
             assembly.end(component, reason)
@@ -178,8 +211,6 @@ class Lifecycle:
         kinds.actors.pop(number, None)
         actor._components.clear()
         actor._spawner._entries.pop(id(actor), None)
-        if actor._tick_slot >= 0:
-            self._assembly.ticks.remove(actor)
 
     def _check(self, cls: type, components: Sequence[Component]) -> None:
         if self._constructing is not None:
@@ -194,8 +225,11 @@ class Lifecycle:
         if len(components) > 1:
             check_distinct(components)
 
-    def _construct(
-        self, actor: Actor, template: ActorTemplate | None, position: Sequence[float] | None
+    def construct(
+        self,
+        actor: Actor,
+        template: ActorTemplate | None = None,
+        position: Sequence[float] | None = None,
     ) -> None:
         cls = type(actor)
         values: Mapping[str, Any] = template.values if template else {}
@@ -224,7 +258,7 @@ class Lifecycle:
         for rule in self._kinds[type(actor)].early:
             rule.reach(actor, fresh)
 
-    def _call(self, actor: Actor, hook: str, *arguments: Any) -> bool:
+    def call(self, actor: Actor, hook: str, *arguments: Any) -> bool:
         try:
             getattr(actor, hook)(*arguments)
         except PLUGIN_ERRORS as error:

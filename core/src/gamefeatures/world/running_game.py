@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class RunningGame(Protocol):
     """What `world.game` offers. `Game` documents each member."""
 
+    ended: bool
+
     @property
     def engine(self) -> Engine: ...
 

@@ -36,8 +36,9 @@ class ActorTemplate:
         table = dict(as_table(value, place))
         keys = [each.name for each in dataclasses.fields(cls) if each.name != "values"]
         own = decode_fields(cls, {key: table.pop(key) for key in keys if key in table}, place)
-        if not all(map(math.isfinite, own.get("position", ()))):
-            raise (place / "position").error("a position must be finite.")
+        position = own.get("position", (0, 0))
+        if len(position) < 2 or not all(map(math.isfinite, position)):
+            raise (place / "position").error("a position is two or more finite numbers.")
         values = decode_fields(own.get("type", Actor), table, place, also=keys)
         try:
             return cls(**own, values=values)

@@ -62,7 +62,7 @@ def _missing(component: Component) -> list[str]:
     return [
         cls.__name__
         for cls in component.waits_for
-        if (other := component.actor.get(cls)) is None or not other.ready
+        if (other := component.actor.get(cls)) is None or not other.ready or other._leaving
     ]
 
 

@@ -256,7 +256,7 @@ class World:
         if not self._busy:
             self._faults.raise_if_strict()
 
-    def _check_may_spawn(self, cls: type[Actor], if_blocked: str) -> None:
+    def _check_may_spawn(self, cls: type[Actor], if_blocked: str = "spawn") -> None:
         if getattr(cls, "_made_by", ""):
             raise SpawnError(f"A {cls.__name__} is made by {cls._made_by}, not by `spawn`.")
         if not self.authority and getattr(cls, "replicated", False) is True:

@@ -1,0 +1,121 @@
+"""Fixtures for every package's tests: a real engine, and features written to a real folder."""
+
+import json
+import subprocess
+import sys
+import textwrap
+import types
+
+import pytest
+from hypothesis import settings
+
+from gamefeatures import Actor, Engine, WorldAction
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GAMEFEATURES_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def log(monkeypatch):
+    """What happened, in order. Feature files reach it through the module `kit`."""
+    entries = []
+
+    class Note(WorldAction):
+        text: str
+
+        def add_to_world(self, world, scope):
+            entries.append(f"+{self.text}")
+            scope.defer(lambda: entries.append(f"-{self.text}"))
+
+    class Boom(WorldAction):
+        def add_to_world(self, world, scope):
+            world.spawn(scope, Actor)
+            if kit.armed:
+                raise RuntimeError("out of fuel")
+
+    kit = types.ModuleType("kit")
+    vars(kit).update(log=entries, Note=Note, Boom=Boom, armed=True)
+    monkeypatch.setitem(sys.modules, "kit", kit)
+    return entries
+
+
+@pytest.fixture
+def kit(log):
+    return sys.modules["kit"]
+
+
+@pytest.fixture
+def engine():
+    with Engine(seed=1) as engine:
+        yield engine
+
+
+@pytest.fixture
+def game(engine):
+    return engine.open("")
+
+
+@pytest.fixture
+def world(game):
+    return game.world
+
+
+@pytest.fixture
+def scope(world):
+    return world.scope.child()
+
+
+@pytest.fixture
+def player(game):
+    return game.add_player("Ada")
+
+
+@pytest.fixture
+def write(tmp_path, request):
+    """Write a feature's folder and return its path. `@:Name` names a class of the test's module."""
+
+    def write(name, manifest="", files=None, code=None, parent="mods"):
+        folder = tmp_path / parent / name
+        texts = {"feature.toml": manifest, **(files or {})}
+        if code is not None:
+            texts["__init__.py"] = code
+        for path, text in texts.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            text = textwrap.dedent(text).replace("@:", f"{request.module.__name__}:")
+            (folder / path).write_text(text, encoding="utf-8")
+        return str(folder)
+
+    return write
+
+
+@pytest.fixture
+def add(write, engine, log):
+    """Register a feature whose first action logs "+name" and "-name", and return its name."""
+
+    def add(name, head="", actions=(), files=None, code=None):
+        entries = ", ".join([f'{{ type = "kit:Note", text = "{name}" }}', *actions])
+        manifest = f"actions = [{entries}]\n{textwrap.dedent(head)}"
+        return engine.features.register(write(name, manifest, files, code))
+
+    return add
+
+
+@pytest.fixture
+def cli():
+    """Run the command in a process of its own, and check its exit status."""
+
+    def cli(*arguments, status=0):
+        command = [sys.executable, "-m", "gamefeatures", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "-v" in arguments or "Traceback" not in done.stderr
+        done.json = json.loads(done.stdout) if "--json" in arguments and status < 2 else None
+        return done
+
+    return cli

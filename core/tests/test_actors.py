@@ -1,0 +1,305 @@
+import abc
+import gc
+import logging
+import weakref
+from dataclasses import dataclass
+
+import pytest
+from typing_extensions import deprecated
+
+from gamefeatures import (
+    Actor,
+    ActorTemplate,
+    Component,
+    Controller,
+    GameFeaturesError,
+    Pawn,
+    Placement,
+    SpawnError,
+    replicated,
+    replicated_fields,
+)
+
+
+@dataclass
+class Part(Component):
+    log: list
+    name: str = "part"
+
+    def initialize(self):
+        self.log.append(f"{self.name}.initialize")
+
+    def begin_play(self, scope):
+        self.log.append(f"{self.name}.begin")
+
+    def tick(self, dt):
+        self.log.append(f"{self.name}.tick")
+
+    def end_play(self, reason):
+        self.log.append(f"{self.name}.end {reason}")
+
+
+class OtherPart(Part):
+    pass
+
+
+@dataclass
+class Waiter(Part):
+    waits_for = (OtherPart,)
+    name: str = "waiter"
+
+
+class Announcer(Actor):
+    log = None
+
+    def pre_initialize(self):
+        self.log.append(f"pre_initialize with {len(self.components)}")
+
+    def post_initialize(self):
+        self.log.append("post_initialize")
+
+    def begin_play(self, scope):
+        self.log.append("begin")
+
+    def end_play(self, reason):
+        self.log.append(f"end {reason}")
+
+
+def test_the_order_of_a_life(world, scope, log):
+    def setup(actor):
+        actor.log = log
+        log.append("setup")
+
+    actor = world.spawn(scope, Announcer, Part(log, "a"), OtherPart(log, "b"), setup=setup)
+    actor.destroy()
+    actor.destroy()
+    assert log == [
+        "setup",
+        "pre_initialize with 0",
+        *["a.initialize", "b.initialize", "post_initialize"],
+        *["a.begin", "b.begin", "begin"],
+        *["end destroyed", "b.end destroyed", "a.end destroyed"],
+    ]
+    assert (actor.alive, actor.components, actor in world.actors()) == (False, [], False)
+
+
+def test_the_reason_tells_a_removal_from_a_quit(game, world, scope, log):
+    world.spawn(scope, Actor, Part(log, "a"))
+    world.spawn(world.scope, Actor, Part(log, "b"))
+    scope.close()
+    game.close()
+    assert log[-2:] == ["a.end removed", "b.end quit"]
+
+
+class Abstract(Actor):
+    abstract = True
+
+
+class Unfinished(Actor, abc.ABC):
+    @abc.abstractmethod
+    def missing(self): ...
+
+
+@deprecated("use Pawn", category=None)
+class Outdated(Actor):
+    pass
+
+
+class Impatient(Actor):
+    def __init__(self):
+        self.world.spawn(self.world.scope, Actor)
+
+
+@pytest.mark.parametrize(
+    ("cls", "options", "cause"),
+    [
+        (Abstract, {}, "abstract"),
+        (Unfinished, {}, "abstract"),
+        (Outdated, {}, "deprecated: use Pawn"),
+        (int, {}, "not an Actor"),
+        (Controller, {}, "add_player"),
+        (Pawn, {"template": ActorTemplate(type=Announcer)}, "template is of Announcer"),
+        (Impatient, {}, "constructor"),
+    ],
+)
+def test_spawn_refuses(world, scope, cls, options, cause):
+    before = world.ledger(), world.actors()
+    with pytest.raises(SpawnError, match=cause):
+        world.spawn(scope, cls, **options)
+    assert (world.ledger(), world.actors()) == before
+
+
+def test_a_subclass_of_an_abstract_actor_can_be_spawned(world, scope):
+    assert world.spawn(scope, type("Concrete", (Abstract,), {})).alive
+
+
+def test_a_component_belongs_to_one_actor(world, scope, log):
+    part = Part(log)
+    world.spawn(scope, Actor, part)
+    with pytest.raises(SpawnError, match="already added"):
+        world.spawn(scope, Actor, part)
+    with pytest.raises(SpawnError, match="Part is listed twice"):
+        world.spawn(scope, Actor, Part(log), Part(log))
+
+
+def test_on_a_blocked_spot_the_caller_chooses(world, scope):
+    class NothingAtTheOrigin:
+        def free_spot(self, actor, position):
+            return (5, 0) if position == (0, 0) else position
+
+    world.provide(scope, Placement, NothingAtTheOrigin())
+    assert world.spawn(scope, Actor, position=(0, 0)).position == (0, 0)
+    assert world.spawn(scope, Actor, position=(0, 0), if_blocked="nearby").position == (5, 0)
+    before = world.ledger()
+    with pytest.raises(SpawnError, match="no room"):
+        world.spawn(scope, Actor, position=(0, 0), if_blocked="refuse")
+    assert world.ledger() == before
+
+
+def test_an_actor_spawned_in_a_tick_first_ticks_in_the_next(game, world, scope, log):
+    world.after(scope, 0, lambda: world.spawn(scope, Actor, Part(log)))
+    game.advance(ticks=1)
+    assert "part.tick" not in log
+    game.advance(ticks=1)
+    assert log.count("part.tick") == 1
+
+
+def test_an_actor_destroyed_in_a_tick_does_not_tick_after_that(game, world, scope, log):
+    class Killer(Component):
+        def tick(self, dt):
+            victim.destroy()
+
+    world.spawn(scope, Actor, Killer())
+    victim = world.spawn(scope, Actor, Part(log))
+    game.advance(ticks=2)
+    assert log[-1] == "part.end destroyed"
+    assert "part.tick" not in log
+
+
+def test_survivors_tick_once_each_however_many_others_came_and_went(game, world, scope, log):
+    actors = [world.spawn(scope, Actor, Part(log, str(number))) for number in range(3000)]
+    for actor in actors[:-2]:
+        actor.destroy()
+    game.advance(ticks=1)
+    actors[-2].destroy()
+    game.advance(ticks=1)
+    assert [entry for entry in log if "tick" in entry] == ["2998.tick", "2999.tick", "2999.tick"]
+
+
+def test_a_class_may_tick_all_its_instances_in_one_call(game, world, scope, log):
+    class Flock(Component):
+        @classmethod
+        def tick_all(cls, components, dt):
+            log.append(len(components))
+
+    birds = [world.spawn(scope, Actor, Flock()) for _ in range(3)]
+    world.after(scope, 0, lambda: world.spawn(scope, Actor, Flock()))
+    game.advance(ticks=2)
+    birds[0].destroy()
+    game.advance(ticks=1)
+    scope.close()
+    game.advance(ticks=1)
+    assert log == [3, 4, 3]
+
+
+def test_ids_are_never_reused(world, scope):
+    first = world.spawn(scope, Actor)
+    first.destroy()
+    assert world.spawn(scope, Actor).id > first.id
+
+
+def test_actors_are_found_by_class_and_by_component_with_subclasses(world, scope, log):
+    plain = world.spawn(scope, Actor, OtherPart(log))
+    pawn = world.spawn(scope, Pawn, Part(log))
+    assert world.actors(Pawn) == [pawn]
+    assert world.actors(Part) == [plain, pawn]
+    assert world.actors(OtherPart) == [plain]
+    assert plain[Part] is plain[OtherPart]
+    with pytest.raises(KeyError, match="has no OtherPart"):
+        pawn[OtherPart]
+
+
+def test_an_attached_actor_follows_until_its_parent_goes(world, scope):
+    cart = world.spawn(scope, Actor, position=(0, 0))
+    rider = world.spawn(scope, Actor)
+    rider.attach(scope, cart, (0, -5))
+    cart.position = (10, 10)
+    assert (rider.position, rider.parent) == ((10, 5), cart)
+    with pytest.raises(GameFeaturesError, match="loop"):
+        cart.attach(scope, rider)
+    cart.destroy()
+    assert (rider.alive, rider.parent, rider.position) == (True, None, (10, 5))
+
+
+def test_nothing_keeps_a_dead_actor_alive(game, world, scope, log):
+    world.each(scope, Actor, lambda actor, scope: actor.tags.add(scope, "Seen"))
+    owner = world.spawn(scope, Pawn, Part(log))
+    owner.add(scope, OtherPart(log))
+    shot = world.spawn(scope, Actor, owner=owner, instigator=owner)
+    shot.attach(scope, owner)
+    game.advance(ticks=1)
+    assert shot.owner is shot.instigator is owner
+    owner.destroy()
+    assert shot.owner is shot.instigator is None
+    owner = weakref.ref(owner)
+    gc.collect()
+    assert owner() is None
+
+
+@pytest.mark.parametrize("hook", ["initialize", "begin_play"])
+def test_a_component_may_destroy_its_actor_as_it_starts(world, scope, log, hook):
+    doomed = type("Doomed", (Component,), {hook: lambda self, *_: self.actor.destroy()})
+    before = world.ledger()
+    assert not world.spawn(scope, Actor, doomed(), Part(log)).alive
+    assert (world.ledger(), world.faults) == (before, [])
+    assert "part.begin" not in log
+
+
+@pytest.mark.parametrize("order", [(Waiter, OtherPart), (OtherPart, Waiter)])
+def test_a_component_waits_for_another_in_any_order_of_arrival(world, scope, log, order):
+    actor = world.spawn(scope, Actor)
+    for cls in order:
+        actor.add(scope, cls(log))
+    actor.destroy()
+    assert [entry for entry in log if "initialize" not in entry] == [
+        *["part.begin", "waiter.begin"],
+        *["waiter.end destroyed", "part.end destroyed"],
+    ]
+
+
+def test_a_wait_that_stalls_says_what_it_waits_for(game, world, scope, log, caplog):
+    actor = world.spawn(world.scope, Actor, Waiter(log))
+    actor.add(scope, OtherPart(log))
+    assert actor[Waiter].ready
+    scope.close()
+    assert log[-2:] == ["waiter.end removed", "part.end removed"]
+    with caplog.at_level(logging.WARNING):
+        game.advance(seconds=20)
+    assert world.waiting() == [f"Waiter on {actor!r} waits for OtherPart"]
+    assert caplog.text.count("waits for OtherPart") == 1
+    assert "waiter.tick" not in log
+
+
+def test_replicated_marks_fields_and_shares_no_default():
+    @dataclass
+    class Bag(Component):
+        weight: float = replicated(1.0)
+        items: list = replicated([], to="owner")
+        secret: int = 0
+
+    assert replicated_fields(Bag) == {"weight": "all", "items": "owner"}
+    assert Bag().items is not Bag().items
+
+
+def test_only_the_authority_spawns_and_destroys_replicated_actors(engine):
+    game = engine.open("", authority=False)
+    assert (game.world.authority, game.game_mode, game.add_player("Ada").pawn) == (
+        False,
+        None,
+        None,
+    )
+    with pytest.raises(SpawnError, match="only the server"):
+        game.world.spawn(game.world.scope, Pawn)
+    with pytest.raises(GameFeaturesError, match="only the server"):
+        game.game_state.destroy()
+    assert game.world.spawn(game.world.scope, Actor).alive
