@@ -1,9 +1,10 @@
 """Random activations, failures, spawns, deaths and changes of experience leave no trace."""
 
+import re
 import sys
 from dataclasses import dataclass
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -227,7 +228,7 @@ class Machine(RuleBasedStateMachine):
     def the_only_faults_are_those_injected(self):
         for game in self.games:
             for fault in game.world.faults:
-                assert "cracked" in fault.message or "jammed" in fault.message, fault.traceback
+                assert re.search("cracked|jammed|did not come back", fault.message), fault.traceback
 
     def teardown(self):
         with self.engine:
@@ -253,5 +254,6 @@ def test_every_world_ends_as_it_began(write, log):
         for name, (head, actions) in FEATURES.items()
     ]
     urls.append(write("modes", files=MODES))
-    options = settings(max_examples=150, stateful_step_count=40)
+    # No shrinking: it takes minutes, and the steps that are printed are enough to go by.
+    options = settings(max_examples=150, phases=[Phase.generate], stateful_step_count=40)
     run_state_machine_as_test(lambda: Machine(urls), settings=options)

@@ -133,8 +133,9 @@ class Change:
         try:
             if missing := lost.intersection(needs if unit is feature else [feature.name]):
                 raise FeatureError(f"{min(missing)} did not come back.")
-            stage.put_in(unit, [])
+            stage.put_in(unit, None)
         except FeatureError as error:
+            stage.give_up(unit)
             if stage.world is not None:
                 owner = Owner(feature.name, feature.version)
                 stage.world._faults.blame(owner, error, "coming back after a failed change")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
 from gamefeatures.basics.scope import Failures, Owner, Scope, UndoError
@@ -123,8 +123,8 @@ class Stage:
             e for want in wants.values() for e in want.extras if e.feature in features
         ]
 
-    def put_in(self, unit: Feature | ActionList, starting: list[Owner]) -> None:
-        """Apply one feature or extra, whole or not at all."""
+    def put_in(self, unit: Feature | ActionList, starting: list[Owner] | None) -> None:
+        """Apply one feature or extra. A fault of those `starting`, which it joins, undoes it."""
         world = self.world
         if isinstance(unit, Feature):
             actions = self._loader.main_actions(unit)
@@ -134,9 +134,10 @@ class Stage:
             actions = unit
             owner = self.active[unit.feature].feature
             scope = self.extras[unit] = owner.scope.child()
-        starting.append(owner)
+        if starting is not None:
+            starting.append(owner)
         try:
-            with self.catching(starting) as caught:
+            with self.catching(starting or []) as caught:
                 if isinstance(unit, Feature):
                     self._add_optional_patches(unit)
                 actions.apply(world, scope, caught)
@@ -177,6 +178,13 @@ class Stage:
                     for patch in self._loader.patches(author, target.name):
                         both = self.active[author].child(until=self.active[target])
                         self.world._data.add(both, patch)
+
+    def give_up(self, unit: Feature | ActionList) -> None:
+        """Stop wanting what could not be put back, or it would fail every later change."""
+        for holder, want in self.wants.items():
+            features = tuple(each for each in want.features if each is not unit)
+            extras = tuple(each for each in want.extras if each is not unit)
+            self.wants[holder] = replace(want, features=features, extras=extras)
 
     def rank(self, features: Iterable[Feature]) -> None:
         if self.world is not None:

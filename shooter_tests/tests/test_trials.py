@@ -1,0 +1,41 @@
+import pytest
+
+WALL = """
+    requires = ["topdown"]
+    [[actions]]
+    type = "SpawnActors"
+    actors = [{ type = "gamefeatures_topdown:Wall", position = [200, 128], size = [32, 128] }]
+"""
+EMPTY_RIFLE = 'patches."shooter_core/rifle" = { magazine = 0, reserve = 0 }'
+
+
+def automated(name):
+    return "run", f"/shooter_tests/{name}?experience=shooter_tests/automated", "--json"
+
+
+@pytest.mark.parametrize("name", ["auto_run", "fire_weapon"])
+def test_each_map_plays_itself_and_passes(cli, engine, name):
+    result = cli(*automated(name)).json
+    assert (result["reports"]["shooter_tests"]["passed"], result["faults"]) == (True, [])
+    assert engine.open(f"/shooter_tests/{name}").experience == "shooter_tests/basic"
+
+
+@pytest.mark.parametrize(
+    ("name", "sabotage", "outcome"),
+    [
+        ("auto_run", WALL, "after 5 s, the hero is still 534 units from the goal"),
+        ("fire_weapon", WALL, "rounds were spent, for 0 of 60 damage"),
+        ("fire_weapon", EMPTY_RIFLE, "after 3 s, 0 rounds were spent"),
+    ],
+    ids=["wall in the corridor", "wall before the target", "empty weapon"],
+)
+def test_a_trial_can_fail(cli, write, name, sabotage, outcome):
+    result = cli(*automated(name), "--enable", write("sabotage", sabotage), status=1).json
+    report = result["reports"]["shooter_tests"]
+    assert (report["passed"], result["faults"]) == (False, [])
+    assert outcome in report["outcome"]
+
+
+def test_with_nobody_to_play_the_trial_fails_at_once(cli):
+    result = cli(*automated("auto_run"), "--players", 0, status=1).json
+    assert result["reports"]["shooter_tests"]["outcome"] == "no player has a hero"

@@ -1,0 +1,92 @@
+"""Each way of installing, into a new virtual environment, with real pip and real wheels."""
+
+import json
+import os
+import shutil
+import subprocess
+import venv
+from pathlib import Path
+
+import pytest
+from uv import find_uv_bin
+
+pytestmark = pytest.mark.installs
+
+ROOT = Path(__file__).resolve().parent.parent
+MAIN_JOB = ["run", "/shooter_tests/fire_weapon?experience=shooter_tests/automated", "--json"]
+PLUGIN = """
+[build-system]
+requires = ["hatchling"]
+build-backend = "hatchling.build"
+
+[project]
+name = "{name}"
+version = "1.0"
+dependencies = ["gamefeatures-core"]
+entry-points."gamefeatures.features".{name} = "{name}"
+"""
+INSTALL_WHILE_RUNNING = """
+import subprocess, sys
+from gamefeatures import Engine
+
+with Engine() as engine:
+    game = engine.open()
+    for name, flags in [("plain", []), ("editable", ["-e"])]:
+        subprocess.check_call([sys.executable, "-m", "pip", "install", *flags, f"./{name}"])
+        assert name not in engine.features
+        engine.features.refresh()
+        engine.features.activate(name, game.world)
+    print(*game.features)
+"""
+
+
+def call(*command, cwd=None):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository of the working tree as it is now, committed or not."""
+    copy = tmp_path_factory.mktemp("repository") / "gamefeatures"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
+        call("git", *arguments, cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheels(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheels")
+    call(find_uv_bin(), "build", "--all-packages", "--out-dir", folder, cwd=repository)
+    return sorted(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def scripts(tmp_path):
+    venv.create(tmp_path / "venv", with_pip=True)
+    return tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
+
+
+@pytest.mark.parametrize("way", ["path", "git", "wheels"])
+def test_the_main_job_runs_after_installing(scripts, repository, wheels, way):
+    what = {"path": [repository], "git": [f"git+{repository.as_uri()}"], "wheels": wheels}[way]
+    call(scripts / "python", "-m", "pip", "install", *what)
+    result = json.loads(call(scripts / "gamefeatures", *MAIN_JOB))
+    assert result["reports"]["shooter_tests"]["passed"] is True
+
+
+def test_with_only_the_core_a_plugin_can_be_installed_while_a_game_runs(scripts, wheels):
+    for name in ("plain", "editable"):
+        Path(name, "src", name).mkdir(parents=True)
+        Path(name, "pyproject.toml").write_text(PLUGIN.format(name=name))
+        for file in ("__init__.py", "feature.toml"):
+            Path(name, "src", name, file).touch()
+    (core,) = (wheel for wheel in wheels if wheel.name.startswith("gamefeatures_core"))
+    call(scripts / "python", "-m", "pip", "install", core)
+    assert call(scripts / "python", "-c", INSTALL_WHILE_RUNNING).split()[-2:] == [
+        "editable",
+        "plain",
+    ]
