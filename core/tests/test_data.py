@@ -210,3 +210,31 @@ def test_a_feature_that_is_registered_anew_has_its_new_settings(engine, add):
     game.set_experience()
     game.set_experience(enable=[add("dials", "settings.old = 1\nsettings.new = 2")])
     assert dict(game.world.settings["dials"]) == {"old": 5, "new": 2}
+
+
+def tagged(tag):
+    return {"actors/crate.toml": f'tags = ["{tag}"]'}
+
+
+@pytest.mark.parametrize(("old", "new"), [("oldest", "New.Name"), ("Old.Child", "New.Name.Child")])
+def test_a_redirect_maps_an_old_tag_to_a_new_one(add, world, old, new):
+    names = 'tags."New.Name.Child" = ""\nredirects = { Oldest = "Old", Old = "New.Name" }'
+    add("names", files={"tags/all.toml": names})
+    add("user", files=tagged(old))
+    assert world.data("user/crate").tags == (new,)
+
+
+@pytest.mark.parametrize(
+    ("redirects", "message"),
+    [
+        (['{ A = "B", B = "A" }'], "never end"),
+        (['{ A = "A.B" }'], "never end"),
+        (['{ A = "Gone" }'], 'tag "Gone", to which "A" redirects'),
+        (['{ A = "B" }', '{ A = "C" }'], 'by names0 to "B" and names1 to "C"'),
+    ],
+)
+def test_a_broken_redirect_is_named(engine, add, redirects, message):
+    for number, table in enumerate(redirects):
+        add(f"names{number}", f"redirects = {table}")
+    with pytest.raises(FeatureError, match=message):
+        engine.features.load(add("user", files=tagged("A")))

@@ -1,6 +1,7 @@
 import pytest
 
-from gamefeatures import Actor
+from gamefeatures import Abilities, Actor, Effect, Modifier
+from gamefeatures_input import Keys
 from gamefeatures_topdown import Collider, Wall
 from shooter_core import Damaged, Equipment, Health
 
@@ -33,6 +34,10 @@ def tap(game, player):
     return tap
 
 
+def health(actor):
+    return Abilities.of(actor).value("health")
+
+
 def rounds(player):
     return player.hud.text("HUD.Slot.Equipment").splitlines()[-1]
 
@@ -52,6 +57,7 @@ def test_the_rifle_fires_each_interval_while_held_until_it_is_empty(game, player
     assert rounds(player) == "21 / 60"
     game.advance(seconds=10)
     assert rounds(player) == "0 / 60"
+    assert player.hud.text("HUD.Slot.Reticle") == "Not enough ammunition"
 
 
 def test_damage_carries_the_tags_of_its_source(world, scope, player, target, tap, log):
@@ -65,7 +71,7 @@ def test_damage_carries_the_tags_of_its_source(world, scope, player, target, tap
 def test_a_wall_stops_a_shot(world, scope, target, tap, player):
     world.spawn(scope, Wall, position=(50, 0))
     tap(FIRE)
-    assert (target[Health].points, rounds(player)) == (100, "29 / 60")
+    assert (health(target), rounds(player)) == (100, "29 / 60")
 
 
 def test_reloading_takes_time_and_blocks_firing(game, player, tap):
@@ -93,7 +99,7 @@ def test_switching_interrupts_a_reload_and_each_weapon_keeps_its_rounds(game, pl
 def test_the_shotgun_spends_one_round_on_all_its_pellets(player, target, tap):
     tap("Input.Weapon.Slot3")
     tap(FIRE)
-    assert (target[Health].points, player.pawn[Equipment].loaded) == (20, 5)
+    assert (health(target), player.pawn[Equipment].loaded) == (20, 5)
 
 
 def test_an_elimination_shows_in_the_feed_for_a_while(game, player, target):
@@ -118,7 +124,7 @@ def test_another_feature_patches_a_weapon_in_mid_game(engine, add, world, target
     with engine.features.activate(add("hot", 'patches."shooter_core/rifle".damage = 50'), world):
         tap(FIRE, then=0.2)
     tap(FIRE)
-    assert target[Health].points == 100 - 50 - 12
+    assert health(target) == 100 - 50 - 12
 
 
 def test_the_shooter_leaves_in_mid_burst_without_a_trace(engine, game, player):
@@ -129,3 +135,29 @@ def test_the_shooter_leaves_in_mid_burst_without_a_trace(engine, game, player):
     game.set_experience("gamefeatures/empty")
     game.advance(seconds=1)
     assert (game.world.ledger(), player.pawn.components) == (empty.world.ledger(), [])
+
+
+def test_speed_and_health_are_attributes_that_effects_change(game, scope, player):
+    boon = [Modifier("speed", "percent", 50), Modifier("max_health", "add", 50)]
+    abilities = player.pawn.abilities
+    abilities.apply(scope, Effect(modifiers=boon, duration=1.01))
+    abilities.apply(scope, "shooter_core/heal", amounts={"healing": 500})
+    assert player.hud.text("HUD.Slot.Health") == "Health 150 / 150"
+    player.set_axis("Input.Move", (1, 0))
+    game.advance(seconds=2)
+    assert player.pawn.position == pytest.approx((330 + 220, 0))
+    abilities.apply(scope, "shooter_core/damage", amounts={"damage": 30})
+    assert player.hud.text("HUD.Slot.Health") == "Health 70 / 100"
+
+
+def test_a_listener_may_save_an_actor_from_elimination(world, scope, target):
+    world.on(scope, Damaged, lambda event: Abilities.of(target).set_base("health", 1))
+    Abilities.of(target).apply(scope, "shooter_core/damage", amounts={"damage": 500})
+    assert (target.alive, health(target)) == (True, 1)
+
+
+def test_the_hero_is_played_with_keys(game, player):
+    for key in ("w", "mouse_left"):
+        player[Keys].press(key)
+    game.advance(seconds=1)
+    assert (player.pawn.position, rounds(player)) == (pytest.approx((0, -220)), "21 / 60")

@@ -8,12 +8,19 @@ WALL = """
 """
 EMPTY_RIFLE = 'patches."shooter_core/rifle" = { magazine = 0, reserve = 0 }'
 
+IMMUNE = """
+    [[actions]]
+    type = "AddAbilities"
+    to = "Pawn"
+    effects = [{ duration = inf, immune_to = ["Effect.%s"] }]
+"""
+
 
 def automated(name):
     return "run", f"/shooter_tests/{name}?experience=shooter_tests/automated", "--json"
 
 
-@pytest.mark.parametrize("name", ["auto_run", "fire_weapon"])
+@pytest.mark.parametrize("name", ["auto_run", "fire_weapon", "pads"])
 def test_each_map_plays_itself_and_passes(cli, engine, name):
     result = cli(*automated(name)).json
     assert (result["reports"]["shooter_tests"]["passed"], result["faults"]) == (True, [])
@@ -26,8 +33,10 @@ def test_each_map_plays_itself_and_passes(cli, engine, name):
         ("auto_run", WALL, "after 5 s, the hero is still 534 units from the goal"),
         ("fire_weapon", WALL, "rounds were spent, for 0 of 60 damage"),
         ("fire_weapon", EMPTY_RIFLE, "after 3 s, 0 rounds were spent"),
+        ("pads", IMMUNE % "Damage", "the hero took 0 of 30 damage"),
+        ("pads", IMMUNE % "Heal", "the hero still lacks 35 health"),
     ],
-    ids=["wall in the corridor", "wall before the target", "empty weapon"],
+    ids=["wall in the corridor", "wall before the target", "empty weapon", "no harm", "no cure"],
 )
 def test_a_trial_can_fail(cli, write, name, sabotage, outcome):
     result = cli(*automated(name), "--enable", write("sabotage", sabotage), status=1).json

@@ -3,12 +3,18 @@
 The names exported here are the public interface. The modules behind them are private.
 """
 
-from gamefeatures.abilities.ability import Ability, Outcome, Refusal
+from gamefeatures.abilities.ability import Ability, AbilityRefused, Cost
+from gamefeatures.abilities.active_effects import ActiveEffect
+from gamefeatures.abilities.amounts import AttributeName, ByLevel, Cause, FromAttribute, FromCaller
+from gamefeatures.abilities.attributes import Attribute, AttributeChanged
+from gamefeatures.abilities.effects import Effect, Modifier
+from gamefeatures.abilities.outcomes import Outcome, Refusal
 from gamefeatures.abilities.sets import AbilitySet
 from gamefeatures.abilities.system import Abilities
 from gamefeatures.actions.abilities import AddAbilities
 from gamefeatures.actions.actors import SpawnActors
 from gamefeatures.actions.components import AddComponents
+from gamefeatures.actions.cues import AddCues
 from gamefeatures.actions.widgets import AddWidgets
 from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.errors import (
@@ -18,8 +24,9 @@ from gamefeatures.basics.errors import (
     GameFeaturesError,
     SpawnError,
 )
+from gamefeatures.basics.files import read_text, write_atomically
 from gamefeatures.basics.scope import Scope, UndoError
-from gamefeatures.basics.tags import Tag, TagQuery
+from gamefeatures.basics.tags import Tag, TagQuery, check_tag
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.action import Action, WorldAction
 from gamefeatures.features.feature import Feature, FeatureState
@@ -41,6 +48,7 @@ from gamefeatures.players.actors import (
 from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component, EndReason, replicated, replicated_fields
+from gamefeatures.world.cues import Cue
 from gamefeatures.world.data import DataChanged, SettingChanged
 from gamefeatures.world.faults import Fault
 from gamefeatures.world.lifecycle import Placement
@@ -51,20 +59,31 @@ from gamefeatures.world.world import World
 __all__ = [
     "Abilities",
     "Ability",
+    "AbilityRefused",
     "AbilitySet",
     "Action",
+    "ActiveEffect",
     "Actor",
     "ActorTemplate",
     "AddAbilities",
     "AddComponents",
+    "AddCues",
     "AddWidgets",
+    "Attribute",
+    "AttributeChanged",
+    "AttributeName",
     "Bar",
     "Button",
+    "ByLevel",
+    "Cause",
     "Column",
     "Component",
     "Controller",
+    "Cost",
+    "Cue",
     "DataChanged",
     "DataError",
+    "Effect",
     "Element",
     "EndReason",
     "Engine",
@@ -73,6 +92,8 @@ __all__ = [
     "Feature",
     "FeatureError",
     "FeatureState",
+    "FromAttribute",
+    "FromCaller",
     "Game",
     "GameFeaturesError",
     "GameMode",
@@ -82,6 +103,7 @@ __all__ = [
     "Lease",
     "LoadState",
     "MapData",
+    "Modifier",
     "Outcome",
     "Pawn",
     "PawnData",
@@ -104,7 +126,10 @@ __all__ = [
     "Widget",
     "World",
     "WorldAction",
+    "check_tag",
     "hookimpl",
+    "read_text",
     "replicated",
     "replicated_fields",
+    "write_atomically",
 ]

@@ -1,19 +1,28 @@
-"""Health, and losing it."""
+"""Health as attributes, and the events of losing and regaining it."""
 
 from dataclasses import dataclass
 
-from gamefeatures import Actor, Component, replicated
+from gamefeatures import Abilities, Actor, Attribute, AttributeChanged, Component, Scope
 
 
 @dataclass(frozen=True)
 class Damaged:
-    """The event sent when an actor loses health."""
+    """The event sent when an effect takes health from an actor."""
 
     target: Actor
     amount: float
     instigator: Actor | None
     tags: tuple[str, ...]
     """The instigator's tags at that moment, such as that of its weapon."""
+
+
+@dataclass(frozen=True)
+class Healed:
+    """The event sent when an effect gives an actor health."""
+
+    target: Actor
+    amount: float
+    instigator: Actor | None
 
 
 @dataclass(frozen=True)
@@ -26,21 +35,27 @@ class Eliminated:
 
 @dataclass
 class Health(Component):
-    """What an actor can lose before it is eliminated."""
+    """Gives its actor the attributes `health` and `max_health`, and eliminates it at zero."""
 
-    maximum: float = replicated(100.0)
-    lost: float = replicated(0.0)
+    maximum: float = 100.0
 
-    @property
-    def points(self) -> float:
-        return self.maximum - self.lost
+    def begin_play(self, scope: Scope) -> None:
+        abilities = Abilities.of(self.actor)
+        abilities.add_attributes(
+            scope,
+            max_health=Attribute(self.maximum, min=1),
+            health=Attribute(self.maximum, min=0, max="max_health"),
+        )
+        abilities.on_change(scope, "health", self._tell)
 
-    def damage(self, amount: float, instigator: Actor | None = None) -> None:
-        if (amount := min(amount, self.points)) <= 0:
-            return
-        self.lost += amount
-        eliminated, tags = self.points <= 0, tuple(instigator.tags) if instigator else ()
-        self.world.emit(Damaged(self.actor, amount, instigator, tags))
-        if eliminated:
+    def _tell(self, change: AttributeChanged) -> None:
+        cause, gain = change.cause, change.new - change.old
+        instigator = cause.source if cause else None
+        if cause and gain < 0:
+            self.world.emit(Damaged(self.actor, -gain, instigator, cause.source_tags))
+        elif cause:
+            self.world.emit(Healed(self.actor, gain, instigator))
+        # A listener may have saved the actor, so ask again.
+        if self.actor.alive and Abilities.of(self.actor).value("health") <= 0:
             self.world.emit(Eliminated(self.actor, instigator))
             self.actor.destroy()

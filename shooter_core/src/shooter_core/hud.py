@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-from gamefeatures import Actor, Bar, Column, Element, Row, Scope, Text, Widget
+from gamefeatures import Actor, Bar, Column, Element, Outcome, Refusal, Row, Scope, Text, Widget
 from shooter_core.equipment import Equipment, Weapon
 from shooter_core.health import Eliminated, Health
 from shooter_core.match import Match
+from shooter_core.weapon_abilities import Fire
 
 
 @dataclass
@@ -22,8 +23,11 @@ class TeamScore(Widget):
 @dataclass
 class HealthBar(Widget):
     def view(self) -> Element:
-        health = self.player.pawn and self.player.pawn.get(Health)
-        return Bar(math.ceil(health.points), health.maximum, "Health") if health else ""
+        pawn = self.player.pawn
+        if pawn is None or Health not in pawn:
+            return ""
+        health, maximum = map(pawn.abilities.value, ("health", "max_health"))
+        return Bar(math.ceil(health), math.ceil(maximum), "Health")
 
 
 @dataclass
@@ -42,9 +46,12 @@ class WeaponPanel(Widget):
 @dataclass
 class Reticle(Widget):
     def view(self) -> Element:
-        if self.player.pawn is None:
+        if (pawn := self.player.pawn) is None:
             return ""
-        return Text("Reloading", "dim") if self.player.pawn.tags.has("Status.Reloading") else "+"
+        if pawn.tags.has("Status.Reloading"):
+            return Text("Reloading", "dim")
+        outcome = pawn.abilities.can_start(Fire) if Fire in pawn.abilities else Outcome()
+        return Text(str(outcome), "warning") if outcome.reason is Refusal.COST else "+"
 
 
 @dataclass

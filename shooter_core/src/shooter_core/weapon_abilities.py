@@ -3,10 +3,25 @@
 import math
 from dataclasses import dataclass
 
-from gamefeatures import Ability, Scope
+from gamefeatures import Ability, Cost, Scope
 from gamefeatures_topdown import Mover, Space, position_of
 from shooter_core.equipment import Equipment, Weapon
 from shooter_core.health import Health
+
+
+@dataclass
+class Rounds(Cost):
+    """The cost of a shot: rounds from the magazine of the weapon in hand."""
+
+    name = "ammunition"
+
+    count: int = 1
+
+    def can_pay(self, ability: Ability) -> bool:
+        return ability.actor[Equipment].loaded >= self.count
+
+    def pay(self, ability: Ability) -> None:
+        ability.actor[Equipment].spend(self.count)
 
 
 @dataclass
@@ -15,13 +30,10 @@ class Fire(Ability):
 
     grants = ("Status.Firing",)
     blocked_by = ("Status.Reloading",)
+    custom_costs = (Rounds(),)
 
     async def run(self, scope: Scope) -> None:
-        equipment = self.actor[Equipment]
-        if not equipment.loaded:
-            return
-        equipment.spend(1)
-        weapon = equipment.weapon
+        weapon = self.actor[Equipment].weapon
         x, y = self.actor[Mover].facing
         for pellet in range(weapon.pellets):
             across = pellet / (weapon.pellets - 1) - 0.5 if weapon.pellets > 1 else 0.0
@@ -31,8 +43,8 @@ class Fire(Ability):
     def _shoot(self, weapon: Weapon, angle: float) -> None:
         origin, direction = position_of(self.actor), (math.cos(angle), math.sin(angle))
         hit = self.world[Space].raycast(origin, direction, weapon.range, ignore=self.actor)
-        if hit and (health := hit.actor.get(Health)):
-            health.damage(weapon.damage, self.actor)
+        if hit and Health in hit.actor:
+            self.apply("shooter_core/damage", hit.actor, damage=weapon.damage)
 
 
 @dataclass

@@ -1,10 +1,13 @@
 """Test maps of the shooter, which can play themselves."""
 
+from shooter_tests.pads import Pad
 from shooter_tests.referee import PlayTrial
-from shooter_tests.trials import DamageTarget, ReachGoal, Trial
+from shooter_tests.trials import CrossPads, DamageTarget, ReachGoal, Trial
 
 __all__ = [
+    "CrossPads",
     "DamageTarget",
+    "Pad",
     "PlayTrial",
     "ReachGoal",
     "Trial",

@@ -48,6 +48,30 @@ class ReachGoal(Trial):
 
 
 @dataclass(eq=False)
+class CrossPads(ReachGoal):
+    """On its way to the goal, the hero must lose this much health, and regain all of it."""
+
+    damage: float = 1.0
+
+    def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
+        self._lost = 0.0
+
+        def count(event: Damaged) -> None:
+            self._lost += event.amount if event.target is hero else 0
+
+        self.world.on(scope, Damaged, count)
+        super().start(player, hero, scope)
+
+    def shortfall(self, hero: Pawn) -> str | None:
+        missing = hero.abilities.value("max_health") - hero.abilities.value("health")
+        if self._lost < self.damage:
+            return f"the hero took {self._lost:g} of {self.damage:g} damage"
+        if missing:
+            return f"the hero still lacks {missing:g} health"
+        return super().shortfall(hero)
+
+
+@dataclass(eq=False)
 class DamageTarget(Trial):
     """The hero must spend rounds, and do this much damage to this actor."""
 

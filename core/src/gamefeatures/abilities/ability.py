@@ -2,47 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import TYPE_CHECKING, Literal
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from gamefeatures.abilities.waits import Wait
+import msgspec
+
+from gamefeatures.abilities.amounts import AttributeName, Extent
+from gamefeatures.abilities.attributes import AttributeChanged
+from gamefeatures.abilities.outcomes import Outcome
+from gamefeatures.abilities.waits import Wait, first_of
+from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.prototypes import Declarable
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import Tag
+from gamefeatures.basics.tags import Tag, check_tag
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.world import World
 
 if TYPE_CHECKING:
+    from gamefeatures.abilities.active_effects import ActiveEffect
+    from gamefeatures.abilities.effects import Effect
     from gamefeatures.abilities.grants import Grant
     from gamefeatures.abilities.runs import Run
     from gamefeatures.abilities.system import Abilities
 
+T = TypeVar("T")
+
 Policy = Literal["on_press", "while_held", "on_spawn"]
+Group = Literal["independent", "replaceable", "blocking"]
+EffectId = Annotated[str, Refers("effects")]
 
 
-class Refusal(StrEnum):
-    """Why an ability did not start."""
+class Cost(Declarable):
+    """A price that is not an attribute, such as ammunition. Subclass it as a dataclass."""
 
-    NO_PAWN = "no_pawn"
-    FAULTED = "faulted"
-    RUNNING = "running"
-    BLOCKED = "blocked"
-    MISSING_TAG = "missing_tag"
+    name: str = ""
+    """What a refusal says there is not enough of."""
+
+    def can_pay(self, ability: Ability) -> bool:
+        """Return whether `pay` would work. It must change nothing."""
+        return True
+
+    def pay(self, ability: Ability) -> None:
+        """Take the price."""
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The answer to starting an ability. It is true if the ability started."""
+class Relationship(msgspec.Struct, frozen=True):
+    """Rules that pawn data adds to every ability with `tag`, so that none need know the rest."""
 
-    reason: Refusal | None = None
-    detail: str = ""
-    """What stood in the way, such as the blocking tag."""
-
-    def __bool__(self) -> bool:
-        return self.reason is None
+    tag: Tag
+    blocks: tuple[Tag, ...] = ()
+    cancels: tuple[Tag, ...] = ()
+    blocked_by: tuple[Tag, ...] = ()
+    requires: tuple[Tag, ...] = ()
 
 
 class Ability(Declarable):
@@ -50,22 +64,57 @@ class Ability(Declarable):
 
     name: str = ""
     """What `abilities.start` knows it by, besides its class's name."""
+    level: Annotated[int, msgspec.Meta(ge=1)] = 1
     input: Tag | None = None
     """The input tag that starts it."""
     policy: Policy = "on_press"
+    started_by: type | None = None
+    """A class of event that starts it. See `accepts`."""
+    stopped_by: type | None = None
+    tags: tuple[Tag, ...] = ()
+    """What the ability is. Others' `blocks` and `cancels` match these, and `grants`."""
     grants: tuple[Tag, ...] = ()
     """Tags that the actor holds while the ability runs."""
     blocked_by: tuple[Tag, ...] = ()
     requires: tuple[Tag, ...] = ()
+    blocks: tuple[Tag, ...] = ()
+    """Abilities that cannot start while this one runs."""
+    cancels: tuple[Tag, ...] = ()
+    """Abilities that are cancelled when this one starts."""
+    group: Group = "independent"
+    cost: Mapping[AttributeName, Extent] = MappingProxyType({})
+    custom_costs: tuple[Cost, ...] = ()
+    cooldown: Extent = 0.0
+    cooldown_tag: Tag | None = None
+    """Held during the cooldown, so sharing one shares that. By default `Cooldown.<name>`."""
+    applies: tuple[EffectId, ...] = ()
+    """Effects for its own actor, applied when it commits."""
+    commit_on_start: bool = True
+    """If false, nothing is paid until `run` calls `commit`."""
     survives_death: bool = False
     """Whether a grant to a player's state goes on running, and can start, without a pawn."""
 
-    _options = ("name", "input", "policy", "grants", "blocked_by", "requires", "survives_death")
+    _options = (
+        *("name", "level", "input", "policy", "started_by", "stopped_by", "tags", "grants"),
+        *("blocked_by", "requires", "blocks", "cancels", "group", "cost", "custom_costs"),
+        *("cooldown", "cooldown_tag", "applies", "commit_on_start", "survives_death"),
+    )
     _grant: Grant | None = None
 
     def run(self, scope: Scope) -> Awaitable[None] | None:
         """Do it. May be `async`. The ability ends, and `scope` closes, when this returns."""
         return None
+
+    def accepts(self, event: Any) -> bool:
+        """Return whether an event is for this ability: by default, unless it is for another actor.
+
+        An event is for the actor in its `target`, or else in its `actor`.
+        """
+        subject = getattr(event, "target", getattr(event, "actor", None))
+        return not isinstance(subject, Actor) or subject in (
+            self.actor,
+            self._granted().system.actor,
+        )
 
     @property
     def actor(self) -> Actor:
@@ -87,17 +136,66 @@ class Ability(Declarable):
         """Whether the ability has started and not yet ended."""
         return self._grant is not None and self._grant.run is not None
 
+    @property
+    def trigger(self) -> Any:
+        """The event that started this run, or None."""
+        return self._run().trigger
+
+    def commit(self) -> Outcome:
+        """Pay the costs and start the cooldown, if they allow it. A run pays only once."""
+        return self._granted().commit(self._run())
+
+    def apply(
+        self, effect: Effect | str, target: Actor | None = None, **amounts: float
+    ) -> ActiveEffect | None:
+        """Apply an effect, from this actor and at this level. It may outlive the ability."""
+        scope = self._granted().scope.feature.scope
+        abilities = self.abilities.of(target or self.actor)
+        return abilities.apply(scope, effect, source=self.actor, level=self.level, amounts=amounts)
+
     def wait(self, seconds: float) -> Wait[None]:
         """Await game time. Waits that follow each other do not drift."""
         return self._run().sleep(seconds)
 
-    def pressed(self) -> Wait[None]:
-        """Await the next press of the ability's input."""
-        return self._run().next_press()
+    def pressed(self, tag: str | None = None) -> Wait[None]:
+        """Await the next press of an input tag: by default, the ability's own."""
+        return self._run().next_press(tag)
 
-    def released(self) -> Wait[None]:
-        """Await the release of the ability's input. Returns at once if that has happened."""
-        return self._run().release()
+    def released(self, tag: str | None = None) -> Wait[None]:
+        """Await the release of an input tag. Returns at once if that has happened in this run."""
+        return self._run().release(tag)
+
+    def next_event(self, event_type: type[T], where: Callable[[T], bool] | None = None) -> Wait[T]:
+        """Await an event for which `where`, or else `accepts`, is true, and return it."""
+        wanted = where or self.accepts
+
+        def arm(scope: Scope, resume: Callable[[T], None]) -> None:
+            self.world.on(scope, event_type, lambda event: resume(event) if wanted(event) else None)
+
+        return Wait(arm)
+
+    def until_tag(self, tag: str, *, present: bool = True) -> Wait[None]:
+        """Await the actor having a tag, or not having it. Returns at once if that is so."""
+        system, tag = self._granted().system, check_tag(tag)
+
+        def arm(scope: Scope, resume: Callable[[None], None]) -> None:
+            def check() -> None:
+                if system._has_tag(tag) == present:
+                    resume(None)
+
+            system._tag_listeners.add(scope, check, tag)
+            check()
+
+        return Wait(arm)
+
+    def next_change(self, attribute: str) -> Wait[AttributeChanged]:
+        """Await a change of one of the actor's attributes, and return it."""
+        system = self._granted().system
+        return Wait(lambda scope, resume: system.on_change(scope, attribute, resume))
+
+    def first(self, *waits: Wait[Any]) -> Wait[tuple[int, Any]]:
+        """Await the first of several waits, and return its position and its result."""
+        return first_of(waits)
 
     def _granted(self) -> Grant:
         if self._grant is None:
@@ -107,5 +205,14 @@ class Ability(Declarable):
     def _run(self) -> Run:
         run = self._granted().latest_run
         if run is None:
-            raise GameFeaturesError(f"{type(self).__name__} can only wait inside its `run`.")
+            raise GameFeaturesError(f"{type(self).__name__} can only do this inside its `run`.")
         return run
+
+
+@dataclass(frozen=True)
+class AbilityRefused:
+    """The event sent when a press, an event or `start` fails to start an ability."""
+
+    actor: Actor
+    ability: Ability
+    outcome: Outcome

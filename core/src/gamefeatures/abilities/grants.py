@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
-from gamefeatures.abilities.ability import Ability, Outcome, Policy, Refusal
+from gamefeatures.abilities.ability import Ability, AbilityRefused, Group, Policy
+from gamefeatures.abilities.outcomes import Outcome, Refusal
+from gamefeatures.abilities.prices import Price
 from gamefeatures.abilities.runs import Run
-from gamefeatures.basics.errors import GameFeaturesError, did_you_mean
+from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError, did_you_mean
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import as_tags, spell, tag_key
+from gamefeatures.basics.tags import any_under, as_tags, check_tag, tag_key
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.system import Abilities
+
+Relation = Literal["blocks", "cancels", "blocked_by", "requires"]
 
 
 class Grant:
@@ -26,6 +30,8 @@ class Grant:
         self.run: Run | None = None
         self.latest_run: Run | None = None
         self.faulted = False
+        self._price = Price(self)
+        self._identity = (*as_tags(ability.tags), *as_tags(ability.grants))
 
     def answers_to(self, name: str | type[Ability]) -> bool:
         if isinstance(name, type):
@@ -33,30 +39,51 @@ class Grant:
         names = (self.name.casefold(), type(self.ability).__name__.casefold(), self.input)
         return name.casefold() in names
 
+    def listen_for_events(self) -> None:
+        ability, world = self.ability, self.system.actor.world
+
+        def start(event: object) -> None:
+            if ability.accepts(event):
+                self.start(trigger=event)
+
+        def stop(event: object) -> None:
+            if self.run is not None and self.run.trigger is not event and ability.accepts(event):
+                self.stop()
+
+        for event_type, listener in ((ability.started_by, start), (ability.stopped_by, stop)):
+            if event_type is not None:
+                world.on(self.scope, event_type, listener)
+
     def check(self) -> Outcome:
-        ability, tags = self.ability, self.system._front
         if self.faulted or self.scope.closed:
             return Outcome(Refusal.FAULTED)
-        if not (self.system._embodied or ability.survives_death):
+        if not (self.system._embodied or self.ability.survives_death):
             return Outcome(Refusal.NO_PAWN)
         if self.run is not None:
             return Outcome(Refusal.RUNNING)
-        for tag in as_tags(ability.blocked_by):
-            if tags._has_tag(tag):
-                return Outcome(Refusal.BLOCKED, spell(tag))
-        for tag in as_tags(ability.requires):
-            if not tags._has_tag(tag):
-                return Outcome(Refusal.MISSING_TAG, spell(tag))
-        return Outcome()
+        return self._check_price() and self._check_company()
 
-    def start(self, *, repeating: bool = False) -> Outcome:
+    def start(self, *, repeating: bool = False, trigger: object = None) -> Outcome:
         """Start if allowed. A `repeating` run keeps the beat of the one before it."""
         outcome = self.check()
         if outcome:
             woke_at = self.latest_run.woke_at if repeating and self.latest_run else None
-            self.run = self.latest_run = Run(self, woke_at)
-            self.run.start()
+            run = self.run = self.latest_run = Run(self, woke_at, trigger, repeating)
+            self._make_room()
+            if self.ability.commit_on_start:
+                self._pay(run)
+            run.start()
+        elif not (
+            repeating or outcome.reason is Refusal.RUNNING or type(trigger) is AbilityRefused
+        ):
+            self.ability.world.emit(AbilityRefused(self.ability.actor, self.ability, outcome))
         return outcome
+
+    def commit(self, run: Run) -> Outcome:
+        outcome = Outcome() if run.paid else self._check_price()
+        if outcome and not run.paid:
+            self._pay(run)
+        return Outcome(Refusal.FAULTED) if self.faulted else outcome
 
     def stop(self) -> None:
         if self.run is not None:
@@ -65,18 +92,64 @@ class Grant:
     def run_ended(self) -> None:
         self.run = None
 
+    def _related(self, relation: Relation) -> list[str]:
+        """Return the ability's own tags of one relation, and those that relationships add."""
+        rules = [rule for system in self.system._pair() for rule in system._relationships]
+        holders = [self.ability, *(r for r in rules if any_under(self._identity, [r.tag]))]
+        return [tag for holder in holders for tag in as_tags(getattr(holder, relation))]
+
+    def _check_price(self) -> Outcome:
+        try:
+            return self._price.check()
+        except PLUGIN_ERRORS as error:
+            self.faulted = True
+            self.ability.actor._fault(error, self.scope, f"the cost of {self.name}")
+            return Outcome(Refusal.FAULTED)
+
+    def _check_company(self) -> Outcome:
+        running = [grant for grant in self.system._all_grants() if grant.run is not None]
+        for tag in self._related("blocked_by"):
+            if self.system._has_tag(tag):
+                return Outcome(Refusal.BLOCKED, check_tag(tag))
+        for other in running:
+            if any_under(self._identity, other._related("blocks")):
+                return Outcome(Refusal.BLOCKED, other.name)
+        for tag in self._related("requires"):
+            if not self.system._has_tag(tag):
+                return Outcome(Refusal.MISSING_TAG, check_tag(tag))
+        for other in running if self.ability.group != "independent" else ():
+            if other.ability.group == "blocking":
+                return Outcome(Refusal.GROUP, other.name)
+        return Outcome()
+
+    def _make_room(self) -> None:
+        cancels, exclusive = self._related("cancels"), self.ability.group != "independent"
+        for other in self.system._all_grants() if cancels or exclusive else ():
+            replaced = exclusive and other.ability.group == "replaceable"
+            if other is not self and (replaced or any_under(other._identity, cancels)):
+                other.stop()
+
+    def _pay(self, run: Run) -> None:
+        if self.run is run:
+            run.paid = True
+            try:
+                self._price.pay(run.repeating)
+            except PLUGIN_ERRORS as error:
+                run.fail(error, f"the cost of {self.name}")
+
 
 def _check(ability: Ability) -> None:
     if not isinstance(ability, Ability):
         raise GameFeaturesError(f"Expected an instance of an Ability subclass, got {ability!r}.")
-    name, policies = type(ability).__name__, get_args(Policy)
+    name = type(ability).__name__
     if ability._grant is not None and not ability._grant.scope.closed:
         raise GameFeaturesError(f"This {name} is already granted. Each grant needs its own.")
-    if ability.policy not in policies:
-        raise GameFeaturesError(
-            f"The policy of {name} is {ability.policy!r}, not one of {', '.join(policies)}."
-            + did_you_mean(str(ability.policy), policies)
-        )
-    for tags in (ability.grants, ability.blocked_by, ability.requires):
-        for tag in as_tags(tags):
-            spell(tag)
+    for key, choices in (("policy", get_args(Policy)), ("group", get_args(Group))):
+        if (value := getattr(ability, key)) not in choices:
+            raise GameFeaturesError(
+                f"The {key} of {name} is {value!r}, not one of {', '.join(choices)}."
+                + did_you_mean(str(value), choices)
+            )
+    for key in ("tags", "grants", *get_args(Relation)):
+        for tag in as_tags(getattr(ability, key)):
+            check_tag(tag)

@@ -6,11 +6,12 @@ import inspect
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
+from gamefeatures.abilities.following import FollowingTags
 from gamefeatures.abilities.waits import Wait
 from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import as_tags
+from gamefeatures.basics.tags import tag_key
 from gamefeatures.world.clock import MICROSECONDS
 
 if TYPE_CHECKING:
@@ -18,21 +19,24 @@ if TYPE_CHECKING:
 
 
 class Run:
-    def __init__(self, grant: Grant, woke_at: float | None) -> None:
+    def __init__(
+        self, grant: Grant, woke_at: float | None, trigger: object, repeating: bool
+    ) -> None:
+        self.trigger = trigger
+        self.repeating = repeating
+        self.paid = False
         self.woke_at = woke_at
         """When the last timed wait was due. That is up to a tick before it was noticed."""
         self._grant = grant
         self._world = world = grant.system.actor.world
         self._body: Coroutine[Any, Any, None] | None = None
         self._stepping = False
-        self._is_released = False
-        self._presses = Listeners(world._faults.report)
-        self._releases = Listeners(world._faults.report)
+        self._released: set[str | None] = set()
+        self._input = Listeners(world._faults.report)
         # Undone in reverse: the body's `finally` blocks run while its scope and tags still hold.
         self._life = grant.scope.child()
-        self._life._record("running ability", grant.name, grant.run_ended)
-        self._tags_home = self._life.child()
-        self._tags = self._tags_home.child()
+        self._life._record("running ability", grant.name, self._ended)
+        self._tags = FollowingTags(self._life, grant.ability.grants)
         self._scope = self._life.child()
         self._life._record("ability body", grant.name, self._abandon_body)
 
@@ -43,7 +47,7 @@ class Run:
         try:
             body = self._grant.ability.run(self._scope)
         except PLUGIN_ERRORS as error:
-            self._fail(error)
+            self.fail(error)
             return
         if inspect.iscoroutine(body):
             self._body = body
@@ -55,33 +59,29 @@ class Run:
         self._world._faults.close(self._life, self._grant.system.actor)
 
     def grant_tags(self) -> None:
-        """Put the ability's tags on the current pawn, and take them off any earlier one."""
-        if self._life.closed:
-            return
-        earlier, self._tags = self._tags, self._tags_home.child()
-        actor = self._grant.ability.actor
-        for tag in as_tags(self._grant.ability.grants):
-            if actor.alive and not self._tags.closed:
-                actor.tags.add(self._tags, tag)
-        earlier.close()
+        self._tags.move_to(self._grant.ability.actor)
 
-    def hear_press(self) -> None:
-        self._is_released = False
-        self._presses.tell(None)
+    def hear(self, key: str, pressed: bool) -> None:
+        (self._released.discard if pressed else self._released.add)(key)
+        self._input.tell(key, pressed)
 
-    def hear_release(self) -> None:
-        self._is_released = True
-        self._releases.tell(None)
+    def next_press(self, tag: str | None) -> Wait[None]:
+        return self._next_input(tag, pressed=True)
 
-    def next_press(self) -> Wait[None]:
-        return Wait(lambda scope, resume: self._presses.add(scope, resume, "press"))
+    def release(self, tag: str | None) -> Wait[None]:
+        return self._next_input(tag, pressed=False)
 
-    def release(self) -> Wait[None]:
+    def _next_input(self, tag: str | None, pressed: bool) -> Wait[None]:
+        key = self._grant.input if tag is None else tag_key(tag)
+
         def arm(scope: Scope, resume: Callable[[None], None]) -> None:
-            if self._is_released:
+            if not pressed and key in self._released:
                 resume(None)
             else:
-                self._releases.add(scope, resume, "release")
+                wanted = (key, pressed)
+                self._input.add(
+                    scope, lambda *got: resume(None) if got == wanted else None, "input"
+                )
 
         return Wait(arm)
 
@@ -102,6 +102,10 @@ class Run:
 
         return Wait(arm)
 
+    def _ended(self) -> None:
+        self.trigger = None  # It may mention an actor, which a finished run must not keep alive.
+        self._grant.run_ended()
+
     def _step(self, value: object) -> None:
         """Run the body to its next wait that is not already over."""
         values = [value]
@@ -115,14 +119,14 @@ class Run:
                 self._body = None
                 self.end()
             except PLUGIN_ERRORS as error:
-                self._fail(error)
+                self.fail(error)
             finally:
                 self._stepping = False
         if self._life.closed:
             try:
                 self._abandon_body()
             except PLUGIN_ERRORS as error:
-                self._fail(error)
+                self.fail(error)
 
     def _arm(self, awaited: object, ready: list[object]) -> None:
         if not isinstance(awaited, Wait):
@@ -149,7 +153,7 @@ class Run:
             body, self._body = self._body, None
             body.close()
 
-    def _fail(self, error: BaseException) -> None:
-        grant, faults = self._grant, self._world._faults
-        grant.faulted |= faults.report(error, self._scope, f"{grant.name}.run", grant.ability.actor)
+    def fail(self, error: BaseException, doing: str = "") -> None:
+        grant, doing = self._grant, doing or f"{self._grant.name}.run"
+        grant.faulted |= self._world._faults.report(error, self._scope, doing, grant.ability.actor)
         self.end()

@@ -4,13 +4,18 @@ from typing import Annotated
 
 import msgspec
 
-from gamefeatures.abilities.ability import Ability
+from gamefeatures.abilities.ability import Ability, EffectId
+from gamefeatures.abilities.amounts import AttributeName, Finite
+from gamefeatures.abilities.attributes import Attribute
+from gamefeatures.abilities.effects import Effect
 from gamefeatures.basics.decode import Refers
 
 AbilitySetId = Annotated[str, Refers("ability_sets")]
 
 
 class AbilitySet(msgspec.Struct, frozen=True, kw_only=True):
-    """A file under `ability_sets/`. Each actor gets its own copy of each ability."""
+    """A file under `ability_sets/`. It grants its attributes, then abilities, then effects."""
 
+    attributes: dict[AttributeName, Finite | Attribute] = {}
     abilities: tuple[Ability, ...] = ()
+    effects: tuple[EffectId | Effect, ...] = ()

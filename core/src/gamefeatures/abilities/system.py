@@ -1,17 +1,26 @@
-"""All that one actor can do."""
+"""The abilities, attributes and effects of one actor."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from gamefeatures.abilities.ability import Ability, Outcome
+from gamefeatures.abilities.ability import Ability, Relationship
+from gamefeatures.abilities.active_effects import ActiveEffect
+from gamefeatures.abilities.amounts import Cause
+from gamefeatures.abilities.attribute_store import AttributeStore
+from gamefeatures.abilities.attributes import Attribute, AttributeChanged, Term
+from gamefeatures.abilities.effect_store import EffectStore
+from gamefeatures.abilities.effects import Effect
 from gamefeatures.abilities.grants import Grant
 from gamefeatures.abilities.input import InputFrame
+from gamefeatures.abilities.outcomes import Outcome
 from gamefeatures.abilities.sets import AbilitySet
 from gamefeatures.basics.errors import NotFoundError, did_you_mean
+from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.prototypes import copier
 from gamefeatures.basics.scope import Scope
+from gamefeatures.basics.tags import as_tags
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import PLAYING
 
@@ -19,11 +28,16 @@ A = TypeVar("A", bound=Ability)
 
 
 class Abilities:
-    """An actor's abilities. A possessed pawn's include those granted to its player's state."""
+    """An actor's abilities, attributes and effects. A pawn's include its player's state's."""
 
     def __init__(self, actor: Actor) -> None:
         self.actor = actor
         self._grants: dict[int, Grant] = {}
+        self._attributes = AttributeStore(self)
+        self._effects = EffectStore(self)
+        self._relationships: tuple[Relationship, ...] = ()
+        self._tag_listeners = Listeners(actor._fault)
+        actor.tags._observer = self._tags_changed
         self._needs_pawn = False
         # While a player has a pawn, the state's system and the pawn's point at each other.
         self._pawn: Abilities | None = None
@@ -38,7 +52,9 @@ class Abilities:
         system: Abilities = actor._abilities
         return system
 
-    def grant(self, scope: Scope, ability: A, *, input: str | None = None) -> A:
+    def grant(
+        self, scope: Scope, ability: A, *, input: str | None = None, level: int | None = None
+    ) -> A:
         """Give an ability until `scope` or the actor ends, which also cancels it. Returns it."""
         grant = Grant(self, ability, getattr(ability, "input", None) if input is None else input)
         grant.scope = scope.child(until=self.actor.scope)
@@ -47,6 +63,9 @@ class Abilities:
         self._grants[id(grant)] = ability._grant = grant
         if input is not None:
             ability.input = input
+        if level is not None:
+            ability.level = level
+        grant.listen_for_events()
         if ability.policy == "on_spawn":
             self._front._start_when_in_play([grant])
         self.actor.world._raise_if_strict()
@@ -58,8 +77,12 @@ class Abilities:
             ability_set = self.actor.world.data(ability_set, AbilitySet)
         whole = scope.child(until=self.actor.scope)
         try:
+            if ability_set.attributes:
+                self._attributes.add(whole, ability_set.attributes)
             for ability in ability_set.abilities:
                 self.grant(whole, copier(ability)())
+            for effect in ability_set.effects:
+                self.apply(whole, effect, source=self._front.actor)
         except BaseException:
             whole.close()
             raise
@@ -81,6 +104,68 @@ class Abilities:
             grant.stop()
         self.actor.world._raise_if_strict()
 
+    def add_attributes(self, scope: Scope, /, **attributes: float | Attribute) -> None:
+        """Have attributes until `scope` or the actor ends. Owners of an equal one share it."""
+        self._attributes.add(scope, attributes)
+
+    def value(self, name: str, default: float | None = None) -> float:
+        """Return an attribute's current value; or, if it is missing, `default` or a KeyError."""
+        values = self._attributes.values
+        if (value := values.get(name.casefold(), default)) is None:
+            hint = did_you_mean(name, values)
+            raise NotFoundError(f'{self.actor!r} has no attribute "{name}".{hint}')
+        return value
+
+    def base(self, name: str, default: float | None = None) -> float:
+        """Return an attribute's value without its lasting modifiers."""
+        if name.casefold() not in self._attributes.values:
+            return self.value(name, default)
+        return self._attributes.sheet().base(name.casefold())
+
+    def set_base(self, name: str, value: float) -> None:
+        """Set an attribute's base, within its limits."""
+        self.value(name)
+        self._attributes.change_bases({name.casefold(): [Term("override", value)]}, None)
+
+    def on_change(
+        self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
+    ) -> None:
+        """Hear each change of an attribute's current value."""
+        self._attributes.listen(scope, name, listener)
+
+    def apply(
+        self,
+        scope: Scope,
+        effect: Effect | str,
+        *,
+        source: Actor | None = None,
+        level: int = 1,
+        amounts: Mapping[str, float] | None = None,
+    ) -> ActiveEffect | None:
+        """Apply an effect, or the file with this id. Returns None if tags or immunity keep it out.
+
+        A lasting one ends early with `scope` or the actor. Changes to a base are history, and stay.
+        """
+        cause = Cause(self._front.actor, source, level, dict(amounts or {}))
+        with self.actor.world._occupied():
+            applied = self._effects.apply(scope, effect, cause)
+        self.actor.world._raise_if_strict()
+        return applied
+
+    def remove_effects(self, tag: str) -> None:
+        """End every effect that has or grants a tag, or one of its descendants."""
+        self._effects.remove(as_tags(tag))
+
+    @property
+    def attributes(self) -> dict[str, float]:
+        """The current value of each attribute, by its name in lower case."""
+        return dict(sorted(self._attributes.values.items()))
+
+    @property
+    def effects(self) -> list[ActiveEffect]:
+        """The lasting effects, suspended ones included."""
+        return [effect for system in self._pair() for effect in system._effects.active]
+
     def __iter__(self) -> Iterator[Ability]:
         return iter([grant.ability for grant in self._all_grants()])
 
@@ -96,9 +181,21 @@ class Abilities:
     def _embodied(self) -> bool:
         return self._front.actor.alive and not (self._needs_pawn and self._pawn is None)
 
-    def _all_grants(self) -> list[Grant]:
+    def _pair(self) -> tuple[Abilities, ...]:
+        """Return the systems that act as one: the pawn's, then its player's state's."""
         front = self._front
-        return [*front._grants.values(), *(front._state._grants.values() if front._state else ())]
+        return (front, front._state) if front._state else (front,)
+
+    def _all_grants(self) -> list[Grant]:
+        return [grant for system in self._pair() for grant in system._grants.values()]
+
+    def _bases(self) -> dict[str, float]:
+        return {entry.name: entry.base for entry in self._attributes.entries.values()}
+
+    def _tags_changed(self) -> None:
+        for system in self._pair():
+            system._effects.settle()
+            system._tag_listeners.tell()
 
     def _named(self, name: str | type[Ability]) -> list[Grant]:
         grants = self._all_grants()
@@ -109,19 +206,23 @@ class Abilities:
         raise NotFoundError(f'{self.actor!r} has no ability "{name}".{hint}')
 
     def _has_tag(self, tag: str) -> bool:
-        front = self._front
-        return front.actor.tags.has(tag) or bool(front._state and front._state.actor.tags.has(tag))
+        return any(system.actor.tags.has(tag) for system in self._pair())
 
     def _link(self, pawn: Abilities | None) -> None:
         """Make this player's state act through a pawn, or through none."""
-        if self._pawn is not None:
-            self._pawn._state = None
-        self._pawn = pawn
+        former, self._pawn = self._pawn, pawn
+        if former is not None:
+            former._state = None
         if pawn is not None:
             pawn._state = self
         for grant in list(self._grants.values()):
             if grant.run is not None:
                 grant.run.grant_tags()
+        for effect in list(self._effects.active):
+            effect._move_tags()
+        for system in filter(None, (former, self)):
+            system._attributes.refresh()
+            system._tags_changed()
         if pawn is not None:
             pawn._start_when_in_play(self._all_grants())
 
@@ -145,24 +246,20 @@ class Abilities:
 
     def _handle(self, frame: InputFrame) -> None:
         """Apply one tick's input: held, pressed, start, released."""
-        grants = [grant for grant in self._all_grants() if grant.input is not None]
-        # A tag that is held again was released before it was pressed.
-        self._tell_released(grants, [tag for tag in frame.released if tag in frame.held])
-        starting = []
-        for grant in grants:
-            policy, pressed = grant.ability.policy, grant.input in frame.pressed
-            if grant.run is not None:
-                if pressed:
-                    grant.run.hear_press()
-            elif (pressed and policy != "on_spawn") or (
-                policy == "while_held" and grant.input in frame.held
-            ):
-                starting.append((grant, pressed))
-        for grant, pressed in starting:
-            grant.start(repeating=not pressed)
-        self._tell_released(grants, [tag for tag in frame.released if tag not in frame.held])
+        grants = self._all_grants()
 
-    def _tell_released(self, grants: list[Grant], tags: list[str]) -> None:
-        for grant in grants if tags else ():
-            if grant.run is not None and grant.input in tags:
-                grant.run.hear_release()
+        def tell(keys: Iterable[str], pressed: bool) -> None:
+            for key in keys:
+                for run in filter(None, [grant.run for grant in grants]):
+                    run.hear(key, pressed)
+
+        # A tag that is held again was released before it was pressed.
+        tell((key for key in frame.released if key in frame.held), pressed=False)
+        idle = [grant for grant in grants if grant.run is None]
+        tell(frame.pressed, pressed=True)
+        for grant in idle:
+            policy, pressed = grant.ability.policy, grant.input in frame.pressed
+            held = policy == "while_held" and grant.input in frame.held
+            if (held or (pressed and policy != "on_spawn")) and not grant.scope.closed:
+                grant.start(repeating=not pressed)
+        tell((key for key in frame.released if key not in frame.held), pressed=False)

@@ -1,6 +1,11 @@
 """The action that gives actors abilities."""
 
-from gamefeatures.abilities.ability import Ability
+from msgspec import field
+
+from gamefeatures.abilities.ability import Ability, EffectId
+from gamefeatures.abilities.amounts import AttributeName, Finite
+from gamefeatures.abilities.attributes import Attribute
+from gamefeatures.abilities.effects import Effect
 from gamefeatures.abilities.sets import AbilitySet, AbilitySetId
 from gamefeatures.abilities.system import Abilities
 from gamefeatures.basics.scope import Scope
@@ -11,10 +16,12 @@ from gamefeatures.world.world import World
 
 
 class AddAbilities(WorldAction):
-    """Grant abilities to each matching actor. Those of a "PlayerState" outlast its pawns."""
+    """Grant an ability set's worth to each matching actor. On a "PlayerState" it outlasts pawns."""
 
     to: type[Actor] | type[Component]
+    attributes: dict[AttributeName, Finite | Attribute] = field(default_factory=dict)
     abilities: tuple[Ability, ...] = ()
+    effects: tuple[EffectId | Effect, ...] = ()
     sets: tuple[AbilitySetId, ...] = ()
 
     def add_to_world(self, world: World, scope: Scope) -> None:
@@ -24,6 +31,9 @@ class AddAbilities(WorldAction):
 
     def _grant(self, actor: Actor, scope: Scope) -> None:
         abilities = Abilities.of(actor)
-        abilities.grant_set(scope, AbilitySet(abilities=self.abilities))
+        abilities.grant_set(
+            scope,
+            AbilitySet(attributes=self.attributes, abilities=self.abilities, effects=self.effects),
+        )
         for set_id in self.sets:
             abilities.grant_set(scope, set_id)

@@ -15,8 +15,9 @@ MAX_NESTING = 100
 MAX_FILE_BYTES = 64 * 2**20
 
 
-def read_text(file: Traversable, label: str) -> str:
-    """Read UTF-8, with or without a byte-order mark, or UTF-16 with one."""
+def read_text(file: Traversable, label: str = "") -> str:
+    """Read UTF-8, with or without a byte-order mark, or UTF-16 with one; or raise a DataError."""
+    label = label or str(file)
     data = read_bytes(file, label)
     try:
         text = data.decode(encoding_of(data))

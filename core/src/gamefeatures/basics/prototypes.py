@@ -5,9 +5,10 @@ import dataclasses
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
+from types import FunctionType
 from typing import Any, ClassVar, TypeVar
 
-_ATOMS = (bool, int, float, str, bytes, type, Enum, type(None))
+_ATOMS = (bool, int, float, str, bytes, type, FunctionType, Enum, type(None))
 
 
 class Declarable:

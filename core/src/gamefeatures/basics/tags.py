@@ -19,7 +19,7 @@ Tag = Annotated[str, Refers("tags")]
 _FORBIDDEN = re.compile(r"""[\s"',\x00-\x1f\x7f]""")
 
 
-def spell(tag: str) -> str:
+def check_tag(tag: str) -> str:
     """Return a tag as a plain string, refusing a malformed one. A string enum gives its value."""
     if not isinstance(tag, str):
         raise DataError(f"A tag is a string such as 'Status.Sprinting', not {tag!r}.")
@@ -33,7 +33,7 @@ def spell(tag: str) -> str:
 
 def tag_key(tag: str) -> str:
     """Return the form in which tags are compared."""
-    return spell(tag).casefold()
+    return check_tag(tag).casefold()
 
 
 def lineage(tag: str) -> Iterator[str]:
@@ -53,12 +53,24 @@ def is_under(tag: str, parent: str) -> bool:
     return f"{tag.casefold()}.".startswith(f"{parent.casefold()}.")
 
 
+def any_under(tags: Iterable[str], parents: Iterable[str]) -> bool:
+    return any(is_under(tag, parent) for parent in as_tags(parents) for tag in tags)
+
+
 class TagQuery(msgspec.Struct, frozen=True, kw_only=True):
     """A question about tags. Every part that is given must hold; terms are tags or queries."""
 
     all: tuple[Tag | TagQuery, ...] = ()
     any: tuple[Tag | TagQuery, ...] | None = None
     none: tuple[Tag | TagQuery, ...] = ()
+
+    def __post_init__(self) -> None:
+        for terms in (self.all, self.any or (), self.none):
+            if isinstance(terms, str):
+                raise DataError(f"The parts of a TagQuery are lists. Write [{terms!r}].")
+            for term in terms:
+                if not isinstance(term, TagQuery):
+                    check_tag(term)
 
     def _holds(self, has: Callable[[str], bool]) -> bool:
         def check(term: str | TagQuery) -> bool:
@@ -83,17 +95,18 @@ class Bearer(Protocol):
 class Tags:
     """An actor's tags. Each is counted, implies its parents, and ignores case."""
 
-    __slots__ = ("_bearer", "_counts", "_exact", "_listeners")
+    __slots__ = ("_bearer", "_counts", "_exact", "_listeners", "_observer")
 
     def __init__(self, bearer: Bearer) -> None:
         self._bearer = bearer
         self._counts: dict[str, int] = {}
         self._exact: dict[str, list[str]] = {}
         self._listeners: dict[str, Listeners] = {}
+        self._observer: Callable[[], None] | None = None
 
     def add(self, scope: Scope, tag: str) -> None:
         """Hold `tag` until `scope` or the actor ends."""
-        name = spell(tag)
+        name = check_tag(tag)
         what = f"{name} on {type(self._bearer).__name__}"
         scope._record("tag", what, lambda: self._count(name, -1), self._bearer.scope)
         self._count(name, +1)
@@ -122,7 +135,7 @@ class Tags:
         """Call `listener(True)` when `has(tag)` becomes true, and `listener(False)` when false."""
         key = tag_key(tag)
         listeners = self._listeners.setdefault(key, Listeners(self._bearer._fault))
-        listeners.add(scope, self._on_edge(key, listener), spell(tag), self._bearer.scope)
+        listeners.add(scope, self._on_edge(key, listener), check_tag(tag), self._bearer.scope)
 
     def __contains__(self, tag: str) -> bool:
         return self.has(tag)
@@ -164,5 +177,7 @@ class Tags:
                 self._counts[level] = after
             if not (before and after) and level in self._listeners:
                 flipped.append(self._listeners[level])
+        if self._observer is not None:
+            self._observer()
         for listeners in flipped:
             listeners.tell()

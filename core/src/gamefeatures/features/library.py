@@ -1,6 +1,6 @@
 """The data files of all registered features, found by id."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.resources.abc import Traversable
 from typing import Any
 
@@ -32,6 +32,8 @@ class DataLibrary:
     def check(self, kind: str, name: str) -> str:
         if kind == "tags":
             return self.names.tag(name)
+        if kind == "attributes":
+            return self.names.attribute(name)
         feature, stem, _ = self.find(kind, name)
         return f"{feature.name}/{stem}"
 
@@ -104,6 +106,16 @@ class DataLibrary:
             if feature._tables.get(full_id) is table:
                 del feature._tables[full_id]  # The next try reads the file again.
             raise
+
+    def check_files(self, feature: Feature, skip: Callable[[Feature], bool]) -> None:
+        """Build each of a feature's data files, so that a broken one fails its load, not a game."""
+        if not all(self.is_registered(wish.name) for wish in feature._manifest.optional):
+            return  # Some files may be for the absent feature. They are checked when first read.
+        skipped = {kind for f in self._catalog.registered() if skip(f) for kind in f._manifest.data}
+        for kind in self._kind_names():
+            for stem in () if kind in skipped else files_in(feature.files, kind, (".toml",)):
+                full_id = f"{feature.name}/{kind}/{stem}"
+                self.build(full_id, self.table(full_id))
 
     def defaults(self, feature: str) -> Mapping[str, Any]:
         found = self._catalog.find(feature)

@@ -111,7 +111,9 @@ class Loader:
                 hooks = find(manifest.hooks)
             except DataError as error:
                 raise (main.place / "hooks").error(str(error)) from error.__cause__
-        return _Prepared(main.build(self._dedicated), hooks, self._preload(feature, main))
+        actions = main.build(self._dedicated)
+        self._library.check_files(feature, self.skips)
+        return _Prepared(actions, hooks, self._preload(feature, main))
 
     def _preload(self, feature: Feature, main: ActionList) -> dict[str, bytes]:
         preload = feature._manifest.preload

@@ -14,7 +14,7 @@ from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import checked_default
-from gamefeatures.basics.tags import spell
+from gamefeatures.basics.tags import check_tag
 from gamefeatures.features.action import Side
 
 MANIFEST = "feature.toml"
@@ -75,6 +75,8 @@ class Manifest:
     provides: Provides = field(default_factory=Provides)
     preload: Preload = field(default_factory=Preload)
     tags: Table = field(default_factory=dict)
+    redirects: Table = field(default_factory=dict)
+    attributes: Table = field(default_factory=dict)
     data: dict[str, str] = field(default_factory=dict)
     settings: Table = field(default_factory=dict)
     patches: dict[str, Table] = field(default_factory=dict)
@@ -83,6 +85,7 @@ class Manifest:
 
 class TagFile(msgspec.Struct, frozen=True):
     tags: Table = {}
+    redirects: Table = {}
 
 
 def read_manifest(files: Traversable, folder: str) -> Manifest:
@@ -103,10 +106,13 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
         for key, value in manifest.settings.items()
     }
     manifest.tags = declarations(manifest.tags, place / "tags")
+    manifest.attributes = declarations(manifest.attributes, place / "attributes")
+    manifest.redirects = declarations(manifest.redirects, place / "redirects")
     for name, file in files_in(files, "tags", (".toml",)).items():
         place = Place(f"{folder}/tags/{name}.toml")
         tag_file = decode_as(TagFile, read_toml(file, place.file), place)
         manifest.tags |= declarations(tag_file.tags, place / "tags")
+        manifest.redirects |= declarations(tag_file.redirects, place / "redirects")
     return manifest
 
 
@@ -118,7 +124,7 @@ def declarations(table: Table, place: Place, prefix: str = "") -> dict[str, str]
             found |= declarations(value, place / key, f"{prefix}{key}.")
             continue
         try:
-            name = spell(prefix + key)
+            name = check_tag(prefix + key)
         except DataError as error:
             raise (place / key).error(str(error)) from None
         found[name] = decode_as(str, value, place / key)

@@ -1,12 +1,14 @@
-"""What the names in data files mean: references to code, and declared tags."""
+"""What the names in data files mean: references to code, and declared tags and attributes."""
 
 import importlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
-from gamefeatures.basics.tags import lineage, tag_key
+from gamefeatures.basics.tags import check_tag, lineage
 from gamefeatures.features.catalog import Catalog
+
+_MOST_REDIRECTS = 100
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,38 @@ class Builtins:
     kinds: Mapping[str, type]
 
 
+class _Declarations:
+    """What all registered features declare, keyed in lower case."""
+
+    def __init__(self, catalog: Catalog, core_tags: Iterable[str]) -> None:
+        self.revision = catalog.revision
+        features = catalog.registered()[::-1]
+        tags = [*(tag for each in features for tag in each._manifest.tags), *core_tags]
+        self.tags = {level.casefold(): level for tag in tags for level in lineage(tag)}
+        self.attributes = {a.casefold(): a for each in features for a in each._manifest.attributes}
+        self._redirects: dict[str, dict[str, str]] = {}
+        for feature in features:
+            for old, new in feature._manifest.redirects.items():
+                self._redirects.setdefault(old.casefold(), {})[feature.name] = new
+
+    def redirect(self, tag: str) -> str | None:
+        """Return a tag's next name. Its parent's redirect moves it too, unless it is declared."""
+        for level in lineage(tag):
+            if targets := self._redirects.get(level.casefold()):
+                if len({new.casefold() for new in targets.values()}) > 1:
+                    claims = " and ".join(f'{by} to "{new}"' for by, new in sorted(targets.items()))
+                    raise DataError(f'The tag "{level}" is redirected twice: by {claims}.')
+                return next(iter(targets.values())) + tag[len(level) :]
+            if tag.casefold() in self.tags:
+                break
+        return None
+
+
 class Names:
     def __init__(self, catalog: Catalog, builtins: Builtins) -> None:
         self._catalog = catalog
         self._builtins = builtins
-        self._tags: tuple[int, dict[str, str]] = (-1, {})
+        self._declared: _Declarations | None = None
 
     def resolve(self, reference: str) -> object:
         module, colon, path = reference.partition(":")
@@ -51,19 +80,33 @@ class Names:
             raise DataError(f'importing "{name}" failed: {describe(error)}.{hint}') from error
 
     def tag(self, tag: str) -> str:
-        """Return a tag as it was declared. Declaring one declares its parents."""
-        declared = self._declared_tags()
-        if (key := tag_key(tag)) not in declared:
+        """Return a tag as it was declared, after redirects. Declaring one declares its parents."""
+        declared = self._declarations()
+        trail = [check_tag(tag)]
+        while new := declared.redirect(trail[-1]):
+            if len(trail) > _MOST_REDIRECTS:
+                raise DataError(f"The redirects of {' -> '.join(trail[:4])} never end.")
+            trail.append(check_tag(new))
+        if (key := trail[-1].casefold()) not in declared.tags:
+            via = f', to which "{tag}" redirects' if len(trail) > 1 else ""
             raise DataError(
-                f'No registered feature declares the tag "{tag}".'
-                f"{did_you_mean(tag, declared.values())} Declare it under [tags] in feature.toml."
+                f'No registered feature declares the tag "{trail[-1]}"{via}.'
+                f"{did_you_mean(trail[-1], declared.tags.values())} "
+                "Declare it under [tags] in feature.toml."
             )
-        return declared[key]
+        return declared.tags[key]
 
-    def _declared_tags(self) -> dict[str, str]:
-        revision = self._catalog.revision
-        if self._tags[0] != revision:
-            groups = [f._manifest.tags for f in reversed(self._catalog.registered())]
-            tags = (tag for group in (*groups, self._builtins.tags) for tag in group)
-            self._tags = revision, {each.casefold(): each for tag in tags for each in lineage(tag)}
-        return self._tags[1]
+    def attribute(self, name: str) -> str:
+        declared = self._declarations().attributes
+        if name.casefold() not in declared:
+            raise DataError(
+                f'No registered feature declares the attribute "{name}".'
+                f"{did_you_mean(name, declared.values())} "
+                "Declare it under [attributes] in feature.toml."
+            )
+        return declared[name.casefold()]
+
+    def _declarations(self) -> _Declarations:
+        if self._declared is None or self._declared.revision != self._catalog.revision:
+            self._declared = _Declarations(self._catalog, self._builtins.tags)
+        return self._declared

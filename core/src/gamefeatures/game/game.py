@@ -198,7 +198,7 @@ class Game:
         return reports
 
     def state_hash(self) -> str:
-        """Return a fingerprint of the actors, components, tags and random state."""
+        """Return a fingerprint of the actors, components, attributes, tags and random state."""
         return state_hash(self.world)
 
     def end(self, *, success: bool = True) -> None:

@@ -17,7 +17,13 @@ def state_hash(world: World) -> str:
         tags = sorted((tag, actor.tags.count(tag)) for tag in map(str.casefold, actor.tags))
         components = sorted(_fields(component, ()) for component in actor.components)
         state = (actor.id, actor.name, _plain(actor.position, ()), tags, _fields(actor, ()))
-        digest.update(repr((state, components)).encode())
+        abilities = actor._abilities
+        attributes = (
+            [*abilities.attributes.items(), *sorted(abilities._bases().items())]
+            if abilities
+            else []
+        )
+        digest.update(repr((state, components, attributes)).encode())
     return digest.hexdigest()[:16]
 
 

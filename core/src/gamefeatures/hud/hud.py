@@ -14,7 +14,7 @@ from gamefeatures.basics.errors import (
     did_you_mean,
 )
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import is_under, spell, tag_key
+from gamefeatures.basics.tags import check_tag, is_under, tag_key
 from gamefeatures.hud.elements import Column, Element, as_text, buttons
 from gamefeatures.hud.widget import Slot, Widget
 
@@ -61,7 +61,7 @@ class Hud:
             raise GameFeaturesError(f"Expected a Widget that is not on the HUD, got {widget!r}.")
         if (slot := slot or widget.slot) is None:
             raise GameFeaturesError(f'{name} needs a `slot`, such as "{SLOTS[0]}".')
-        key, what = tag_key(slot), f"{name} in {spell(slot)}"
+        key, what = tag_key(slot), f"{name} in {check_tag(slot)}"
         life = scope.child(until=self._player.scope)
         life._record("widget", what, lambda: self._placed.pop(id(widget)))
         widget.player, widget.world = self._player, self._player.world

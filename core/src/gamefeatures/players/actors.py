@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from gamefeatures.abilities.input import BLOCKED, Axis, InputState
 from gamefeatures.abilities.system import Abilities
 from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import Scope
 from gamefeatures.hud.hud import Hud
 from gamefeatures.world.actor import Actor
@@ -19,6 +20,8 @@ class Pawn(Actor):
     replicated = True
     controller: Controller | None = None
     """The player that possesses it."""
+    input_contexts: tuple[str, ...] = ()
+    """The `input` of its pawn data, for whichever plugin turns keys into input tags."""
 
     @property
     def abilities(self) -> Abilities:
@@ -88,6 +91,10 @@ class Controller(Actor):
         """Return an axis as `(x, y)`. It reads zero while input is blocked."""
         return self._input.axis(tag)
 
+    def before_input(self, scope: Scope, call: Callable[[], object]) -> None:
+        """Call in each tick, just before input is handled: the place to press and release."""
+        self._input_sources.add(scope, call, "input", self.scope)
+
     def possess(self, pawn: Pawn | None) -> None:
         """Take control of a pawn, from whoever has it; or, with None, let go of this one."""
         if pawn is self._pawn:
@@ -114,6 +121,10 @@ class Controller(Actor):
     def _input(self) -> InputState:
         return InputState()
 
+    @cached_property
+    def _input_sources(self) -> Listeners:
+        return Listeners(self._fault)
+
     def _let_go(self) -> None:
         # Abilities are cancelled while they still have their pawn. One may possess another.
         pawn, abilities = self._pawn, self.state.abilities
@@ -123,6 +134,7 @@ class Controller(Actor):
             abilities._link(None)
 
     def _read_input(self) -> None:
+        self._input_sources.tell()
         abilities = self.state.abilities
         if self.hud.focus is not None:
             self.hud._send(self._input.block())

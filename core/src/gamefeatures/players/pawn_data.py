@@ -5,6 +5,7 @@ from typing import Annotated
 
 import msgspec
 
+from gamefeatures.abilities.ability import Relationship
 from gamefeatures.abilities.sets import AbilitySetId
 from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.tags import Tag
@@ -12,8 +13,6 @@ from gamefeatures.players.actors import Pawn
 from gamefeatures.world.component import Component
 from gamefeatures.world.lifecycle import check_spawnable
 from gamefeatures.world.templates import check_distinct
-
-PawnDataId = Annotated[str, Refers("pawns")]
 
 
 class PawnData(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +22,8 @@ class PawnData(msgspec.Struct, frozen=True, kw_only=True):
     components: tuple[Component, ...] = ()
     tags: tuple[Tag, ...] = ()
     ability_sets: tuple[AbilitySetId, ...] = ()
+    relationships: tuple[Relationship, ...] = ()
+    input: tuple[Annotated[str, Refers("input")], ...] = ()
 
     def __post_init__(self) -> None:
         check_spawnable(self.type)

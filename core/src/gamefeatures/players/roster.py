@@ -171,6 +171,7 @@ class Roster:
             seat.pawn, seat.recipe = pawn, self._recipe(seat)
             pawn.name, pawn.owner = player.name, player
             pawn.scope._record("pawn", type(pawn).__name__, lambda: ended(pawn))
+            pawn.input_contexts, pawn.abilities._relationships = data.input, data.relationships
             for ability_set in data.ability_sets:
                 pawn.abilities.grant_set(pawn.scope, ability_set)
             player.possess(pawn)

@@ -39,7 +39,7 @@ class Assembly:
     def __init__(self, world: World) -> None:
         self.ticks = TickList(self.stop)
         self.waiting = WaitingRoom(world._clock)
-        self._inheritance: Inheritance | None = None
+        self.inheritance: Inheritance | None = None
         self._world = world
         self._kinds = world._population
         self._faults = world._faults
@@ -47,11 +47,11 @@ class Assembly:
     @contextmanager
     def inheriting(self, inheritance: Inheritance) -> Iterator[None]:
         """Give the components that start meanwhile the values of those that they replace."""
-        self._inheritance = inheritance
+        self.inheritance = inheritance
         try:
             yield
         finally:
-            self._inheritance = None
+            self.inheritance = None
 
     def add(self, actor: Actor, scope: Scope, component: C) -> C:
         check_unused(component)
@@ -105,8 +105,8 @@ class Assembly:
                     component.initialize()
                 except PLUGIN_ERRORS as error:
                     self.stop(component, error, "initialize")
-            if self._inheritance is not None:
-                self._inheritance.pass_to(component)
+            if self.inheritance is not None:
+                self.inheritance.pass_to(component)
 
     def announce(self, actor: Actor, components: list[Component]) -> None:
         """Run the `world.each` callbacks that were waiting for these components."""

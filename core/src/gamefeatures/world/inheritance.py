@@ -18,11 +18,15 @@ class Inheritance:
         self._noted: list[tuple[Component, str, dict[str, Any]]] = []
         self._estates: dict[_Key, deque[dict[str, Any]]] = {}
         self._last_actor = 0
+        self._bases: dict[object, dict[str, float]] = {}
 
     def note(self, actors: Iterable[Actor]) -> None:
         """Remember the values of every component, just before some of them are taken out."""
         for actor in actors:
             self._last_actor = max(self._last_actor, actor.id)
+            if actor._abilities is not None:
+                for survived in (True, False):
+                    self._bases.setdefault(_identity(actor, survived), actor._abilities._bases())
             for component in actor.components:
                 values = {
                     name: getattr(component, name)
@@ -39,6 +43,11 @@ class Inheritance:
                 key = (feature, type(component).__qualname__, _identity(actor, actor.alive))
                 self._estates.setdefault(key, deque()).append(values)
         self._noted.clear()
+
+    def base(self, heir: Actor, attribute: str, default: float) -> float:
+        """Return the base that an attribute had before it was taken out."""
+        identity = _identity(heir, heir.id <= self._last_actor)
+        return self._bases.get(identity, {}).get(attribute, default)
 
     def pass_to(self, heir: Component) -> None:
         identity = _identity(heir.actor, heir.actor.id <= self._last_actor)

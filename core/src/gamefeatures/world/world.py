@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from random import Random
@@ -14,6 +15,7 @@ from gamefeatures.world.actor import Actor
 from gamefeatures.world.assembly import Assembly
 from gamefeatures.world.clock import Clock, Schedule
 from gamefeatures.world.component import Component, EndReason
+from gamefeatures.world.cues import Cue, Cues
 from gamefeatures.world.data import Library, WorldData
 from gamefeatures.world.events import Events
 from gamefeatures.world.faults import Fault, FaultLog
@@ -65,6 +67,8 @@ class World:
         self._assembly: Assembly = Assembly(self)
         self._lifecycle: Lifecycle = Lifecycle(self)
         self._events = Events()
+        self._cues = Cues(self._faults.report)
+        self._serials = itertools.count()
         self._services = Services(engine_services)
         self._ability_waits = Schedule(self._clock)
         self._input_readers = Listeners(self._faults.report)
@@ -156,6 +160,15 @@ class World:
                 listener.fail(error, self._faults.report)
         if self._faults.unraised:
             self._raise_if_strict()
+
+    def cue(self, tag: str, actor: Actor, source: Actor | None = None, **amounts: float) -> None:
+        """Play a cue at an actor. With no handler, nothing happens."""
+        self._cues.play(tag, actor, "played", source, amounts)
+        self._raise_if_strict()
+
+    def on_cue(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
+        """Handle a cue, and those of its descendants that have no handler nearer to them."""
+        self._cues.handle(scope, tag, handler)
 
     def after(self, scope: Scope, seconds: float, call: Callable[[], object]) -> None:
         """Call once, on the first tick at or after the delay. Closing `scope` cancels it."""

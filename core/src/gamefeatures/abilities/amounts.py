@@ -1,0 +1,103 @@
+"""Numbers in effects, costs and cooldowns: constant, or worked out when they are used."""
+
+from __future__ import annotations
+
+import math
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Annotated, Literal
+
+import msgspec
+
+from gamefeatures.basics.decode import Refers
+from gamefeatures.basics.errors import DataError
+from gamefeatures.world.actor import Actor
+
+AttributeName = Annotated[str, Refers("attributes")]
+"""A string field that a data file may only fill with a declared attribute."""
+
+Finite = Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)]
+NotNegative = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class Cause:
+    """Who applied an effect to whom, at what level, and with what amounts."""
+
+    def __init__(
+        self, target: Actor, source: Actor | None, level: int, amounts: Mapping[str, float]
+    ) -> None:
+        self.target = target
+        self.level = level
+        self.amounts = amounts
+        self.source_tags: tuple[str, ...] = tuple(source.tags) if source else ()
+        """The source's tags at that moment."""
+        self._source = source and weakref.ref(source)
+
+    @property
+    def source(self) -> Actor | None:
+        """The actor that applied it, while that is alive."""
+        source = self._source() if self._source else None
+        return source if source is not None and source.alive else None
+
+
+class ByLevel(msgspec.Struct, frozen=True):
+    """A table whose first entry is level 1. Higher levels than it lists get the last."""
+
+    by_level: Annotated[tuple[Finite, ...], msgspec.Meta(min_length=1)]
+
+    def at(self, level: int) -> float:
+        return self.by_level[min(max(level, 1), len(self.by_level)) - 1]
+
+
+class FromAttribute(msgspec.Struct, frozen=True):
+    """`scale` times an attribute, which counts as 0 where it is missing.
+
+    The target's is followed as it changes. Another actor's is read once, on application.
+    """
+
+    attribute: AttributeName
+    of: Literal["source", "target"] = "source"
+    scale: Finite = 1.0
+
+
+class FromCaller(msgspec.Struct, frozen=True):
+    """`scale` times one of the `amounts` that were passed to `apply`."""
+
+    from_caller: str
+    scale: Finite = 1.0
+    default: Finite | None = None
+
+
+Derived = ByLevel | FromAttribute | FromCaller | Callable[[Cause], float]
+Amount = Finite | Derived
+Extent = NotNegative | Derived
+"""An amount that cannot be negative: a time or a price."""
+
+
+def evaluate(amount: Amount, cause: Cause) -> float:
+    """Work an amount out now. It may be infinite, but is a number."""
+    match amount:
+        case int() | float():
+            value = amount
+        case ByLevel():
+            value = amount.at(cause.level)
+        case FromAttribute():
+            actor = cause.target if amount.of == "target" else cause.source
+            abilities = actor and actor._abilities
+            value = amount.scale * (abilities.value(amount.attribute, 0.0) if abilities else 0.0)
+        case FromCaller():
+            given = cause.amounts.get(amount.from_caller, amount.default)
+            if given is None:
+                raise DataError(f'This effect needs amounts={{"{amount.from_caller}": ...}}.')
+            value = amount.scale * given
+        case _:
+            value = amount(cause)
+    if not isinstance(value, int | float) or math.isnan(value):
+        raise DataError(f"An amount must be a number, not {value!r}.")
+    return float(value)
+
+
+def check_extent(amount: object, what: str) -> None:
+    values = amount.by_level if isinstance(amount, ByLevel) else (amount,)
+    if any(isinstance(value, int | float) and not value >= 0 for value in values):
+        raise DataError(f"`{what}` must be zero or more, not {amount!r}.")

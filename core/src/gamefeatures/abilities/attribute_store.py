@@ -1,0 +1,148 @@
+"""The attributes of one actor, and the news of their changes."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from gamefeatures.abilities.amounts import Cause
+from gamefeatures.abilities.attributes import (
+    Attribute,
+    AttributeChanged,
+    Entry,
+    Sheet,
+    Term,
+    combined,
+)
+from gamefeatures.basics.errors import DataError, GameFeaturesError
+from gamefeatures.basics.listeners import Listeners
+from gamefeatures.basics.scope import Scope
+
+if TYPE_CHECKING:
+    from gamefeatures.abilities.system import Abilities
+
+_MOST_NEWS = 10_000
+
+
+class AttributeStore:
+    """A pawn and its player's state read as one: each sees the other's entries and terms."""
+
+    def __init__(self, system: Abilities) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.values: dict[str, float] = {}
+        self.terms: dict[str, dict[object, Sequence[Term]]] = {}
+        self._system = system
+        self._listeners: dict[str, Listeners] = {}
+        self._news: deque[AttributeChanged] = deque()
+
+    def sheet(self) -> Sheet:
+        return Sheet(self._visible(), self._terms_for)
+
+    def add(self, scope: Scope, attributes: Mapping[str, float | Attribute]) -> None:
+        actor = self._system.actor
+        specs = {
+            name: spec if isinstance(spec, Attribute) else Attribute(spec)
+            for name, spec in attributes.items()
+        }
+        for name, spec in specs.items():
+            if name.casefold() in self.entries:
+                self.entries[name.casefold()].check_agreement(spec, scope)
+
+        def remove() -> None:
+            for key in map(str.casefold, specs):
+                self.entries[key].holders.remove(scope)
+                if not self.entries[key].holders:
+                    del self.entries[key]
+            self.refresh()
+
+        what = f"{', '.join(specs)} on {type(actor).__name__}"
+        scope._record("attributes", what, remove, actor.scope)
+        inheritance = actor.world._assembly.inheritance
+        for name, spec in specs.items():
+            base = inheritance.base(actor, name, spec.base) if inheritance else spec.base
+            entry = self.entries.setdefault(name.casefold(), Entry(name, spec, float(base)))
+            entry.holders.append(scope)
+        self.refresh()
+
+    def put_terms(self, holder: object, terms: Mapping[str, Sequence[Term]]) -> None:
+        """Replace one effect's lasting modifiers. Those whose attribute is missing wait for it."""
+        for key in list(self.terms):
+            self.terms[key].pop(holder, None)
+            if not self.terms[key]:
+                del self.terms[key]
+        for key, own in terms.items():
+            self.terms.setdefault(key, {})[holder] = own
+        self.refresh()
+
+    def change_bases(self, terms: Mapping[str, Sequence[Term]], cause: Cause | None) -> None:
+        """Apply instant modifiers, all from the same starting values, to attributes present."""
+        entries, sheet = self._visible(), self.sheet()
+        bases = {
+            key: combined(sheet.base(key), [(t.op, sheet.amount(t.amount), t.rank) for t in own])
+            for key, own in terms.items()
+            if key in entries
+        }
+        if not all(map(math.isfinite, bases.values())):
+            raise DataError(f"An attribute must stay finite, but this gives {bases}.")
+        for key, base in bases.items():
+            entries[key].base = base
+        for key in bases:  # Only now, since one of them may be another's limit.
+            entries[key].base = sheet.base(key)
+        self.refresh(cause)
+
+    def listen(
+        self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
+    ) -> None:
+        actor = self._system.actor
+        listeners = self._listeners.setdefault(name.casefold(), Listeners(actor._fault))
+        listeners.add(scope, listener, name, actor.scope)
+
+    def refresh(self, cause: Cause | None = None) -> None:
+        """Derive every value again, and tell of those that changed."""
+        front, stores = self._system._front, self._stores()
+        entries, sheet, before = self._visible(), self.sheet(), self.values
+        values = {key: sheet.current(key) for key in entries}
+        for store in stores:
+            store.values = values
+        front._attributes._tell(
+            [
+                AttributeChanged(front.actor, entries[key].name, before[key], value, cause)
+                for key, value in values.items()
+                if before.get(key, value) != value and front.actor.alive
+            ]
+        )
+
+    def _tell(self, changes: list[AttributeChanged]) -> None:
+        # What a listener changes is told afterwards, so that everyone hears changes in order.
+        telling = bool(self._news)
+        self._news.extend(changes)
+        if telling:
+            return
+        try:
+            for _ in range(_MOST_NEWS):
+                if not self._news:
+                    return
+                change = self._news[0]
+                for store in self._stores():
+                    if listeners := store._listeners.get(change.name.casefold()):
+                        listeners.tell(change)
+                change.actor.world.emit(change)
+                self._news.popleft()
+            raise GameFeaturesError(f'Listeners keep changing "{change.name}" in a loop.')
+        finally:
+            self._news.clear()
+
+    def _stores(self) -> list[AttributeStore]:
+        return [system._attributes for system in self._system._pair()]
+
+    def _visible(self) -> dict[str, Entry]:
+        return {
+            k: entry for store in reversed(self._stores()) for k, entry in store.entries.items()
+        }
+
+    def _terms_for(self, key: str) -> Iterator[Term]:
+        for store in self._stores():
+            for own in store.terms.get(key, {}).values():
+                yield from own

@@ -1,0 +1,26 @@
+"""Tags that follow a player from pawn to pawn."""
+
+from collections.abc import Iterable
+
+from gamefeatures.basics.scope import Scope
+from gamefeatures.basics.tags import as_tags
+from gamefeatures.world.actor import Actor
+
+
+class FollowingTags:
+    def __init__(self, scope: Scope, tags: Iterable[str]) -> None:
+        self._tags = as_tags(tags)
+        self._home = scope.child()
+        self._held: Scope | None = None
+
+    def move_to(self, actor: Actor) -> None:
+        """Put the tags on an actor, and only then take them off the one before."""
+        if self._home.closed or not self._tags:
+            return
+        earlier, held = self._held, self._home.child()
+        self._held = held
+        for tag in self._tags:
+            if actor.alive and not held.closed:  # A tag's listener may end either.
+                actor.tags.add(held, tag)
+        if earlier is not None:
+            earlier.close()

@@ -1,0 +1,23 @@
+"""Turns keys, mouse and gamepad into input tags and axes, through mapping contexts."""
+
+from gamefeatures_input.actions import AddInput
+from gamefeatures_input.contexts import AxisBinding, ButtonBinding, MappingContext
+from gamefeatures_input.keys import Keys
+from gamefeatures_input.modifiers import DeadZone, Scale
+from gamefeatures_input.names import KEY_NAMES
+from gamefeatures_input.triggers import Chord, Hold, Pulse, Tap
+
+__all__ = [
+    "KEY_NAMES",
+    "AddInput",
+    "AxisBinding",
+    "ButtonBinding",
+    "Chord",
+    "DeadZone",
+    "Hold",
+    "Keys",
+    "MappingContext",
+    "Pulse",
+    "Scale",
+    "Tap",
+]

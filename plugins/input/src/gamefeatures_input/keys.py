@@ -1,0 +1,160 @@
+"""One player's keys, and what they do to that player's input tags."""
+
+import math
+from dataclasses import dataclass
+from typing import cast
+
+from gamefeatures import Component, Controller, DataChanged, DataError, Scope
+from gamefeatures_input.contexts import ButtonBinding, Keymap, MappingContext
+from gamefeatures_input.modifiers import Value
+from gamefeatures_input.names import normal_key
+from gamefeatures_input.routes import Layer, Notices, Route, is_down, visible_keys
+from gamefeatures_input.triggers import Signal
+
+
+@dataclass
+class Keys(Component):
+    """On each person's Controller, as `player[Keys]`. A window feeds it plain key names."""
+
+    def initialize(self) -> None:
+        self._player = cast(Controller, self.actor)
+        self._values: dict[str, Value] = {}
+        self._layers: list[Layer] = []
+        self._routes: list[Route] = []
+        self._axes: dict[str, Value] = {}
+        self._pawn_contexts: tuple[str, ...] = ()
+        self._notices = self.world[Notices]
+        # `world.each` may add contexts before play begins, so they cannot wait for its scope.
+        self._scope = Scope()
+        self._pawn_scope = self._scope.child()
+
+    def begin_play(self, scope: Scope) -> None:
+        scope.defer(self._scope.close)
+        self._player.before_input(scope, self._update)
+        self.world.on(scope, DataChanged, self._read_contexts_again)
+
+    def press(self, key: str) -> None:
+        """Put a key down. A repeat changes nothing."""
+        self.move(key, 1.0)
+
+    def release(self, key: str) -> None:
+        """Let a key up."""
+        self.move(key, 0.0)
+
+    def move(self, key: str, x: float, y: float = 0.0) -> None:
+        """Give a stick, a trigger or the mouse its value, which it keeps until the next."""
+        if not (math.isfinite(x) and math.isfinite(y)):
+            raise DataError(f'The value of "{key}" must be finite, not {(x, y)}.')
+        self._follow_pawn()
+        if x or y:
+            self._values[normal_key(key)] = (x, y)
+        else:
+            self._values.pop(normal_key(key), None)
+        self._update()
+
+    def release_all(self) -> None:
+        """Let every key up and trigger nothing, as a window should when it loses focus."""
+        self._values.clear()
+        for route in self._routes:
+            self._cancel(route)
+        self._update()
+
+    def keys_for(self, tag: str) -> list[str]:
+        """Return the keys that reach an input tag now, for a HUD to show."""
+        self._follow_pawn()
+        routes = (each for each in self._routes if each.binding.tag.casefold() == tag.casefold())
+        return list(dict.fromkeys(key for route in routes for key in route.keys))
+
+    def add_context(self, scope: Scope, context: MappingContext | str) -> None:
+        """Have a context, or the file with this id, until `scope` closes. Contexts are counted.
+
+        Whatever it holds down is released when it goes.
+        """
+        self._add(scope, context, scope.feature.name)
+
+    def _add(self, scope: Scope, source: MappingContext | str, owner: str) -> None:
+        layer = next((each for each in self._layers if each.source == source), None)
+        layer = layer or Layer(source, self._read(source))
+
+        def remove() -> None:
+            layer.owners.remove(owner)
+            self._reroute([each for each in self._layers if each.owners])
+
+        scope.child(until=self._scope).defer(remove)
+        layer.owners.append(owner)
+        self._reroute(list(dict.fromkeys([*self._layers, layer])))
+
+    def _read(self, source: MappingContext | str) -> MappingContext:
+        return self.world.data(source, MappingContext) if isinstance(source, str) else source
+
+    def _read_contexts_again(self, event: DataChanged) -> None:
+        for layer in self._layers:
+            if (context := self._read(layer.source)) != layer.context:
+                layer.context, layer.routes = context, Layer(layer.source, context).routes
+        self._reroute(self._layers)
+
+    def _follow_pawn(self) -> None:
+        pawn = self._player.pawn
+        contexts = pawn.input_contexts if pawn else ()
+        if contexts != self._pawn_contexts and not self._scope.closed:
+            self._pawn_contexts = contexts
+            earlier, self._pawn_scope = self._pawn_scope, self._scope.child()
+            for context in contexts:
+                self._add(self._pawn_scope, context, owner=context.partition("/")[0])
+            earlier.close()
+
+    def _reroute(self, layers: list[Layer]) -> None:
+        visible = visible_keys(layers, self.world.data("input/keys", Keymap), self._notices)
+        for route in dict.fromkeys([*self._routes, *visible]):
+            before, keys = route.keys, visible.get(route, ())
+            if (route.keys_down(self._values) - route.stale).difference(keys):
+                self._cancel(route)
+            route.keys = keys
+            route.stale |= route.keys_down(self._values).difference(before)
+        self._layers, self._routes = layers, list(visible)
+        self._update_axes()
+
+    def _update(self) -> None:
+        self._follow_pawn()
+        buttons = [each for each in self._routes if isinstance(each.binding, ButtonBinding)]
+        chords = [each for each in buttons if each.chord and self._is_down(each.chord)]
+        taken = {key for route in chords for key in route.keys}
+        for route in buttons:
+            down = route.keys_down(self._values)
+            route.stale &= down
+            if route.chord is None and (lost := (down & taken) - route.stale):
+                route.stale |= lost
+                self._cancel(route)
+            active = bool(down - route.stale) and (route.chord is None or route in chords)
+            self._signal(route, route.trigger.update(active, self.world.time))
+        self._update_axes()
+
+    def _update_axes(self) -> None:
+        axes = dict.fromkeys(self._axes, (0.0, 0.0))
+        for route in self._routes:
+            for key in () if isinstance(route.binding, ButtonBinding) else route.keys:
+                tag = route.binding.tag.casefold()
+                (x, y), (dx, dy) = axes.get(tag, (0.0, 0.0)), route.value(self._values, key)
+                axes[tag] = x + dx, y + dy
+        # Only changes are written, so a script can steer an axis that no key is moving.
+        for tag, value in axes.items():
+            if value != self._axes.get(tag, (0.0, 0.0)):
+                self._player.set_axis(tag, value)
+        self._axes = {tag: value for tag, value in axes.items() if any(value)}
+
+    def _is_down(self, key: str) -> bool:
+        return is_down(self._values.get(key, (0.0, 0.0)))
+
+    def _cancel(self, route: Route) -> None:
+        route.trigger.cancel()
+        self._signal(route, Signal.OFF)
+
+    def _signal(self, route: Route, signal: Signal) -> None:
+        tag, was_holding = route.binding.tag, route.holding
+        route.holding = signal is Signal.ON
+        if signal is Signal.TAP or (route.holding and not was_holding):
+            self._player.press(tag)
+        if signal is Signal.TAP or (was_holding and not route.holding):
+            holders = (each.binding.tag.casefold() for each in self._routes if each.holding)
+            if tag.casefold() not in holders:
+                self._player.release(tag)

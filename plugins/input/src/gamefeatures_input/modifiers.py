@@ -1,0 +1,58 @@
+"""Modifiers reshape a key's value. A plain key that is down has the value (1, 0)."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from gamefeatures import DataError
+
+Value = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class DeadZone:
+    """Ignores a push up to this length, and stretches the rest back to between 0 and 1."""
+
+    dead_zone: float
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.dead_zone < 1:
+            raise DataError(f"`dead_zone` is from 0 up to 1, not {self.dead_zone}.")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Multiplies by one factor, or by one for each of x and y."""
+
+    scale: float | Value
+
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, self.factors)):
+            raise DataError(f"`scale` must be finite, not {self.scale}.")
+
+    @property
+    def factors(self) -> Value:
+        return (self.scale, self.scale) if isinstance(self.scale, int | float) else self.scale
+
+
+Modifier = Literal["negate", "swap"] | DeadZone | Scale
+
+
+def modified(value: Value, modifiers: Iterable[Modifier]) -> Value:
+    x, y = value
+    for modifier in modifiers:
+        match modifier:
+            case "negate":
+                x, y = -x, -y
+            case "swap":
+                x, y = y, x
+            case Scale():
+                x, y = x * modifier.factors[0], y * modifier.factors[1]
+            case DeadZone(zone):
+                length = math.hypot(x, y)
+                kept = (min(length, 1) - zone) / (1 - zone) / length if length > zone else 0.0
+                x, y = x * kept, y * kept
+            case _:
+                raise DataError(f'A modifier is "negate", "swap", DeadZone or Scale: {modifier!r}.')
+    return x, y

@@ -1,0 +1,103 @@
+"""Which keys reach which bindings, given the contexts that a player has."""
+
+import logging
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from gamefeatures_input.contexts import AxisBinding, ButtonBinding, Keymap, MappingContext
+from gamefeatures_input.modifiers import Value, modified
+from gamefeatures_input.triggers import Chord, TriggerState
+
+log = logging.getLogger("gamefeatures.input")
+
+_DOWN_FROM = 0.5
+
+
+@dataclass(eq=False)
+class Route:
+    """One binding, as it works for one player."""
+
+    binding: AxisBinding
+    keys: tuple[str, ...] = ()
+    """After rebinding, and without those that a higher priority hides."""
+    stale: set[str] = field(default_factory=set)
+    """Keys that were down before they reached this route. They count once they have come up."""
+    holding: bool = False
+
+    def __post_init__(self) -> None:
+        trigger = self.binding.trigger if isinstance(self.binding, ButtonBinding) else "down"
+        self.chord = trigger.chord if isinstance(trigger, Chord) else None
+        self.trigger = TriggerState(trigger)
+
+    def value(self, values: Mapping[str, Value], key: str) -> Value:
+        return modified(values.get(key, (0.0, 0.0)), self.binding.modifiers)
+
+    def keys_down(self, values: Mapping[str, Value]) -> set[str]:
+        return {key for key in self.keys if key in values and is_down(self.value(values, key))}
+
+
+@dataclass(eq=False)
+class Layer:
+    """One context on one player, however many owners have added it."""
+
+    source: MappingContext | str
+    context: MappingContext
+    owners: list[str] = field(default_factory=list)
+    routes: list[Route] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.routes = [Route(each) for each in (*self.context.buttons, *self.context.axes)]
+
+
+class Notices:
+    """Says each thing once in a world, however many players it concerns."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def say(self, notice: str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            log.warning("%s", notice)
+
+
+def is_down(value: Value) -> bool:
+    return math.hypot(*value) >= _DOWN_FROM
+
+
+def visible_keys(
+    layers: Iterable[Layer], keymap: Keymap, notices: Notices
+) -> dict[Route, tuple[str, ...]]:
+    """Return each route's keys. The highest priority that uses a key is the only one to get it."""
+    claims: dict[tuple[str, str | None], list[tuple[Layer, Route]]] = {}
+    visible: dict[Route, tuple[str, ...]] = {}
+    for layer in layers:
+        for route in layer.routes:
+            visible[route] = ()
+            for key in dict.fromkeys(keymap.keys_for(route.binding)):
+                claims.setdefault((key, route.chord), []).append((layer, route))
+            _check_rebinding(route.binding, keymap, notices)
+    for (key, _), claimants in claims.items():
+        plain = claims.get((key, None), ())
+        top = max(layer.context.priority for layer, _ in (*claimants, *plain))
+        winners = [(layer, route) for layer, route in claimants if layer.context.priority == top]
+        for _, route in winners:
+            visible[route] += (key,)
+        uses = {layer.owners[0]: route.binding.tag for layer, route in winners}
+        if len(uses) > 1 and len(set(map(str.casefold, uses.values()))) > 1:
+            rivals = " and ".join(f"{owner} ({tag})" for owner, tag in sorted(uses.items()))
+            notices.say(
+                f'{rivals} both use the key "{key}" at priority {top}, so it does both. '
+                'Rebind one under [patches."input/keys".rebind] in gamefeatures.toml.'
+            )
+    return visible
+
+
+def _check_rebinding(binding: AxisBinding, keymap: Keymap, notices: Notices) -> None:
+    choice = keymap.choice_for(binding.tag)
+    if not (isinstance(binding, ButtonBinding) or isinstance(choice, Mapping)):
+        notices.say(
+            f"{binding.tag} is an axis, so a list of keys cannot rebind it. "
+            'Swap its keys with a table instead, such as { w = "i" }.'
+        )
