@@ -24,7 +24,7 @@ from gamefeatures.basics.errors import (
     GameFeaturesError,
     SpawnError,
 )
-from gamefeatures.basics.files import read_text, write_atomically
+from gamefeatures.basics.files import read_bytes, read_text, write_atomically
 from gamefeatures.basics.scope import Scope, UndoError
 from gamefeatures.basics.tags import Tag, TagQuery, check_tag
 from gamefeatures.basics.urls import GameUrl
@@ -52,7 +52,7 @@ from gamefeatures.world.cues import Cue
 from gamefeatures.world.data import DataChanged, SettingChanged
 from gamefeatures.world.faults import Fault
 from gamefeatures.world.lifecycle import Placement
-from gamefeatures.world.maps import MapData
+from gamefeatures.world.maps import LevelData, MapData, MapObject
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 
@@ -101,8 +101,10 @@ __all__ = [
     "GameUrl",
     "Image",
     "Lease",
+    "LevelData",
     "LoadState",
     "MapData",
+    "MapObject",
     "Modifier",
     "Outcome",
     "Pawn",
@@ -128,6 +130,7 @@ __all__ = [
     "WorldAction",
     "check_tag",
     "hookimpl",
+    "read_bytes",
     "read_text",
     "replicated",
     "replicated_fields",

@@ -137,16 +137,23 @@ def fill(cls: type[T], table: dict[str, Any], place: Place) -> T:
 
 
 def decode_fields(
-    cls: type, table: dict[str, Any], place: Place, also: abc.Iterable[str] = ()
+    cls: type,
+    table: dict[str, Any],
+    place: Place,
+    also: abc.Iterable[str] = (),
+    known: abc.Container[str] = (),
 ) -> dict[str, Any]:
-    """Decode a table of the fields of `cls`. `also` lists keys that the caller has taken out."""
+    """Decode a table of the fields of `cls`.
+
+    `also` lists keys that the caller has taken out, and `known` the fields that it has values for.
+    """
     keys = constructor_keys(cls)
-    known = [*keys, *getattr(cls, "_options", ())]
+    allowed = [*keys, *getattr(cls, "_options", ())]
     for key in table:
-        if key not in known:
-            raise (place / key).error(_unknown_key(cls, key, [*also, *known]))
+        if key not in allowed:
+            raise (place / key).error(_unknown_key(cls, key, [*also, *allowed]))
     for key, required in keys.items():
-        if required and key not in table:
+        if required and key not in table and key not in known:
             raise place.error(f"{cls.__name__} needs `{key}`.")
     values = {}
     for key, item in table.items():

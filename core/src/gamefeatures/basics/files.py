@@ -29,7 +29,9 @@ def read_text(file: Traversable, label: str = "") -> str:
     return text
 
 
-def read_bytes(file: Traversable, label: str) -> bytes:
+def read_bytes(file: Traversable, label: str = "") -> bytes:
+    """Read a file of up to 64 MiB, or raise a DataError."""
+    label = label or str(file)
     try:
         with file.open("rb") as stream:
             # Asking for the whole limit at once would allocate it for every small file.

@@ -47,8 +47,12 @@ class Specs:
         """Act on those options' values, once the command has opened its game."""
 
     @_hookspec(firstresult=True)
-    def gamefeatures_read_map(self, file: Traversable) -> MapData | None:
-        """Read a map whose ending is in `provides.map_extensions`. May run off the game thread."""
+    def gamefeatures_read_map(self, file: Traversable, root: Traversable | None) -> MapData | None:
+        """Read a map whose ending is in `provides.map_extensions`. May run off the game thread.
+
+        `root` is the folder of the feature that holds it, which it must not reach out of. A loose
+        map has none.
+        """
 
     @_hookspec(firstresult=True)
     def gamefeatures_fetch_feature(self, url: str) -> Path | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from gamefeatures.abilities.sets import AbilitySet
@@ -19,6 +20,7 @@ from gamefeatures.features.change import Steps
 from gamefeatures.features.requests import Job, LoadState, Request, Work
 from gamefeatures.features.stage import Want
 from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.game.map_actors import TemplateMaker
 from gamefeatures.game.plan import Plan
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.pawn_data import PawnData
@@ -51,6 +53,7 @@ class Director:
         self._level_scope = self._scope.child()
         self.game_mode = self._spawn(GameMode) if world.authority else None
         self.game_state = self._spawn(GameState)
+        self._maker = TemplateMaker(features._library, lambda id: world.data(id, ActorTemplate))
         self._in_place = False
         self._callbacks: dict[int, _Callback] = {}
 
@@ -61,7 +64,9 @@ class Director:
         cast = yield Work(plan.cast, f"preparing {plan.experience}", 0.9)
         templates = []
         if self.plan is None:
-            templates = yield Work(plan.map.templates, f"preparing {plan.map.place}", 0.95)
+            templates = yield Work(
+                partial(self._templates, plan), f"preparing {plan.map.place}", 0.95
+            )
         yield from self._features._loader.load(want.features, want.extras)
         request.state, request.waiting_for = LoadState.ACTIVATING, f"activating {plan.experience}"
         with self._world._occupied():
@@ -86,6 +91,16 @@ class Director:
                 world._faults.close(scope)
             self._features._close_stage(world)
             world._faults.close(world._root)
+
+    def _templates(self, plan: Plan) -> list[ActorTemplate]:
+        game_map, features = (
+            plan.map,
+            [*plan.features, *self._features._leased_everywhere(plan.disabled)],
+        )
+        return [
+            self._maker.make(game_map.data, index, game_map.place, dict.fromkeys(features))
+            for index in range(game_map.size)
+        ]
 
     def _spawn(self, cls: type[A]) -> A:
         actor = self._world._lifecycle.create(self._scope, cls)
@@ -157,6 +172,7 @@ class Director:
             hint = did_you_mean(start, names)
             raise DataError(f'{game_map.place} has no player start named "{start}".{hint}')
         self.roster.start_name = start
+        self.roster.free_spot = game_map.data.free_spot or (0.0, 0.0)
 
     def _recast_or_fail(self, cast: Cast) -> None:
         authors = [self.stage.scope_of(name) or self._scope for _, name in cast.classes.values()]

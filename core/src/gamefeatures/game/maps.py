@@ -14,7 +14,6 @@ from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job, Work
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.world.maps import MapData
-from gamefeatures.world.templates import ActorTemplate
 
 OWN_FORMAT = ".toml"
 
@@ -27,11 +26,10 @@ class Map:
     place: Place
     data: MapData
 
-    def templates(self) -> list[ActorTemplate]:
-        return [
-            decode_as(ActorTemplate, table, self.place / "actors" / index)
-            for index, table in enumerate(self.data.actors)
-        ]
+    @property
+    def size(self) -> int:
+        """How many actors it has."""
+        return len(self.data.actors) + len(self.data.objects)
 
 
 def map_endings(features: FeatureSubsystem) -> tuple[str, ...]:
@@ -56,7 +54,7 @@ def read_map(features: FeatureSubsystem, url: GameUrl) -> Job[Map]:
     read = partial(_read_own_format, file, place)
     if ending != OWN_FORMAT:
         yield from features._load_providers("map_extensions", ending)
-        read = partial(features._hooks.ask, "read_map", file=file)
+        read = partial(features._hooks.ask, "read_map", file=file, root=feature and feature.files)
     data = yield Work(read, f"reading {label}")
     if not isinstance(data, MapData):
         raise place.error(f'no installed feature reads maps that end in "{ending}".')

@@ -64,6 +64,7 @@ class Roster:
     def __init__(self, world: World, scope_of: Callable[[str], Scope | None]) -> None:
         self.cast = Cast()
         self.start_name = ""
+        self.free_spot: Position = (0.0, 0.0)
         self._world = world
         self._scope_of = scope_of
         self._seats: dict[int, _Seat] = {}
@@ -199,7 +200,7 @@ class Roster:
         if self.start_name and named and not player.bot:
             starts = named
         if not (mode and starts):
-            return 0.0, 0.0
+            return self.free_spot
         try:
             position = mode.choose_start(player, starts).position
         except PLUGIN_ERRORS as error:
