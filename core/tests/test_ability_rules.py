@@ -14,8 +14,10 @@ from gamefeatures import (
     ByLevel,
     Cost,
     Effect,
+    FeatureError,
     FromAttribute,
     Modifier,
+    TagQuery,
 )
 
 
@@ -288,3 +290,29 @@ def test_the_first_of_several_wins_and_the_rest_are_dropped(
     game.advance(seconds=2)
     assert log == [winner]
     assert not {"wait", "running ability"} & {line.kind for line in world.ledger()}
+
+
+def test_suspending_the_effect_that_grants_an_ability_keeps_its_cooldown(abilities, scope, player):
+    blink = type("Blink", (Ability,), {"cooldown": 60})()
+    calm = TagQuery(none=("Stunned",))
+    abilities.apply(scope, Effect(duration=99, abilities=[blink], active_if=calm))
+    abilities.start("Blink")
+    with scope.child() as stun:
+        player.pawn.tags.add(stun, "Stunned")
+    assert abilities.start("Blink").reason == "cooldown"
+
+
+def test_paying_keeps_what_others_take_meanwhile(grant, abilities):
+    class Toll(Cost):
+        def pay(self, ability):
+            abilities.set_base("mana", abilities.base("mana") - 5)
+
+    grant("Spell", cost={"mana": 10}, custom_costs=[Toll()])
+    abilities.start("Spell")
+    assert abilities.value("mana") == 15
+
+
+def test_a_negative_cooldown_is_refused_when_it_loads(engine, add):
+    spells = 'abilities = [{ type = "Ability", cooldown = { by_level = [1, -1] } }]'
+    with pytest.raises(FeatureError, match=r"spells.toml: `abilities\[0\]`: `cooldown` must be"):
+        engine.features.load(add("magic", files={"ability_sets/spells.toml": spells}))

@@ -101,6 +101,7 @@ def test_limits_hold_and_a_falling_limit_can_be_undone(abilities, scope):
     abilities.add_attributes(scope, top=100, health=Attribute(100, min=0, max="top"))
     curse = abilities.apply(scope, effect("add", -60, "top"))
     assert abilities.value("health") == 40
+    abilities.apply(scope, effect("add", 10, "health", None))
     curse.remove()
     assert abilities.value("health") == 100
     for amount, health in [(500, 100), (-30, 70), (-500, 0), (5, 5)]:
@@ -226,10 +227,34 @@ def test_tags_suspend_an_effect_while_its_time_runs_on(game, abilities, scope, p
     assert (haste.ended, speed()) == (True, 102)
 
 
-def test_an_effect_that_suspends_itself_is_a_fault_not_a_hang(world, abilities, scope, player):
-    abilities.apply(scope, effect(grants=["Lie"], active_if=TagQuery(none=("Lie",))))
-    assert "switches itself" in world.faults[0].message
-    assert (abilities.effects, list(player.pawn.tags)) == ([], [])
+def test_effects_that_keep_switching_each_other_are_a_fault_not_a_hang(world, abilities, scope):
+    abilities.apply(scope, effect(grants=["A"], active_if=TagQuery(none=("B",))))
+    abilities.apply(scope, effect(grants=["B"], active_if=TagQuery(all=("A",))))
+    assert ("keep switching" in world.faults[0].message, len(abilities.effects)) == (True, 1)
+
+
+def test_an_effect_does_not_keep_itself_in_force(abilities, world, scope, player, speed):
+    abilities.apply(world.scope, effect(grants=["Fire.Big"], active_if=TagQuery(all=("Fire",))))
+    player.pawn.tags.add(scope, "Fire")
+    assert speed() == 110
+    scope.close()
+    assert (speed(), list(player.pawn.tags)) == (100, [])
+
+
+def test_an_owner_that_leaves_a_stack_takes_its_refresh_along(world, abilities, scope):
+    timed = effect(duration=FromCaller("seconds"), stacking="target")
+    for owner, seconds in [(world.scope, 2), (scope, 1000)]:
+        stack = abilities.apply(owner, timed, amounts={"seconds": seconds})
+    scope.close()
+    assert (stack.stacks, stack.remaining) == (1, 2)
+
+
+def test_a_states_effect_does_not_keep_a_dead_pawn_alive(game, scope, player):
+    player.state.abilities.apply(scope, effect(grants=["Blessed"]), source=player.pawn)
+    pawn = weakref.ref(player.pawn)
+    game.respawn(player)
+    gc.collect()
+    assert pawn() is None
 
 
 def test_immunity_keeps_effects_out_and_removal_ends_them(abilities, scope, speed):

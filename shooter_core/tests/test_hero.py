@@ -161,3 +161,18 @@ def test_the_hero_is_played_with_keys(game, player):
         player[Keys].press(key)
     game.advance(seconds=1)
     assert (player.pawn.position, rounds(player)) == (pytest.approx((0, -220)), "21 / 60")
+
+
+def test_a_lasting_bonus_does_not_make_an_actor_immortal(scope, target):
+    abilities = Abilities.of(target)
+    abilities.apply(scope, Effect(modifiers=[Modifier("health", "add", 10)], duration=60))
+    abilities.apply(scope, "shooter_core/damage", amounts={"damage": 1000})
+    assert not target.alive
+
+
+def test_switching_away_and_back_does_not_skip_the_interval(player, tap):
+    tap("Input.Weapon.Slot3")
+    for _ in range(4):
+        for tag in (FIRE, "Input.Weapon.Slot2", "Input.Weapon.Slot3"):
+            tap(tag)
+    assert rounds(player) == "5 / 18"

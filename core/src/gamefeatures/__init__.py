@@ -15,6 +15,7 @@ from gamefeatures.actions.abilities import AddAbilities
 from gamefeatures.actions.actors import SpawnActors
 from gamefeatures.actions.components import AddComponents
 from gamefeatures.actions.cues import AddCues
+from gamefeatures.actions.levels import AddLevels
 from gamefeatures.actions.widgets import AddWidgets
 from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.errors import (
@@ -51,6 +52,7 @@ from gamefeatures.world.component import Component, EndReason, replicated, repli
 from gamefeatures.world.cues import Cue
 from gamefeatures.world.data import DataChanged, SettingChanged
 from gamefeatures.world.faults import Fault
+from gamefeatures.world.level import Level, LevelChanged, LevelState
 from gamefeatures.world.lifecycle import Placement
 from gamefeatures.world.maps import LevelData, MapData, MapObject
 from gamefeatures.world.templates import ActorTemplate
@@ -68,6 +70,7 @@ __all__ = [
     "AddAbilities",
     "AddComponents",
     "AddCues",
+    "AddLevels",
     "AddWidgets",
     "Attribute",
     "AttributeChanged",
@@ -101,7 +104,10 @@ __all__ = [
     "GameUrl",
     "Image",
     "Lease",
+    "Level",
+    "LevelChanged",
     "LevelData",
+    "LevelState",
     "LoadState",
     "MapData",
     "MapObject",

@@ -55,7 +55,10 @@ class Health(Component):
             self.world.emit(Damaged(self.actor, -gain, instigator, cause.source_tags))
         elif cause:
             self.world.emit(Healed(self.actor, gain, instigator))
-        # A listener may have saved the actor, so ask again.
-        if self.actor.alive and Abilities.of(self.actor).value("health") <= 0:
+        abilities = Abilities.of(self.actor)
+        # If a listener has changed health again, that change decides, and gets the credit.
+        is_latest = self.actor.alive and abilities.value("health") == change.new
+        # Damage comes off the base, so a lasting bonus must not keep a spent actor alive.
+        if is_latest and min(change.new, abilities.base("health")) <= 0:
             self.world.emit(Eliminated(self.actor, instigator))
             self.actor.destroy()

@@ -62,9 +62,12 @@ class Reload(Ability):
 
 @dataclass
 class SelectWeapon(Ability):
-    """Take the weapon in one slot."""
+    """Take the weapon in one slot, once the last shot's interval is over."""
+
+    tags = cancels = ("Ability.SelectWeapon",)
 
     slot: int = 1
 
-    def run(self, scope: Scope) -> None:
+    async def run(self, scope: Scope) -> None:
+        await self.until_tag("Status.Firing", present=False)
         self.actor[Equipment].select(self.slot)

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
 
-from gamefeatures.abilities.amounts import AttributeName, Extent
+from gamefeatures.abilities.amounts import AttributeName, Extent, FromCaller, check_extent
 from gamefeatures.abilities.attributes import AttributeChanged
 from gamefeatures.abilities.outcomes import Outcome
 from gamefeatures.abilities.waits import Wait, first_of
 from gamefeatures.basics.decode import Refers
-from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.errors import DataError, GameFeaturesError, check_choice
 from gamefeatures.basics.prototypes import Declarable
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import Tag, check_tag
+from gamefeatures.basics.tags import Tag, as_tags, check_tag
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.world import World
 
@@ -196,6 +196,31 @@ class Ability(Declarable):
     def first(self, *waits: Wait[Any]) -> Wait[tuple[int, Any]]:
         """Await the first of several waits, and return its position and its result."""
         return first_of(waits)
+
+    @property
+    def _is_granted(self) -> bool:
+        return self._grant is not None and not self._grant.scope.closed
+
+    def _validate(self) -> None:
+        for key, choices in (("policy", Policy), ("group", Group)):
+            check_choice(key, getattr(self, key), get_args(choices))
+        for tags in (
+            self.tags,
+            self.grants,
+            self.blocks,
+            self.cancels,
+            self.blocked_by,
+            self.requires,
+        ):
+            for tag in as_tags(tags):
+                check_tag(tag)
+        for key, amount in (
+            ("cooldown", self.cooldown),
+            *(("cost", a) for a in self.cost.values()),
+        ):
+            check_extent(amount, key)
+            if isinstance(amount, FromCaller) and amount.default is None:
+                raise DataError(f"`{key}` has no caller to take an amount from.")
 
     def _granted(self) -> Grant:
         if self._grant is None:

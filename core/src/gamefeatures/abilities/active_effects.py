@@ -31,6 +31,7 @@ class Application:
     serial: int
     amounts: list[float | FromAttribute]
     step: Step | None = None
+    expires: float = math.inf
 
     @classmethod
     def of(cls, effect: Effect, scope: Scope, cause: Cause, serial: int) -> Application:
@@ -53,7 +54,7 @@ class ActiveEffect:
         """Open while the effect is not suspended."""
         self._tags: FollowingTags | None = None
         self._alarm: Alarm | None = None
-        self._started = self._expires = 0.0
+        self._started = 0.0
         self._periods = 0
 
     @property
@@ -92,6 +93,10 @@ class ActiveEffect:
     def _name(self) -> str:
         return self.id or next(iter((*as_tags(self.effect.tags), *as_tags(self.effect.grants))), "")
 
+    @property
+    def _expires(self) -> float:
+        return self._applications[-1].expires
+
     def _matches(self, tags: Iterable[str]) -> bool:
         return any_under((*as_tags(self.effect.tags), *as_tags(self.effect.grants)), tags)
 
@@ -102,9 +107,10 @@ class ActiveEffect:
         application.step = scope._record(
             "effect", what, lambda: self._drop(application), actor.scope
         )
+        application.expires = start + self._world._clock.span(seconds)
+        if not (first or effect.refresh):
+            application.expires = min(application.expires, self._expires)
         self._applications.append(application)
-        if first or effect.refresh:
-            self._expires = start + self._world._clock.span(seconds)
         if first:
             self._started = start
             self._life = actor.scope.child()
@@ -126,11 +132,12 @@ class ActiveEffect:
         if application not in self._applications:
             return
         self._applications.remove(application)
-        if self._life is not None and self._applications:
-            self._life._hand_to(self._applications[0].scope.feature)
-            self._put_terms()
+        if self._life is None or self.ended or self._expires < self._world._clock.now:
+            self.remove()  # What is left had lasted only through the refresh of what has gone.
         else:
-            self._end()
+            self._life._hand_to(self._applications[0].scope.feature)
+            self._set_alarm()
+            self._put_terms()
 
     def _end(self) -> None:
         life, self._life = self._life, None
@@ -142,7 +149,7 @@ class ActiveEffect:
     def _follow_tags(self) -> bool:
         """Come into force or be suspended, as the tags now say. Return whether that changed."""
         query = self.effect.active_if
-        wanted = query is None or query._holds(self._system._has_tag)
+        wanted = query is None or query._holds(self._has_from_others)
         if self._life is None or self._life.closed or wanted == (self._force is not None):
             return False
         if self._force is not None:
@@ -157,8 +164,13 @@ class ActiveEffect:
         self._move_tags()
         for ability in self.effect.abilities:
             if not force.closed and self._system.actor.alive:
-                self._system.grant(force, copier(ability)())
+                self._system._give(force, copier(ability)(), cooldown_scope=self._life)
         return True
+
+    def _has_from_others(self, tag: str) -> bool:
+        """Ask for a tag without counting the effect's own, or it could keep itself in force."""
+        held = sum(system.actor.tags.count(tag) for system in self._system._pair())
+        return held > (self._tags.count(tag) if self._tags else 0)
 
     def _leave_force(self, cause: Cause) -> None:
         self._force = self._tags = None

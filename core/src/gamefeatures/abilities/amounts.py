@@ -24,14 +24,23 @@ class Cause:
     """Who applied an effect to whom, at what level, and with what amounts."""
 
     def __init__(
-        self, target: Actor, source: Actor | None, level: int, amounts: Mapping[str, float]
+        self,
+        target: Callable[[], Actor],
+        source: Actor | None,
+        level: int,
+        amounts: Mapping[str, float],
     ) -> None:
-        self.target = target
+        self._target = target
         self.level = level
         self.amounts = amounts
         self.source_tags: tuple[str, ...] = tuple(source.tags) if source else ()
         """The source's tags at that moment."""
         self._source = source and weakref.ref(source)
+
+    @property
+    def target(self) -> Actor:
+        """The actor that the effect is on. For a player's state, that is the current pawn."""
+        return self._target()
 
     @property
     def source(self) -> Actor | None:

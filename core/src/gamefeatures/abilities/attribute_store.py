@@ -47,8 +47,8 @@ class AttributeStore:
             for name, spec in attributes.items()
         }
         for name, spec in specs.items():
-            if name.casefold() in self.entries:
-                self.entries[name.casefold()].check_agreement(spec, scope)
+            if entry := self._visible().get(name.casefold()):
+                entry.check_agreement(spec, scope)
 
         def remove() -> None:
             for key in map(str.casefold, specs):
@@ -86,10 +86,13 @@ class AttributeStore:
         }
         if not all(map(math.isfinite, bases.values())):
             raise DataError(f"An attribute must stay finite, but this gives {bases}.")
+        before = {key: (entries[key].base, sheet.base(key)) for key in bases}
         for key, base in bases.items():
             entries[key].base = base
-        for key in bases:  # Only now, since one of them may be another's limit.
-            entries[key].base = sheet.base(key)
+        for key, (stored, seen) in before.items():  # Only now: one may be another's limit.
+            # A change that a limit swallows whole leaves alone what that limit hides.
+            swallowed = sheet.base(key) == seen != bases[key]
+            entries[key].base = stored if swallowed else sheet.base(key)
         self.refresh(cause)
 
     def listen(

@@ -45,7 +45,7 @@ class EffectStore:
         self.remove(effect.removes, but=stack)
         if seconds is None:
             new._execute([application])
-        elif system.actor.alive:
+        elif system.actor.alive and not scope.closed:
             new = self._stack_for(new)
             new._add(application, seconds, world._clock.now if start is None else start)
         return new
@@ -69,7 +69,9 @@ class EffectStore:
 
     def _end_paradox(self, culprit: ActiveEffect) -> None:
         if culprit._applications:
-            error = GameFeaturesError("its `active_if` depends on tags that it switches itself")
+            error = GameFeaturesError(
+                "it and another effect keep switching each other by `active_if`"
+            )
             scope = culprit._applications[0].scope
             self._system.actor._fault(error, scope, f"effect {culprit._name}")
             culprit.remove()
@@ -84,7 +86,7 @@ class EffectStore:
         )
 
     def _stack_for(self, new: ActiveEffect) -> ActiveEffect:
-        for active in self.active if new.effect.stacking != "separate" else ():
+        for active in self._system.effects if new.effect.stacking != "separate" else ():
             same = active.id == new.id and active.effect == new.effect
             if same and not active.ended and active._source_id == new._source_id:
                 return active

@@ -11,7 +11,7 @@ import msgspec
 from gamefeatures.abilities.ability import Ability
 from gamefeatures.abilities.amounts import Amount, AttributeName, Extent, check_extent
 from gamefeatures.abilities.attributes import Operation
-from gamefeatures.basics.errors import DataError, did_you_mean
+from gamefeatures.basics.errors import DataError, check_choice
 from gamefeatures.basics.tags import Tag, TagQuery, as_tags, check_tag
 
 Stacking = Literal["separate", "source", "target"]
@@ -30,7 +30,7 @@ class Modifier(msgspec.Struct, frozen=True):
     priority: int = 0
 
     def __post_init__(self) -> None:
-        _check_choice("op", self.op, get_args(Operation))
+        check_choice("op", self.op, get_args(Operation))
         if isinstance(self.amount, int | float) and not math.isfinite(self.amount):
             raise DataError(f"`amount` must be a finite number, not {self.amount}.")
 
@@ -64,7 +64,7 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
     cues: Sequence[Tag] = ()
 
     def __post_init__(self) -> None:
-        _check_choice("stacking", self.stacking, get_args(Stacking))
+        check_choice("stacking", self.stacking, get_args(Stacking))
         check_extent(self.duration, "duration")
         if self.period is not None and not self.period >= 1e-6:
             raise DataError(f"`period` must be a microsecond or more, not {self.period}.")
@@ -76,12 +76,8 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
         for key in lasting if self.duration is None else ():
             if getattr(self, key):
                 raise DataError(f"`{key}` needs a `duration`. Write `inf` for no end.")
+        for ability in self.abilities:
+            ability._validate()
         for tags in (self.tags, self.grants, self.immune_to, self.removes, self.cues):
             for tag in as_tags(tags):
                 check_tag(tag)
-
-
-def _check_choice(key: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        hint = did_you_mean(str(value), choices)
-        raise DataError(f"`{key}` is one of {', '.join(choices)}, not {value!r}.{hint}")

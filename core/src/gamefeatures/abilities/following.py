@@ -1,9 +1,10 @@
 """Tags that follow a player from pawn to pawn."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import as_tags
+from gamefeatures.basics.tags import as_tags, is_under
 from gamefeatures.world.actor import Actor
 
 
@@ -12,6 +13,11 @@ class FollowingTags:
         self._tags = as_tags(tags)
         self._home = scope.child()
         self._held: Scope | None = None
+        self._given: list[str] = []
+
+    def count(self, tag: str) -> int:
+        """Return how many of the tags now held are `tag` or its descendants."""
+        return sum(is_under(given, tag) for given in self._given)
 
     def move_to(self, actor: Actor) -> None:
         """Put the tags on an actor, and only then take them off the one before."""
@@ -21,6 +27,9 @@ class FollowingTags:
         self._held = held
         for tag in self._tags:
             if actor.alive and not held.closed:  # A tag's listener may end either.
+                self._given.append(tag)
                 actor.tags.add(held, tag)
+                if not held.closed:
+                    held.defer(partial(self._given.remove, tag))
         if earlier is not None:
             earlier.close()

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
-from gamefeatures.abilities.ability import Ability, AbilityRefused, Group, Policy
+from gamefeatures.abilities.ability import Ability, AbilityRefused
 from gamefeatures.abilities.outcomes import Outcome, Refusal
 from gamefeatures.abilities.prices import Price
 from gamefeatures.abilities.runs import Run
-from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError, did_you_mean
+from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.basics.scope import Scope
 from gamefeatures.basics.tags import any_under, as_tags, check_tag, tag_key
 
@@ -20,13 +20,15 @@ Relation = Literal["blocks", "cancels", "blocked_by", "requires"]
 
 class Grant:
     scope: Scope
+    cooldown_scope: Scope | None = None
+    """Set where the grant may come and go, and its cooldown must not."""
 
-    def __init__(self, system: Abilities, ability: Ability, input_tag: str | None) -> None:
+    def __init__(self, system: Abilities, ability: Ability) -> None:
         _check(ability)
         self.system = system
         self.ability = ability
         self.name = ability.name or type(ability).__name__
-        self.input = None if input_tag is None else tag_key(input_tag)
+        self.input = None if ability.input is None else tag_key(ability.input)
         self.run: Run | None = None
         self.latest_run: Run | None = None
         self.faulted = False
@@ -69,9 +71,10 @@ class Grant:
         if outcome:
             woke_at = self.latest_run.woke_at if repeating and self.latest_run else None
             run = self.run = self.latest_run = Run(self, woke_at, trigger, repeating)
-            self._make_room()
             if self.ability.commit_on_start:
                 self._pay(run)
+            if self.run is run:
+                self._make_room()
             run.start()
         elif not (
             repeating or outcome.reason is Refusal.RUNNING or type(trigger) is AbilityRefused
@@ -80,6 +83,8 @@ class Grant:
         return outcome
 
     def commit(self, run: Run) -> Outcome:
+        if self.run is not run and not run.paid:
+            return Outcome(Refusal.BLOCKED, "its cancellation")
         outcome = Outcome() if run.paid else self._check_price()
         if outcome and not run.paid:
             self._pay(run)
@@ -141,15 +146,7 @@ class Grant:
 def _check(ability: Ability) -> None:
     if not isinstance(ability, Ability):
         raise GameFeaturesError(f"Expected an instance of an Ability subclass, got {ability!r}.")
-    name = type(ability).__name__
-    if ability._grant is not None and not ability._grant.scope.closed:
+    if ability._is_granted:
+        name = type(ability).__name__
         raise GameFeaturesError(f"This {name} is already granted. Each grant needs its own.")
-    for key, choices in (("policy", get_args(Policy)), ("group", get_args(Group))):
-        if (value := getattr(ability, key)) not in choices:
-            raise GameFeaturesError(
-                f"The {key} of {name} is {value!r}, not one of {', '.join(choices)}."
-                + did_you_mean(str(value), choices)
-            )
-    for key in ("tags", "grants", *get_args(Relation)):
-        for tag in as_tags(getattr(ability, key)):
-            check_tag(tag)
+    ability._validate()

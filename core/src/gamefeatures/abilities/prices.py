@@ -22,9 +22,6 @@ _SLACK = 1e-9
 class Price:
     def __init__(self, grant: Grant) -> None:
         ability = grant.ability
-        check_extent(ability.cooldown, "cooldown")
-        for amount in ability.cost.values():
-            check_extent(amount, "cost")
         self._grant = grant
         self._tag = check_tag(ability.cooldown_tag or "Cooldown." + re.sub(r"\W", "_", grant.name))
         self._cooled_at = 0.0
@@ -46,22 +43,22 @@ class Price:
     def pay(self, repeating: bool) -> None:
         grant, cause = self._grant, self._cause()
         ability, system = grant.ability, grant.system
-        terms = {}
+        seconds, terms = self._worked_out(ability.cooldown, "cooldown"), {}
         for name, amount in ability.cost.items():
             left = system.base(name, 0.0) - self._worked_out(amount, "cost")
             terms[name.casefold()] = [Term("override", left if abs(left) > _SLACK else 0.0)]
-        if seconds := self._worked_out(ability.cooldown, "cooldown"):
+        if terms:
+            system._attributes.change_bases(terms, cause)
+        if seconds and not grant.scope.closed:
             clock = system.actor.world._clock
             # A held ability starts its next cooldown from when the last was due, to keep its beat.
             on_the_beat = repeating and clock.now - MICROSECONDS < self._cooled_at <= clock.now
             start = self._cooled_at if on_the_beat else clock.now
             self._cooled_at = start + clock.span(seconds)
             cooldown = Effect(duration=seconds, grants=(self._tag,))
-            system._effects.apply(grant.scope, cooldown, cause, start)
+            system._effects.apply(grant.cooldown_scope or grant.scope, cooldown, cause, start)
         for cost in ability.custom_costs:
             cost.pay(ability)
-        if terms:
-            system._attributes.change_bases(terms, cause)
         for effect in ability.applies:
             if not grant.scope.closed:
                 system._front._effects.apply(grant.scope, effect, cause)
@@ -82,4 +79,4 @@ class Price:
 
     def _cause(self) -> Cause:
         ability = self._grant.ability
-        return Cause(ability.actor, ability.actor, ability.level, {})
+        return Cause(lambda: ability.actor, ability.actor, ability.level, {})

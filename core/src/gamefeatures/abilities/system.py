@@ -56,18 +56,10 @@ class Abilities:
         self, scope: Scope, ability: A, *, input: str | None = None, level: int | None = None
     ) -> A:
         """Give an ability until `scope` or the actor ends, which also cancels it. Returns it."""
-        grant = Grant(self, ability, getattr(ability, "input", None) if input is None else input)
-        grant.scope = scope.child(until=self.actor.scope)
-        what = f"{grant.name} on {type(self.actor).__name__}"
-        grant.scope._record("ability", what, lambda: self._grants.pop(id(grant)))
-        self._grants[id(grant)] = ability._grant = grant
-        if input is not None:
-            ability.input = input
-        if level is not None:
-            ability.level = level
-        grant.listen_for_events()
-        if ability.policy == "on_spawn":
-            self._front._start_when_in_play([grant])
+        if isinstance(ability, Ability) and not ability._is_granted:
+            ability.input = ability.input if input is None else input
+            ability.level = ability.level if level is None else level
+        self._give(scope, ability)
         self.actor.world._raise_if_strict()
         return ability
 
@@ -80,9 +72,11 @@ class Abilities:
             if ability_set.attributes:
                 self._attributes.add(whole, ability_set.attributes)
             for ability in ability_set.abilities:
-                self.grant(whole, copier(ability)())
+                if not whole.closed:  # What came before may have ended the actor.
+                    self.grant(whole, copier(ability)())
             for effect in ability_set.effects:
-                self.apply(whole, effect, source=self._front.actor)
+                if not whole.closed:
+                    self.apply(whole, effect, source=self._front.actor)
         except BaseException:
             whole.close()
             raise
@@ -146,7 +140,7 @@ class Abilities:
 
         A lasting one ends early with `scope` or the actor. Changes to a base are history, and stay.
         """
-        cause = Cause(self._front.actor, source, level, dict(amounts or {}))
+        cause = Cause(lambda: self._front.actor, source, level, dict(amounts or {}))
         with self.actor.world._occupied():
             applied = self._effects.apply(scope, effect, cause)
         self.actor.world._raise_if_strict()
@@ -180,6 +174,16 @@ class Abilities:
     @property
     def _embodied(self) -> bool:
         return self._front.actor.alive and not (self._needs_pawn and self._pawn is None)
+
+    def _give(self, scope: Scope, ability: Ability, cooldown_scope: Scope | None = None) -> None:
+        grant = Grant(self, ability)
+        grant.scope, grant.cooldown_scope = scope.child(until=self.actor.scope), cooldown_scope
+        what = f"{grant.name} on {type(self.actor).__name__}"
+        grant.scope._record("ability", what, lambda: self._grants.pop(id(grant)))
+        self._grants[id(grant)] = ability._grant = grant
+        grant.listen_for_events()
+        if ability.policy == "on_spawn":
+            self._front._start_when_in_play([grant])
 
     def _pair(self) -> tuple[Abilities, ...]:
         """Return the systems that act as one: the pawn's, then its player's state's."""

@@ -86,10 +86,7 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
     if origin in _SEQUENCES and arguments:
         return _sequence(origin, arguments, value, place)
     if origin in _MAPPINGS and arguments:
-        return {
-            decode(arguments[0], key, place / key): decode(arguments[1], item, place / key)
-            for key, item in as_table(value, place).items()
-        }
+        return _mapping(arguments, as_table(value, place), place)
     if hasattr(annotation, "_decode"):
         return annotation._decode(value, place)
     if _is_declarable(annotation):
@@ -129,10 +126,12 @@ def fill(cls: type[T], table: dict[str, Any], place: Place) -> T:
     keys = constructor_keys(cls)
     try:
         instance = cls(**{key: value for key, value in values.items() if key in keys})
+        for option in values.keys() - keys:
+            setattr(instance, option, values[option])
+        if isinstance(instance, Declarable):
+            instance._validate()
     except PLUGIN_ERRORS as error:
         raise place.error(describe(error)) from error
-    for option in values.keys() - keys:
-        setattr(instance, option, values[option])
     return instance
 
 
@@ -223,6 +222,16 @@ def _sequence(origin: Any, arguments: tuple[Any, ...], value: object, place: Pla
         raise place.error(f"expected a list of {len(arguments)}, got {len(value)}.")
     items = (decode(arguments[index], item, place / index) for index, item in enumerate(value))
     return (tuple if origin is abc.Sequence else origin)(items)
+
+
+def _mapping(arguments: tuple[Any, ...], table: dict[str, Any], place: Place) -> dict[Any, Any]:
+    result = {}
+    for written, item in table.items():
+        key = decode(arguments[0], written, place / written)
+        if key in result:
+            raise (place / written).error(f'"{key}" is given twice, in two spellings.')
+        result[key] = decode(arguments[1], item, place / written)
+    return result
 
 
 def _function(reference: object, place: Place) -> object:

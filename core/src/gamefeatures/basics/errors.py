@@ -1,7 +1,7 @@
 """The errors that the framework raises, and the phrases that their messages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # A plugin that calls sys.exit must not take the game down with it.
 PLUGIN_ERRORS = (Exception, SystemExit)
@@ -42,6 +42,12 @@ def describe(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return f"it called sys.exit({error.code!r})"
     return f"{type(error).__name__}: {error}"
+
+
+def check_choice(key: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        hint = did_you_mean(str(value), choices)
+        raise DataError(f"`{key}` is one of {', '.join(choices)}, not {value!r}.{hint}")
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

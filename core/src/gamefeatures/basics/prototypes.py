@@ -17,6 +17,9 @@ class Declarable:
     _options: ClassVar[tuple[str, ...]] = ()
     """Class attributes that a data file may also set, for one instance."""
 
+    def _validate(self) -> None:
+        """Raise if the options do not make sense."""
+
 
 D = TypeVar("D", bound=Declarable)
 

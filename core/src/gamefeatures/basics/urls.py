@@ -5,10 +5,13 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 from urllib.parse import quote, unquote
 
 from gamefeatures.basics.errors import DataError
+
+TravelKind = Literal["absolute", "partial", "relative"]
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]*)\]|(?P<name>[\w.-]+))(?::(?P<port>.*))?", re.ASCII)
@@ -42,6 +45,27 @@ class GameUrl:
                 f"{text!r} is not a game URL: {error}. "
                 "The form is [host[:port]][/feature/map][?key=value][#start]."
             ) from None
+
+    def seen_from(self, current: GameUrl, kind: TravelKind) -> GameUrl:
+        """Return where this URL leads from `current`.
+
+        An "absolute" one inherits nothing. A "partial" one inherits the options, and the map if it
+        names none. A "relative" one also inherits the server, and on the same map the start.
+        """
+        if kind not in get_args(TravelKind):
+            raise DataError(f"A kind of travel is one of {get_args(TravelKind)}, not {kind!r}.")
+        url = replace(self, removed=frozenset())
+        if kind == "absolute":
+            return url
+        if not (self.host or self.map or self.file):
+            start = self.start or (current.start if kind == "relative" else "")
+            url = replace(url, map=current.map, file=current.file, start=start)
+        if kind == "relative" and not self.host:
+            url = replace(url, scheme=current.scheme, host=current.host, port=current.port)
+        same_map = (url.map.casefold(), url.file) == (current.map.casefold(), current.file)
+        dropped = self.removed if same_map else self.removed | {"experience"}
+        inherited = {key: value for key, value in current.options.items() if key not in dropped}
+        return replace(url, options=inherited | dict(self.options))
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

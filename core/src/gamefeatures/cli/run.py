@@ -116,7 +116,7 @@ def _result(game: Game) -> dict[str, Any]:
         "experience": game.experience,
         "experience_source": game.experience_source,
         "features": game.features,
-        "ticks": game.world.ticks,
+        "ticks": game.ticks,
         "state_hash": game.state_hash(),
         "players": [
             {"name": player.name, "position": player.pawn.position if player.pawn else None}
@@ -132,7 +132,7 @@ def _print_result(result: dict[str, Any], game: Game) -> None:
         "Map": result["map"] or "(empty)",
         "Experience": f"{result['experience']} (chosen by: {result['experience_source']})",
         "Features": ", ".join(result["features"]) or "(none)",
-        "Played": f"{game.world.time:.2f} s in {result['ticks']} ticks{ending}",
+        "Played": f"{game.ticks / game.engine.tick_rate:.2f} s in {result['ticks']} ticks{ending}",
         "State hash": result["state_hash"],
     }
     print_table("", ["", ""], summary.items())

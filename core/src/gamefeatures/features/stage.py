@@ -47,6 +47,8 @@ class Stage:
         self.open = world is None
         """False until a world's first experience goes in, and again once it has closed."""
         self.on_settled: Callable[[], None] = lambda: None
+        self.around: Callable[[], AbstractContextManager[None]] = nullcontext
+        """Is entered for each change."""
         self._loader = loader
         self._departures = world and Departures(world, leave_seconds)
         self.active: dict[Feature, Scope] = {}
@@ -70,7 +72,7 @@ class Stage:
         """Give a holder what it wants in place of what it had, or change nothing and raise."""
         self.check(holder, want)
         if self.open:
-            with self._quietly():
+            with self.around():
                 Change(self, *self._wanted(self.wants | {holder: want}), steps or Steps()).run()
         self.wants[holder] = want
         self.sweep()
@@ -84,7 +86,7 @@ class Stage:
         if not self.open:
             return failures
         features, extras = self._wanted(self.wants)
-        with self._quietly():
+        with self.around():
             for extra in reversed([each for each in self.extras if each not in extras]):
                 failures += self.take_out(extra)
             needed: set[str] = set()
@@ -198,6 +200,3 @@ class Stage:
 
     def catching(self, owners: list[Owner]) -> AbstractContextManager[Failures]:
         return self.world._faults.catching(owners) if self.world else nullcontext([])
-
-    def _quietly(self) -> AbstractContextManager[None]:
-        return self.world._occupied() if self.world else nullcontext()

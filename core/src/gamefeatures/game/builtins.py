@@ -8,6 +8,7 @@ from gamefeatures.actions.abilities import AddAbilities
 from gamefeatures.actions.actors import SpawnActors
 from gamefeatures.actions.components import AddComponents
 from gamefeatures.actions.cues import AddCues
+from gamefeatures.actions.levels import AddLevels
 from gamefeatures.actions.widgets import AddWidgets
 from gamefeatures.features.vocabulary import Builtins
 from gamefeatures.hud.hud import LAYERS, SLOTS
@@ -24,7 +25,7 @@ from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.templates import ActorTemplate
 
-_ACTIONS = (AddAbilities, AddComponents, AddCues, AddWidgets, SpawnActors)
+_ACTIONS = (AddAbilities, AddComponents, AddCues, AddLevels, AddWidgets, SpawnActors)
 _ACTORS = (Actor, Controller, GameMode, GameState, Pawn, PlayerStart, PlayerState)
 
 BUILTINS = Builtins(

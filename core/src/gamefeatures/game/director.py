@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -20,7 +21,7 @@ from gamefeatures.features.change import Steps
 from gamefeatures.features.requests import Job, LoadState, Request, Work
 from gamefeatures.features.stage import Want
 from gamefeatures.features.subsystem import FeatureSubsystem
-from gamefeatures.game.map_actors import TemplateMaker
+from gamefeatures.game.atlas import MapAtlas
 from gamefeatures.game.plan import Plan
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.pawn_data import PawnData
@@ -42,36 +43,56 @@ class _Callback:
 
 
 class Director:
-    def __init__(self, features: FeatureSubsystem, world: World) -> None:
+    def __init__(
+        self,
+        features: FeatureSubsystem,
+        world: World,
+        focus: Callable[[Director], AbstractContextManager[None]],
+    ) -> None:
+        self.world = world
         self.plan: Plan | None = None
         self.stage = features._open_stage(world)
         self.stage.on_settled = self._match_pawns_to_data
+        self.stage.around = self._working
         self.roster = Roster(world, self.stage.scope_of)
-        self._features = features
-        self._world = world
-        self._scope = world._open_scope(Owner(GAME))
-        self._level_scope = self._scope.child()
+        self.scope = world._open_scope(Owner(GAME))
         self.game_mode = self._spawn(GameMode) if world.authority else None
         self.game_state = self._spawn(GameState)
-        self._maker = TemplateMaker(features._library, lambda id: world.data(id, ActorTemplate))
+        self._features = features
+        self._focus = focus
+        self._level_scope = self.scope.child()
+        self._atlas = world.levels._source = MapAtlas(features, world, lambda: self.stage.active)
         self._in_place = False
         self._callbacks: dict[int, _Callback] = {}
 
     def carry_out(self, plan: Plan, request: Request) -> Job[None]:
+        build = yield from self.prepare(plan)
+        request.state, request.waiting_for = LoadState.ACTIVATING, f"activating {plan.experience}"
+        build()
+        request.state = LoadState.LOADED
+        self.begin()
+
+    def prepare(self, plan: Plan) -> Job[Callable[[], None]]:
+        """Load all that a plan needs, and return the function that applies it."""
         want = Want(tuple(plan.features), tuple(plan.extras), plan.disabled)
         self.stage.check(self, want)
         yield from self._features._loader.load(want.features, want.extras)
         cast = yield Work(plan.cast, f"preparing {plan.experience}", 0.9)
         templates = []
         if self.plan is None:
-            templates = yield Work(
-                partial(self._templates, plan), f"preparing {plan.map.place}", 0.95
-            )
+            decode = partial(self._templates, plan)
+            templates = yield Work(decode, f"preparing {plan.map.place}", 0.95)
         yield from self._features._loader.load(want.features, want.extras)
-        request.state, request.waiting_for = LoadState.ACTIVATING, f"activating {plan.experience}"
-        with self._world._occupied():
-            self._apply(plan, want, cast, templates)
-            request.state = LoadState.LOADED
+
+        def build() -> None:
+            with self._working():
+                self._apply(plan, want, cast, templates)
+
+        return build
+
+    def begin(self) -> None:
+        """Declare the experience loaded: run its callbacks, and spawn the players' pawns."""
+        with self._working():
             self._run_callbacks()
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int) -> None:
@@ -83,32 +104,40 @@ class Director:
 
     def close(self, reason: EndReason) -> None:
         """End the world in the reverse of its making: players, the map, features, the rest."""
-        world = self._world
+        world = self.world
         world._removal, self._in_place = reason, False
-        with world._occupied():
+        with self._working():
             self.roster.close()
-            for scope in (world.scope, self._level_scope, self._scope):
+            for scope in (world.scope, self._level_scope, self.scope):
                 world._faults.close(scope)
             self._features._close_stage(world)
             world._faults.close(world._root)
+        world.levels._close()
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """Point `world.game` at this world, which during travel is not always the current one."""
+        with self._focus(self), self.world._occupied():
+            yield
 
     def _templates(self, plan: Plan) -> list[ActorTemplate]:
-        game_map, features = (
-            plan.map,
-            [*plan.features, *self._features._leased_everywhere(plan.disabled)],
+        features = dict.fromkeys(
+            [*plan.features, *self._features._leased_everywhere(plan.disabled)]
         )
-        return [
-            self._maker.make(game_map.data, index, game_map.place, dict.fromkeys(features))
-            for index in range(game_map.size)
-        ]
+        return [self._atlas.template(plan.map, index, features) for index in range(plan.map.size)]
 
     def _spawn(self, cls: type[A]) -> A:
-        actor = self._world._lifecycle.create(self._scope, cls)
-        self._world._lifecycle.start([actor])
+        actor = self.world._lifecycle.create(self.scope, cls)
+        self.world._lifecycle.start([actor])
         return actor
 
     def _apply(self, plan: Plan, want: Want, cast: Cast, templates: list[ActorTemplate]) -> None:
-        world, before, old_cast = self._world, self.plan, self.roster.cast
+        world, before, old_cast = self.world, self.plan, self.roster.cast
+
+        def prepare() -> None:
+            self._recast_or_fail(cast)
+            if before is None and plan.map.levels:
+                world.levels._list(self._level_scope, plan.map.levels, plan.map, ())
 
         def verify() -> None:
             world._data.check_overrides()
@@ -116,6 +145,8 @@ class Director:
                 for ability_set in world.data(plan.pawn, PawnData).ability_sets:
                     world.data(ability_set, AbilitySet)
             world._lifecycle.release_level()
+            if before is None:
+                self._check_start(plan)
 
         def retreat() -> None:
             self._recast(Cast(), only_if_not=old_cast)
@@ -126,7 +157,7 @@ class Director:
             self._in_place = before is not None
 
         steps = Steps(
-            prepare=lambda: self._recast_or_fail(cast),
+            prepare=prepare,
             verify=verify,
             commit=self.roster.retire_outdated_pawns,
             retreat=retreat,
@@ -146,37 +177,34 @@ class Director:
 
     def _follow(self, plan: Plan | None) -> None:
         self.plan = plan
-        self._world._data.override([*plan.overrides, *plan.url_overrides] if plan else [])
+        self.world._data.override([*plan.overrides, *plan.url_overrides] if plan else [])
 
     def _create_actors(self, plan: Plan, templates: list[ActorTemplate]) -> None:
         """Create the map's actors, so that actions find them. They start once features are in."""
-        world, game_map, lifecycle = self._world, plan.map, self._world._lifecycle
+        world, game_map, lifecycle = self.world, plan.map, self.world._lifecycle
         if feature := game_map.feature:
             owner = Owner(feature.name, feature.version, world.settings)
             self._level_scope = world._open_scope(owner)
 
-        def mark(actor: Actor) -> None:
-            actor.level = game_map.id
-
         lifecycle.hold_level()
         for index, template in enumerate(templates):
-            if world.authority or not template.type.replicated:
-                try:
-                    world._check_may_spawn(template.type)
-                    actor = lifecycle.create(self._level_scope, Actor, (), template, None, mark)
-                except PLUGIN_ERRORS as error:
-                    raise (game_map.place / "actors" / index).error(describe(error)) from error
-                lifecycle.start_with_level([actor])
-        start, names = plan.url.start, [each.name for each in world.actors(PlayerStart)]
-        if start and start.casefold() not in map(str.casefold, names):
-            hint = did_you_mean(start, names)
-            raise DataError(f'{game_map.place} has no player start named "{start}".{hint}')
-        self.roster.start_name = start
+            try:
+                if actor := lifecycle.create_for_level(self._level_scope, template, game_map.id):
+                    lifecycle.start_with_level([actor])
+            except PLUGIN_ERRORS as error:
+                raise (game_map.place / "actors" / index).error(describe(error)) from error
+        self.roster.start_name = plan.url.start
         self.roster.free_spot = game_map.data.free_spot or (0.0, 0.0)
 
+    def _check_start(self, plan: Plan) -> None:
+        start, names = plan.url.start, [each.name for each in self.world.actors(PlayerStart)]
+        if start and start.casefold() not in map(str.casefold, names):
+            hint = did_you_mean(start, names)
+            raise DataError(f'{plan.map.place} has no player start named "{start}".{hint}')
+
     def _recast_or_fail(self, cast: Cast) -> None:
-        authors = [self.stage.scope_of(name) or self._scope for _, name in cast.classes.values()]
-        with self._world._faults.catching([scope.feature for scope in authors]) as caught:
+        authors = [self.stage.scope_of(name) or self.scope for _, name in cast.classes.values()]
+        with self.world._faults.catching([scope.feature for scope in authors]) as caught:
             self._recast(cast)
             raise_caught(caught, "The experience cannot start")
 
@@ -186,12 +214,12 @@ class Director:
         for role in ROLES.values():
             cls, name = cast.part(role)
             author = self.stage.scope_of(name)
-            for actor in self._world.actors(role):
+            for actor in self.world.actors(role):
                 if only_if_not is None or type(actor) is not only_if_not.part(role)[0]:
                     try:
                         recast(actor, cls, author, construct=construct)
                     except PLUGIN_ERRORS as error:
-                        actor._fault(error, author or self._scope, f"making a {cls.__name__}")
+                        actor._fault(error, author or self.scope, f"making a {cls.__name__}")
 
     def _run_callbacks(self) -> None:
         self._in_place = True
@@ -209,7 +237,7 @@ class Director:
             try:
                 callback.call()
             except PLUGIN_ERRORS as error:
-                self._world._faults.report(error, callback.step.scope, callback.step.what)
+                self.world._faults.report(error, callback.step.scope, callback.step.what)
 
     def _match_pawns_to_data(self) -> None:
         if self.plan is not None:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.basics.scope import Scope, Step, callable_name
+from gamefeatures.basics.urls import TravelKind
 from gamefeatures.features.locating import FeatureUrl
 from gamefeatures.features.requests import Job, LoadState, Request
 from gamefeatures.game.director import Director
 from gamefeatures.game.plan import Choices, Plan, plan_change
 from gamefeatures.game.state_hash import state_hash
+from gamefeatures.game.travel import Route, Traveller
 from gamefeatures.players.actors import Controller, GameMode, GameState
 from gamefeatures.world.component import EndReason
+from gamefeatures.world.faults import FaultLog
 from gamefeatures.world.world import World
 
 if TYPE_CHECKING:
@@ -32,22 +37,23 @@ class Game:
         """Whether `end` was called. No tick runs after that."""
         self.success = True
         """What `end` was told."""
-        features = engine.features
-        self.world = World(
-            self,
-            features._library,
-            features._services,
-            seed=seed,
-            tick_rate=engine.tick_rate,
-            authority=authority,
-            strict=engine.strict,
-        )
-        self._dispatcher = features._dispatcher
-        self._director = Director(features, self.world)
+        self.ticks = 0
+        """How many ticks have run, in all the game's worlds."""
+        self._seed = seed
+        self._faults = FaultLog(engine.strict)
+        self._actor_ids = itertools.count(1)
+        self._dispatcher = engine.features._dispatcher
+        self._director = self._new_world(authority)
+        self._traveller = Traveller(self)
         self._opening = self._request = Request(self._dispatcher)
         self._reports: dict[Step, Callable[[], Mapping[str, Any]]] = {}
         self._part_of_tick = 0.0
         self._closed = False
+
+    @property
+    def world(self) -> World:
+        """The current world. Travel replaces it."""
+        return self._director.world
 
     @property
     def map(self) -> str:
@@ -78,6 +84,8 @@ class Game:
             return LoadState.DEACTIVATING if self in self.engine._games else LoadState.UNLOADED
         if not self._request.done:
             return self._request.state
+        if self._traveller.destination is not None:
+            return LoadState.LOADING
         return LoadState.DEACTIVATING if self._director.stage.leaving else LoadState.LOADED
 
     @property
@@ -92,7 +100,7 @@ class Game:
 
     @property
     def error(self) -> GameFeaturesError | None:
-        """Why the game failed to open, or why its latest change of experience did."""
+        """Why the game failed to open, or why its latest change of experience or travel did."""
         return self._opening.error or self._request.error
 
     @property
@@ -125,6 +133,7 @@ class Game:
             if self.ended or self._closed or not self._opening.done:
                 return
             with self._dispatcher.occupied():
+                self.ticks += 1
                 self.world._tick()
             self._settle()
 
@@ -140,7 +149,7 @@ class Game:
         """
         self._check_open()
         with self.world._occupied():
-            player = self._director.roster.join(scope or self._director._scope, name, bot)
+            player = self._director.roster.join(scope or self._director.scope, name, bot)
         self.world._raise_if_strict()
         return player
 
@@ -163,15 +172,30 @@ class Game:
         `enable` and `disable` replace the earlier ones. If the change fails, the old experience
         runs on. Between ticks this blocks and raises; otherwise see the request that it returns.
         """
-        self._check_open()
-        if self._opening.state is LoadState.LOADING:
-            raise GameFeaturesError("The experience cannot change while the game is opening.")
         choices = Choices(experience, as_list(enable), as_list(disable))
-        self._request._cancel()
-        request = self._request = Request(self._dispatcher)
-        self._dispatcher.submit(request, self._change(choices, request), wait)
-        self.engine.features._raise_if_strict()
-        return request
+        return self._submit(lambda request: self._change(choices, request), wait)
+
+    def travel(
+        self,
+        url: str,
+        *,
+        seamless: bool = False,
+        kind: TravelKind = "absolute",
+        transition: str | None = None,
+        transition_seconds: float | None = None,
+        wait: bool = True,
+    ) -> Request:
+        """Move to another map, in a new world. If that fails, the game runs on where it is.
+
+        After hard travel the players join again, as new objects. Seamless travel keeps them, and
+        the actors marked with `keep`; it spends `transition_seconds` on the `transition` map.
+        `kind` says how much of the current URL is inherited: see `GameUrl.seen_from`.
+        """
+        if seamless and not self.world.authority:
+            raise GameFeaturesError("Only the server can start seamless travel.")
+        self.world._clock.span(transition_seconds or 0)
+        route = Route(url, kind, seamless, transition, transition_seconds)
+        return self._submit(lambda request: self._travel(route, request), wait)
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int = 0) -> None:
         """Call once when the experience has loaded, or at once if it has. Higher priority first.
@@ -211,6 +235,44 @@ class Game:
         self._dispatcher.between_ticks(self._shut_down)
         self.world._raise_if_strict()
 
+    def _submit(self, job: Callable[[Request], Job[None]], wait: bool) -> Request:
+        """Start a change of experience or map, in place of one that is still loading."""
+        self._check_open()
+        if self._opening.state is LoadState.LOADING:
+            raise GameFeaturesError("The game cannot change or travel while it is opening.")
+        self._request._cancel()
+        request = self._request = Request(self._dispatcher)
+        self._dispatcher.submit(request, job(request), wait)
+        self.engine.features._raise_if_strict()
+        return request
+
+    def _new_world(self, authority: bool) -> Director:
+        features = self.engine.features
+        world = World(
+            self,
+            features._library,
+            features._services,
+            seed=f"{self._seed} {self.ticks}" if self.ticks else self._seed,
+            tick_rate=self.engine.tick_rate,
+            authority=authority,
+            faults=self._faults,
+            ids=self._actor_ids,
+        )
+        return Director(features, world, self._focus)
+
+    @contextmanager
+    def _focus(self, director: Director) -> Iterator[None]:
+        current, self._director = self._director, director
+        try:
+            yield
+        finally:
+            self._director = current
+
+    def _travel(self, route: Route, request: Request) -> Job[None]:
+        here = self._traveller.destination or self._director
+        if here.plan is not None:
+            yield from self._traveller.go(route, here.plan, request)
+
     def _open(self, planning: Job[Plan]) -> Job[None]:
         try:
             yield from self._director.carry_out((yield from planning), self._opening)
@@ -229,11 +291,14 @@ class Game:
             self._closed = True
             self._request._cancel()
             try:
+                self._traveller.call_off()
                 self._director.close(EndReason.QUIT)
             finally:
                 self.engine._games.remove(self)
 
     def _settle(self) -> None:
+        if self._traveller.destination is not None:
+            self._dispatcher.between_ticks(self._traveller.arrive_if_due)
         if self._director.stage.leaving:
             self._dispatcher.between_ticks(self._director.stage.sweep)
         elif self._dispatcher.pending:

@@ -1,10 +1,11 @@
-"""From a URL to the map that it names."""
+"""Finding and reading maps: the one that a URL names, and the levels that are streamed into it."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib.resources.abc import Traversable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from gamefeatures.basics.decode import Place, decode_as
 from gamefeatures.basics.errors import DataError
@@ -13,53 +14,107 @@ from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job, Work
 from gamefeatures.features.subsystem import FeatureSubsystem
-from gamefeatures.world.maps import MapData
+from gamefeatures.world.maps import LevelData, MapData
 
 OWN_FORMAT = ".toml"
 
 
 @dataclass(frozen=True)
-class Map:
+class MapFile:
     id: str
     """`/feature/map`, the path of a loose map, or nothing for the empty map."""
-    feature: Feature | None
+    feature: Feature | None = None
+    path: str = ""
+    """From the feature's folder, with forward slashes; or a loose map's own."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.feature.name}/{self.path}" if self.feature else self.path or "the empty map"
+
+    @property
+    def ending(self) -> str:
+        return PureWindowsPath(self.path).suffix.lower()
+
+    def open(self) -> Traversable:
+        return (
+            self.feature.files.joinpath(*self.path.split("/")) if self.feature else Path(self.path)
+        )
+
+    def sibling(self, relative: str) -> "MapFile":
+        """Return the map at a path from this one's folder."""
+        joined = os.path.normpath(Path(self.path).parent / relative.replace("\\", "/"))
+        path = PureWindowsPath(joined)
+        if self.feature and (path.anchor or ".." in path.parts):
+            raise DataError(f"{self.label} names {relative}, which is outside its feature.")
+        sibling = MapFile(relative, self.feature, path.as_posix() if self.feature else joined)
+        # Only the core's own format can name code, so only it may lead to more of the same.
+        if self.ending not in ("", OWN_FORMAT) and sibling.ending == OWN_FORMAT:
+            raise DataError(f"{self.label} cannot name {relative}, a map that could load code.")
+        return sibling
+
+
+@dataclass(frozen=True)
+class Map:
+    file: MapFile
     place: Place
     data: MapData
+
+    @property
+    def id(self) -> str:
+        return self.file.id
+
+    @property
+    def feature(self) -> Feature | None:
+        return self.file.feature
 
     @property
     def size(self) -> int:
         """How many actors it has."""
         return len(self.data.actors) + len(self.data.objects)
 
+    @property
+    def levels(self) -> Sequence[LevelData]:
+        return self.data.levels
+
 
 def map_endings(features: FeatureSubsystem) -> tuple[str, ...]:
     return (OWN_FORMAT, *features._providers("map_extensions"))
 
 
+def installed_map(features: FeatureSubsystem, name: str) -> MapFile:
+    feature, stem, file = features._library.find("maps", name, map_endings(features), short=True)
+    return MapFile(f"/{feature.name}/{stem}", feature, f"maps/{file.name}")
+
+
 def read_map(features: FeatureSubsystem, url: GameUrl) -> Job[Map]:
-    library = features._library
-    file: Traversable
     if url.host:
         raise DataError(f'"{url}" names a server, and no installed feature can join one.')
-    if url.file:
-        feature, file, map_id, label = None, Path(url.file), url.file, url.file
-        if not os.path.isfile(url.file):  # noqa: PTH113 - Path.is_file raises on a long name.
-            raise DataError(f"There is no map at {url.file}: no such file.")
-    elif url.map:
-        feature, stem, file = library.find("maps", url.map, map_endings(features), short=True)
-        map_id, label = f"/{feature.name}/{stem}", f"{feature.name}/maps/{file.name}"
-    else:
-        return Map("", None, library.place("the empty map"), MapData())
-    ending, place = Path(file.name).suffix.lower(), library.place(label)
-    read = partial(_read_own_format, file, place)
-    if ending != OWN_FORMAT:
-        yield from features._load_providers("map_extensions", ending)
-        read = partial(features._hooks.ask, "read_map", file=file, root=feature and feature.files)
-    data = yield Work(read, f"reading {label}")
+    if not (url.file or url.map):
+        return Map(MapFile(""), features._library.place(MapFile("").label), MapData())
+    file = MapFile(url.file, None, url.file) if url.file else installed_map(features, url.map)
+    read = yield from map_reader(features, file)
+    found: Map = yield Work(read, f"reading {file.label}")
+    return found
+
+
+def map_reader(features: FeatureSubsystem, file: MapFile) -> Job[Callable[[], Map]]:
+    """Load the plugin for a map's format, and return a function that any thread may call."""
+    if file.ending != OWN_FORMAT:
+        yield from features._load_providers("map_extensions", file.ending)
+    return partial(_read, features, file)
+
+
+def _read(features: FeatureSubsystem, file: MapFile) -> Map:
+    source, place = file.open(), features._library.place(file.label)
+    try:
+        found = source.is_file()
+    except OSError:  # The name is too long, for one.
+        found = False
+    if not found:
+        raise DataError(f"There is no map at {file.label}: no such file.")
+    if file.ending == OWN_FORMAT:
+        return Map(file, place, decode_as(MapData, read_toml(source, file.label), place))
+    data = features._hooks.ask("read_map", file=source, root=file.feature and file.feature.files)
     if not isinstance(data, MapData):
-        raise place.error(f'no installed feature reads maps that end in "{ending}".')
-    return Map(map_id, feature, place, data)
-
-
-def _read_own_format(file: Traversable, place: Place) -> MapData:
-    return decode_as(MapData, read_toml(file, place.file), place)
+        raise place.error(f'no installed feature reads maps that end in "{file.ending}".')
+    return Map(file, place, data)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from gamefeatures.basics.decode import Place
-from gamefeatures.basics.errors import did_you_mean
+from gamefeatures.basics.errors import DataError, did_you_mean
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import SETTINGS, Patch, parse_setting
 from gamefeatures.features.feature import Feature
@@ -16,16 +16,23 @@ _URL = Place("the URL")
 
 
 def option_patches(
-    features: FeatureSubsystem, options: Mapping[str, str], enabled: Collection[Feature]
+    features: FeatureSubsystem,
+    options: Mapping[str, str],
+    enabled: Collection[Feature],
+    typed: Collection[str],
 ) -> list[Patch]:
+    """Return the settings that options set. One that was not `typed` is dropped if it fits none."""
     patches = []
     for option, text in options.items():
-        if option not in (EXPERIENCE, PLAYER_NAME):
+        if option in (EXPERIENCE, PLAYER_NAME):
+            continue
+        try:
             feature, key = _setting(features, option, enabled)
-            value = parse_setting(feature._manifest.settings[key], text)
-            patches.append(
-                features._library.patch(f"{feature.name}/{SETTINGS}", {key: value}, _URL)
-            )
+            values = {key: parse_setting(feature._manifest.settings[key], text)}
+            patches.append(features._library.patch(f"{feature.name}/{SETTINGS}", values, _URL))
+        except DataError:
+            if option in typed:
+                raise
     return patches
 
 

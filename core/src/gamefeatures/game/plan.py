@@ -1,8 +1,9 @@
 """Works out what a game is made of, from the files alone: no feature of it is imported."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from gamefeatures.basics.decode import Place, named_class
 from gamefeatures.basics.errors import DataError
@@ -43,11 +44,14 @@ class Choices:
     experience: str | None = None
     enable: Sequence[FeatureUrl] = ()
     disable: Sequence[str] = ()
+    inherited: bool = False
+    """Whether they were made for an earlier map, and so yield to what this one needs."""
 
 
 @dataclass(frozen=True)
 class Plan:
     url: GameUrl
+    choices: Choices
     map: Map
     experience: str
     source: str
@@ -73,12 +77,17 @@ class Plan:
 
 
 def plan_game(
-    features: FeatureSubsystem, project: Project, url: str, choices: Choices
+    features: FeatureSubsystem,
+    project: Project,
+    url: str | GameUrl,
+    choices: Choices,
+    typed: Collection[str] | None = None,
 ) -> Job[Plan]:
-    """Plan a game that is opening."""
-    enable = yield from _register(features, choices.enable)
-    parsed = GameUrl.parse(url, map_endings(features))
+    """Plan a new world. If some of the URL's options are inherited, `typed` names the others."""
+    choices = yield from _registered(features, choices)
+    parsed = GameUrl.parse(url, map_endings(features)) if isinstance(url, str) else url
     game_map = yield from read_map(features, parsed)
+    parsed = replace(parsed, map=game_map.id) if parsed.map else parsed
     sources = [
         ("hook", features._hooks.ask("choose_experience", url=parsed), Place("a plugin's hook")),
         ("url", parsed.options.get(EXPERIENCE), Place("the URL")),
@@ -88,26 +97,30 @@ def plan_game(
         ("default", EMPTY_EXPERIENCE, _CALL),
     ]
     chosen = next((source, name, place) for source, name, place in sources if name)
-    return _plan(features, project, parsed, game_map, chosen, enable, choices.disable, None)
+    typed = parsed.options if typed is None else typed
+    settings = partial(option_patches, features, parsed.options, typed=typed)
+    return _plan(features, project, parsed, game_map, chosen, choices, settings)
 
 
 def plan_change(
     features: FeatureSubsystem, project: Project, now: Plan, choices: Choices
 ) -> Job[Plan]:
     """Plan another experience for a running game, whose map and URL settings stay."""
-    enable = yield from _register(features, choices.enable)
     source = "command_line" if choices.experience else now.source
     chosen = source, choices.experience or now.experience, _CALL
-    return _plan(
-        features, project, now.url, now.map, chosen, enable, choices.disable, now.url_overrides
-    )
+    options = {key: value for key, value in now.url.options.items() if key != EXPERIENCE}
+    url = replace(now.url, options=options) if choices.experience else now.url
+    choices = replace(choices, experience=choices.experience or now.choices.experience)
+    choices = yield from _registered(features, choices)
+    return _plan(features, project, url, now.map, chosen, choices, lambda _: now.url_overrides)
 
 
-def _register(features: FeatureSubsystem, urls: Sequence[FeatureUrl]) -> Job[list[str]]:
+def _registered(features: FeatureSubsystem, choices: Choices) -> Job[Choices]:
+    """Register the feature URLs to enable, and return the choices with names in their place."""
     names: list[str] = []
-    for url in urls:
+    for url in choices.enable:
         names += [feature.name for feature in (yield from features._obtain(url))]
-    return names
+    return replace(choices, enable=names)
 
 
 def _plan(
@@ -116,9 +129,8 @@ def _plan(
     url: GameUrl,
     game_map: Map,
     chosen: tuple[str, str, Place],
-    enable: Sequence[str],
-    disable: Sequence[str],
-    url_overrides: list[Patch] | None,
+    choices: Choices,
+    url_overrides: Callable[[Collection[Feature]], list[Patch]],
 ) -> Plan:
     library, selection = features._library, Selection(features._catalog)
     source, wanted, named_at = chosen
@@ -132,16 +144,15 @@ def _plan(
     defaults: Voice = (library.place(PROJECT_FILE), project)
     inner: list[Voice] = [(file.place, file.content) for file in chain]
     users = list(_layer_project(library, selection, project, experience))
-    selection.layer(_CALL, enable, disable)
+    selection.layer(_CALL, map(str, choices.enable), choices.disable, choices.inherited)
     # The project's classes and pawn are only defaults, while its settings are the user's will.
     roles = _last_word([defaults, *inner, *users], [*ROLES, "pawn"])
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
     selected = selection.finish(features._loader)
-    if url_overrides is None:
-        leased = features._leased_everywhere(selection.disabled)
-        url_overrides = option_patches(features, url.options, dict.fromkeys([*selected, *leased]))
+    leased = features._leased_everywhere(selection.disabled)
     return Plan(
         url=url,
+        choices=choices,
         map=game_map,
         experience=experience,
         source=source,
@@ -150,7 +161,7 @@ def _plan(
         disabled=selection.disabled,
         extras=[extra for extra in extras if extra.feature in selected],
         overrides=[p for voice in (*inner, defaults, *users) for p in _patches(library, *voice)],
-        url_overrides=url_overrides,
+        url_overrides=url_overrides(dict.fromkeys([*selected, *leased])),
         pawn=pawn,
         roles=roles,
     )

@@ -1,6 +1,7 @@
 """`gamefeatures.toml`: the user's own choices, over the plugins'."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -16,6 +17,8 @@ class Project(Defaults, frozen=True, kw_only=True):
     features: tuple[str, ...] = ()
     """Feature URLs to register. Paths count from the file's folder."""
     experience: str | None = None
+    transition_map: str | None = None
+    transition_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0
     experiences: dict[str, Layer] = msgspec.field(default_factory=dict)
 
 

@@ -11,7 +11,7 @@ from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import Scope
 from gamefeatures.hud.hud import Hud
-from gamefeatures.world.actor import Actor
+from gamefeatures.world.actor import Actor, Position
 
 
 class Pawn(Actor):
@@ -91,6 +91,18 @@ class Controller(Actor):
         """Return an axis as `(x, y)`. It reads zero while input is blocked."""
         return self._input.axis(tag)
 
+    @property
+    def camera(self) -> Position | None:
+        """Where the player looks from: the pawn, unless `view_from` has moved it."""
+        viewpoint = self._viewpoints[-1] if self._viewpoints else self._pawn
+        return viewpoint.position if viewpoint else None
+
+    def view_from(self, scope: Scope, actor: Actor) -> None:
+        """Put the camera on an actor, until `scope` or the actor ends. The newest call wins."""
+        view = scope.child(until=actor.scope).child(until=self.scope)
+        view._record("camera", type(actor).__name__, lambda: self._viewpoints.remove(actor))
+        self._viewpoints.append(actor)
+
     def before_input(self, scope: Scope, call: Callable[[], object]) -> None:
         """Call in each tick, just before input is handled: the place to press and release."""
         self._input_sources.add(scope, call, "input", self.scope)
@@ -116,6 +128,10 @@ class Controller(Actor):
         self._possession._record("possession", type(pawn).__name__, self._let_go)
         self._pawn, pawn.controller = pawn, self
         self.state.abilities._link(pawn.abilities)
+
+    @cached_property
+    def _viewpoints(self) -> list[Actor]:
+        return []
 
     @cached_property
     def _input(self) -> InputState:

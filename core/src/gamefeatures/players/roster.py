@@ -56,6 +56,8 @@ class _Seat:
     recipe: object = None
     """The data that `pawn` was made from, to tell when it has changed."""
     due_pawn: bool = True
+    kept_pawn: Pawn | None = None
+    """A pawn that has travelled with the player. It becomes the first pawn here."""
     last_seen: tuple[str | None, Position | None] = (None, None)
     """The last pawn's data and position: one that is only rebuilt stays where it was."""
 
@@ -74,11 +76,18 @@ class Roster:
     def players(self) -> list[Controller]:
         return [seat.player for seat in self._seats.values()]
 
-    def join(self, scope: Scope, name: str, bot: bool) -> Controller:
+    def join(
+        self,
+        scope: Scope,
+        name: str,
+        bot: bool,
+        traveller: Controller | None = None,
+        kept_pawn: Pawn | None = None,
+    ) -> Controller:
         lifecycle, stay = self._world._lifecycle, scope.child()
         try:
-            state = self._create(stay, PlayerState, name)
-            player = self._create(stay, Controller, name)
+            state = self._create(stay, PlayerState, name, traveller.state if traveller else None)
+            player = self._create(stay, Controller, name, traveller)
         except PLUGIN_ERRORS as error:
             stay.close()
             raise SpawnError(f"{name} could not join: {describe(error)}") from error
@@ -86,7 +95,7 @@ class Roster:
         state.abilities._needs_pawn = True
         self._world._input_readers.add(player.scope, player._read_input, "input")
         player.scope._record("player", name, lambda: self._seats.pop(id(player)))
-        seat = self._seats[id(player)] = _Seat(player, stay)
+        seat = self._seats[id(player)] = _Seat(player, stay, kept_pawn=kept_pawn)
         lifecycle.start([state, player])
         if self._spawning and seat.due_pawn:
             self._spawn_or_fault(seat)
@@ -117,14 +126,14 @@ class Roster:
         for seat in reversed(list(self._seats.values())):
             self._world._faults.close(seat.scope)
 
-    def _create(self, stay: Scope, role: type[A], name: str) -> A:
+    def _create(self, stay: Scope, role: type[A], name: str, traveller: A | None) -> A:
         cls, author = self.cast.part(role)
 
         def set_up(actor: Actor) -> None:
             actor.name, actor._author = name, self._scope_of(author)
             actor.scope._record("seat", name, stay.close)
 
-        return self._world._lifecycle.create(stay, cls, setup=set_up)
+        return self._world._lifecycle.create(stay, cls, setup=set_up, traveller=traveller)
 
     def _data_id(self, seat: _Seat) -> str | None:
         """Return the player's own pawn data while its feature is active, else the experience's."""
@@ -167,6 +176,7 @@ class Roster:
             position = self._start_position(player)
         home = self._scope_of((data_id or "").partition("/")[0]) or world._root
         life = home.child(until=seat.scope)
+        kept, seat.kept_pawn = seat.kept_pawn, None
 
         def set_up(pawn: Pawn) -> None:
             seat.pawn, seat.recipe = pawn, self._recipe(seat)
@@ -175,6 +185,8 @@ class Roster:
             pawn.input_contexts, pawn.abilities._relationships = data.input, data.relationships
             for ability_set in data.ability_sets:
                 pawn.abilities.grant_set(pawn.scope, ability_set)
+            if pawn is kept:
+                pawn.keep(pawn.scope)
             player.possess(pawn)
 
         def ended(pawn: Pawn) -> None:
@@ -186,7 +198,7 @@ class Roster:
 
         template = ActorTemplate(type=data.type, components=data.components, tags=data.tags)
         try:
-            pawn = lifecycle.create(life, Pawn, (), template, position, set_up)
+            pawn = lifecycle.create(life, Pawn, (), template, position, set_up, kept)
         except BaseException:
             life.close()
             raise

@@ -48,7 +48,7 @@ class Actor:
     world: World
     name: str = ""
     level: str | None = None
-    """The map that placed the actor, if one did."""
+    """The id of the map, or the name of the streamed level, that placed the actor."""
     owner = _Link()
     instigator = _Link()
 
@@ -72,6 +72,8 @@ class Actor:
     _abilities: Any = None
     _position: Position | None = None
     _followers: Listeners | None = None
+    _keepers: int = 0
+    _own_tags: tuple[str, ...] = ()
     _attachment: tuple[Actor, Scope] | None = None
     _attached: dict[int, Scope] | None = None
     _once_playing: Sequence[Callable[[], None]] = ()
@@ -193,6 +195,23 @@ class Actor:
         self._attachment, attached[self.id] = (parent, bond), bond
         parent.on_move(bond, follow)
         follow(parent)
+
+    def keep(self, scope: Scope) -> None:
+        """Take this actor along on seamless travel, unless `scope` has closed by then.
+
+        From its arrival it belongs to the game, and is kept for good.
+        """
+
+        def forget() -> None:
+            self._keepers -= 1
+
+        scope._record("kept", type(self).__name__, forget, self.scope)
+        self._keepers += 1
+
+    @property
+    def kept(self) -> bool:
+        """Whether seamless travel would take the actor along."""
+        return self._keepers > 0
 
     def destroy(self) -> None:
         """End the actor and all that was added to it. A second call does nothing."""

@@ -29,8 +29,8 @@ class Clock:
         """Return a length of time in moments: a whole number, unless it is endless."""
         if not seconds >= 0:
             raise GameFeaturesError(f"A time must be zero seconds or more, not {seconds!r}.")
-        if seconds == math.inf:
-            return seconds
+        if seconds > 1e15:
+            return math.inf
         # Rounding down keeps 1/60 s within one tick; the margin absorbs floating-point error.
         return int(seconds * MICROSECONDS + 1e-3) * self.rate
 

@@ -75,6 +75,10 @@ class Component(Declarable):
         """Whether the component is in play: begun, not ended, and not stopped by a fault."""
         return self._phase == PLAYING
 
+    def _renew(self) -> None:
+        """Make a component that has ended fit to be added again."""
+        self._phase, self._holders, self._leaving = NEW, (), False
+
     def initialize(self) -> None:
         """Set up. The actor's other components exist, but may not be initialized yet."""
 

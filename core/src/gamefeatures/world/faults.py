@@ -72,6 +72,12 @@ class FaultLog:
         if failures:
             self.blame_undo(failures, actor)
 
+    def undo_last(self, scope: Scope) -> None:
+        """Take back only the newest thing in a scope."""
+        failures: Failures = []
+        scope._entries.popitem()[1]._undo(failures)
+        self.blame_undo(failures)
+
     def blame_undo(self, failures: Failures, actor: object = None) -> None:
         raise_interrupt(failures)
         for owner, error in failures:

@@ -35,12 +35,13 @@ class Inheritance:
                 }
                 self._noted.append((component, _feature_of(component), values))
 
-    def settle(self) -> None:
-        """Keep the values of those that were taken out."""
+    def settle(self, same_actors: bool = False) -> None:
+        """Keep the values of those that were taken out. After travel, the `same_actors` return."""
         for component, feature, values in self._noted:
             actor = component.actor
             if actor._components.get(type(component)) is not component:
-                key = (feature, type(component).__qualname__, _identity(actor, actor.alive))
+                identity = _identity(actor, same_actors or actor.alive)
+                key = (feature, type(component).__qualname__, identity)
                 self._estates.setdefault(key, deque()).append(values)
         self._noted.clear()
 
@@ -58,8 +59,10 @@ class Inheritance:
 
 
 def _feature_of(component: Component) -> str:
+    """Return who added a component, or nothing for the actor's own, since its owner may change."""
     holders = component._holders
-    return (holders[0].scope if holders else component.actor._spawner).feature.name
+    own = not holders or holders[0].scope is component.actor._scope
+    return "" if own else holders[0].scope.feature.name
 
 
 def _identity(actor: Actor, survived: bool) -> object:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import inspect
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
@@ -42,12 +41,12 @@ class Placement(Protocol):
 class Lifecycle:
     """Spawning is three steps, so that a level can finish each for all its actors in turn."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, ids: Iterator[int]) -> None:
         self._world = world
         self._kinds = world._population
         self._assembly = world._assembly
         self._faults = world._faults
-        self._ids = itertools.count(1)
+        self._ids = ids
         self._constructing: type | None = None
         self._held: list[Actor] | None = None
 
@@ -59,19 +58,27 @@ class Lifecycle:
         template: ActorTemplate | None = None,
         position: Sequence[float] | None = None,
         setup: Callable[[A], object] | None = None,
+        traveller: A | None = None,
     ) -> A:
-        """Construct an actor and attach its components."""
+        """Construct an actor and attach its components. A `traveller` is used in its place."""
         if template is not None:
             cls, components = _from_template(template, cls, components)
         self._check(cls, components)
-        actor = cls.__new__(cls)
+        actor = cls.__new__(cls) if traveller is None else traveller
         scope._own(actor)
-        actor.id = next(self._ids)
+        constructed = type(traveller) is cls
+        if traveller is None:
+            actor.id = next(self._ids)
+        else:
+            actor.__class__, actor._phase, actor._once_playing = cls, NEW, ()
+            actor._scope = actor._play_scope = actor._author = actor.level = None
         actor.world = self._world
         actor._components = {}
         actor._spawner = scope
         try:
-            self.construct(actor, template, position)
+            if not constructed:
+                self.construct(actor, template.values if template else {})
+            _dress(actor, template, position)
             self._kinds.actors[actor.id] = self._kinds[cls].members[actor.id] = actor
             if setup is not None:
                 setup(actor)
@@ -109,6 +116,27 @@ class Lifecycle:
             self.initialize(actor)
         for actor in actors:
             self.begin(actor)
+
+    def start_by_steps(self, actors: list[Actor]) -> Iterator[None]:
+        """Like `start_with_level`, but yielding after each piece of work."""
+        if self._held is not None:
+            self._held += actors
+            return
+        for step in (self.initialize, self.begin):
+            for actor in actors:
+                step(actor)
+                yield
+
+    def create_for_level(
+        self, scope: Scope, template: ActorTemplate, level: str, position: Position | None = None
+    ) -> Actor | None:
+        """Create one of a map's actors, unless it is the server's to send."""
+        if template.type.replicated and not self._world.authority:
+            return None
+        self._world._check_may_spawn(template.type)
+        return self.create(
+            scope, Actor, (), template, position, lambda a: setattr(a, "level", level)
+        )
 
     def hold_level(self) -> None:
         """Keep what `start_with_level` is given from starting, until `release_level`."""
@@ -225,27 +253,14 @@ class Lifecycle:
         if len(components) > 1:
             check_distinct(components)
 
-    def construct(
-        self,
-        actor: Actor,
-        template: ActorTemplate | None = None,
-        position: Sequence[float] | None = None,
-    ) -> None:
+    def construct(self, actor: Actor, values: Mapping[str, Any]) -> None:
         cls = type(actor)
-        values: Mapping[str, Any] = template.values if template else {}
         if values or cls.__init__ is not object.__init__:
             self._constructing = cls
             try:
                 cls.__init__(actor, **{key: unshared(value) for key, value in values.items()})
             finally:
                 self._constructing = None
-        if template is not None:
-            actor.name = template.name or actor.name
-            position = template.position if position is None else position
-            for tag in template.tags:
-                actor.tags.add(actor.scope, tag)
-        if position is not None:
-            actor._position = tuple(position)
 
     def _equip(self, actor: Actor, components: Sequence[Component]) -> None:
         fresh: list[Component] = []
@@ -266,6 +281,16 @@ class Lifecycle:
             self._assembly.stop(actor, error, hook, scope)
             return False
         return True
+
+
+def _dress(actor: Actor, template: ActorTemplate | None, position: Sequence[float] | None) -> None:
+    if template is not None:
+        actor.name, actor._own_tags = template.name or actor.name, template.tags
+        position = template.position if position is None else position
+        for tag in template.tags:
+            actor.tags.add(actor.scope, tag)
+    if position is not None:
+        actor._position = tuple(position)
 
 
 def check_spawnable(cls: object) -> None:

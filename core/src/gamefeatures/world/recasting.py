@@ -27,7 +27,7 @@ def recast(actor: Actor, cls: type[Actor], author: Scope | None, *, construct: b
     del old.members[actor.id]
     world._population[cls].members[actor.id] = actor
     if construct:
-        lifecycle.construct(actor)
+        lifecycle.construct(actor, {})
         lifecycle.call(actor, "pre_initialize")
     fresh: list[Component] = []
     for rule in kept:

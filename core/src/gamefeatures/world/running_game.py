@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from gamefeatures.basics.scope import Scope
+from gamefeatures.basics.urls import TravelKind
 
 if TYPE_CHECKING:
     from gamefeatures.features.requests import LoadState, Request
@@ -54,6 +55,17 @@ class RunningGame(Protocol):
         *,
         enable: Iterable[str] = (),
         disable: Iterable[str] = (),
+        wait: bool = True,
+    ) -> Request: ...
+
+    def travel(
+        self,
+        url: str,
+        *,
+        seamless: bool = False,
+        kind: TravelKind = "absolute",
+        transition: str | None = None,
+        transition_seconds: float | None = None,
         wait: bool = True,
     ) -> Request: ...
 

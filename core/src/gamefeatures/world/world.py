@@ -19,6 +19,7 @@ from gamefeatures.world.cues import Cue, Cues
 from gamefeatures.world.data import Library, WorldData
 from gamefeatures.world.events import Events
 from gamefeatures.world.faults import Fault, FaultLog
+from gamefeatures.world.levels import Levels
 from gamefeatures.world.lifecycle import IfBlocked, Lifecycle
 from gamefeatures.world.population import Population, Target
 from gamefeatures.world.rules import Watch
@@ -43,8 +44,10 @@ class World:
     """For host programs and tests. A feature uses the scope that it is given."""
     settings: Mapping[str, Mapping[str, Any]]
     """`settings[feature][key]`: read-only, and always current."""
+    levels: Levels
+    """The streamed levels that are visible, and the way to load others."""
     faults: list[Fault]
-    """What plugin code raised while the game went on."""
+    """What plugin code raised while the game went on, here or in its earlier worlds."""
 
     def __init__(
         self,
@@ -52,20 +55,22 @@ class World:
         library: Library,
         engine_services: Services,
         *,
-        seed: int,
+        seed: int | str,
         tick_rate: int,
         authority: bool,
-        strict: bool,
+        faults: FaultLog,
+        ids: Iterator[int],
     ) -> None:
         self.game = game
         self.authority = authority
         self.random = Random(seed)
         self._clock = Clock(tick_rate)
-        self._faults = FaultLog(strict)
+        self._faults = faults
         self.faults = self._faults.faults
         self._population = Population()
         self._assembly: Assembly = Assembly(self)
-        self._lifecycle: Lifecycle = Lifecycle(self)
+        self._lifecycle: Lifecycle = Lifecycle(self, ids)
+        self.levels = Levels(self)
         self._events = Events()
         self._cues = Cues(self._faults.report)
         self._serials = itertools.count()
@@ -236,6 +241,8 @@ class World:
             self._input_readers.tell()
             self._timers.schedule.run()
             ticks.run(self._clock.dt)
+            if self.levels._busy:
+                self.levels._work()
             self._assembly.waiting.report_stalls()
 
     @contextmanager

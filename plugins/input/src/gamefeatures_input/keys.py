@@ -117,7 +117,7 @@ class Keys(Component):
     def _update(self) -> None:
         self._follow_pawn()
         buttons = [each for each in self._routes if isinstance(each.binding, ButtonBinding)]
-        chords = [each for each in buttons if each.chord and self._is_down(each.chord)]
+        chords = self._open_chords()
         taken = {key for route in chords for key in route.keys}
         for route in buttons:
             down = route.keys_down(self._values)
@@ -131,8 +131,10 @@ class Keys(Component):
 
     def _update_axes(self) -> None:
         axes = dict.fromkeys(self._axes, (0.0, 0.0))
+        taken = {key for route in self._open_chords() for key in route.keys}
         for route in self._routes:
-            for key in () if isinstance(route.binding, ButtonBinding) else route.keys:
+            is_axis = not isinstance(route.binding, ButtonBinding)
+            for key in (key for key in route.keys if is_axis and key not in taken):
                 tag = route.binding.tag.casefold()
                 (x, y), (dx, dy) = axes.get(tag, (0.0, 0.0)), route.value(self._values, key)
                 axes[tag] = x + dx, y + dy
@@ -142,8 +144,9 @@ class Keys(Component):
                 self._player.set_axis(tag, value)
         self._axes = {tag: value for tag, value in axes.items() if any(value)}
 
-    def _is_down(self, key: str) -> bool:
-        return is_down(self._values.get(key, (0.0, 0.0)))
+    def _open_chords(self) -> list[Route]:
+        """Return the chords whose other key is down."""
+        return [r for r in self._routes if r.chord and is_down(self._values.get(r.chord, (0, 0)))]
 
     def _cancel(self, route: Route) -> None:
         route.trigger.cancel()

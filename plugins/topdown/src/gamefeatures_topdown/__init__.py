@@ -4,6 +4,7 @@ from gamefeatures_topdown.collider import Collider, Wall, position_of
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
+from gamefeatures_topdown.portal import Portal
 from gamefeatures_topdown.scenery import Sprite, TileLayer
 from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
 from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
@@ -19,6 +20,7 @@ __all__ = [
     "OverlapBegan",
     "OverlapEnded",
     "Polygon",
+    "Portal",
     "Space",
     "Sprite",
     "TileLayer",

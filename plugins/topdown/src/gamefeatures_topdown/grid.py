@@ -17,6 +17,8 @@ class Grid:
 
     def __init__(self, cell_size: float = 64.0) -> None:
         self.shapes: dict[int, Shape] = {}
+        self.revision = 0
+        """Changes whenever a shape comes, moves or goes."""
         self._size = cell_size
         self._cells: dict[Cell, set[int]] = {}
         self._huge: set[int] = set()
@@ -32,9 +34,11 @@ class Grid:
                 for cell in product(*span):
                     self._cells.setdefault(cell, set()).add(key)
         self.shapes[key] = shape
+        self.revision += 1
 
     def discard(self, key: int) -> None:
         shape = self.shapes.pop(key, None)
+        self.revision += 1
         if key in self._huge:
             self._huge.remove(key)
         elif shape is not None:

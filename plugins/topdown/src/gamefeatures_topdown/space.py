@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gamefeatures import Actor, Placement, Scope, World, WorldAction
+from gamefeatures import Actor, DataError, Placement, Scope, World, WorldAction
 from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
+from gamefeatures_topdown.paths import Pathfinder
 from gamefeatures_topdown.shapes import Circle, Shape, Vec, overlap, unit
 
 _SEARCH_RINGS = 12
@@ -46,6 +47,7 @@ class Space:
         self._world = world
         self._grids = {"wall": self.walls, "body": Grid(), "trigger": Grid()}
         self._actors: dict[int, Actor] = {}
+        self._pathfinders: dict[float, Pathfinder] = {}
         self._touching: dict[int, set[int]] = {}
 
     def raycast(
@@ -79,6 +81,17 @@ class Space:
         """Return the bodies that reach into a circle, oldest first."""
         return [self._actors[key] for key in self._meeting(Circle(centre, radius), "body")]
 
+    def path(self, start: Vec, goal: Vec, radius: float) -> list[Vec] | None:
+        """Return the points by which a round body gets past the walls to `goal`, or None.
+
+        It holds for the walls of now. When `walls.revision` changes, ask again.
+        """
+        return self._pathfinder(radius).path(start, goal)
+
+    def is_clear(self, start: Vec, end: Vec, radius: float) -> bool:
+        """Return whether a round body can go straight from `start` to `end`."""
+        return self._pathfinder(radius).is_clear(start, end)
+
     def free_spot(self, actor: Actor, position: tuple[float, ...]) -> tuple[float, ...] | None:
         """Return `position` if no wall or body is in the actor's way there, else a spot nearby."""
         collider = actor.get(Collider)
@@ -90,6 +103,13 @@ class Space:
             if all(key == actor.id for key in blockers):
                 return (*spot, *position[2:])
         return None
+
+    def _pathfinder(self, radius: float) -> Pathfinder:
+        if not 0 < radius < math.inf:
+            raise DataError(f"A path needs a radius above 0, not {radius}.")
+        if radius not in self._pathfinders:
+            self._pathfinders[radius] = Pathfinder(self.walls, radius)
+        return self._pathfinders[radius]
 
     def _track(self, actor: Actor, scope: Scope) -> None:
         collider = actor[Collider]

@@ -43,7 +43,7 @@ def _apply(sign: str, key: str, value: str, found: TagList) -> None:
 
 def _fields(value: str, *required: str) -> dict[str, str]:
     if not (value.startswith("(") and value.endswith(")")):
-        raise DataError(f'expected ({required[0]}="…"), got {value[:60]!r}.')
+        raise DataError(f'expected ({required[0]}="…") and nothing after it, got {value[:60]!r}.')
     inner, position, fields = value[1:-1].strip(), 0, {}
     while position < len(inner):
         field = _FIELD.match(inner, position)

@@ -24,6 +24,10 @@ class TagList:
         old, new = self._spelt(old), self._spelt(new)
         if old == new:
             return
+        step = new
+        while step := self.redirects.get(step, ""):
+            if step == old:
+                raise DataError(f'redirecting "{old}" to "{new}" leads back to "{old}".')
         if self.redirects.setdefault(old, new) != new:
             raise DataError(f'"{old}" is redirected to both "{self.redirects[old]}" and "{new}".')
 

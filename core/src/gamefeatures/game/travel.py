@@ -1,0 +1,90 @@
+"""Moving a game from one world to another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from gamefeatures.basics.urls import GameUrl, TravelKind
+from gamefeatures.features.requests import Job, LoadState, Request
+from gamefeatures.game.director import Director
+from gamefeatures.game.luggage import Luggage
+from gamefeatures.game.maps import map_endings
+from gamefeatures.game.plan import Choices, Plan, plan_game
+from gamefeatures.world.component import EndReason
+
+if TYPE_CHECKING:
+    from gamefeatures.game.game import Game
+
+
+@dataclass(frozen=True)
+class Route:
+    url: str
+    kind: TravelKind
+    seamless: bool
+    transition: str | None
+    transition_seconds: float | None
+
+
+class Traveller:
+    """Builds each new world whole before the old one closes, so a failure costs nothing."""
+
+    def __init__(self, game: Game) -> None:
+        self.destination: Director | None = None
+        """A world that is built, and waits while the game is on the transition map."""
+        self._game = game
+        self._stay = 0.0
+
+    def go(self, route: Route, now: Plan, request: Request) -> Job[None]:
+        game, features = self._game, self._game.engine.features
+        project = yield from game.engine._read_project()
+        target = GameUrl.parse(route.url, map_endings(features))
+        url = target.seen_from(now.url, route.kind)
+        same_map = route.kind != "absolute" and not (target.map or target.file)
+        experience = now.choices.experience if same_map else None
+        choices = replace(now.choices, experience=experience, inherited=True)
+        plans = [(yield from plan_game(features, project, url, choices, target.options))]
+        transition = project.transition_map if route.transition is None else route.transition
+        if route.seamless and transition:
+            plans.append((yield from plan_game(features, project, transition, Choices())))
+        worlds: list[Director] = []
+        try:
+            builds = []
+            for plan in plans:
+                worlds.append(game._new_world(game.world.authority))
+                builds.append((yield from worlds[-1].prepare(plan)))
+            request.state = LoadState.ACTIVATING
+            for build in builds:
+                build()
+        except BaseException:
+            for director in reversed(worlds):
+                director.close(EndReason.QUIT)
+            raise
+        self.call_off()
+        request.state = LoadState.LOADED
+        self._move_to(worlds.pop(), route.seamless)
+        if worlds:
+            seconds = route.transition_seconds
+            self._stay = project.transition_seconds if seconds is None else seconds
+            self.destination = worlds.pop()
+            self.arrive_if_due()
+
+    def arrive_if_due(self) -> None:
+        clock = self._game.world._clock
+        if self.destination is not None and clock.now >= clock.span(self._stay):
+            destination, self.destination = self.destination, None
+            self._move_to(destination, seamless=True)
+
+    def call_off(self) -> None:
+        destination, self.destination = self.destination, None
+        if destination is not None:
+            destination.close(EndReason.QUIT)
+
+    def _move_to(self, new: Director, seamless: bool) -> None:
+        game, old = self._game, self._game._director
+        luggage = Luggage(old.world, old.roster, seamless)
+        old.close(EndReason.TRAVEL)
+        game._director = new
+        with new.world._occupied(), new.world._assembly.inheriting(luggage.inheritance()):
+            luggage.unpack(new.world, new.roster, new.scope)
+            new.begin()

@@ -1,0 +1,140 @@
+"""Keeps the levels around the players' cameras loaded."""
+
+import logging
+import math
+from dataclasses import dataclass
+
+from gamefeatures import DataError, Level, LevelState, Scope, SettingChanged, World, WorldAction
+from gamefeatures_streaming.regions import Point, Regions
+from gamefeatures_streaming.volume import StreamingVolume
+
+log = logging.getLogger("gamefeatures.streaming")
+
+_LOOK_EVERY_SECONDS = 0.1
+
+
+@dataclass
+class _Hold:
+    scope: Scope
+    last_wanted: float
+
+
+class Streamer:
+    """The service, `world[Streamer]`, that streams a world."""
+
+    def __init__(self, world: World, scope: Scope) -> None:
+        self._world = world
+        self._scope = scope
+        self._settings = scope.feature.settings
+        self._holds: dict[Level, _Hold] = {}
+        self._cameras: dict[int, Point] = {}
+        self._by_distance: Regions[Level] = Regions([])
+        self._by_volume: Regions[StreamingVolume] | None = None
+        self._indexed: int | None = None
+        self._unknown: set[str] = set()
+
+    def pictures(self) -> list[Level]:
+        """Return the levels whose low-detail picture should be drawn: those not visible."""
+        levels = self._world.levels.listed.values()
+        return [
+            each for each in levels if each.data.picture and each.name not in self._world.levels
+        ]
+
+    def _look(self) -> None:
+        now, wanted = self._world.time, self._wanted()
+        for level, distance in sorted(wanted.items(), key=lambda item: (item[1], item[0].name)):
+            if level not in self._holds:
+                self._holds[level] = _Hold(self._scope.child(), now)
+                level.show(self._holds[level].scope)
+            self._holds[level].last_wanted = now
+            # A pawn that was put down inside a level must not walk through its missing walls.
+            if distance == 0 and level.state not in (LevelState.VISIBLE, LevelState.FAILED):
+                level.show(self._holds[level].scope, now=True)
+        for level, hold in list(self._holds.items()):
+            if level not in wanted and now - hold.last_wanted >= self._settings["unload_seconds"]:
+                self._holds.pop(level).scope.close()
+
+    def _wanted(self) -> dict[Level, float]:
+        """Return each level that some camera wants, with the distance from the nearest."""
+        self._index_levels()
+        if self._by_volume is None:
+            volumes = self._world.actors(StreamingVolume)
+            self._by_volume = Regions([(each, each.bounds, 0) for each in volumes if each.alive])
+        wanted: dict[Level, float] = {}
+        for camera in self._follow_cameras():
+            for level, distance in self._by_distance.reached_from(camera):
+                wanted[level] = min(distance, wanted.get(level, math.inf))
+            for volume, _ in self._by_volume.reached_from(camera):
+                for level in self._levels_of(volume):
+                    wanted.setdefault(level, math.inf)
+        return wanted
+
+    def _follow_cameras(self) -> list[Point]:
+        """Return where each player looks from. One without a pawn stays where it last was."""
+        earlier, self._cameras = self._cameras, {}
+        for player in self._world.game.players:
+            if camera := player.camera or earlier.get(player.id):
+                self._cameras[player.id] = camera[0], camera[1]
+        return list(dict.fromkeys(self._cameras.values()))
+
+    def _levels_of(self, volume: StreamingVolume) -> list[Level]:
+        listed, names = self._world.levels.listed, volume.level_names
+        for name in names:
+            if name not in listed and name not in self._unknown:
+                self._unknown.add(name)
+                log.warning('%r names the level "%s", which the map does not list.', volume, name)
+        return [listed[name] for name in names if name in listed]
+
+    def _index_levels(self) -> None:
+        levels = self._world.levels
+        if self._indexed == levels.revision:
+            return
+        layers, default = _layer_distances(self._settings["layers"]), self._settings["distance"]
+        if default < 0:
+            raise DataError(f"The setting streaming.distance must be 0 or more, not {default}.")
+        regions = []
+        for level in levels.listed.values():
+            if level.data.load == "distance":
+                own = default if level.data.distance is None else level.data.distance
+                regions.append((level, level.bounds, layers.get(level.data.layer, own)))
+        self._by_distance, self._indexed = Regions(regions), levels.revision
+
+    def _setting_changed(self, event: SettingChanged) -> None:
+        if event.feature == self._scope.feature.name:
+            self._indexed = None
+
+    def _watch(self, volume: StreamingVolume, scope: Scope) -> None:
+        def forget_index(*moved: object) -> None:
+            self._by_volume = None
+
+        forget_index()
+        volume.on_move(scope, forget_index)
+        scope.defer(forget_index)
+
+
+class Stream(WorldAction):
+    """Stream a world's levels."""
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        streamer = Streamer(world, scope)
+        streamer._index_levels()  # Bad settings fail now.
+        world.provide(scope, Streamer, streamer)
+        world.on(scope, SettingChanged, streamer._setting_changed)
+        world.each(scope, StreamingVolume, streamer._watch)
+        # Indexing a large world is slow, so it belongs to loading and not to the first tick.
+        world.game.when_loaded(scope, streamer._index_levels)
+        world.after(scope, 0, streamer._look)
+        world.every(scope, _LOOK_EVERY_SECONDS, streamer._look)
+
+
+def _layer_distances(entries: tuple[str, ...]) -> dict[str, float]:
+    distances = {}
+    for entry in entries:
+        name, _, number = entry.partition("=")
+        try:
+            distances[name.strip()] = distance = float(number)
+        except ValueError:
+            distance = math.nan
+        if not distance >= 0:
+            raise DataError(f'The setting streaming.layers has {entry!r}. Write "name=2000".')
+    return distances
