@@ -5,16 +5,20 @@ from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
 from gamefeatures_topdown.portal import Portal
-from gamefeatures_topdown.scenery import Sprite, TileLayer
+from gamefeatures_topdown.scenery import Cell, Chunk, Frame, ImageFile, Sprite, Tile, TileLayer
 from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
 from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
 
 __all__ = [
     "Body",
+    "Cell",
+    "Chunk",
     "Circle",
     "Collider",
+    "Frame",
     "Grid",
     "Hit",
+    "ImageFile",
     "Move",
     "Mover",
     "OverlapBegan",
@@ -23,6 +27,7 @@ __all__ = [
     "Portal",
     "Space",
     "Sprite",
+    "Tile",
     "TileLayer",
     "Vec",
     "Wall",

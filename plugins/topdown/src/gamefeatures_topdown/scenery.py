@@ -1,19 +1,138 @@
-"""What there is to see, as plain data for whoever draws it."""
+"""What there is to see, as plain data for whoever draws it.
 
+All of it is immutable, so that a spawn shares it instead of copying it.
+"""
+
+import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.resources.abc import Traversable
+from typing import NamedTuple, Self
 
 from gamefeatures import Component
+from gamefeatures_topdown.shapes import Vec
+
+Rectangle = tuple[int, int, int, int]
+"""Left, top, width and height, in an image's pixels."""
+
+Colour = tuple[int, int, int, int]
+"""Red, green, blue and alpha, each up to 255."""
+
+
+class ImageFile(str):
+    """An image's name as a map gives it, with the `file` that it leads to.
+
+    Only the name is game state, so a game is the same wherever its files are. Two maps may give
+    one name to different images: key a cache by `str(image.file)`.
+    """
+
+    file: Traversable
+
+    @classmethod
+    def at(cls, name: str, file: Traversable) -> Self:
+        image = cls(name)
+        image.file = file
+        return image
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Frame(NamedTuple):
+    """One step of an animation that loops."""
+
+    image: str
+    source: Rectangle
+    seconds: float
 
 
 @dataclass
 class Sprite(Component):
-    """A picture at the actor's position."""
+    """A picture, centred on the actor's position. It is scaled, flipped, and then rotated."""
 
     image: str = ""
+    """An ImageFile, if it comes from a map."""
+    source: Rectangle | None = None
+    """The part of the image to draw. By default, all of it."""
+    size: Vec | None = None
+    """By default, that of `source`."""
+    flip_x: bool = False
+    flip_y: bool = False
+    rotation: float = 0.0
+    """Degrees, clockwise."""
+    opacity: float = 1.0
+    visible: bool = True
+    order: int = 0
+    """Lower is drawn first, and then the older actor. A map's layers are all below zero."""
+    tint: Colour = (255, 255, 255, 255)
+    parallax: Vec = (1.0, 1.0)
+    """How far it scrolls for each unit that the camera moves."""
+    repeat: tuple[bool, bool] = (False, False)
+    """Whether copies of it fill the view along x, and along y."""
+    transparent: Colour | None = None
+    """A colour of the image that is not drawn."""
+    frames: tuple[Frame, ...] = ()
+    """If there are any, they are drawn instead of `image` and `source`."""
+
+
+class Tile(NamedTuple):
+    """A picture that cells show. Its bottom left corner is at the cell's, plus `offset`."""
+
+    id: int
+    image: str
+    source: Rectangle
+    size: Vec
+    offset: Vec = (0.0, 0.0)
+    transparent: Colour | None = None
+    frames: tuple[Frame, ...] = ()
+
+
+class Cell(NamedTuple):
+    """A cell that is not empty. `transpose` swaps its tile's x and y, before the flips."""
+
+    column: int
+    row: int
+    tile: int
+    flip_x: bool
+    flip_y: bool
+    transpose: bool
+
+
+class Chunk(NamedTuple):
+    """A rectangle of cells."""
+
+    column: int
+    row: int
+    columns: int
+    rows: int
+    data: bytes
+    """A little-endian 32-bit number for each cell, row by row: 0, or a tile's id and its flips."""
+
+    def cells(self) -> Iterator[Cell]:
+        """Yield the cells that are not empty, row by row."""
+        for index, (value,) in enumerate(struct.iter_unpack("<I", self.data)):
+            if tile := value & 0x0FFF_FFFF:
+                row, column = divmod(index, self.columns)
+                flips = bool(value & 1 << 31), bool(value & 1 << 30), bool(value & 1 << 29)
+                yield Cell(self.column + column, self.row + row, tile, *flips)
 
 
 @dataclass
 class TileLayer(Component):
-    """A grid of tiles, whose top left corner is the actor's position."""
+    """A grid of tiles. The top left corner of the cell (0, 0) is at the actor's position.
+
+    The fields that a Sprite also has mean the same here.
+    """
 
     name: str = ""
+    cell_size: Vec = (32.0, 32.0)
+    chunks: tuple[Chunk, ...] = ()
+    tiles: tuple[Tile, ...] = ()
+    """The tiles that its cells use, cut from their tilesets. A cell with another id is blank."""
+    direction: tuple[int, int] = (1, 1)
+    """The way in which columns and rows are drawn, which shows where tiles overlap."""
+    opacity: float = 1.0
+    visible: bool = True
+    order: int = 0
+    tint: Colour = (255, 255, 255, 255)
+    parallax: Vec = (1.0, 1.0)
