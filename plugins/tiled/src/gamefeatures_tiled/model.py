@@ -1,0 +1,183 @@
+"""What Tiled's files hold, whichever format they are in. The names are those of its JSON."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+# The limits also keep out NaN and infinity.
+Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
+Length = Annotated[float, Meta(ge=0, le=1e12)]
+Whole = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
+Count = Annotated[int, Meta(ge=0, lt=2**31)]
+Gid = Annotated[int, Meta(ge=0, lt=2**32)]
+"""A tile's id among all of a map's tilesets, with its flips in the top four bits."""
+
+ID_BITS = 0x0FFF_FFFF
+FLIP_X = 1 << 31
+FLIP_Y = 1 << 30
+
+
+class Point(Struct, frozen=True):
+    x: Number = 0.0
+    y: Number = 0.0
+
+
+class Text(Struct, frozen=True):
+    text: str = ""
+
+
+class Object(Struct, frozen=True, kw_only=True):
+    id: Count = 0
+    name: str = ""
+    type: str = ""
+    x: Number = 0.0
+    y: Number = 0.0
+    width: Number = 0.0
+    height: Number = 0.0
+    rotation: Number = 0.0
+    opacity: Length = 1.0
+    visible: bool = True
+    gid: Gid = 0
+    ellipse: bool = False
+    capsule: bool = False
+    point: bool = False
+    polygon: tuple[Point, ...] = ()
+    polyline: tuple[Point, ...] = ()
+    text: Text | None = None
+
+    @property
+    def shape(self) -> str:
+        shapes = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
+        drawn = (shape for shape in shapes if getattr(self, shape))
+        return "tile" if self.gid else next(drawn, "rectangle")
+
+
+class Pictured(Struct, frozen=True, kw_only=True):
+    image: str = ""
+    imagewidth: Count = 0
+    imageheight: Count = 0
+    transparentcolor: str = ""
+    properties: Any = []
+
+
+class Chunk(Struct, frozen=True, kw_only=True):
+    x: Whole = 0
+    y: Whole = 0
+    width: Count
+    height: Count
+    data: str | list[Gid]
+
+
+class Layer(Pictured, frozen=True, kw_only=True):
+    type: Literal["tilelayer", "objectgroup", "imagelayer", "group"] = "objectgroup"
+    name: str = ""
+    x: Number = 0.0
+    y: Number = 0.0
+    offsetx: Number = 0.0
+    offsety: Number = 0.0
+    parallaxx: Number = 1.0
+    parallaxy: Number = 1.0
+    opacity: Length = 1.0
+    visible: bool = True
+    tintcolor: str = ""
+    repeatx: bool = False
+    repeaty: bool = False
+    draworder: str = "topdown"
+    width: Count = 0
+    height: Count = 0
+    encoding: Literal["", "csv", "base64"] = ""
+    compression: Literal["", "zlib", "gzip", "zstd"] = ""
+    data: str | list[Gid] | None = None
+    chunks: tuple[Chunk, ...] = ()
+    # These are checked one at a time, so that a message can name the layer or the object.
+    layers: tuple[dict[str, Any], ...] = ()
+    objects: tuple[dict[str, Any], ...] = ()
+
+
+class Frame(Struct, frozen=True):
+    tileid: Count
+    duration: Length
+
+
+class Tile(Pictured, frozen=True, kw_only=True):
+    id: Count
+    type: str = ""
+    class_: str = msgspec.field(name="class", default="")
+    x: Count = 0
+    y: Count = 0
+    width: Count = 0
+    height: Count = 0
+    animation: tuple[Frame, ...] = ()
+    objectgroup: Layer | None = None
+
+
+class Tileset(Pictured, frozen=True, kw_only=True):
+    name: str = ""
+    tilewidth: Count
+    tileheight: Count
+    margin: Count = 0
+    spacing: Count = 0
+    tileoffset: Point = Point()
+    objectalignment: str = "unspecified"
+    tilerendersize: str = "tile"
+    fillmode: str = "stretch"
+    tiles: tuple[Tile, ...] = ()
+
+
+class TilesetUse(Struct, frozen=True):
+    firstgid: Annotated[int, Meta(ge=1, le=ID_BITS)]
+    source: str = ""
+
+
+class Template(Struct, frozen=True):
+    object: dict[str, Any]
+    tileset: dict[str, Any] | None = None
+
+
+class Map(Struct, frozen=True, kw_only=True):
+    orientation: str = "orthogonal"
+    renderorder: str = "right-down"
+    width: Count
+    height: Count
+    tilewidth: Annotated[int, Meta(ge=1, lt=2**31)]
+    tileheight: Annotated[int, Meta(ge=1, lt=2**31)]
+    infinite: bool = False
+    properties: Any = []
+    tilesets: tuple[dict[str, Any], ...] = ()
+    layers: tuple[dict[str, Any], ...] = ()
+
+
+class Streamed(Struct, frozen=True, kw_only=True, rename="camel"):
+    """The keys that this plugin adds to a world's maps and patterns."""
+
+    layer: str = ""
+    distance: Length | None = None
+    picture: str = ""
+    bounds: tuple[Number, Number, Number, Number] | None = None
+
+
+class WorldMap(Streamed, frozen=True, kw_only=True):
+    file_name: Annotated[str, Meta(min_length=1)]
+    x: Number = 0.0
+    y: Number = 0.0
+    width: Length = 0.0
+    height: Length = 0.0
+
+
+class WorldPattern(Streamed, frozen=True, kw_only=True):
+    regexp: str
+    multiplier_x: Number = 1.0
+    multiplier_y: Number = 1.0
+    offset_x: Number = 0.0
+    offset_y: Number = 0.0
+    map_width: Length = 0.0
+    map_height: Length = 0.0
+
+
+class World(Struct, frozen=True, kw_only=True):
+    maps: tuple[WorldMap, ...] = ()
+    patterns: tuple[WorldPattern, ...] = ()
+    layers: dict[str, Length] = {}
+    experience: str = ""
+    properties: Any = []

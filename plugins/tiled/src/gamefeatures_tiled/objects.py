@@ -1,0 +1,91 @@
+"""Objects, with what they inherit from their templates and tiles."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from gamefeatures import DataError
+from gamefeatures_tiled import model
+from gamefeatures_tiled.documents import checked, read_document
+from gamefeatures_tiled.properties import Properties, plain_properties
+from gamefeatures_tiled.sources import Source
+from gamefeatures_tiled.tilesets import Tile, Tileset, Tilesets
+from gamefeatures_tiled.tmx import Table
+
+_SHAPES = frozenset(("ellipse", "capsule", "point", "polygon", "polyline", "text"))
+_INHERITED_IF_BLANK = ("name", "type", "class", "width", "height", "gid")
+
+
+class Object(NamedTuple):
+    data: model.Object
+    properties: Properties
+    tile: Tile | None
+
+
+class _Template(NamedTuple):
+    values: Table
+    properties: Properties
+    tile: Tile | None
+
+
+class ObjectReader:
+    """Serves one map, and reads each of its templates and tilesets once."""
+
+    def __init__(self) -> None:
+        self.opened: dict[str, Tileset] = {}
+        self._templates: dict[tuple[str, str], _Template] = {}
+
+    def read(self, table: Table, source: Source, tilesets: Tilesets | None, place: str) -> Object:
+        place = f"{place}, object {table.get('id', 0)!s:.20}"
+        own = _written(table)
+        base = self._template(table.get("template"), source, place)
+        inherited = base.values
+        if not _SHAPES.isdisjoint(own):
+            inherited = {key: value for key, value in inherited.items() if key not in _SHAPES}
+        data = checked(inherited | own, model.Object, place)
+        properties = base.properties | plain_properties(table.get("properties", []), place)
+        # A template's gid counts in the template's tileset, not in the map's.
+        tile = tilesets.tile(data.gid, place) if tilesets and "gid" in own else base.tile
+        if tile is None:
+            return Object(data, properties, None)
+        data = replace(
+            data,
+            type=data.type or tile.data.type or tile.data.class_,
+            width=data.width or tile.size[0],
+            height=data.height or tile.size[1],
+        )
+        return Object(data, tile.properties | properties, tile)
+
+    def collision_shapes(self, tile: Tile) -> list[model.Object]:
+        group = tile.data.objectgroup
+        tables = group.objects if group else ()
+        return [self.read(each, tile.tileset.source, None, tile.place).data for each in tables]
+
+    def _template(self, reference: object, source: Source, place: str) -> _Template:
+        if not reference:
+            return _Template({}, {}, None)
+        if not isinstance(reference, str):
+            raise DataError(f"{place}: `template` must be a path.")
+        if (key := (source.path, reference)) not in self._templates:
+            file = source.find(reference, "template", place)
+            template = checked(read_document(file, "template"), model.Template, str(file))
+            values, here = _written(template.object), f"{file}, object"
+            gid = checked(values, model.Object, here).gid
+            tilesets = Tilesets([template.tileset] if template.tileset else [], file, self.opened)
+            self._templates[key] = _Template(
+                values,
+                plain_properties(values.get("properties", []), here),
+                tilesets.tile(gid, here) if gid else None,
+            )
+        return self._templates[key]
+
+
+def _written(table: Table) -> Table:
+    """Return the values that an object gives itself."""
+    own = dict(table)
+    for key in _INHERITED_IF_BLANK:
+        if own.get(key) in (("", 0, "0") if key in ("width", "height", "gid") else ("",)):
+            del own[key]
+    if "class" in own:  # Tiled 1.9's word for it.
+        own["type"] = own.pop("class")
+    return own

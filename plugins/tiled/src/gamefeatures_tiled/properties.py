@@ -1,0 +1,74 @@
+"""Custom properties, as plain values."""
+
+import math
+import re
+from typing import Any
+
+from gamefeatures import DataError
+
+Properties = dict[str, Any]
+
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+def plain_properties(written: object, place: str) -> Properties:
+    """Return values by name. A class becomes a dict, and a reference to an object its id."""
+    if isinstance(written, dict):  # JSON before Tiled 1.2, and a class's members in JSON.
+        written = [{"name": name, "value": value} for name, value in written.items()]
+    if not isinstance(written, list):
+        raise DataError(f"{place}: `properties` must be a list.")
+    found = {}
+    for entry in written:
+        if not (isinstance(entry, dict) and isinstance(name := entry.get("name"), str)):
+            raise DataError(f"{place}: a property has no name.")
+        found[name] = _plain(entry, f'{place}, property "{name}"')
+    return found
+
+
+def lookup(properties: Properties, name: str) -> Any:
+    """Return one of the properties that this plugin gives a meaning, in any case, or None."""
+    return next((value for key, value in properties.items() if key.casefold() == name), None)
+
+
+def solidity(properties: Properties, place: str, inherited: bool | None = None) -> bool | None:
+    """Return what `solid` says. Text counts too, since a new property in Tiled is text."""
+    value = lookup(properties, "solid")
+    if value is None or value == "":
+        return inherited
+    if (truth := _TRUTH.get(str(value).strip().lower())) is None:
+        raise DataError(f'{place}, property "solid": expected true or false, got {value!r:.40}.')
+    return truth
+
+
+def colour(text: str, place: str) -> tuple[int, int, int, int] | None:
+    """Return `#AARRGGBB` or `#RRGGBB` as red, green, blue and alpha."""
+    if not text:
+        return None
+    if not re.fullmatch(r"#?([0-9a-fA-F]{2}){3,4}", text):
+        raise DataError(f"{place}: {text!r:.40} is not a colour.")
+    alpha, red, green, blue = bytes.fromhex(text.lstrip("#").rjust(8, "f"))
+    return red, green, blue, alpha
+
+
+def _plain(entry: dict[str, Any], place: str) -> Any:
+    kind, value = entry.get("type"), entry.get("value", "")
+    if "members" in entry:
+        return plain_properties(entry["members"], place)
+    if isinstance(value, dict):
+        return plain_properties(value, place)
+    if isinstance(value, list):
+        return [_plain(item if _is_typed(item) else {"value": item}, place) for item in value]
+    try:
+        if kind == "bool":
+            return _TRUTH[str(value).lower()]
+        if kind in ("int", "object") and isinstance(value, str):
+            return int(value or 0)
+        if kind == "float" and not math.isfinite(value := float(value)):
+            raise DataError(f"{place}: {value} is not a finite number.")
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise DataError(f"{place}: {value!r:.40} is not of the type {kind}.") from None
+    return value
+
+
+def _is_typed(item: object) -> bool:
+    return isinstance(item, dict) and "type" in item and ("value" in item or "members" in item)
