@@ -1,4 +1,4 @@
-"""Random activations, failures, spawns, deaths and changes of experience leave no trace."""
+"""Random activations, failures, spawns, deaths, travels and changes of experience leave no trace."""
 
 import re
 import sys
@@ -103,6 +103,8 @@ def adding(component, to="Pawn"):
 
 RAGE = '{ type = "AddAbilities", to = "%s", abilities = ["@:Rage"] }'
 METER = '{ type = "AddWidgets", widgets = [{ type = "@:Meter", slot = "HUD.Slot.Top" }] }'
+ANNEX = '{ type = "AddLevels", levels = [{ map = "/modes/room" }] }'
+VIGOUR = '{ type = "AddAbilities", to = "Pawn", effects = [{ duration = 0.05, grants = ["HUD"] }] }'
 FEATURES = {
     "armour": ("settings.weight = 1", [adding('"@:Armour"')]),
     "twin": ('patches."armour/settings".weight = 2', [adding('"@:Armour"'), METER]),
@@ -114,9 +116,11 @@ FEATURES = {
     "rage": ('optional = ["polish"]', [RAGE % "Pawn", RAGE % "PlayerState"]),
     "calm": ('conflicts = ["rage"]\npatches."modes/knight".tags = ["HUD"]', [METER]),
     "busy": ("", ['{ type = "SpawnActors", actors = [{ type = "Pawn" }] }', '{ type = "@:Busy" }']),
+    "annex": ("", [ANNEX, VIGOUR]),
     "rival": ('requires = ["twin"]', ['{ type = "@:Busy" }']),
 }
 MODES = {
+    "maps/room.toml": 'actors = [{ type = "Pawn" }]',
     "pawns/knight.toml": 'components = ["@:Polish"]',
     "action_sets/hud.toml": f"actions = [{METER}]",
     "experiences/joust.toml": 'enable = ["polish", "rage", "busy"]\npawn = "modes/knight"',
@@ -198,6 +202,20 @@ class Machine(RuleBasedStateMachine):
     )
     def change_experience(self, index, experience, in_tick, failing):
         self.attempt(index, in_tick, failing, lambda: self.games[index].set_experience(experience))
+
+    @rule(
+        index=games,
+        experience=st.sampled_from(EXPERIENCES),
+        seamless=st.booleans(),
+        in_tick=st.booleans(),
+        failing=st.sampled_from([None, None, "action", "component"]),
+    )
+    def travel(self, index, experience, seamless, in_tick, failing):
+        game, url = self.games[index], f"?experience={experience}"
+        self.attempt(index, in_tick, failing, lambda: game.travel(url, seamless=seamless))
+        if self.extras[index].closed:
+            self.extras[index] = game.world.scope.child()
+            (self.players[index],) = (each for each in game.players if not each.bot)
 
     @rule(index=games)
     def spawn(self, index):

@@ -91,11 +91,11 @@ def memory_after_travels(engine):
     game.add_player("Ada")
     tracemalloc.start()
     readings = {}
-    for number in range(1, 221):
+    for number in range(1, 302):
         game.players[0].pawn.keep(game.world.scope)
         game.travel(["fire_weapon", "auto_run", "pads"][number % 3], seamless=number % 4 > 0)
         game.advance(ticks=5)
-        if number in (19, 220):
+        if number in (97, 301):  # The same map, once Python's own caches have filled.
             readings[number] = memory_in_use()
     tracemalloc.stop()
     return readings.values()
@@ -115,9 +115,7 @@ def main():
     print(f"  and the list of 10,000 tiles takes {listing / 2**20:.1f} MiB")
     print(f"Slowest tick to the median:        {slowest / median:.2f} (at most 3)")
     print(f"  {slowest * 1000:.2f} ms and {median * 1000:.2f} ms, with {PAWNS} running heroes")
-    print(
-        f"Memory after 200 more travels:     {(late - early) / 1024:+.0f} KiB on {early // 1024} KiB"
-    )
+    print(f"Memory after 204 more travels:     {late / early:.2f} (of {early // 1024} KiB)")
 
 
 if __name__ == "__main__":

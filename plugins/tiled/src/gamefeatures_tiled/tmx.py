@@ -45,10 +45,10 @@ def _properties(element: Element) -> list[Table]:
 
 
 def _property(element: Element) -> Table:
-    table: Table = dict(element.attrib)
-    if table.get("type") == "class":
+    table: Table = {"type": "string", **element.attrib}
+    if table["type"] == "class":
         table["members"] = _properties(element)
-    elif table.get("type") == "list":
+    elif table["type"] == "list":
         table["value"] = [_property(each) for each in element.findall("item")]
     else:
         # Text of several lines is the element's content.
