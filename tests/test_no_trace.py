@@ -1,4 +1,4 @@
-"""Random activations, failures, spawns, deaths, travels and changes of experience leave no trace."""
+"""Random activations, failures, spawns, deaths, travels and new experiences leave no trace."""
 
 import re
 import sys
