@@ -36,7 +36,7 @@ from gamefeatures.features.lease import Lease
 from gamefeatures.features.requests import LoadState, Request
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.game import Game
-from gamefeatures.hud.elements import Bar, Button, Column, Element, Image, Row, Text
+from gamefeatures.hud.elements import Bar, Button, Column, Element, Image, Pin, Row, Text
 from gamefeatures.hud.widget import Slot, Widget
 from gamefeatures.players.actors import (
     Controller,
@@ -115,6 +115,7 @@ __all__ = [
     "Outcome",
     "Pawn",
     "PawnData",
+    "Pin",
     "Placement",
     "PlayerStart",
     "PlayerState",

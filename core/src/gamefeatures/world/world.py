@@ -134,6 +134,10 @@ class World:
         """Return the actors of a class, or those that have a component, oldest first."""
         return self._population.matching(target)
 
+    def actor(self, actor_id: int) -> Actor | None:
+        """Return the actor with this id, or None if it has gone."""
+        return self._population.actors.get(actor_id)
+
     @overload
     def each(self, scope: Scope, target: type[A], call: Callable[[A, Scope], object]) -> None: ...
     @overload

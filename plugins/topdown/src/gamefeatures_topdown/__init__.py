@@ -1,7 +1,9 @@
 """Top-down 2D movement, collision and rays. x grows to the right, and y downwards."""
 
+from gamefeatures_topdown.camera import Camera
 from gamefeatures_topdown.collider import Collider, Wall, position_of
 from gamefeatures_topdown.grid import Grid
+from gamefeatures_topdown.looks import AddLooks, Glow, Look, LookShown, Particles
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
 from gamefeatures_topdown.portal import Portal
@@ -10,19 +12,25 @@ from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
 from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
 
 __all__ = [
+    "AddLooks",
     "Body",
+    "Camera",
     "Cell",
     "Chunk",
     "Circle",
     "Collider",
     "Frame",
+    "Glow",
     "Grid",
     "Hit",
     "ImageFile",
+    "Look",
+    "LookShown",
     "Move",
     "Mover",
     "OverlapBegan",
     "OverlapEnded",
+    "Particles",
     "Polygon",
     "Portal",
     "Space",

@@ -51,7 +51,7 @@ class Sprite(Component):
     """A picture, centred on the actor's position. It is scaled, flipped, and then rotated."""
 
     image: str = ""
-    """An ImageFile, if it comes from a map."""
+    """A `feature/path`; or an ImageFile, if it comes from a map."""
     source: Rectangle | None = None
     """The part of the image to draw. By default, all of it."""
     size: Vec | None = None
@@ -60,6 +60,8 @@ class Sprite(Component):
     flip_y: bool = False
     rotation: float = 0.0
     """Degrees, clockwise."""
+    faces: bool = False
+    """Whether it also turns with its actor's Mover. Draw such a picture facing right."""
     opacity: float = 1.0
     visible: bool = True
     order: int = 0

@@ -1,0 +1,1 @@
+"""A window for top-down games: devices, drawing, sound and menus."""

@@ -1,0 +1,1 @@
+"""Cards that open the doors and chests of their colour."""

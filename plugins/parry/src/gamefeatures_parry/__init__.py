@@ -1,0 +1,1 @@
+"""Send slow projectiles back where they came from."""

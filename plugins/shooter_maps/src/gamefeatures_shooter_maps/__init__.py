@@ -1,0 +1,1 @@
+"""Arenas and a streamed world for the shooter."""
