@@ -15,7 +15,7 @@ from gamefeatures.basics.errors import (
 )
 from gamefeatures.basics.scope import Scope
 from gamefeatures.basics.tags import check_tag, is_under, tag_key
-from gamefeatures.hud.elements import Column, Element, as_text, buttons
+from gamefeatures.hud.elements import Button, Column, Element, as_text, buttons
 from gamefeatures.hud.widget import Slot, Widget
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ class _Placed:
     priority: int
     serial: int
     scope: Scope
+    buttons: tuple[Button, ...] = ()
+    viewed: int = 0
 
 
 class Hud:
@@ -97,19 +99,27 @@ class Hud:
         top = self._top(_LAYER_KEYS[1:])
         return top.widget if top else None
 
-    def click(self, label: str) -> None:
-        """Press the button with this label, among those that take input."""
+    def click(self, button: Button | str) -> None:
+        """Press a button that takes input: one from a view, or the one with this label."""
+        label = button if isinstance(button, str) else button.label
+        maker = self._maker(button)
         menu = self._top(_LAYER_KEYS[1:])
         shown = [menu] if menu else self._game_widgets()
         found = {
-            button.label: (placed, button)
+            each.label: each
             for placed in reversed(shown)
-            for button in buttons(self._view(placed) or "")
+            for each in buttons(self._view(placed) or "")
         }
         if label not in found:
             raise NotFoundError(f'No button "{label}" takes input.{did_you_mean(label, found)}')
-        placed, button = found[label]
-        self._guard(placed, f"button {label!r}", button.on_click)
+        pressed = found[label] if isinstance(button, str) else button
+        if maker := maker or self._maker(found[label]):
+            self._guard(maker, f"button {label!r}", pressed.on_click)
+
+    def _maker(self, button: Button | str) -> _Placed | None:
+        """Return the widget that made a button, not one that shows it in a slot and ends later."""
+        holders = [p for p in self._placed.values() if any(each is button for each in p.buttons)]
+        return min(holders, key=lambda placed: placed.viewed, default=None)
 
     def _send(self, tags: list[str]) -> None:
         for tag in tags:
@@ -166,6 +176,7 @@ class Hud:
         def checked_view() -> Element:
             view = placed.widget.view()
             as_text(view)
+            placed.buttons, placed.viewed = tuple(buttons(view)), next(self._serials)
             return view
 
         return self._guard(placed, "view", checked_view)
