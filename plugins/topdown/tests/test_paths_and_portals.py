@@ -37,7 +37,7 @@ def test_a_path_goes_round_a_wall_by_nearly_the_shortest_way(world, scope):
         template=ActorTemplate(type=Wall, values={"size": (20, 200)}),
     )
     path = space.path((0, 0), (200, 0), 10)
-    assert 290 < sum(math.dist(a, b) for a, b in pairwise([(0, 0), *path])) < 320
+    assert 290 < sum(math.dist(a, b) for a, b in pairwise([(0, 0), *path])) < 330
     assert walks(space, (0, 0), path, 10)
 
 

@@ -1,23 +1,49 @@
 """A top-down shooter, made of features."""
 
-from shooter_core.equipment import Equipment, Weapon
-from shooter_core.health import Damaged, Eliminated, Healed, Health
-from shooter_core.match import Match
-from shooter_core.steering import AutoRun, Steering
-from shooter_core.weapon_abilities import Fire, Reload, Rounds, SelectWeapon
+from shooter_core.equipment import Equipment, GiveWeapon
+from shooter_core.health import Damaged, Eliminated, Healed, Health, hurt
+from shooter_core.hud.hero import AbilityIcon
+from shooter_core.match import Match, Scored
+from shooter_core.news import Announced
+from shooter_core.objectives import Objective
+from shooter_core.pickups import Pickup
+from shooter_core.projectiles import Projectile, ProjectileArrived
+from shooter_core.referee import PlayMatch, ScoreEliminations
+from shooter_core.respawning import ShooterMode
+from shooter_core.steering import Steering
+from shooter_core.teams import Member, Team, are_allies, colour_of, player_of, team_of, teams_in
+from shooter_core.weapon import Weapon
+from shooter_core.weapon_abilities import Fire, Reload, Rounds
 
 __all__ = [
-    "AutoRun",
+    "AbilityIcon",
+    "Announced",
     "Damaged",
     "Eliminated",
     "Equipment",
     "Fire",
+    "GiveWeapon",
     "Healed",
     "Health",
     "Match",
+    "Member",
+    "Objective",
+    "Pickup",
+    "PlayMatch",
+    "Projectile",
+    "ProjectileArrived",
     "Reload",
     "Rounds",
-    "SelectWeapon",
+    "ScoreEliminations",
+    "Scored",
+    "ShooterMode",
     "Steering",
+    "Team",
     "Weapon",
+    "are_allies",
+    "colour_of",
+    "hurt",
+    "player_of",
+    "team_of",
+    "teams_in",
 ]

@@ -1,90 +1,155 @@
-"""Weapons as data, and the component that carries them."""
+"""The weapons that an actor carries."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Literal
 
-from msgspec import Meta
+from gamefeatures import Abilities, Component, Scope, World, WorldAction, replicated
+from shooter_core.weapon import Weapon, WeaponId
 
-from gamefeatures import Abilities, Component, Refers, Scope, Tag, replicated
-
-Count = Annotated[int, Meta(ge=0)]
-Amount = Annotated[float, Meta(ge=0, le=1e9)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Weapon:
-    """A file under `weapons/`."""
-
-    name: str
-    damage: Amount
-    magazine: Count
-    reserve: Count
-    interval: Amount
-    """Seconds from one shot to the next."""
-    reload_seconds: Amount
-    range: Amount
-    pellets: Annotated[int, Meta(ge=1)] = 1
-    fan_degrees: Amount = 0.0
-    """The angle over which the pellets are spaced."""
-    tags: tuple[Tag, ...] = ()
-    """Held, like the ability sets, while the weapon is in hand."""
-    ability_sets: tuple[Annotated[str, Refers("ability_sets")], ...] = ()
+_COOLING_SECONDS = 0.4
 
 
 @dataclass
 class Equipment(Component):
     """Weapons in slots, counted from 1, each with its own rounds."""
 
-    weapons: tuple[Annotated[str, Refers("weapons")], ...] = replicated(())
+    weapons: tuple[WeaponId, ...] = replicated(())
+    """Its own. Those that it is given follow them."""
+    given: tuple[str, ...] = replicated(())
     slot: int = replicated(1)
     # Rounds are counted as what is gone, so a patch to a weapon's capacity needs no repair here.
-    fired: dict[int, int] = replicated({}, to="owner")
-    drawn: dict[int, int] = replicated({}, to="owner")
+    fired: dict[str, int] = replicated({}, to="owner")
+    drawn: dict[str, int] = replicated({}, to="owner")
+    heat: float = replicated(0.0, to="owner")
+    """How far sustained fire has come, from 0 to 1. It starts to cool at `hot_until`."""
+    hot_until: float = replicated(0.0, to="owner")
 
     def __post_init__(self) -> None:
         if not 1 <= self.slot <= len(self.weapons):
             raise ValueError(f"there is no weapon in slot {self.slot} of {len(self.weapons)}")
 
+    def initialize(self) -> None:
+        self._givers: dict[str, list[Scope]] = {}
+        self._in_hand: Scope | None = None
+        self._scope: Scope | None = None
+
     def begin_play(self, scope: Scope) -> None:
         self._scope = scope
-        self._in_hand = scope.child()
+        self.given = tuple(self._givers)  # What was inherited has no giver to take it back.
+        self.slot = self.slot if self.slot <= len(self.carried) else 1
         self._take_up()
+
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The id of the weapon in each slot."""
+        return self.weapons + self.given
 
     @property
     def weapon(self) -> Weapon:
         """The weapon in hand."""
-        return self.world.data(self.weapons[self.slot - 1], Weapon)
+        return self.world.data(self.carried[self.slot - 1], Weapon)
 
     @property
     def loaded(self) -> int:
         """Rounds in its magazine."""
-        return max(0, self.weapon.magazine - self.fired.get(self.slot, 0))
+        return self.rounds(self.carried[self.slot - 1])[0]
 
     @property
     def reserve(self) -> int:
         """Rounds left to reload it with."""
-        return max(0, self.weapon.reserve - self.drawn.get(self.slot, 0))
+        return self.rounds(self.carried[self.slot - 1])[1]
+
+    @property
+    def spread(self) -> float:
+        """The angle, in degrees, within which the next shot strays."""
+        weapon = self.weapon
+        degrees = weapon.spread_degrees + weapon.bloom_degrees * self._heat_now()
+        return degrees * Abilities.of(self.actor).value("spread", 1.0)
+
+    def rounds(self, weapon_id: str) -> tuple[int, int]:
+        """Return the rounds in a weapon's magazine, and in its reserve."""
+        weapon = self.world.data(weapon_id, Weapon)
+        return (
+            max(0, weapon.magazine - self.fired.get(weapon_id, 0)),
+            max(0, weapon.reserve - self.drawn.get(weapon_id, 0)),
+        )
+
+    def give(self, scope: Scope, weapon_id: str) -> None:
+        """Carry one more weapon until `scope` or the actor ends. Givers of one weapon share it."""
+        self.world.data(weapon_id, Weapon)
+        if weapon_id not in self.weapons:
+            gift = scope.child(until=self.actor.scope)
+            gift.defer(lambda: self._take_back(weapon_id, gift))
+            self._givers.setdefault(weapon_id, []).append(gift)
+            self.given = tuple(self._givers)
 
     def select(self, slot: int) -> None:
         """Take the weapon in a slot, which interrupts the one in hand. An empty slot is ignored."""
-        if slot != self.slot and 1 <= slot <= len(self.weapons):
+        if slot != self.slot and 1 <= slot <= len(self.carried):
             self.slot = slot
             self._take_up()
 
     def spend(self, rounds: int) -> None:
         """Take rounds out of the magazine."""
-        self.fired[self.slot] = self.weapon.magazine - max(0, self.loaded - rounds)
+        left = max(0, self.loaded - rounds)
+        self.fired[self.carried[self.slot - 1]] = self.weapon.magazine - left
+
+    def warm(self, seconds: float) -> None:
+        """Count this much time as sustained fire."""
+        self.heat = min(1.0, self._heat_now() + seconds)
+        self.hot_until = self.world.time + seconds
 
     def refill(self) -> None:
         """Move as many rounds as fit from the reserve to the magazine."""
+        held = self.carried[self.slot - 1]
         moved = min(self.weapon.magazine - self.loaded, self.reserve)
-        self.fired[self.slot] = self.weapon.magazine - self.loaded - moved
-        self.drawn[self.slot] = self.drawn.get(self.slot, 0) + moved
+        self.fired[held] = self.weapon.magazine - self.loaded - moved
+        self.drawn[held] = self.drawn.get(held, 0) + moved
+
+    def restock(self, weapon_id: str) -> None:
+        """Give a weapon all its rounds back."""
+        self.fired.pop(weapon_id, None)
+        self.drawn.pop(weapon_id, None)
+
+    def _heat_now(self) -> float:
+        return max(0.0, self.heat - max(0.0, self.world.time - self.hot_until) / _COOLING_SECONDS)
+
+    def _take_back(self, weapon_id: str, gift: Scope) -> None:
+        held = self.carried[self.slot - 1]
+        self._givers[weapon_id].remove(gift)
+        if not self._givers[weapon_id]:
+            del self._givers[weapon_id]
+            self.restock(weapon_id)
+        self.given = tuple(self._givers)
+        self.slot = self.carried.index(held) + 1 if held in self.carried else 1
+        if held == weapon_id:
+            self._take_up()
 
     def _take_up(self) -> None:
-        self._in_hand.close()
-        self._in_hand = self._scope.child()
+        if self._in_hand is not None:
+            self._in_hand.close()
+        if self._scope is None or self._scope.closed or not self.actor.alive:
+            return
+        # Under its giver, so that what the weapon fires also leaves with that feature.
+        givers = [
+            each for each in self._givers.get(self.carried[self.slot - 1], ()) if not each.closed
+        ]
+        in_hand = self._in_hand = (
+            givers[0].child(until=self._scope) if givers else self._scope.child()
+        )
         for tag in self.weapon.tags:
-            self.actor.tags.add(self._in_hand, tag)
+            self.actor.tags.add(in_hand, tag)
         for ability_set in self.weapon.ability_sets:
-            Abilities.of(self.actor).grant_set(self._in_hand, ability_set)
+            Abilities.of(self.actor).grant_set(in_hand, ability_set)
+
+
+class GiveWeapon(WorldAction, kw_only=True):
+    """Give every actor with Equipment one more weapon."""
+
+    weapon: WeaponId
+    side: Literal["both", "server", "client"] = "server"
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        world.each(scope, Equipment, lambda actor, life: actor[Equipment].give(life, self.weapon))

@@ -1,8 +1,21 @@
 """Health as attributes, and the events of losing and regaining it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
-from gamefeatures import Abilities, Actor, Attribute, AttributeChanged, Component, Scope
+from gamefeatures import (
+    Abilities,
+    Actor,
+    Attribute,
+    AttributeChanged,
+    Cause,
+    Component,
+    DataError,
+    Scope,
+)
+from shooter_core.match import Match
+from shooter_core.teams import are_allies
 
 
 @dataclass(frozen=True)
@@ -12,8 +25,11 @@ class Damaged:
     target: Actor
     amount: float
     instigator: Actor | None
+    """Who did it, if still alive. `player_of(source)` also finds one who is not."""
     tags: tuple[str, ...]
-    """The instigator's tags at that moment, such as that of its weapon."""
+    """The source's tags at that moment, such as that of its weapon."""
+    source: Actor | None
+    """What did it: the instigator itself, or something that it threw or fired."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,22 @@ class Eliminated:
 
     target: Actor
     instigator: Actor | None
+    source: Actor | None
+
+
+def harm(cause: Cause) -> float:
+    """What the effect `shooter_core/damage` adds to health."""
+    if "damage" not in cause.amounts:
+        raise DataError('This effect needs amounts={"damage": ...}.')
+    harmless = are_allies(cause.source, cause.target) or not Match.of(cause.target.world).live
+    return 0.0 if harmless else -cause.amounts["damage"]
+
+
+def hurt(scope: Scope, target: Actor, damage: float, source: Actor | None = None) -> None:
+    """Do damage to an actor, if it has Health and the rules let `source` harm it."""
+    if target.alive and Health in target:
+        amounts = {"damage": damage}
+        Abilities.of(target).apply(scope, "shooter_core/damage", source=source, amounts=amounts)
 
 
 @dataclass
@@ -38,6 +70,12 @@ class Health(Component):
     """Gives its actor the attributes `health` and `max_health`, and eliminates it at zero."""
 
     maximum: float = 100.0
+
+    @property
+    def fraction(self) -> float:
+        """How much is left, from 0 to 1."""
+        abilities = Abilities.of(self.actor)
+        return abilities.value("health", 0.0) / abilities.value("max_health", 1.0)
 
     def begin_play(self, scope: Scope) -> None:
         abilities = Abilities.of(self.actor)
@@ -49,16 +87,22 @@ class Health(Component):
         abilities.on_change(scope, "health", self._tell)
 
     def _tell(self, change: AttributeChanged) -> None:
-        cause, gain = change.cause, change.new - change.old
-        instigator = cause.source if cause else None
+        actor, world, cause, gain = self.actor, self.world, change.cause, change.new - change.old
+        source = cause.source if cause else None
+        # What a player let fly is that player's, and is never its own instigator.
+        thrown = source is not None and source.owner is not None and Health not in source
+        instigator = source.instigator if source and (thrown or source.instigator) else source
         if cause and gain < 0:
-            self.world.emit(Damaged(self.actor, -gain, instigator, cause.source_tags))
+            world.cue("Cue.Damage", actor, source, damage=-gain)
+            world.emit(Damaged(actor, -gain, instigator, cause.source_tags, source))
         elif cause:
-            self.world.emit(Healed(self.actor, gain, instigator))
-        abilities = Abilities.of(self.actor)
+            world.cue("Cue.Heal", actor, source, healing=gain)
+            world.emit(Healed(actor, gain, instigator))
+        abilities = Abilities.of(actor)
         # If a listener has changed health again, that change decides, and gets the credit.
-        is_latest = self.actor.alive and abilities.value("health") == change.new
+        is_latest = actor.alive and abilities.value("health") == change.new
         # Damage comes off the base, so a lasting bonus must not keep a spent actor alive.
         if is_latest and min(change.new, abilities.base("health")) <= 0:
-            self.world.emit(Eliminated(self.actor, instigator))
-            self.actor.destroy()
+            world.cue("Cue.Eliminated", actor, source)
+            world.emit(Eliminated(actor, instigator, source))
+            actor.destroy()

@@ -1,19 +1,48 @@
-"""The score and the clock."""
+"""The score, the clock and the phases."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gamefeatures import Component, replicated
+from gamefeatures import Component, DataError, Scope, World, check_tag, replicated
+from shooter_core.teams import teams_in
+
+WARM_UP, PLAYING, POST_GAME = "Phase.WarmUp", "Phase.Playing", "Phase.PostGame"
+OVERTIME = "Phase.Playing.Overtime"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The event sent when a team's score has changed."""
+
+    team: str
+    points: int
 
 
 @dataclass
 class Match(Component):
     """The state of the match, on the GameState."""
 
-    scores: dict[str, int] = replicated({"Red": 0, "Blue": 0})
+    points: dict[str, int] = replicated({})
+    winner: str = replicated("")
+    eliminations: int = replicated(0)
     started_at: float = replicated(0.0)
+    """The world's time at which the clock starts. During the warm-up that is still to come."""
+    ended_at: float | None = replicated(None)
+
+    @staticmethod
+    def of(world: World) -> Match:
+        """Return a world's match."""
+        return world.game.game_state[Match]
 
     def initialize(self) -> None:
         self.started_at = self.world.time
+        self._phases: dict[str, Scope] = {}
+
+    @property
+    def scores(self) -> dict[str, int]:
+        """Each team's score, by name."""
+        return {team.name: self.points.get(team.name, 0) for team in teams_in(self.world)}
 
     @property
     def score_limit(self) -> int:
@@ -24,4 +53,32 @@ class Match(Component):
     def seconds_left(self) -> float:
         """What remains of the time limit."""
         limit = float(self.world.settings["shooter_core"]["time_limit"])
-        return max(0.0, limit - (self.world.time - self.started_at))
+        now = self.world.time if self.ended_at is None else self.ended_at
+        return max(0.0, limit - max(0.0, now - self.started_at))
+
+    @property
+    def live(self) -> bool:
+        """Whether shots harm and points count: at all times but warm-up and post-game."""
+        return not (self.actor.tags.has(WARM_UP) or self.actor.tags.has(POST_GAME))
+
+    def add_score(self, team: str, points: int = 1) -> None:
+        """Give a team points, if the match is live."""
+        if team not in (scores := self.scores):
+            raise DataError(f'No team is named "{team}". There are: {", ".join(scores) or "none"}.')
+        if self.live:
+            self.points[team] = scores[team] + points
+            self.world.emit(Scored(team, points))
+
+    def start_phase(self, scope: Scope, tag: str) -> Scope:
+        """End every phase that is not an ancestor of `tag`, and give the GameState that tag.
+
+        Returns a scope that lasts as long as the phase, which `scope` also ends.
+        """
+        key, phase = check_tag(tag).casefold(), scope.child()
+        for other in reversed(list(self._phases)):
+            if not key.startswith(f"{other}.") and other in self._phases:
+                self._phases[other].close()
+        self._phases[key] = phase
+        phase.defer(lambda: self._phases.pop(key, None))
+        self.actor.tags.add(phase, tag)
+        return phase

@@ -1,5 +1,7 @@
 """From a player's axes to the movement of the hero."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from gamefeatures import Abilities, Ability, Attribute, Component, Pawn, Scope
@@ -8,9 +10,10 @@ from gamefeatures_topdown import Mover, unit
 
 @dataclass
 class Steering(Component):
-    """Moves by `Input.Move`, and faces `Input.Aim` or else the way that it moves.
+    """Moves by `Input.Move`. It faces `Input.Aim`, else `Input.AimAt`, else the way that it moves.
 
-    It gives its actor the attribute `speed`, which starts at the value of the field.
+    It gives its actor the attribute `speed`, which starts at the value of the field. While the
+    actor has `Status.Driven`, it leaves the Mover's speed and direction to whoever gave it that.
     """
 
     speed: float = 200.0
@@ -19,24 +22,40 @@ class Steering(Component):
         Abilities.of(self.actor).add_attributes(scope, speed=Attribute(self.speed, min=0))
 
     def tick(self, dt: float) -> None:
-        mover = self.actor[Mover]
-        player = self.actor.controller if isinstance(self.actor, Pawn) else None
+        actor = self.actor
+        mover = actor[Mover]
+        player = actor.controller if isinstance(actor, Pawn) else None
         if player is None:
             mover.direction = (0.0, 0.0)
             return
-        mover.speed = Abilities.of(self.actor).value("speed")
-        move, aim = player.axis("Input.Move"), player.axis("Input.Aim")
-        if any(aim) or any(move):
-            mover.facing = unit(aim if any(aim) else move)
-        running_ahead = not any(move) and self.actor.tags.has("Status.AutoRunning")
-        mover.direction = mover.facing if running_ahead else move
+        move = player.axis("Input.Move")
+        for look in (player.axis("Input.Aim"), player.axis("Input.AimAt"), move):
+            if look[0] or look[1]:
+                mover.facing = unit(look)
+                break
+        if not actor.tags.has("Status.Driven"):
+            mover.speed = Abilities.of(actor).value("speed")
+            running_ahead = not (move[0] or move[1]) and actor.tags.has("Status.AutoRunning")
+            mover.direction = mover.facing if running_ahead else move
 
 
 @dataclass
 class AutoRun(Ability):
     """Run ahead from one press to the next."""
 
+    tags = ("Ability.Use.Never",)
     grants = ("Status.AutoRunning",)
 
     async def run(self, scope: Scope) -> None:
         await self.pressed()
+
+
+@dataclass
+class Aim(Ability):
+    """Trade speed for accuracy, while the input is held."""
+
+    tags = ("Ability.Use.Never",)
+
+    async def run(self, scope: Scope) -> None:
+        self.abilities.apply(scope, "shooter_core/aiming", source=self.actor)
+        await self.released()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Annotated, Protocol
 
 import msgspec
@@ -23,7 +24,11 @@ def check_tag(tag: str) -> str:
     """Return a tag as a plain string, refusing a malformed one. A string enum gives its value."""
     if not isinstance(tag, str):
         raise DataError(f"A tag is a string such as 'Status.Sprinting', not {tag!r}.")
-    text = str.__str__(tag)
+    return _checked(str.__str__(tag))
+
+
+@lru_cache(maxsize=4096)
+def _checked(text: str) -> str:
     if found := _FORBIDDEN.search(text):
         raise DataError(f"{text!r} is not a tag: it holds {found[0]!r}.")
     if "" in text.split("."):

@@ -53,6 +53,10 @@ class Hud:
         self._player = player
         self._placed: dict[int, _Placed] = {}
         self._serials = itertools.count()
+        self._stacks: dict[str, list[_Placed]] = {}
+        self._opened: dict[str, Slot] | None = None
+        self._ranks: object = None
+        """The feature order that `_stacks` and `_opened` were worked out for."""
 
     def add(
         self, scope: Scope, widget: W, slot: str | None = None, *, priority: int | None = None
@@ -65,7 +69,8 @@ class Hud:
             raise GameFeaturesError(f'{name} needs a `slot`, such as "{SLOTS[0]}".')
         key, what = tag_key(slot), f"{name} in {check_tag(slot)}"
         life = scope.child(until=self._player.scope)
-        life._record("widget", what, lambda: self._placed.pop(id(widget)))
+        life._record("widget", what, lambda: self._take_off(widget))
+        self._ranks = None
         widget.player, widget.world = self._player, self._player.world
         priority = widget.priority if priority is None else priority
         placed = self._placed[id(widget)] = _Placed(
@@ -96,7 +101,7 @@ class Hud:
     @property
     def focus(self) -> Widget | None:
         """The widget that takes input instead of the game: the top of the highest open menu."""
-        top = self._top(_LAYER_KEYS[1:])
+        top = self._top(_LAYER_KEYS[1:]) if self._placed else None
         return top.widget if top else None
 
     def click(self, button: Button | str) -> None:
@@ -135,7 +140,21 @@ class Hud:
         inner = [placed for slot in slots for placed in self._in(slot)]
         return self._in(_LAYER_KEYS[0])[-1:] + [p for p in inner if not isinstance(p.widget, Slot)]
 
+    def _take_off(self, widget: Widget) -> None:
+        del self._placed[id(widget)]
+        self._stacks, self._opened = {}, None
+
+    def _forget_old_layout(self) -> None:
+        if self._ranks is not self._player.world._ranks:
+            self._stacks, self._opened, self._ranks = {}, None, self._player.world._ranks
+
     def _in(self, slot: str) -> list[_Placed]:
+        self._forget_old_layout()
+        if slot not in self._stacks:
+            self._stacks[slot] = self._gather(slot)
+        return self._stacks[slot]
+
+    def _gather(self, slot: str) -> list[_Placed]:
         if slot in _LAYER_KEYS:
             return [placed for placed in self._placed.values() if placed.slot == slot]
         opener = None if slot in _SLOT_KEYS else self._open_slots().get(slot)
@@ -152,7 +171,10 @@ class Hud:
 
     def _open_slots(self) -> dict[str, Slot]:
         """Return the Slot widgets that can be seen, by tag. A tag is opened only once."""
-        opened: dict[str, Slot] = {}
+        self._forget_old_layout()
+        if self._opened is not None:
+            return self._opened
+        opened = self._opened = {}
         closed = self._stacked([p for p in self._placed.values() if isinstance(p.widget, Slot)])
         while visible := [
             placed

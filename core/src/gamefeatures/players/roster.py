@@ -114,6 +114,9 @@ class Roster:
             if pawn is not None and pawn.alive and seat.recipe != self._recipe(seat):
                 seat.due_pawn = seat.player.pawn is pawn
                 self._world._lifecycle.destroy(pawn, EndReason.REMOVED)
+            elif pawn is None and seat.player.pawn is None and self._outgrew_its_pawn(seat):
+                # The rules that would have respawned a dead player may be leaving too.
+                seat.due_pawn = True
 
     def respawn(self, player: Controller) -> None:
         if id(player) not in self._seats:
@@ -153,6 +156,10 @@ class Roster:
             return data_id, data.table(data_id), tables
         except GameFeaturesError:
             return seat.recipe
+
+    def _outgrew_its_pawn(self, seat: _Seat) -> bool:
+        recipe = self._recipe(seat)
+        return seat.last_seen[0] != (recipe[0] if recipe else None)
 
     def _spawn_or_fault(self, seat: _Seat) -> None:
         try:

@@ -1,1 +1,105 @@
-"""Cards that open the doors and chests of their colour."""
+"""Cards that grant tags, and locks that ask for them.
+
+A lock does not know what a card is. Whatever gives a pawn the tag opens it, and since a tag
+implies its parents, a lock that asks for `Key` opens for `Key.Gold` too.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from gamefeatures import Actor, Element, Image, Pawn, Refers, Row, Scope, Tag, Widget
+from gamefeatures_topdown import Collider, Space, Sprite, Vec, position_of
+from shooter_core import Announced, Equipment, Pickup, team_of
+
+__all__ = ["Card", "Chest", "Door", "Lock"]
+
+COLOURS = {"key.gold": "#ffc24b", "key.green": "#5be3a1", "key.violet": "#c9a2ff"}
+
+
+def colour(key: str) -> str:
+    return COLOURS.get(key.casefold(), "#e8edf5")
+
+
+def paint(actor: Actor, key: str) -> None:
+    red, green, blue = bytes.fromhex(colour(key)[1:])
+    actor[Sprite].tint = red, green, blue, 255
+
+
+@dataclass(eq=False)
+class Card(Pickup):
+    """Grants its tag for the rest of the pawn's life."""
+
+    key: Tag = "Key.Gold"
+
+    def post_initialize(self) -> None:
+        paint(self, self.key)
+
+    def appeal(self, pawn: Pawn) -> float:
+        return 0.0 if pawn.tags.has(self.key) else 0.7
+
+    def give(self, pawn: Pawn, scope: Scope) -> None:
+        pawn.tags.add(scope, self.key)
+
+
+@dataclass(eq=False)
+class Lock(Actor):
+    """Opens once, when a pawn with its tag comes near."""
+
+    replicated = True
+
+    key: Tag = "Key.Gold"
+    size: Vec = (32.0, 32.0)
+
+    def open(self, pawn: Pawn, scope: Scope) -> None:
+        """Do what opening does. What is added under `scope` ends with the lock."""
+
+    def begin_play(self, scope: Scope) -> None:
+        paint(self, self.key)
+        self.locked = scope.child()
+        self.add(self.locked, Collider("wall", size=self.size))
+        self.world.every(self.locked, 0.1, lambda: self._try_keys(scope))
+
+    def _try_keys(self, scope: Scope) -> None:
+        for pawn in self.world[Space].within(position_of(self), max(self.size) / 2 + 12):
+            if isinstance(pawn, Pawn) and pawn.tags.has(self.key):
+                self.locked.close()  # The wall and the timer go with it.
+                self.open(pawn, scope)
+                self.world.cue("Cue.Unlock", self)
+                what, teams = self.name or "a lock", (team_of(pawn), "")
+                self.world.emit(Announced(who=pawn.name, did="opened", what=what, teams=teams))
+                return
+
+
+@dataclass(eq=False)
+class Door(Lock):
+    def pre_initialize(self) -> None:
+        self.add(self.scope, Sprite("keycards/images/door.png", size=self.size, order=2))
+
+    def open(self, pawn: Pawn, scope: Scope) -> None:
+        self[Sprite].opacity = 0.15
+
+
+@dataclass(eq=False)
+class Chest(Lock):
+    """Holds a weapon."""
+
+    weapon: Annotated[str, Refers("weapons")] = "shooter_core/marksman"
+
+    def open(self, pawn: Pawn, scope: Scope) -> None:
+        self[Sprite].image = "keycards/images/chest_open.png"
+        if equipment := pawn.get(Equipment):
+            equipment.give(scope, self.weapon)
+            equipment.select(equipment.carried.index(self.weapon) + 1)
+
+
+@dataclass
+class Wallet(Widget):
+    """The cards that the player's pawn holds."""
+
+    def view(self) -> Element:
+        tags = self.player.pawn.tags if self.player.pawn else ()
+        keys = [tag for tag in tags if tag.casefold().startswith("key.")]
+        image = "keycards/images/card.png"
+        return Row(*(Image(image, key, f"tint {colour(key)}", size=(42, 42)) for key in keys))

@@ -48,5 +48,5 @@ class Wall(Actor):
 
 def position_of(actor: Actor) -> Vec:
     """Return where an actor is in the plane. One with no position is at the origin."""
-    x, y, *_ = (*(actor.position or ()), 0.0, 0.0)
-    return x, y
+    position = actor.position or (0.0, 0.0)
+    return position[0], position[1] if len(position) > 1 else 0.0

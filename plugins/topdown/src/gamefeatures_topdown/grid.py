@@ -1,15 +1,20 @@
 """A spatial index: the cost of a question depends on what is nearby, not on the world's size."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import product
 
 from gamefeatures_topdown.shapes import Bounds, Shape, Vec
 
 Cell = tuple[int, int]
+Span = tuple[int, int, int, int]
+"""The first and the last cell of a rectangle."""
 
 # A shape that covers more cells is tested by every question instead.
 _MOST_CELLS = 4096
+_MOST_ANSWERS = 20_000
 
 
 class Grid:
@@ -21,85 +26,115 @@ class Grid:
         """Changes whenever a shape comes, moves or goes."""
         self._size = cell_size
         self._cells: dict[Cell, set[int]] = {}
+        self._spans: dict[int, Span] = {}
         self._huge: set[int] = set()
+        self._answers: dict[Span, list[int]] = {}
+        """Kept until a shape changes cells, which walls seldom do and bodies not on most ticks."""
 
     def put(self, key: int, shape: Shape) -> None:
         """Add a shape, or move the one with this key."""
-        span, old = self._span(shape.bounds), self.shapes.get(key)
-        if old is None or self._span(old.bounds) != span:
+        span = self._span(shape.bounds)
+        if self._spans.get(key) != span:
             self.discard(key)
+            self._spans[key] = span
             if _count(span) > _MOST_CELLS:
                 self._huge.add(key)
             else:
-                for cell in product(*span):
+                for cell in _cells_of(span):
                     self._cells.setdefault(cell, set()).add(key)
         self.shapes[key] = shape
         self.revision += 1
 
     def discard(self, key: int) -> None:
-        shape = self.shapes.pop(key, None)
+        self.shapes.pop(key, None)
+        self._answers.clear()
         self.revision += 1
+        span = self._spans.pop(key, None)
         if key in self._huge:
             self._huge.remove(key)
-        elif shape is not None:
-            for cell in product(*self._span(shape.bounds)):
+        elif span is not None:
+            for cell in _cells_of(span):
                 self._cells[cell].remove(key)
                 if not self._cells[cell]:
                     del self._cells[cell]
 
     def keys_near(self, bounds: Bounds) -> list[int]:
-        """Return the key of every shape that may touch `bounds`."""
+        """Return the key of every shape that may touch `bounds`. Do not change the list."""
         span = self._span(bounds)
-        if _count(span) > len(self._cells):
-            return sorted(self.shapes)
-        return sorted(self._huge.union(*(self._cells.get(cell, ()) for cell in product(*span))))
+        keys = self._answers.get(span)
+        if keys is None:
+            if len(self._answers) > _MOST_ANSWERS:
+                self._answers.clear()
+            if _count(span) > len(self._cells):
+                keys = sorted(self.shapes)
+            else:
+                keys = sorted(
+                    self._huge.union(*filter(None, map(self._cells.get, _cells_of(span))))
+                )
+            self._answers[span] = keys
+        return keys
 
     def near(self, bounds: Bounds) -> list[Shape]:
         """Return every shape that may touch `bounds`."""
-        return [self.shapes[key] for key in self.keys_near(bounds)]
+        return list(map(self.shapes.__getitem__, self.keys_near(bounds)))
 
     def first_hit(
-        self, origin: Vec, direction: Vec, distance: float, ignore: int | None = None
+        self,
+        origin: Vec,
+        direction: Vec,
+        distance: float,
+        ignore: Callable[[int], bool] | None = None,
     ) -> tuple[float, int] | None:
         """Return the distance and key of the first shape on a ray with a unit direction."""
         best: tuple[float, int] | None = None
-        seen = {ignore}
-        for keys, reached in self._along(origin, direction, distance):
-            for key in keys - seen:
-                hit = self.shapes[key].ray(origin, direction)
-                if hit is not None and hit <= distance and (best is None or (hit, key) < best):
-                    best = hit, key
-            seen |= keys
-            if best is not None and best[0] < reached:
-                break
-        return best
+        size, cells, seen = self._size, self._cells, set[int]()
+        # A ray across more cells than are in use is quicker to test against everything.
+        everything = distance / size > len(cells)
+        keys = set(self.shapes) if everything else self._huge
+        column, across, next_x, gap_x = _crossings(origin[0], direction[0], size)
+        row, down, next_y, gap_y = _crossings(origin[1], direction[1], size)
+        reached = math.inf if everything else -1.0
+        while True:
+            if keys:
+                for key in keys - seen:
+                    hit = self.shapes[key].ray(origin, direction)
+                    nearer = hit is not None and (best is None or (hit, key) < best)
+                    if (
+                        hit is not None
+                        and nearer
+                        and hit <= distance
+                        and not (ignore and ignore(key))
+                    ):
+                        best = hit, key
+                seen |= keys
+            if reached >= distance or (best is not None and best[0] < reached):
+                return best
+            keys = cells.get((column, row), _NO_KEYS)
+            if next_x < next_y:
+                reached, next_x, column = next_x, next_x + gap_x, column + across
+            else:
+                reached, next_y, row = next_y, next_y + gap_y, row + down
 
-    def _along(
-        self, origin: Vec, direction: Vec, distance: float
-    ) -> Iterator[tuple[set[int], float]]:
-        """Yield the keys in each cell of a ray, with the distance at which it leaves that cell."""
-        size = self._size
-        if distance / size > len(self._cells):
-            yield set(self.shapes), distance
-            return
-        yield self._huge, 0.0
-        cell = [math.floor(origin[0] / size), math.floor(origin[1] / size)]
-        reached = 0.0
-        while reached <= distance:
-            exits = [
-                ((index + (heading > 0)) * size - start) / heading if heading else math.inf
-                for index, start, heading in zip(cell, origin, direction, strict=True)
-            ]
-            reached = min(exits)
-            if keys := self._cells.get((cell[0], cell[1])):
-                yield keys, reached
-            axis = exits.index(reached)
-            cell[axis] += 1 if direction[axis] > 0 else -1
-
-    def _span(self, bounds: Bounds) -> tuple[range, range]:
-        left, top, right, bottom = (math.floor(edge / self._size) for edge in bounds)
-        return range(left, right + 1), range(top, bottom + 1)
+    def _span(self, bounds: Bounds) -> Span:
+        size, floor, (left, top, right, bottom) = self._size, math.floor, bounds
+        return floor(left / size), floor(top / size), floor(right / size), floor(bottom / size)
 
 
-def _count(span: tuple[range, range]) -> int:
-    return (span[0].stop - span[0].start) * (span[1].stop - span[1].start)
+_NO_KEYS: set[int] = set()
+
+
+def _crossings(start: float, heading: float, size: float) -> tuple[int, int, float, float]:
+    """Along one axis: the first cell, the step, and how far to the first and each next border."""
+    cell = math.floor(start / size)
+    if not heading:
+        return cell, 0, math.inf, math.inf
+    first = ((cell + (heading > 0)) * size - start) / heading
+    return cell, 1 if heading > 0 else -1, first, size / abs(heading)
+
+
+def _cells_of(span: Span) -> product[Cell]:
+    return product(range(span[0], span[2] + 1), range(span[1], span[3] + 1))
+
+
+def _count(span: Span) -> int:
+    return (span[2] - span[0] + 1) * (span[3] - span[1] + 1)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, Protocol
 
-from gamefeatures_topdown.shapes import Bounds, Circle, Shape, Vec
+from gamefeatures_topdown.shapes import Bounds, Shape, Vec
 
 _TOLERANCE = 1e-6
 _MOST_PUSHES = 4
@@ -36,7 +36,8 @@ def step(body: Body, move: Move, walls: Walls) -> Body:
     if not length:
         return body
     x, y = body.position
-    nearby = walls.near(Circle((x, y), 2 * radius + length).bounds)
+    reach = 2 * radius + length
+    nearby = walls.near((x - reach, y - reach, x + reach, y + reach))
     if not (nearby and radius):
         return Body((x + dx, y + dy), radius)
     # No part of the way is longer than half the radius, so the centre never crosses an outline.
@@ -55,7 +56,7 @@ def _pushed_out(point: Vec, radius: float, walls: list[Shape]) -> Vec | None:
     """Return the point moved clear of every wall, or None if it is wedged."""
     for _ in range(_MOST_PUSHES + 1):
         # The deepest first: then the seam between two flush walls does not catch.
-        distance, (nx, ny) = min(wall.clearance(point) for wall in walls)
+        distance, (nx, ny) = min([wall.clearance(point) for wall in walls])
         if (depth := radius - distance) <= _TOLERANCE:
             return point
         point = point[0] + nx * depth, point[1] + ny * depth

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from typing import NamedTuple, Self
 
-from gamefeatures import Component
+from gamefeatures import Component, replicated
 from gamefeatures_topdown.shapes import Vec
 
 Rectangle = tuple[int, int, int, int]
@@ -50,7 +50,7 @@ class Frame(NamedTuple):
 class Sprite(Component):
     """A picture, centred on the actor's position. It is scaled, flipped, and then rotated."""
 
-    image: str = ""
+    image: str = replicated("")
     """A `feature/path`; or an ImageFile, if it comes from a map."""
     source: Rectangle | None = None
     """The part of the image to draw. By default, all of it."""
@@ -58,15 +58,15 @@ class Sprite(Component):
     """By default, that of `source`."""
     flip_x: bool = False
     flip_y: bool = False
-    rotation: float = 0.0
+    rotation: float = replicated(0.0)
     """Degrees, clockwise."""
     faces: bool = False
     """Whether it also turns with its actor's Mover. Draw such a picture facing right."""
-    opacity: float = 1.0
-    visible: bool = True
+    opacity: float = replicated(1.0)
+    visible: bool = replicated(True)
     order: int = 0
     """Lower is drawn first, and then the older actor. A map's layers are all below zero."""
-    tint: Colour = (255, 255, 255, 255)
+    tint: Colour = replicated((255, 255, 255, 255))
     parallax: Vec = (1.0, 1.0)
     """How far it scrolls for each unit that the camera moves."""
     repeat: tuple[bool, bool] = (False, False)

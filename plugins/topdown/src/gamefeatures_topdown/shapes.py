@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 Vec = tuple[float, float]
 Bounds = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
 
-@dataclass(frozen=True)
-class Circle:
+class Circle(NamedTuple):
     centre: Vec
     radius: float
 
@@ -37,6 +37,10 @@ class Circle:
         reach = along * along - outside
         return along - math.sqrt(reach) if along > 0 and reach >= 0 else None
 
+    def blocks(self, start: Vec, end: Vec, radius: float) -> bool:
+        """Return whether a round body would meet the shape on its way from `start` to `end`."""
+        return _distance_to(start, end, self.centre) < self.radius + radius
+
 
 @dataclass(frozen=True)
 class Polygon:
@@ -44,10 +48,10 @@ class Polygon:
 
     points: tuple[Vec, ...]
 
-    @classmethod
-    def box(cls, centre: Vec, size: Vec) -> Polygon:
+    @staticmethod
+    def box(centre: Vec, size: Vec) -> Polygon:
         (x, y), w, h = centre, size[0] / 2, size[1] / 2
-        return cls(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
+        return _Box(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -80,6 +84,41 @@ class Polygon:
         hits = (_ray_to_edge(origin, direction, a, b) for a, b in self.edges())
         return min((hit for hit in hits if hit is not None), default=None)
 
+    def blocks(self, start: Vec, end: Vec, radius: float) -> bool:
+        """Return whether a round body would meet the shape on its way from `start` to `end`."""
+        left, top, right, bottom = self.bounds
+        length = math.dist(start, end)
+        heading = _towards(start, end, length)
+        around = left - radius, top - radius, right + radius, bottom + radius
+        if (entry := _ray_to_box(start, heading, around)) is None or entry > length:
+            return False
+        hit = self.ray(start, heading)
+        return (
+            (hit is not None and hit <= length)
+            or min(self.clearance(start)[0], self.clearance(end)[0]) < radius
+            or any(_distance_to(start, end, corner) < radius for corner in self.points)
+        )
+
+
+class _Box(Polygon):
+    """An upright rectangle. Most walls are one, and it answers several times as fast."""
+
+    def clearance(self, point: Vec) -> tuple[float, Vec]:
+        (x, y), (left, top, right, bottom) = point, self.bounds
+        dx = x - left if x < left else x - right if x > right else 0.0
+        dy = y - top if y < top else y - bottom if y > bottom else 0.0
+        if distance := math.hypot(dx, dy):
+            return distance, (dx / distance, dy / distance)
+        return max(
+            (left - x, (-1.0, 0.0)),
+            (x - right, (1.0, 0.0)),
+            (top - y, (0.0, -1.0)),
+            (y - bottom, (0.0, 1.0)),
+        )
+
+    def ray(self, origin: Vec, direction: Vec) -> float | None:
+        return _ray_to_box(origin, direction, self.bounds)
+
 
 Shape = Circle | Polygon
 
@@ -87,6 +126,8 @@ Shape = Circle | Polygon
 def overlap(one: Shape, other: Shape) -> bool:
     """Return whether two shapes share any area. Circles that only touch do not."""
     if isinstance(one, Circle):
+        if isinstance(other, Circle):
+            return math.dist(one.centre, other.centre) < one.radius + other.radius
         return other.clearance(one.centre)[0] < one.radius
     if isinstance(other, Circle):
         return overlap(other, one)
@@ -117,6 +158,24 @@ def _nearest_on(a: Vec, b: Vec, point: Vec) -> Vec:
     along = ((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / squared if squared else 0.0
     along = min(1.0, max(0.0, along))
     return a[0] + dx * along, a[1] + dy * along
+
+
+def _distance_to(a: Vec, b: Vec, point: Vec) -> float:
+    return math.dist(_nearest_on(a, b, point), point)
+
+
+def _ray_to_box(origin: Vec, direction: Vec, bounds: Bounds) -> float | None:
+    entry, leave = 0.0, math.inf
+    for axis in (0, 1):
+        low, high = bounds[axis] - origin[axis], bounds[axis + 2] - origin[axis]
+        if heading := direction[axis]:
+            near, far = (
+                (low / heading, high / heading) if heading > 0 else (high / heading, low / heading)
+            )
+            entry, leave = near if near > entry else entry, far if far < leave else leave
+        elif low > 0 or high < 0:
+            return None
+    return entry if entry <= leave else None
 
 
 def _ray_to_edge(origin: Vec, direction: Vec, a: Vec, b: Vec) -> float | None:

@@ -1,7 +1,7 @@
 """Where the colliders of one world are."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from gamefeatures import Actor, DataError, Placement, Scope, World, WorldAction
@@ -36,6 +36,8 @@ class Hit:
     actor: Actor
     point: Vec
     distance: float
+    normal: Vec
+    """The way out of what was hit."""
 
 
 class Space:
@@ -45,7 +47,7 @@ class Space:
         self.walls = Grid()
         """What `step` takes as its walls."""
         self._world = world
-        self._grids = {"wall": self.walls, "body": Grid(), "trigger": Grid()}
+        self._grids = {"wall": self.walls, "body": Grid(128), "trigger": Grid(128)}
         self._actors: dict[int, Actor] = {}
         self._pathfinders: dict[float, Pathfinder] = {}
         self._touching: dict[int, set[int]] = {}
@@ -56,22 +58,36 @@ class Space:
         direction: Vec,
         distance: float,
         *,
-        ignore: Actor | None = None,
+        ignore: Actor | Callable[[Actor], bool] | None = None,
         walls_only: bool = False,
     ) -> Hit | None:
-        """Return the first wall or body on a ray, within `distance`."""
+        """Return the first wall or body on a ray, within `distance`.
+
+        It passes through `ignore`: one actor, or those for which a function is true.
+        """
         heading = unit(direction)
         if heading == (0, 0):
             return None
-        best = None
-        for kind in ("wall",) if walls_only else ("wall", "body"):
+
+        def ignores(key: int) -> bool:
+            return ignore(self._actors[key]) if callable(ignore) else self._actors[key] is ignore
+
+        best, shape = None, None
+        for grid in (self.walls,) if walls_only else (self.walls, self._grids["body"]):
             reach = best[0] if best else distance
-            hit = self._grids[kind].first_hit(origin, heading, reach, ignore.id if ignore else None)
-            best = hit if hit and (best is None or hit[0] < reach) else best
-        if best is None:
+            hit = grid.first_hit(origin, heading, reach, ignores if ignore else None)
+            if hit and (best is None or hit[0] < reach):
+                best, shape = hit, grid.shapes[hit[1]]
+        if best is None or shape is None:
             return None
         point = origin[0] + heading[0] * best[0], origin[1] + heading[1] * best[0]
-        return Hit(self._actors[best[1]], point, best[0])
+        just_before = point[0] - heading[0] * 0.01, point[1] - heading[1] * 0.01
+        return Hit(self._actors[best[1]], point, best[0], shape.clearance(just_before)[1])
+
+    def sees(self, eye: Vec, point: Vec) -> bool:
+        """Return whether no wall stands between two points."""
+        heading = unit((point[0] - eye[0], point[1] - eye[1]))
+        return eye == point or self.walls.first_hit(eye, heading, math.dist(eye, point)) is None
 
     def overlapping(self, actor: Actor) -> list[Actor]:
         """Return the bodies and triggers that an actor overlaps, oldest first."""
@@ -132,10 +148,11 @@ class Space:
         place(actor)
 
     def _meeting(self, shape: Shape, *kinds: str) -> list[int]:
+        bounds = shape.bounds
         return [
             key
             for grid in map(self._grids.__getitem__, kinds)
-            for key in grid.keys_near(shape.bounds)
+            for key in grid.keys_near(bounds)
             if overlap(shape, grid.shapes[key])
         ]
 

@@ -1,0 +1,1 @@
+"""Bots. They play through the same input tags and axes as people."""

@@ -1,0 +1,124 @@
+"""What a bot notices, and what it decides to do."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import cast
+
+from gamefeatures import Actor, Component, Controller, Pawn, PlayerStart, Scope
+from gamefeatures_topdown import Collider, Mover, Space, Vec, position_of
+from shooter_core.bots.hands import Hands
+from shooter_core.bots.legs import Legs
+from shooter_core.health import Health
+from shooter_core.match import Match
+from shooter_core.objectives import Objective
+from shooter_core.teams import are_allies
+
+THINK_SECONDS = 0.1
+SIGHT = 430.0
+_MOST_LOOKS = 4
+_PLAN_SECONDS = 1.5
+_HUNTING = 0.5
+_ROAMING = 0.12
+_HALF_WORTH_AT = 600.0
+_ROAM_WITHIN = 1500.0
+
+
+@dataclass
+class Brain(Component):
+    """Plays for its Controller. It knows the map, but of enemies only what it has seen."""
+
+    def begin_play(self, scope: Scope) -> None:
+        self._player = cast(Controller, self.actor)
+        self._pawn_id = 0
+        self._last_seen: Vec | None = None
+        self._landmark: Vec | None = None
+        self._aim_id: int | None = None
+        self._hands = Hands(self._player)
+        scope.defer(self._hands.let_go)
+        # Out of step with each other, so that no tick has all the bots' work.
+        delay = self.world.random.random() * THINK_SECONDS
+        self.world.after(scope, delay, lambda: self.world.every(scope, THINK_SECONDS, self._think))
+
+    def _think(self) -> None:
+        pawn = self._player.pawn
+        if (
+            pawn is None
+            or Mover not in pawn
+            or Collider not in pawn
+            or not Match.of(self.world).live
+        ):
+            self._hands.let_go()
+            return
+        if pawn.id != self._pawn_id:
+            self._start_life(pawn)
+        here, now = position_of(pawn), self.world.time
+        enemy = self._enemy_in_sight(pawn, here)
+        if enemy is not None:
+            self._last_seen = position_of(enemy)
+        if now >= self._plan_at or self._legs.idle:
+            self._plan(pawn, here)
+        if enemy is not None and not self._urgent:
+            move = self._legs.circle(here, position_of(enemy), self._hands.best_distance(pawn))
+        else:
+            move = self._legs.walk(here)
+        self._player.set_axis("Input.Move", move)
+        self._hands.act(pawn, enemy, move)
+
+    def _start_life(self, pawn: Pawn) -> None:
+        self._pawn_id, self._legs = pawn.id, Legs(self.world, pawn[Collider].radius or 14.0)
+        self._last_seen = self._landmark = self._aim_id = None
+        self._urgent, self._plan_at = False, 0.0
+
+    def _enemy_in_sight(self, pawn: Pawn, here: Vec) -> Actor | None:
+        space = self.world[Space]
+        near = [
+            (math.dist(here, position_of(each)), each.id, each)
+            for each in space.within(here, SIGHT)
+        ]
+        looks = 0
+        for _, _, other in sorted(near):
+            if other is pawn or not isinstance(other, Pawn) or are_allies(other, pawn):
+                continue
+            if Health in other and space.sees(here, position_of(other)):
+                return other
+            if (looks := looks + 1) == _MOST_LOOKS:
+                break
+        return None
+
+    def _plan(self, pawn: Pawn, here: Vec) -> None:
+        """Choose where to go: the place that is worth most for its distance."""
+        random, legs = self.world.random, self._legs
+        self._plan_at = self.world.time + _PLAN_SECONDS * (0.75 + random.random() / 2)
+        if self._last_seen and legs.is_done_with(here, self._last_seen):
+            self._last_seen = None
+        if self._landmark is None or legs.is_done_with(here, self._landmark):
+            self._landmark = self._new_landmark(here)
+        best: tuple[float, float, Vec, Objective | None] = (_ROAMING, 0.0, self._landmark, None)
+        if self._last_seen:
+            best = (_HUNTING * _nearness(here, self._last_seen), 0.0, self._last_seen, None)
+        for actor in self.world.actors(Objective):
+            objective, there = actor[Objective], position_of(actor)
+            # Sticking to its choice keeps a bot from dithering between two equal ones.
+            weight = _nearness(here, there) * (1.4 if actor.id == self._aim_id else 1.0)
+            appeal = objective.appeal(pawn)
+            if appeal * weight > best[0] and not legs.cannot_reach(there):
+                best = (appeal * weight, appeal, there, objective)
+        _, appeal, goal, chosen = best
+        self._urgent, self._aim_id = appeal >= 1, chosen.actor.id if chosen else None
+        legs.go(here, goal, chosen.radius if chosen else 0.0)
+
+    def _new_landmark(self, here: Vec) -> Vec:
+        random = self.world.random
+        places = map(position_of, [*self.world.actors(PlayerStart), *self.world.actors(Objective)])
+        ranked = sorted((math.dist(here, each), each) for each in places)
+        others = [(far, each) for far, each in ranked if not self._legs.is_done_with(here, each)]
+        near = [each for far, each in others if far < _ROAM_WITHIN] or [e for _, e in others[:3]]
+        if near:
+            return random.choice(near)
+        return here[0] + random.uniform(-400, 400), here[1] + random.uniform(-400, 400)
+
+
+def _nearness(here: Vec, there: Vec) -> float:
+    return 1 / (1 + math.dist(here, there) / _HALF_WORTH_AT)

@@ -1,0 +1,48 @@
+"""Keeps as many bots in the game as the settings ask for."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from gamefeatures import Controller, DataError, Scope, SettingChanged, World, WorldAction
+from shooter_core.bots.brain import Brain
+
+_MOST_BOTS = 1000
+_NAMES = """
+    Anvil Birch Cinder Dune Ember Flint Gale Heron Indigo Juniper Kestrel Lumen Moss Nimbus Onyx
+    Pike Quartz Rook Sable Thistle Umber Vesper Wren Yarrow
+""".split()  # noqa: SIM905
+
+
+class AddBots(WorldAction, kw_only=True):
+    side: Literal["both", "server", "client"] = "server"
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        bots: list[Controller] = []
+
+        def match_setting() -> None:
+            bots[:] = [bot for bot in bots if bot.alive]
+            wanted = _wanted(world)
+            while len(bots) > wanted:
+                bots.pop().destroy()
+            while len(bots) < wanted:
+                lap, index = divmod(len(bots), len(_NAMES))
+                name = f"{_NAMES[index]} {lap + 1}" if lap else _NAMES[index]
+                bots.append(world.game.add_player(name, bot=True, scope=scope))
+                bots[-1].add(scope, Brain())
+
+        def follow(change: SettingChanged) -> None:
+            if (change.feature, change.key) == ("shooter_core", "bots"):
+                # After the tick, since a change of experience may still be called off.
+                world.after(scope, 0, match_setting)
+
+        _wanted(world)
+        world.game.when_loaded(scope, match_setting, priority=-10)
+        world.on(scope, SettingChanged, follow)
+
+
+def _wanted(world: World) -> int:
+    count: int = world.settings["shooter_core"]["bots"]
+    if not 0 <= count <= _MOST_BOTS:
+        raise DataError(f"The setting `bots` is from 0 to {_MOST_BOTS}, not {count}.")
+    return count

@@ -1,0 +1,142 @@
+"""How the player's own hero stands, and the others around it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from gamefeatures import (
+    Bar,
+    Column,
+    Element,
+    Image,
+    Pawn,
+    Pin,
+    Refusal,
+    Row,
+    Slot,
+    Text,
+    Widget,
+)
+from gamefeatures_input import Keys
+from gamefeatures_topdown import Space
+from shooter_core.equipment import Equipment
+from shooter_core.health import Health
+from shooter_core.teams import NEUTRAL, team_of, teams_in
+from shooter_core.weapon import Weapon
+
+
+@dataclass
+class HealthBar(Widget):
+    def view(self) -> Element:
+        pawn = self.player.pawn
+        if pawn is None or Health not in pawn:
+            return ""
+        health, maximum = (pawn.abilities.value(name, 0.0) for name in ("health", "max_health"))
+        style = "good" if 3 * health > maximum else "warning"
+        return Bar(math.ceil(health), math.ceil(maximum), "Health", style)
+
+
+@dataclass
+class WeaponPanel(Widget):
+    def view(self) -> Element:
+        equipment = self.player.pawn and self.player.pawn.get(Equipment)
+        if not equipment:
+            return ""
+        slots = []
+        for slot, weapon_id in enumerate(equipment.carried, 1):
+            weapon, held = self.world.data(weapon_id, Weapon), slot == equipment.slot
+            dim = "" if held else "dim"
+            icon = Image(weapon.icon, style=dim, size=(64, 24)) if weapon.icon else ""
+            label = Text(f"{slot} {weapon.name}", f"small {dim}")
+            slots.append(
+                Column(icon, label, style=f"panel tight center {'' if dim else 'selected'}")
+            )
+        low = 4 * equipment.loaded <= equipment.weapon.magazine
+        rounds = Text(
+            f"{equipment.loaded} / {equipment.reserve}", "title warning" if low else "title"
+        )
+        return Column(Row(*slots, style="tight"), rounds)
+
+
+@dataclass
+class SlotRow(Slot):
+    """A slot whose widgets stand side by side."""
+
+    def view(self) -> Element:
+        stacked = super().view()
+        return Row(*stacked.children, style="tight") if isinstance(stacked, Column) else stacked
+
+
+@dataclass
+class AbilityIcon(Widget):
+    """An ability's picture and key, which fills up as it cools down. It goes with the ability."""
+
+    slot = "HUD.Slot.Abilities"
+
+    ability: str
+    """Its name, or its class's."""
+    label: str
+    image: str
+
+    def view(self) -> Element:
+        pawn = self.player.pawn
+        granted = pawn.abilities if pawn else ()
+        ability = next((e for e in granted if self.ability in (e.name, type(e).__name__)), None)
+        if pawn is None or ability is None:
+            return ""
+        outcome, filled = pawn.abilities.can_start(self.ability), 1.0
+        if outcome.reason is Refusal.COOLDOWN:
+            whole = ability.cooldown if isinstance(ability.cooldown, int | float) else 0.0
+            filled = round(max(0.0, 1 - outcome.seconds / whole), 2) if whole else 0.0
+        keys = self.player.get(Keys)
+        bound = keys.keys_for(ability.input) if keys and ability.input else []
+        return Column(
+            Image(self.image, size=(32, 32), filled=filled),
+            Row(
+                Text(bound[0].replace("_", " ").title() if bound else "", "key"),
+                Text(self.label, "small" if filled == 1 else "small dim"),
+                style="tight",
+            ),
+            style="panel tight center",
+        )
+
+
+@dataclass
+class Reticle(Widget):
+    """Follows the pointer, and widens with the spread."""
+
+    def view(self) -> Element:
+        pawn = self.player.pawn
+        if pawn is None or (equipment := pawn.get(Equipment)) is None:
+            return ""
+        size = min(96, 26 + 2 * round(2 * equipment.spread + equipment.weapon.fan_degrees / 2))
+        cross = Pin(Image("shooter_core/images/reticle.png", "+", size=(size, size)))
+        if pawn.tags.has("Status.Reloading"):
+            hint = Text("Reloading", "small")
+        elif not equipment.loaded:
+            hint = Text("Reload" if equipment.reserve else "No ammunition", "small warning")
+        else:
+            return cross
+        return Column(cross, Pin(hint, offset=(0, 36)))
+
+
+@dataclass
+class NameTags(Widget):
+    """The names and health of the other pawns nearby."""
+
+    within: float = 720.0
+
+    def view(self) -> Element:
+        camera, own = self.player.camera, self.player.pawn
+        colours = {team.name: team.colour for team in teams_in(self.world)}
+        tags = []
+        for actor in (
+            self.world[Space].within((camera[0], camera[1]), self.within) if camera else ()
+        ):
+            if actor is not own and (health := actor.get(Health)):
+                colour = colours.get(team_of(actor), NEUTRAL)
+                name = Text(actor.name if isinstance(actor, Pawn) else "", f"small {colour}")
+                bar = Bar(round(health.fraction, 2), style=f"thin {colour}")
+                tags.append(Pin(Column(name, bar, style="tight center"), actor.id, (0, -38)))
+        return Column(*tags)

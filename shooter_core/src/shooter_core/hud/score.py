@@ -1,0 +1,139 @@
+"""How the match stands."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from gamefeatures import Bar, Column, Element, Image, Pin, Row, Scope, Text, Widget
+from shooter_core.control_points import Zone
+from shooter_core.match import OVERTIME, POST_GAME, WARM_UP, Match
+from shooter_core.news import Announced
+from shooter_core.teams import Member, Team, colour_of, teams_in
+
+
+@dataclass
+class TeamScore(Widget):
+    def view(self) -> Element:
+        match = Match.of(self.world)
+        scores = match.scores
+        sides = [
+            Column(
+                Text(team.name, f"small {team.colour}"),
+                Text(str(scores[team.name]), f"title {team.colour}"),
+                style="tight center",
+            )
+            for team in teams_in(self.world)
+        ]
+        overtime = match.actor.tags.has(OVERTIME)
+        middle = Column(
+            Text("Overtime", "title accent")
+            if overtime
+            else Text(_clock(match.seconds_left), "title"),
+            Text(f"First to {match.score_limit}" if match.score_limit > 0 else "", "small dim"),
+            style="tight center",
+        )
+        half = (len(sides) + 1) // 2
+        return Row(*sides[:half], middle, *sides[half:], style="panel wide")
+
+
+@dataclass
+class Banner(Widget):
+    """The one thing that a player most needs to know: the countdown, the result, or the wait."""
+
+    def view(self) -> Element:
+        match, now = Match.of(self.world), self.world.time
+        if match.actor.tags.has(WARM_UP):
+            count = str(max(1, math.ceil(match.started_at - now)))
+            return Column(Text("Get ready", "title"), Text(count, "huge accent"), style="center")
+        if match.actor.tags.has(POST_GAME):
+            colour = colour_of(self.world, match.winner)
+            return Text(f"{match.winner} wins" if match.winner else "Time is up", f"huge {colour}")
+        wait = self.player.state[Member].respawn_at - now
+        if self.player.pawn is None and wait > 0:
+            lines = Text("Eliminated", "huge warning"), Text(f"Back in {math.ceil(wait)}", "title")
+            return Column(*lines, style="center")
+        return ""
+
+
+@dataclass
+class Scoreboard(Widget):
+    """Everyone's record, while `Input.Scoreboard` is held and after the match."""
+
+    most: int = 10
+
+    def view(self) -> Element:
+        over = Match.of(self.world).actor.tags.has(POST_GAME)
+        if not (over or self.player.holds("Input.Scoreboard")):
+            return ""
+        tables = [self._table(team) for team in teams_in(self.world)] or [self._table(None)]
+        return Row(*tables, style="wide top")
+
+    def _table(self, team: Team | None) -> Element:
+        members = [state[Member] for state in self.world.actors(Member)]
+        members = [each for each in members if team is None or each.team == team.name]
+        members.sort(key=lambda each: (-each.eliminations, each.deaths))
+        own = self.player.state[Member]
+        members = [m for rank, m in enumerate(members) if rank < self.most or m is own]
+
+        def column(title: Text, cells: list[object], style: str) -> Column:
+            styles = ("accent" if each is own else "" for each in members)
+            return Column(title, *map(Text, map(str, cells), styles), style=style)
+
+        heading = Text(team.name, team.colour) if team else Text("Players")
+        return Row(
+            column(heading, [each.actor.name for each in members], "left"),
+            column(Text("Eliminations", "dim"), [each.eliminations for each in members], "right"),
+            column(Text("Deaths", "dim"), [each.deaths for each in members], "right"),
+            style="panel wide top",
+        )
+
+
+@dataclass
+class Feed(Widget):
+    """The latest announcements, each for a few seconds."""
+
+    seconds: float = 5.0
+    most: int = 5
+    lines: list[Row] = field(default_factory=list)
+
+    def begin_play(self, scope: Scope) -> None:
+        def show(news: Announced) -> None:
+            first, second = (colour_of(self.world, team) for team in news.teams)
+            deed = (
+                Image(news.icon, news.did, size=(44, 18)) if news.icon else Text(news.did, "small")
+            )
+            names = Text(news.who, f"small {first}"), Text(news.what, f"small {second}")
+            self.lines.append(Row(names[0], deed, names[1], style="panel tight"))
+            self.world.after(scope, self.seconds, lambda: self.lines.pop(0))
+
+        self.world.on(scope, Announced, show)
+
+    def view(self) -> Element:
+        return Column(*self.lines[-self.most :], style="tight")
+
+
+@dataclass
+class Zones(Widget):
+    """Who holds each control point: in a row, and as signs that lead to them."""
+
+    def view(self) -> Element:
+        badges, signs = [], []
+        for actor in sorted(self.world.actors(Zone), key=lambda each: each.name):
+            zone = actor[Zone]
+            colour = "warning" if zone.contested else colour_of(self.world, zone.holder)
+            taker = colour_of(self.world, zone.taker or zone.holder)
+            done = round(zone.progress, 2) if zone.taker else float(bool(zone.holder))
+            name = Text(actor.name, colour)
+            badges.append(
+                Column(name, Bar(done, style=f"thin {taker}"), style="panel tight center")
+            )
+            signs.append(Pin(Text(actor.name, f"title {colour}"), actor.id, on_screen=True))
+        return Row(*badges, *signs)
+
+
+def _clock(seconds: float) -> str:
+    if seconds == math.inf:
+        return ""
+    minutes, rest = divmod(math.ceil(round(seconds, 6)), 60)
+    return f"{minutes}:{rest:02}"

@@ -1,0 +1,23 @@
+"""Places that bots want to be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gamefeatures import Component, Pawn
+
+
+@dataclass
+class Objective(Component):
+    """Draws bots to its actor, which may move. Subclass it to say who should come, and when."""
+
+    value: float = 1.0
+    radius: float = 0.0
+    """Bots that have arrived stay within this distance. With none, they go to the very spot."""
+
+    def appeal(self, pawn: Pawn) -> float:
+        """Return how much a pawn should want to come now. It must not change the game.
+
+        0 is not at all, and hunting an enemy is about 0.5. From 1, a bot comes even under fire.
+        """
+        return self.value

@@ -1,0 +1,93 @@
+"""Things that lie about, and are taken by walking over them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gamefeatures import Actor, Pawn, Scope
+from gamefeatures_topdown import Collider, Space, Sprite
+from shooter_core.equipment import Equipment
+from shooter_core.health import Health
+from shooter_core.objectives import Objective
+from shooter_core.weapon import Weapon, WeaponId
+
+
+@dataclass(eq=False)
+class Pickup(Actor):
+    """Subclass it as a dataclass, and write `appeal` and `give`. Bots know what to do with it."""
+
+    replicated = True
+
+    respawn_seconds: float = 15.0
+
+    def appeal(self, pawn: Pawn) -> float:
+        """Return how much a pawn wants it, as an Objective would. At 0 it is left lying."""
+        return 0.5
+
+    def give(self, pawn: Pawn, scope: Scope) -> None:
+        """Hand it over. What is added under `scope` ends with the pawn or the pick-up's feature."""
+
+    def pre_initialize(self) -> None:
+        self._available = True
+        self.add(self.scope, Collider("trigger", radius=14))
+        self.add(self.scope, _Lure())
+
+    def tick(self, dt: float) -> None:
+        for other in self.world[Space].overlapping(self) if self._available else ():
+            if isinstance(other, Pawn) and self.appeal(other) > 0:
+                self._show(available=False)
+                self.world.after(self.scope, self.respawn_seconds, self._show)
+                self.world.cue("Cue.Pickup", self)
+                self.give(other, self.scope.feature.scope.child(until=other.scope))
+                return
+
+    def _show(self, available: bool = True) -> None:
+        self._available = available
+        if sprite := self.get(Sprite):
+            sprite.opacity = 1.0 if available else 0.15
+
+
+@dataclass
+class _Lure(Objective):
+    def appeal(self, pawn: Pawn) -> float:
+        pickup = self.actor
+        return pickup.appeal(pawn) if isinstance(pickup, Pickup) and pickup._available else 0.0
+
+
+@dataclass(eq=False)
+class HealthPickup(Pickup):
+    healing: float = 50.0
+
+    def appeal(self, pawn: Pawn) -> float:
+        return 2.5 * (1 - pawn[Health].fraction) ** 2 if Health in pawn else 0.0
+
+    def give(self, pawn: Pawn, scope: Scope) -> None:
+        amounts = {"healing": self.healing}
+        pawn.abilities.apply(scope, "shooter_core/heal", source=self, amounts=amounts)
+
+
+@dataclass(eq=False)
+class WeaponPickup(Pickup):
+    """Gives a weapon, or its rounds to one who has it."""
+
+    weapon: WeaponId = "shooter_core/rifle"
+
+    def post_initialize(self) -> None:
+        if (sprite := self.get(Sprite)) and not sprite.image:
+            sprite.image = self.world.data(self.weapon, Weapon).icon
+
+    def appeal(self, pawn: Pawn) -> float:
+        if (equipment := pawn.get(Equipment)) is None:
+            return 0.0
+        if self.weapon not in equipment.carried:
+            return 0.6
+        weapon = self.world.data(self.weapon, Weapon)
+        capacity = weapon.magazine + weapon.reserve
+        return 1 - sum(equipment.rounds(self.weapon)) / capacity if capacity else 0.0
+
+    def give(self, pawn: Pawn, scope: Scope) -> None:
+        equipment = pawn[Equipment]
+        if self.weapon not in equipment.carried:
+            equipment.give(scope, self.weapon)
+            equipment.select(len(equipment.carried))
+        equipment.restock(self.weapon)

@@ -1,0 +1,117 @@
+"""The rules that every mode shares: how a match begins and ends, and what is counted."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, Literal
+
+from gamefeatures import Scope, World, WorldAction
+from shooter_core.health import Eliminated
+from shooter_core.match import OVERTIME, PLAYING, POST_GAME, WARM_UP, Match, Scored
+from shooter_core.teams import Member, player_of, team_of
+
+Side = Literal["both", "server", "client"]
+
+
+class PlayMatch(WorldAction, kw_only=True):
+    """Play a new match: warm-up, play until a limit is reached, post-game, and the end."""
+
+    side: Side = "server"
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        # Only once loaded: if the change of experience fails, the old match keeps its score.
+        world.game.when_loaded(scope, _Referee(world, scope).warm_up, priority=10)
+
+
+class ScoreEliminations(WorldAction, kw_only=True):
+    """Give a team points for each enemy that it eliminates."""
+
+    points: int = 1
+    side: Side = "server"
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        def score(event: Eliminated) -> None:
+            team = team_of(event.source)
+            if team and player_of(event.target) and team != team_of(event.target):
+                Match.of(world).add_score(team, self.points)
+
+        world.on(scope, Eliminated, score)
+
+
+class KeepRecords(WorldAction):
+    """Count eliminations and deaths, and report them with the score."""
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        world.on(scope, Eliminated, _count)
+        world.game.add_report(scope, partial(_report, world))
+
+
+def _count(event: Eliminated) -> None:
+    victim, victor = player_of(event.target), player_of(event.source)
+    if victim is not None:
+        Match.of(victim.world).eliminations += 1
+        victim.state[Member].deaths += 1
+        if victor not in (None, victim):
+            victor.state[Member].eliminations += 1
+
+
+def _report(world: World) -> dict[str, Any]:
+    match = Match.of(world)
+    winner = match.winner or None
+    return {"scores": match.scores, "winner": winner, "eliminations": match.eliminations}
+
+
+class _Referee:
+    def __init__(self, world: World, scope: Scope) -> None:
+        self._world = world
+        self._scope = scope
+        self._settings = world.settings["shooter_core"]
+
+    def warm_up(self) -> None:
+        world, match = self._world, Match.of(self._world)
+        seconds = max(0.0, self._settings["warm_up_seconds"])
+        match.points, match.winner, match.eliminations = {}, "", 0
+        match.started_at, match.ended_at = world.time + seconds, None
+        for state in world.actors(Member):
+            state[Member].eliminations = state[Member].deaths = 0
+        if seconds:
+            world.after(match.start_phase(self._scope, WARM_UP), seconds, self._play)
+        else:
+            self._play()
+
+    def _play(self) -> None:
+        world, match = self._world, Match.of(self._world)
+        phase = match.start_phase(self._scope, PLAYING)
+        world.on(phase, Scored, lambda _: self._judge())
+        world.every(phase, 0.25, self._judge)
+        world.cue("Cue.Match", match.actor)
+
+    def _judge(self) -> None:
+        match = Match.of(self._world)
+        scores = match.scores
+        best = max(scores.values(), default=0)
+        if match.seconds_left and not 0 < match.score_limit <= best:
+            return
+        leaders = [team for team, score in scores.items() if score == best]
+        if len(leaders) < 2:
+            self._finish(leaders[0] if leaders else "")
+        elif not match.actor.tags.has(OVERTIME):
+            match.start_phase(self._scope, OVERTIME)
+
+    def _finish(self, winner: str) -> None:
+        world, match = self._world, Match.of(self._world)
+        match.winner, match.ended_at = winner, world.time
+        phase = match.start_phase(self._scope, POST_GAME)
+        world.after(phase, max(0.0, self._settings["post_game_seconds"]), self._move_on)
+        world.cue("Cue.Match", match.actor)
+
+    def _move_on(self) -> None:
+        game, rotation = self._world.game, list(self._settings["rotation"])
+        if not rotation:
+            game.end()
+            return
+        names = [url.partition("?")[0] for url in rotation]
+        here = names.index(game.map) if game.map in names else -1
+        game.travel(rotation[(here + 1) % len(rotation)], seamless=True, kind="partial")
+        # This world ends with the travel, so it is only still here if the map failed to load.
+        self._world.after(self._scope, 1, self.warm_up)

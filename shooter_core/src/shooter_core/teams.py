@@ -1,0 +1,106 @@
+"""Teams, and who is on whose side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from gamefeatures import (
+    Actor,
+    Component,
+    Controller,
+    DataChanged,
+    Pawn,
+    PlayerState,
+    Scope,
+    SettingChanged,
+    World,
+    WorldAction,
+    replicated,
+)
+
+NEUTRAL = "#e8edf5"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Team:
+    """A file under `teams/`. The setting `teams` lists those that play."""
+
+    name: Annotated[str, Meta(min_length=1)]
+    colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+@dataclass
+class Member(Component):
+    """A player's team and record, on the PlayerState."""
+
+    team: str = replicated("")
+    """The team's name. Empty where there are no teams."""
+    eliminations: int = replicated(0)
+    deaths: int = replicated(0)
+    respawn_at: float = replicated(0.0)
+    """The world's time at which the next pawn is due."""
+
+
+def teams_in(world: World) -> list[Team]:
+    """Return the teams that play."""
+    return [world.data(each, Team) for each in world.settings["shooter_core"]["teams"]]
+
+
+def player_of(actor: Actor | None) -> Controller | None:
+    """Return the player behind a pawn, a player's state, or something that a player let fly."""
+    for _ in range(8):  # Owners may form a loop.
+        if actor is None or isinstance(actor, Controller):
+            return actor
+        if isinstance(actor, PlayerState):
+            return actor.player
+        if isinstance(actor, Pawn) and actor.controller:
+            return actor.controller
+        actor = actor.instigator or actor.owner
+    return None
+
+
+def team_of(actor: Actor | None) -> str:
+    """Return the name of the team of the player behind an actor, or ""."""
+    player = player_of(actor)
+    member = player and player.state.get(Member)
+    return member.team if member else ""
+
+
+def are_allies(one: Actor | None, other: Actor | None) -> bool:
+    """Return whether two different players of one team are behind two actors."""
+    team = team_of(one)
+    return bool(team) and team == team_of(other) and player_of(one) is not player_of(other)
+
+
+def colour_of(world: World, team: str) -> str:
+    """Return a team's colour as "#rrggbb". What belongs to no team is pale."""
+    return next((each.colour for each in teams_in(world) if each.name == team), NEUTRAL)
+
+
+class AssignTeams(WorldAction, kw_only=True):
+    """Put each newcomer on the smallest team."""
+
+    side: Literal["both", "server", "client"] = "server"
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        teams_in(world)  # A misspelt team fails now, not when someone joins.
+        world.each(scope, Member, lambda state, _: _assign(state))
+        for change in (SettingChanged, DataChanged):
+            # After the tick, since a change of experience may still be called off.
+            world.on(scope, change, lambda _: world.after(scope, 0, partial(_reassign, world)))
+
+
+def _reassign(world: World) -> None:
+    for state in world.actors(Member):
+        _assign(state)
+
+
+def _assign(state: Actor) -> None:
+    names, member = [team.name for team in teams_in(state.world)], state[Member]
+    if member.team not in names:
+        taken = [each[Member].team for each in state.world.actors(Member)]
+        member.team = min(names, key=taken.count, default="")

@@ -1,0 +1,32 @@
+"""The look of a hero."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gamefeatures import Component
+from gamefeatures_topdown import Sprite
+from shooter_core.equipment import Equipment
+from shooter_core.teams import colour_of, team_of
+
+
+@dataclass
+class Uniform(Component):
+    """Shows the team's colour, the weapon in hand and protection, through the actor's Sprite."""
+
+    waits_for = (Sprite, Equipment)
+
+    def initialize(self) -> None:
+        self._worn: object = None
+
+    def tick(self, dt: float) -> None:
+        actor = self.actor
+        equipment, protected = actor[Equipment], actor.tags.has("Status.Protected")
+        # Looking once a second also catches a change of team, or a patch to a team or weapon.
+        wanted = equipment.slot, equipment.given, protected, int(self.world.time)
+        if wanted != self._worn:
+            self._worn, sprite = wanted, actor[Sprite]
+            red, green, blue = bytes.fromhex(colour_of(self.world, team_of(actor))[1:])
+            sprite.tint = red, green, blue, 255
+            sprite.image = equipment.weapon.held or sprite.image
+            sprite.opacity = 0.55 if protected else 1.0

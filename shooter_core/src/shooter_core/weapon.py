@@ -1,0 +1,55 @@
+"""Weapons as data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from gamefeatures import Refers, Tag
+
+Count = Annotated[int, Meta(ge=0)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]
+WeaponId = Annotated[str, Refers("weapons")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weapon:
+    """A file under `weapons/`."""
+
+    name: str
+    damage: Amount
+    """Of each pellet."""
+    magazine: Count
+    reserve: Count
+    interval: Amount
+    """Seconds from one shot to the next."""
+    reload_seconds: Amount
+    range: Amount
+    full_range: Amount | None = None
+    """Beyond this, damage falls off evenly, to `far_damage` times as much at `range`."""
+    far_damage: Amount = 0.5
+    pellets: Annotated[int, Meta(ge=1, le=100)] = 1
+    fan_degrees: Amount = 0.0
+    """The angle over which the pellets are spaced."""
+    spread_degrees: Amount = 0.0
+    """The angle within which a shot strays by chance."""
+    bloom_degrees: Amount = 0.0
+    """What sustained fire adds to that, at most. It builds up over a second."""
+    projectile: Annotated[str, Refers("actors")] | None = None
+    """The template of a Projectile to fire. Without one, a shot hits at once."""
+    tags: tuple[Tag, ...] = ()
+    """Held, like the ability sets, while the weapon is in hand."""
+    ability_sets: tuple[Annotated[str, Refers("ability_sets")], ...] = ()
+    cue: Tag = "Cue.Shot"
+    icon: str = ""
+    held: str = ""
+    """The picture of a hero who holds it. Both pictures are a `feature/path`."""
+
+    def damage_at(self, distance: float) -> float:
+        """Return what one pellet does at a distance."""
+        if self.full_range is None or distance <= self.full_range or self.range <= self.full_range:
+            return self.damage
+        fallen = min(1.0, (distance - self.full_range) / (self.range - self.full_range))
+        return self.damage * (1 + (self.far_damage - 1) * fallen)
