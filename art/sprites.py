@@ -89,6 +89,13 @@ def reticle() -> Canvas:
     return art
 
 
+def you() -> Canvas:
+    art = Canvas(16, 12)
+    art.shape(INK, [(-8, -6), (8, -6), (0, 6)])
+    art.shape(AMBER, [(-5.5, -4.6), (5.5, -4.6), (0, 3.6)])
+    return art
+
+
 def dash() -> Canvas:
     art = Canvas(32, 32)
     for x, paint in ((-12, DIM), (-4, mix(DIM, PALE, 0.5)), (4, AMBER)):
@@ -165,6 +172,7 @@ def everything() -> dict[str, Canvas]:
         "shooter_core/health": health(),
         "shooter_core/zone": zone(),
         "shooter_core/reticle": reticle(),
+        "shooter_core/you": you(),
         "shooter_dash/dash": dash(),
         "shooter_grenades/grenade": grenade(),
         "parry/parry": shield(),

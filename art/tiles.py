@@ -71,7 +71,7 @@ def prop(name: str) -> Canvas:
         art.line(wood, (5, 5), (27, 23), 3)
         art.line(wood, (5, 23), (27, 5), 3)
         return art
-    paint = "#d2a53f" if name == "barrel" else "#4c9c70"
+    paint = "#6f8fb0" if name == "barrel" else "#4c9c70"
     art.disc(faint("#000000", 0.3), 17.5, 17.5, 14.5)
     art.disc(INK, 16, 16, 14)
     art.disc(mix(paint, INK, 0.35), 16, 16, 13)

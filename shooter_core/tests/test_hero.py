@@ -2,8 +2,8 @@ import pytest
 
 from gamefeatures import Abilities, Actor, Effect, Modifier
 from gamefeatures_input import Keys
-from gamefeatures_topdown import Collider, Wall
-from shooter_core import Damaged, Equipment, Health
+from gamefeatures_topdown import Collider, Mover, Wall
+from shooter_core import Damaged, Equipment, Health, hurt
 
 FIRE, RELOAD = "Input.Weapon.Fire", "Input.Weapon.Reload"
 
@@ -43,12 +43,12 @@ def rounds(player):
 
 
 def test_the_hud_at_the_start(game, player):
-    assert player.hud.text("HUD.Slot.TeamScore") == "Red 0  Blue 0  First to 15  12:00"
+    assert player.hud.text("HUD.Slot.TeamScore") == "Red\n0  12:00\nFirst to 15  Blue\n0"
     assert player.hud.text("HUD.Slot.Health") == "Health 100 / 100"
-    assert player.hud.text("HUD.Slot.Equipment") == "[1 Rifle]  2 Pistol  3 Shotgun\n30 / 60"
+    assert player.hud.text("HUD.Slot.Equipment") == "1 Rifle  2 Pistol  3 Shotgun\n30 / 60"
     assert player.hud.text("HUD.Slot.Reticle") == "+"
     game.advance(seconds=61)
-    assert player.hud.text("HUD.Slot.Top").endswith("10:59")
+    assert "10:59" in player.hud.text("HUD.Slot.Top")
 
 
 def test_the_rifle_fires_each_interval_while_held_until_it_is_empty(game, player):
@@ -57,7 +57,7 @@ def test_the_rifle_fires_each_interval_while_held_until_it_is_empty(game, player
     assert rounds(player) == "21 / 60"
     game.advance(seconds=10)
     assert rounds(player) == "0 / 60"
-    assert player.hud.text("HUD.Slot.Reticle") == "Not enough ammunition"
+    assert player.hud.text("HUD.Slot.Reticle") == "+\nReload"
 
 
 def test_damage_carries_the_tags_of_its_source(world, scope, player, target, tap, log):
@@ -78,7 +78,7 @@ def test_reloading_takes_time_and_blocks_firing(game, player, tap):
     tap(FIRE, then=0.2)
     tap(RELOAD)
     tap(FIRE)
-    assert (rounds(player), player.hud.text("HUD.Slot.Reticle")) == ("29 / 60", "Reloading")
+    assert (rounds(player), player.hud.text("HUD.Slot.Reticle")) == ("29 / 60", "+\nReloading")
     game.advance(seconds=1.6)
     assert rounds(player) == "30 / 59"
 
@@ -105,7 +105,7 @@ def test_the_shotgun_spends_one_round_on_all_its_pellets(player, target, tap):
 def test_an_elimination_shows_in_the_feed_for_a_while(game, player, target):
     player.press(FIRE)
     game.advance(seconds=2)
-    assert (target.alive, player.hud.text("HUD.Slot.Feed")) == (False, "Ada eliminated Dummy")
+    assert (target.alive, player.hud.text("HUD.Slot.Feed")) == (False, "Ada  eliminated  Dummy")
     game.advance(seconds=5)
     assert player.hud.text("HUD.Slot.Feed") == ""
 
@@ -176,3 +176,76 @@ def test_switching_away_and_back_does_not_skip_the_interval(player, tap):
         for tag in (FIRE, "Input.Weapon.Slot2", "Input.Weapon.Slot3"):
             tap(tag)
     assert rounds(player) == "5 / 18"
+
+
+def test_damage_falls_off_with_distance(target, tap):
+    target.position = (250, 0)
+    tap("Input.Weapon.Slot3")
+    hits = []
+    target.world.on(target.world.scope, Damaged, hits.append)
+    tap(FIRE)
+    pellet = target.world.data("shooter_core/shotgun").damage_at
+    assert (pellet(100), pellet(230), pellet(320)) == (10, pytest.approx(6.5), pytest.approx(3))
+    assert 2 * pellet(250) < hits[0].amount < 6 * pellet(230)
+
+
+def test_sustained_fire_spreads_and_aiming_narrows_it_and_slows(game, player):
+    equipment = player.pawn[Equipment]
+    player.press(FIRE)
+    game.advance(seconds=2)
+    player.release(FIRE)
+    assert equipment.spread == pytest.approx(7, abs=0.3)
+    game.advance(seconds=1)
+    assert equipment.spread == 2
+    player.press("Input.Weapon.Aim")
+    game.advance(ticks=1)
+    assert (equipment.spread, player.pawn.abilities.value("speed")) == (0.6, 132)
+    player.release("Input.Weapon.Aim")
+    game.advance(ticks=1)
+    assert (equipment.spread, player.pawn.abilities.value("speed")) == (2, 220)
+
+
+@pytest.mark.parametrize(("position", "left"), [((50, 0), 55), ((-50, 0), 100), ((70, 0), 100)])
+def test_melee_strikes_what_is_near_and_in_front(target, tap, position, left):
+    target.position = position
+    tap("Input.Melee")
+    assert health(target) == left
+
+
+def test_the_hero_faces_the_pointer_unless_a_stick_aims(game, player):
+    player[Keys].move("mouse_position", 0, -80)
+    game.advance(ticks=1)
+    assert player.pawn[Mover].facing == (0, -1)
+    player[Keys].move("pad_right_stick", -1, 0)
+    game.advance(ticks=1)
+    assert player.pawn[Mover].facing == (-1, 0)
+
+
+def test_a_given_weapon_goes_with_its_last_giver(game, world, player, tap):
+    equipment, before = player.pawn[Equipment], world.ledger()
+    first, second = world.scope.child(), world.scope.child()
+    for giver in (first, second):
+        equipment.give(giver, "shooter_core/marksman")
+    tap("Input.Weapon.Slot4")
+    tap(FIRE)
+    first.close()
+    assert (equipment.weapon.name, rounds(player)) == ("Marksman", "3 / 8")
+    second.close()
+    assert (equipment.weapon.name, equipment.fired, world.ledger()) == ("Rifle", {}, before)
+
+
+def test_a_pick_up_waits_for_one_who_needs_it_and_comes_back(game, world, scope, player):
+    world.spawn(scope, Actor, template=world.data("shooter_core/health_pickup"), position=(0, 0))
+    game.advance(seconds=1)
+    hurt(scope, player.pawn, 90)
+    game.advance(seconds=14)
+    assert health(player.pawn) == 60
+    game.advance(seconds=2)
+    assert health(player.pawn) == 100
+
+
+def test_a_weapon_pick_up_restocks(game, world, scope, player, tap):
+    tap(FIRE)
+    world.spawn(scope, Actor, template=world.data("shooter_core/weapon_pickup"), position=(0, 0))
+    game.advance(ticks=2)
+    assert rounds(player) == "30 / 60"

@@ -35,7 +35,9 @@ from gamefeatures.features.hooks import hookimpl
 from gamefeatures.features.lease import Lease
 from gamefeatures.features.requests import LoadState, Request
 from gamefeatures.game.engine import Engine
+from gamefeatures.game.explanation import Explanation
 from gamefeatures.game.game import Game
+from gamefeatures.game.listings import Listing
 from gamefeatures.hud.elements import Bar, Button, Column, Element, Image, Pin, Row, Text
 from gamefeatures.hud.widget import Slot, Widget
 from gamefeatures.players.actors import (
@@ -90,6 +92,7 @@ __all__ = [
     "Element",
     "EndReason",
     "Engine",
+    "Explanation",
     "Fault",
     "FaultError",
     "Feature",
@@ -108,6 +111,7 @@ __all__ = [
     "LevelChanged",
     "LevelData",
     "LevelState",
+    "Listing",
     "LoadState",
     "MapData",
     "MapObject",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from gamefeatures import Component, Pawn
@@ -14,6 +15,8 @@ class Objective(Component):
     value: float = 1.0
     radius: float = 0.0
     """Bots that have arrived stay within this distance. With none, they go to the very spot."""
+    heard_within: float = math.inf
+    """Bots that are farther away do not consider it."""
 
     def appeal(self, pawn: Pawn) -> float:
         """Return how much a pawn should want to come now. It must not change the game.

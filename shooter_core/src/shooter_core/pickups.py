@@ -30,7 +30,7 @@ class Pickup(Actor):
     def pre_initialize(self) -> None:
         self._available = True
         self.add(self.scope, Collider("trigger", radius=14))
-        self.add(self.scope, _Lure())
+        self.add(self.scope, _Lure(heard_within=1000))
 
     def tick(self, dt: float) -> None:
         for other in self.world[Space].overlapping(self) if self._available else ():

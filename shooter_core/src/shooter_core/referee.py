@@ -112,6 +112,9 @@ class _Referee:
             return
         names = [url.partition("?")[0] for url in rotation]
         here = names.index(game.map) if game.map in names else -1
-        game.travel(rotation[(here + 1) % len(rotation)], seamless=True, kind="partial")
+        place, _, options = rotation[(here + 1) % len(rotation)].partition("?")
+        # The mode stays, unless the entry's own options, which come later, name another.
+        url = f"{place}?experience={game.experience}?{options}"
+        game.travel(url, seamless=True, kind="partial")
         # This world ends with the travel, so it is only still here if the map failed to load.
         self._world.after(self._scope, 1, self.warm_up)

@@ -94,7 +94,7 @@ class Ability(Declarable):
     survives_death: bool = False
     """Whether a grant to a player's state goes on running, and can start, without a pawn."""
 
-    _options = (
+    _settable = (
         *("name", "level", "input", "policy", "started_by", "stopped_by", "tags", "grants"),
         *("blocked_by", "requires", "blocks", "cancels", "group", "cost", "custom_costs"),
         *("cooldown", "cooldown_tag", "applies", "commit_on_start", "survives_death"),

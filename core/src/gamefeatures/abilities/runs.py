@@ -45,7 +45,7 @@ class Run:
         if self._life.closed:
             return
         try:
-            body = self._grant.ability.run(self._scope)
+            body = self._timed(self._grant.ability.run, self._scope)
         except PLUGIN_ERRORS as error:
             self.fail(error)
             return
@@ -102,6 +102,12 @@ class Run:
 
         return Wait(arm)
 
+    def _timed(self, call: Callable[[Any], object], argument: object) -> object:
+        stopwatch = self._world._stopwatch
+        if stopwatch.readers:
+            return stopwatch.time(self._scope.feature.name, call, argument)
+        return call(argument)
+
     def _ended(self) -> None:
         self.trigger = None  # It may mention an actor, which a finished run must not keep alive.
         self._grant.run_ended()
@@ -112,7 +118,7 @@ class Run:
         while values and self._body is not None and not self._life.closed:
             self._stepping = True
             try:
-                awaited = self._body.send(values.pop())
+                awaited = self._timed(self._body.send, values.pop())
                 if not self._life.closed:
                     self._arm(awaited, values)
             except StopIteration:

@@ -147,7 +147,7 @@ def decode_fields(
     `also` lists keys that the caller has taken out, and `known` the fields that it has values for.
     """
     keys = constructor_keys(cls)
-    allowed = [*keys, *getattr(cls, "_options", ())]
+    allowed = [*keys, *getattr(cls, "_settable", ())]
     for key in table:
         if key not in allowed:
             raise (place / key).error(_unknown_key(cls, key, [*also, *allowed]))

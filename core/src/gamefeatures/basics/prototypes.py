@@ -14,7 +14,7 @@ _ATOMS = (bool, int, float, str, bytes, type, FunctionType, Enum, type(None))
 class Declarable:
     """The base of classes that a data file names with `type`, beside values for their fields."""
 
-    _options: ClassVar[tuple[str, ...]] = ()
+    _settable: ClassVar[tuple[str, ...]] = ()
     """Class attributes that a data file may also set, for one instance."""
 
     def _validate(self) -> None:
@@ -45,7 +45,7 @@ def copier(prototype: D) -> Callable[[], D]:
     options = {
         name: value
         for name, value in vars(prototype).items()
-        if name in cls._options and name not in values
+        if name in cls._settable and name not in values
     }
     if not options and all(map(_is_immutable, values.values())):
         return partial(cls, **values)

@@ -5,18 +5,14 @@ from typing import Any
 
 import click
 
-from gamefeatures.basics.decode import Place
 from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.basics.urls import GameUrl
 from gamefeatures.cli.output import plugins_print_to_stderr, print_json, print_table
 from gamefeatures.cli.shared import engine_of, json_option, verbose_option
 from gamefeatures.features.feature import FeatureState
 from gamefeatures.features.manifest import files_in
 from gamefeatures.features.resolver import check_together
 from gamefeatures.game.engine import Engine
-from gamefeatures.game.experiences import experience_chain
-from gamefeatures.game.maps import OWN_FORMAT, map_endings, read_map
-from gamefeatures.game.plan import Choices
+from gamefeatures.game.maps import map_endings
 
 Row = dict[str, Any]
 
@@ -42,34 +38,13 @@ def _features(engine: Engine) -> Iterator[Row]:
 
 
 def _experiences(engine: Engine) -> Iterator[Row]:
-    library = engine.features._library
-    for name in library.ids("experiences"):
-        row: Row = {"id": name, "title": "", "description": "", "problem": None}
-        try:
-            content = experience_chain(library, name, Place(name))[-1].content
-            row |= {"title": content.title, "description": content.description}
-            engine.features._dispatcher.run(engine._plan("", Choices(name)))
-        except GameFeaturesError as error:
-            row["problem"] = str(error)
-        yield row
+    for each in engine.experiences():
+        yield {key: getattr(each, key) for key in ("id", "title", "description", "problem")}
 
 
 def _maps(engine: Engine) -> Iterator[Row]:
-    features = engine.features
-    own = set(features._library.ids("maps", (OWN_FORMAT,)))
-    for name in features._library.ids("maps", map_endings(features)):
-        row: Row = {"id": f"/{name}", "title": "", "experience": None, "problem": None}
-        try:
-            # Another format needs its reader, and listing imports nothing.
-            if name in own:
-                found = features._dispatcher.run(read_map(features, GameUrl(map=f"/{name}")))
-                row |= {"title": found.data.title, "experience": found.data.experience}
-                if found.data.experience:
-                    named_at = found.place / "experience"
-                    experience_chain(features._library, found.data.experience, named_at)
-        except GameFeaturesError as error:
-            row["problem"] = str(error)
-        yield row
+    for each in engine.maps():
+        yield {key: getattr(each, key) for key in ("id", "title", "experience", "problem")}
 
 
 _KINDS: dict[str, Callable[[Engine], Iterator[Row]]] = {

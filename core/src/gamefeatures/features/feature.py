@@ -80,6 +80,16 @@ class Feature:
         """The manifest's description."""
         return self._manifest.description
 
+    @property
+    def requires(self) -> list[str]:
+        """The names of the features that it cannot do without."""
+        return [each.name for each in self._manifest.requires]
+
+    @property
+    def plays(self) -> bool:
+        """Whether its manifest has actions or patches, so that enabling it changes a game."""
+        return bool(self._manifest.actions or self._manifest.patches)
+
     @cached_property
     def files(self) -> Traversable:
         """The feature's package folder, which may lie inside a zip file."""

@@ -72,6 +72,7 @@ class Manifest:
     side: Side = "both"
     initial_state: Literal["installed", "registered", "loaded", "active"] = "registered"
     hooks: str = ""
+    first_map: str = ""
     provides: Provides = field(default_factory=Provides)
     preload: Preload = field(default_factory=Preload)
     tags: Table = field(default_factory=dict)

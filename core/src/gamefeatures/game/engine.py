@@ -10,7 +10,9 @@ from gamefeatures.basics.errors import FeatureError, GameFeaturesError
 from gamefeatures.features.locating import FeatureUrl
 from gamefeatures.features.requests import Job
 from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.game import listings
 from gamefeatures.game.builtins import BUILTINS
+from gamefeatures.game.explanation import Explanation, explanation
 from gamefeatures.game.game import Game, as_list
 from gamefeatures.game.plan import Choices, Plan, plan_game
 from gamefeatures.game.project import PROJECT_FILE, Project, read_project
@@ -98,6 +100,26 @@ class Engine:
             game._shut_down()
             raise
         return game
+
+    def explain(
+        self,
+        url: str = "",
+        *,
+        experience: str | None = None,
+        enable: Iterable[FeatureUrl] = (),
+        disable: Iterable[str] = (),
+    ) -> Explanation:
+        """Return what `open` would start, and why. It imports no feature but the map's reader."""
+        planning = self._plan(url, Choices(experience, as_list(enable), as_list(disable)))
+        return explanation(self.features, self.features._dispatcher.run(planning))
+
+    def maps(self) -> list[listings.Listing]:
+        """Return the installed maps: first those of features that name a `first_map`."""
+        return list(listings.maps(self.features))
+
+    def experiences(self) -> list[listings.Listing]:
+        """Return the installed experiences, by id."""
+        return list(listings.experiences(self.features, lambda name: self.explain(experience=name)))
 
     def poll(self) -> None:
         """Take pending requests further. `game.advance` does so too; this is for when none runs."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.basics.scope import Scope, Step, callable_name
-from gamefeatures.basics.urls import TravelKind
+from gamefeatures.basics.urls import GameUrl, TravelKind
 from gamefeatures.features.locating import FeatureUrl
 from gamefeatures.features.requests import Job, LoadState, Request
 from gamefeatures.game.director import Director
@@ -59,6 +59,17 @@ class Game:
     def map(self) -> str:
         """The map's id, such as "/stamina/track". Empty for the empty map."""
         return self._director.plan.map.id if self._director.plan else ""
+
+    @property
+    def url(self) -> GameUrl:
+        """The map, with the options that are in force."""
+        return self._director.plan.url if self._director.plan else GameUrl()
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        """The features that the latest `enable` and `disable` switched on or off."""
+        choices = self._director.plan.choices if self._director.plan else Choices()
+        return dict.fromkeys(map(str, choices.enable), True) | dict.fromkeys(choices.disable, False)
 
     @property
     def experience(self) -> str:
@@ -165,15 +176,17 @@ class Game:
         *,
         enable: Iterable[FeatureUrl] = (),
         disable: Iterable[str] = (),
+        options: Mapping[str, str] | None = None,
         wait: bool = True,
     ) -> Request:
         """Change to another experience, or with None keep this one, touching only the difference.
 
-        `enable` and `disable` replace the earlier ones. If the change fails, the old experience
-        runs on. Between ticks this blocks and raises; otherwise see the request that it returns.
+        `enable` and `disable` replace the earlier ones, and `options` are added to the URL's. If
+        the change fails, the old experience runs on. Between ticks this blocks and raises;
+        otherwise see the request that it returns.
         """
         choices = Choices(experience, as_list(enable), as_list(disable))
-        return self._submit(lambda request: self._change(choices, request), wait)
+        return self._submit(lambda request: self._change(choices, options or {}, request), wait)
 
     def travel(
         self,
@@ -280,10 +293,10 @@ class Game:
             self._shut_down()
             raise
 
-    def _change(self, choices: Choices, request: Request) -> Job[None]:
+    def _change(self, choices: Choices, options: Mapping[str, str], request: Request) -> Job[None]:
         project = yield from self.engine._read_project()
         if (now := self._director.plan) is not None:
-            plan = yield from plan_change(self.engine.features, project, now, choices)
+            plan = yield from plan_change(self.engine.features, project, now, choices, options)
             yield from self._director.carry_out(plan, request)
 
     def _shut_down(self) -> None:

@@ -1,7 +1,7 @@
 """Works out what a game is made of, from the files alone: no feature of it is imported."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -103,16 +103,30 @@ def plan_game(
 
 
 def plan_change(
-    features: FeatureSubsystem, project: Project, now: Plan, choices: Choices
+    features: FeatureSubsystem,
+    project: Project,
+    now: Plan,
+    choices: Choices,
+    typed: Mapping[str, str],
 ) -> Job[Plan]:
-    """Plan another experience for a running game, whose map and URL settings stay."""
+    """Plan another experience for a running game. Its map and other URL options stay."""
     source = "command_line" if choices.experience else now.source
     chosen = source, choices.experience or now.experience, _CALL
     options = {key: value for key, value in now.url.options.items() if key != EXPERIENCE}
     url = replace(now.url, options=options) if choices.experience else now.url
     choices = replace(choices, experience=choices.experience or now.choices.experience)
     choices = yield from _registered(features, choices)
-    return _plan(features, project, url, now.map, chosen, choices, lambda _: now.url_overrides)
+    typed = {key.casefold(): str(value) for key, value in typed.items()}
+    # A repeated option moves to the end, where it also wins over its other spelling.
+    kept = {key: value for key, value in url.options.items() if key not in typed}
+    url = replace(url, options=kept | typed)
+
+    def settings(enabled: Collection[Feature]) -> list[Patch]:
+        new = option_patches(features, typed, enabled, typed)
+        replaced = [(patch.target, patch.values.keys()) for patch in new]
+        return [p for p in now.url_overrides if (p.target, p.values.keys()) not in replaced] + new
+
+    return _plan(features, project, url, now.map, chosen, choices, settings)
 
 
 def _registered(features: FeatureSubsystem, choices: Choices) -> Job[Choices]:

@@ -197,6 +197,8 @@ class Hud:
     def _view(self, placed: _Placed) -> Element | None:
         def checked_view() -> Element:
             view = placed.widget.view()
+            if type(placed.widget).view is Slot.view:
+                return view  # It holds only views that have been checked.
             as_text(view)
             placed.buttons, placed.viewed = tuple(buttons(view)), next(self._serials)
             return view

@@ -92,9 +92,14 @@ class Controller(Actor):
         return self._input.axis(tag)
 
     @property
+    def viewpoint(self) -> Actor | None:
+        """The actor that the player looks from: the pawn, unless `view_from` names another."""
+        return self._viewpoints[-1] if self._viewpoints else self._pawn
+
+    @property
     def camera(self) -> Position | None:
-        """Where the player looks from: the pawn, unless `view_from` has moved it."""
-        viewpoint = self._viewpoints[-1] if self._viewpoints else self._pawn
+        """Where `viewpoint` is."""
+        viewpoint = self.viewpoint
         return viewpoint.position if viewpoint else None
 
     def view_from(self, scope: Scope, actor: Actor) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.urls import TravelKind
+from gamefeatures.basics.urls import GameUrl, TravelKind
 
 if TYPE_CHECKING:
     from gamefeatures.features.requests import LoadState, Request
@@ -24,6 +24,12 @@ class RunningGame(Protocol):
 
     @property
     def map(self) -> str: ...
+
+    @property
+    def url(self) -> GameUrl: ...
+
+    @property
+    def switches(self) -> dict[str, bool]: ...
 
     @property
     def experience(self) -> str: ...
@@ -55,6 +61,7 @@ class RunningGame(Protocol):
         *,
         enable: Iterable[str] = (),
         disable: Iterable[str] = (),
+        options: Mapping[str, str] | None = None,
         wait: bool = True,
     ) -> Request: ...
 

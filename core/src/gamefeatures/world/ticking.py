@@ -79,13 +79,17 @@ class TickList:
                 batch.arrivals.clear()
                 batch.listed = None
 
-    def run(self, dt: float) -> None:
+    def run(self, dt: float, through: Callable[[Any, float], None] | None = None) -> None:
         calls = islice(self._calls, self._due)
         # One `try` around the loop: after a fault, the same iterator goes on where it stopped.
         while True:
             try:
-                for call in calls:
-                    call(dt)
+                if through is None:
+                    for call in calls:
+                        call(dt)
+                else:
+                    for call in calls:
+                        through(call, dt)
             except PLUGIN_ERRORS as error:
                 self._fail(call.__self__, error)
             else:

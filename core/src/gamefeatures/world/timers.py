@@ -6,13 +6,15 @@ from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.basics.listeners import Report
 from gamefeatures.basics.scope import Scope, callable_name
 from gamefeatures.world.clock import Alarm, Clock, Schedule
+from gamefeatures.world.stopwatch import Stopwatch
 
 
 class Timers:
-    def __init__(self, clock: Clock, report: Report) -> None:
+    def __init__(self, clock: Clock, report: Report, stopwatch: Stopwatch) -> None:
         self.schedule = Schedule(clock)
         self._clock = clock
         self._report = report
+        self._stopwatch = stopwatch
 
     def start(self, scope: Scope, seconds: float, call: Callable[[], object], repeat: bool) -> None:
         clock, schedule = self._clock, self.schedule
@@ -31,7 +33,10 @@ class Timers:
             else:
                 step.end()
             try:
-                call()
+                if self._stopwatch.readers:
+                    self._stopwatch.time(scope.feature.name, call)
+                else:
+                    call()
             except PLUGIN_ERRORS as error:
                 step.end()
                 self._report(error, scope, f"timer {step.what}")

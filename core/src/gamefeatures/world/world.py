@@ -12,7 +12,7 @@ from gamefeatures.basics.errors import PLUGIN_ERRORS, NotFoundError, SpawnError
 from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import GAME, HOST, LedgerLine, Owner, Scope, callable_name
 from gamefeatures.world.actor import Actor
-from gamefeatures.world.assembly import Assembly
+from gamefeatures.world.assembly import Assembly, owning_scope
 from gamefeatures.world.clock import Clock, Schedule
 from gamefeatures.world.component import Component, EndReason
 from gamefeatures.world.cues import Cue, Cues
@@ -25,7 +25,9 @@ from gamefeatures.world.population import Population, Target
 from gamefeatures.world.rules import Watch
 from gamefeatures.world.running_game import RunningGame
 from gamefeatures.world.services import Services
+from gamefeatures.world.stopwatch import Stopwatch
 from gamefeatures.world.templates import ActorTemplate
+from gamefeatures.world.ticking import Batch
 from gamefeatures.world.timers import Timers
 
 T = TypeVar("T")
@@ -77,7 +79,8 @@ class World:
         self._services = Services(engine_services)
         self._ability_waits = Schedule(self._clock)
         self._input_readers = Listeners(self._faults.report)
-        self._timers = Timers(self._clock, self._faults.report)
+        self._stopwatch = Stopwatch()
+        self._timers = Timers(self._clock, self._faults.report, self._stopwatch)
         self._data = WorldData(library, self.emit, self._rank)
         self.settings = self._data.settings
         self._ranks: dict[str, int] = {}
@@ -236,7 +239,33 @@ class World:
         """List who owns what, sorted. A feature that left without a trace left it as it was."""
         return sorted(self._root._ledger())
 
+    def profile(self, scope: Scope) -> dict[str, float]:
+        """Return a dict that adds up each feature's seconds of tick time, until `scope` closes.
+
+        A listener counts for whoever sent its event. The core's own work is under "(game)".
+        """
+        totals: dict[str, float] = {}
+        readers = self._stopwatch.readers
+        scope._record("profile", "", lambda: readers.pop([*map(id, readers)].index(id(totals))))
+        readers.append(totals)
+        return totals
+
     def _tick(self) -> None:
+        if self._stopwatch.readers:
+            self._stopwatch.time(GAME, self._step, self._tick_timed)
+        else:
+            self._step()
+
+    def _tick_timed(self, call: Any, dt: float) -> None:
+        part = getattr(call, "__self__", None)
+        if isinstance(part, Batch):
+            part = next(iter(part.members.values()), None)
+        if isinstance(part, Component):
+            self._stopwatch.time(owning_scope(part).feature.name, call, dt)
+        else:
+            self._stopwatch.time(part._blamed.feature.name if part else GAME, call, dt)
+
+    def _step(self, through: Callable[[Any, float], None] | None = None) -> None:
         ticks = self._assembly.ticks
         with self._occupied():
             self._clock.step()
@@ -244,7 +273,7 @@ class World:
             self._ability_waits.run()
             self._input_readers.tell()
             self._timers.schedule.run()
-            ticks.run(self._clock.dt)
+            ticks.run(self._clock.dt, through)
             if self.levels._busy:
                 self.levels._work()
             self._assembly.waiting.report_stalls()

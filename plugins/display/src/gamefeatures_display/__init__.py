@@ -1,1 +1,10 @@
 """A window for top-down games: devices, drawing, sound and menus."""
+
+import os
+
+# pygame greets on standard output, where `--json` must stand alone.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+from gamefeatures_display.screen import NoScreenError, Screen
+
+__all__ = ["NoScreenError", "Screen"]

@@ -110,13 +110,22 @@ class Chunk(NamedTuple):
     data: bytes
     """A little-endian 32-bit number for each cell, row by row: 0, or a tile's id and its flips."""
 
-    def cells(self) -> Iterator[Cell]:
-        """Yield the cells that are not empty, row by row."""
-        for index, (value,) in enumerate(struct.iter_unpack("<I", self.data)):
-            if tile := value & 0x0FFF_FFFF:
-                row, column = divmod(index, self.columns)
-                flips = bool(value & 1 << 31), bool(value & 1 << 30), bool(value & 1 << 29)
-                yield Cell(self.column + column, self.row + row, tile, *flips)
+    def cells(self, columns: range | None = None, rows: range | None = None) -> Iterator[Cell]:
+        """Yield the cells that are not empty, row by row: all, or those of a part."""
+        columns = _overlap(range(self.column, self.column + self.columns), columns)
+        for row in _overlap(range(self.row, self.row + self.rows), rows) if columns else ():
+            start = 4 * ((row - self.row) * self.columns + columns.start - self.column)
+            values = struct.unpack_from(f"<{len(columns)}I", self.data, start)
+            for column, value in zip(columns, values, strict=True):
+                if tile := value & 0x0FFF_FFFF:
+                    flips = bool(value & 1 << 31), bool(value & 1 << 30), bool(value & 1 << 29)
+                    yield Cell(column, row, tile, *flips)
+
+
+def _overlap(own: range, wanted: range | None) -> range:
+    return (
+        own if wanted is None else range(max(own.start, wanted.start), min(own.stop, wanted.stop))
+    )
 
 
 @dataclass

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import cast
 
 from gamefeatures import Actor, Component, Controller, Pawn, PlayerStart, Scope
@@ -22,7 +24,8 @@ _PLAN_SECONDS = 1.5
 _HUNTING = 0.5
 _ROAMING = 0.12
 _HALF_WORTH_AT = 600.0
-_ROAM_WITHIN = 1500.0
+_LANDMARKS = 24
+"""With nothing better to do, a bot goes to one of this many nearest starts and objectives."""
 
 
 @dataclass
@@ -100,6 +103,8 @@ class Brain(Component):
             best = (_HUNTING * _nearness(here, self._last_seen), 0.0, self._last_seen, None)
         for actor in self.world.actors(Objective):
             objective, there = actor[Objective], position_of(actor)
+            if math.dist(here, there) > objective.heard_within:
+                continue
             # Sticking to its choice keeps a bot from dithering between two equal ones.
             weight = _nearness(here, there) * (1.4 if actor.id == self._aim_id else 1.0)
             appeal = objective.appeal(pawn)
@@ -110,11 +115,10 @@ class Brain(Component):
         legs.go(here, goal, chosen.radius if chosen else 0.0)
 
     def _new_landmark(self, here: Vec) -> Vec:
-        random = self.world.random
+        random, done_with = self.world.random, self._legs.is_done_with
         places = map(position_of, [*self.world.actors(PlayerStart), *self.world.actors(Objective)])
-        ranked = sorted((math.dist(here, each), each) for each in places)
-        others = [(far, each) for far, each in ranked if not self._legs.is_done_with(here, each)]
-        near = [each for far, each in others if far < _ROAM_WITHIN] or [e for _, e in others[:3]]
+        others = (e for e in sorted(places, key=partial(math.dist, here)) if not done_with(here, e))
+        near = list(islice(others, _LANDMARKS))
         if near:
             return random.choice(near)
         return here[0] + random.uniform(-400, 400), here[1] + random.uniform(-400, 400)

@@ -34,7 +34,7 @@ class HealthBar(Widget):
             return ""
         health, maximum = (pawn.abilities.value(name, 0.0) for name in ("health", "max_health"))
         style = "good" if 3 * health > maximum else "warning"
-        return Bar(math.ceil(health), math.ceil(maximum), "Health", style)
+        return Row(Bar(math.ceil(health), math.ceil(maximum), "Health", style), style="panel")
 
 
 @dataclass
@@ -56,7 +56,7 @@ class WeaponPanel(Widget):
         rounds = Text(
             f"{equipment.loaded} / {equipment.reserve}", "title warning" if low else "title"
         )
-        return Column(Row(*slots, style="tight"), rounds)
+        return Column(Row(*slots, style="tight"), Row(rounds, style="panel tight"), style="tight")
 
 
 @dataclass
@@ -123,14 +123,18 @@ class Reticle(Widget):
 
 @dataclass
 class NameTags(Widget):
-    """The names and health of the other pawns nearby."""
+    """A mark over the player's own pawn, and the names and health of the others nearby."""
 
     within: float = 720.0
 
     def view(self) -> Element:
         camera, own = self.player.camera, self.player.pawn
         colours = {team.name: team.colour for team in teams_in(self.world)}
-        tags = []
+        tags = (
+            [Pin(Image("shooter_core/images/you.png", size=(16, 12)), own.id, (0, -34))]
+            if own
+            else []
+        )
         for actor in (
             self.world[Space].within((camera[0], camera[1]), self.within) if camera else ()
         ):

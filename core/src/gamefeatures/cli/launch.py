@@ -1,0 +1,139 @@
+"""What the commands that play a game share: their options, and how they begin and end."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import click
+
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.cli.output import plugins_print_to_stderr, print_json
+from gamefeatures.cli.results import print_result, result_of
+from gamefeatures.cli.shared import choice_options, engine_of, json_option, verbose_option
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.game import Game
+from gamefeatures.game.options import PLAYER_NAME
+
+FAILED = 1
+INTERRUPTED = 130
+
+
+@dataclass
+class Launch:
+    """What was asked of a command that was made with `game_command`."""
+
+    engine: Engine
+    url: str = ""
+    seconds: float | None = None
+    seed: int | None = None
+    players: int = 0
+    experience: str | None = None
+    enable: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    as_json: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+    """The values of the command's own options, and of those that features provide."""
+
+    def open(self, *, wait: bool = True) -> Game:
+        """Open the game. Once it has loaded, call `begin`."""
+        return self.engine.open(
+            self.url,
+            experience=self.experience,
+            enable=self.enable,
+            disable=self.disable,
+            seed=self.seed,
+            wait=wait,
+        )
+
+    def begin(self, game: Game) -> None:
+        """Let features act on their options, and add the players."""
+        self.engine.features._hooks.ask("use_options", game=game, options=self.options)
+        name = game.url.options.get(PLAYER_NAME)
+        for number in range(1, self.players + 1):
+            game.add_player(name if name and number == 1 else f"Player {number}")
+
+    def finish(self, game: Game, *, interrupted: bool = False) -> NoReturn:
+        """Close the game, print how it went, and exit with the status for that."""
+        with plugins_print_to_stderr():
+            result = result_of(game)
+            game.close()
+        result["faults"] = [dataclasses.asdict(fault) for fault in game.world.faults]
+        if self.as_json:
+            print_json(result)
+        else:
+            print_result(result, game)
+        failed = result["faults"] or not game.success
+        raise click.exceptions.Exit(INTERRUPTED if interrupted else FAILED if failed else 0)
+
+
+def game_command(
+    *own: click.Parameter, without: Collection[str] = (), seed: int | None = 0, url: bool = True
+) -> Callable[[Callable[[Launch], object]], click.Command]:
+    """Make a command of a function that takes a Launch. It has `run`'s options, and its `own`.
+
+    `without` names options to leave out, `seed` is the default, and `url` says if one is required.
+    """
+
+    def make(function: Callable[[Launch], object]) -> click.Command:
+        @click.command(function.__name__, cls=_OpenToOptions)
+        @click.argument("url", **({} if url else {"default": ""}))  # type: ignore[arg-type]
+        @click.option(
+            "--seconds",
+            type=click.FloatRange(min=0),
+            callback=_finite,
+            help="Game time to play. Without it, until the game is ended.",
+        )
+        @click.option(
+            "--seed", type=int, default=seed, show_default=True, help="The seed of chance."
+        )
+        @click.option(
+            "--players", type=click.IntRange(min=0), default=1, show_default=True, help="People."
+        )
+        @choice_options
+        @json_option
+        @verbose_option
+        @functools.wraps(function)
+        def command(**values: Any) -> None:
+            known = {each.name for each in dataclasses.fields(Launch)} - {"engine", "options"}
+            common = {key: values.pop(key) for key in known if key in values}
+            function(Launch(engine_of(click.get_current_context()), **common, options=values))
+
+        command.params = [each for each in command.params if each.name not in without] + [*own]
+        return command
+
+    return make
+
+
+class _OpenToOptions(click.Command):
+    """Takes the options that features provide, loading a feature only if its option is used."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        typed = {argument.partition("=")[0] for argument in args}
+        try:
+            features = engine_of(ctx).features
+        except GameFeaturesError:
+            # A broken project file must not hide the help. The command itself will report it.
+            return super().parse_args(ctx, args)
+        with plugins_print_to_stderr():
+            for option, providers in features._providers("options").items():
+                *command, flag = option.split()
+                if command in ([], [self.name]) and typed & {flag, *ctx.help_option_names}:
+                    for provider in providers:
+                        features.load(provider.name)
+            answers = features._hooks.ask("options", command=self.name)
+        ctx.meta["gamefeatures.options"] = [option for answer in answers for option in answer]
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *ctx.meta.get("gamefeatures.options", ())]
+
+
+def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a length of time.")
+    return value

@@ -1,0 +1,111 @@
+"""What a URL would start, and why, worked out without starting it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings, leaves
+from gamefeatures.features.manifest import MANIFEST
+from gamefeatures.features.resolver import check_together, ordered
+from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.game.plan import Plan
+
+
+@dataclass(frozen=True)
+class ChosenFeature:
+    name: str
+    version: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class DisabledFeature:
+    name: str
+    by: str
+
+
+@dataclass(frozen=True)
+class Opinion:
+    value: Any
+    set_by: str
+
+
+@dataclass(frozen=True)
+class ChosenValue:
+    id: str
+    """A data file's full id, or `feature/settings`."""
+    key: str
+    value: Any
+    set_by: str
+    overrides: list[Opinion]
+    """The latest first."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What `engine.explain` returns, and `gamefeatures explain --json` prints."""
+
+    map: str
+    experience: str
+    experience_source: str
+    extends: list[str]
+    pawn: str | None
+    features: list[ChosenFeature]
+    """In activation order, each with `name`, `version` and `reason`."""
+    disabled: list[DisabledFeature]
+    actions_from: list[str]
+    values: list[ChosenValue]
+
+    @property
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """What `world.settings` would hold for each of the features."""
+        settings: dict[str, dict[str, Any]] = {each.name: {} for each in self.features}
+        for chosen in self.values:
+            feature, _, name = chosen.id.partition("/")
+            if name == SETTINGS and feature in settings:
+                settings[feature][chosen.key] = chosen.value
+        return settings
+
+
+def explanation(features: FeatureSubsystem, plan: Plan) -> Explanation:
+    everywhere = features._leased_everywhere(plan.disabled)
+    reasons = dict.fromkeys(everywhere, "active in every game") | plan.features
+    check_together(reasons)
+    active = ordered(reasons)
+    defaults = [
+        Patch(f"{each.name}/{SETTINGS}", each._manifest.settings, features._library.place(file))
+        for each in active
+        for file in [f"{each.name}/{MANIFEST}"]
+    ]
+    patches = [
+        patch
+        for each in active
+        for optional in (None, *(other.name for other in active))
+        for patch in features._loader.patches(each, optional)
+    ]
+    return Explanation(
+        map=plan.map.id,
+        experience=plan.experience,
+        experience_source=plan.source,
+        extends=plan.chain[-2::-1],
+        pawn=plan.pawn,
+        features=[ChosenFeature(each.name, each.version, reasons[each]) for each in active],
+        disabled=[DisabledFeature(each.name, str(by)) for each, by in plan.disabled.items()],
+        actions_from=[extra.place.file for extra in plan.extras],
+        values=list(_values(features, [*defaults, *patches, *plan.overrides, *plan.url_overrides])),
+    )
+
+
+def _values(features: FeatureSubsystem, patches: list[Patch]) -> Iterator[ChosenValue]:
+    history: dict[tuple[str, str], list[Opinion]] = {}
+    for patch in patches:
+        feature, _, name = patch.target.partition("/")
+        values = patch.values
+        if name == SETTINGS:
+            values = checked_settings(features._library.defaults(feature), patch)
+        for key, value in leaves(values):
+            history.setdefault((patch.target, key), []).append(Opinion(value, patch.place.file))
+    for (target, key), (*earlier, last) in history.items():
+        yield ChosenValue(target, key, last.value, last.set_by, earlier[::-1])

@@ -1,0 +1,76 @@
+"""`gamefeatures play`."""
+
+from __future__ import annotations
+
+import secrets
+import sys
+from pathlib import Path
+
+import click
+
+from gamefeatures import GameFeaturesError
+from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
+from gamefeatures_display.app import App
+from gamefeatures_display.screen import NoScreenError, Screen
+
+_TEXT_SECONDS = 30.0
+_TEXT_STEP = 5.0
+
+_SCREENSHOT = click.Option(
+    ["--screenshot"],
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the last frame as a picture. Needs no screen.",
+)
+
+
+@game_command(_SCREENSHOT, seed=None, url=False)
+def play(launch: Launch) -> None:
+    """Play in a window: the map at URL, or else the menu.
+
+    Escape pauses, F3 shows what is going on inside, and F11 fills the screen.
+    """
+    screenshot: Path | None = launch.options["screenshot"]
+    if screenshot and screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
+        raise GameFeaturesError(f"A screenshot's name ends in .png, .jpg or .bmp: {screenshot}")
+    if screenshot and not screenshot.parent.is_dir():
+        raise GameFeaturesError(f"There is no folder {screenshot.parent} for the screenshot.")
+    try:
+        screen = Screen(launch.engine, unseen=bool(screenshot and launch.seconds is not None))
+    except NoScreenError as error:
+        print(f"{plain(error)} Here is a short match as text instead.", file=sys.stderr)
+        _play_as_text(launch)
+        return
+    with screen, plugins_print_to_stderr():
+        app = App(launch, screen)
+        finished = app.run()
+        if screenshot:
+            screen.save(screenshot)
+    if launch.as_json or launch.seconds is not None or app.game.world.faults or not finished:
+        launch.finish(app.game, interrupted=not finished)
+
+
+def _play_as_text(launch: Launch) -> None:
+    maps = launch.engine.maps()
+    launch.url = launch.url or (maps[0].id if maps else "")
+    launch.seed = secrets.randbits(32) if launch.seed is None else launch.seed
+    launch.players, interrupted = 0, False
+    left = _TEXT_SECONDS if launch.seconds is None else launch.seconds
+    with plugins_print_to_stderr():
+        game = launch.open()
+        launch.begin(game)
+        try:
+            while left > 0 and not game.ended:
+                game.advance(seconds=min(left, _TEXT_STEP))
+                left -= _TEXT_STEP
+                news = [item for report in game.reports().values() for item in report.items()]
+                print(plain(f"{game.world.time:5.0f} s  {_as_words(dict(news))}"))
+        except KeyboardInterrupt:
+            interrupted = True
+    launch.finish(game, interrupted=interrupted)
+
+
+def _as_words(value: object) -> str:
+    if not isinstance(value, dict):
+        return str(value)
+    return "  ".join(f"{key}: {_as_words(each)}" for key, each in value.items() if each is not None)

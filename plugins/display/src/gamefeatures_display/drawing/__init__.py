@@ -1,0 +1,1 @@
+"""Drawing: the world, its effects and the HUD. Nothing here changes the game."""

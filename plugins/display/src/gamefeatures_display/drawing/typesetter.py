@@ -1,0 +1,49 @@
+"""Text that can be read over anything."""
+
+from __future__ import annotations
+
+import re
+
+import pygame
+
+from gamefeatures_display.drawing.memo import Memo
+from gamefeatures_display.drawing.pictures import pixels_in
+from gamefeatures_display.drawing.theme import INK
+
+_WIDEST = 820
+_LONGEST = 2000
+_SAMPLES = 2
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+class Typesetter:
+    """Takes sizes in the pixels of a window that is 720 high."""
+
+    def __init__(self) -> None:
+        self.scale = 1.0
+        self._fonts: Memo[pygame.font.Font] = Memo(32)
+        self._lines: Memo[pygame.Surface] = Memo(4_000_000, pixels_in)
+
+    def line(self, text: str, size: int, colour: str, shadow: bool = True) -> pygame.Surface:
+        pixels = max(6, round(size * self.scale))
+        key = text, pixels, colour, shadow
+        return self._lines.get(key, lambda: self._set(text, pixels, colour, shadow))
+
+    def _set(self, text: str, pixels: int, colour: str, shadow: bool) -> pygame.Surface:
+        # Set large and then shrunk, letters are spaced more evenly than hinting would space them.
+        large, name = pixels * _SAMPLES, pygame.font.get_default_font()
+        font = self._fonts.get(large, lambda: pygame.font.Font(name, large))
+        text, widest = _UNPRINTABLE.sub(" ", text[:_LONGEST]), round(_WIDEST * self.scale)
+        try:
+            face = font.render(text, True, colour, wraplength=widest * _SAMPLES)
+        except pygame.error:  # Some characters have no width, and SDL refuses a line of only those.
+            return pygame.Surface((1, pixels), pygame.SRCALPHA)
+        face = pygame.transform.smoothscale_by(face, 1 / _SAMPLES)
+        if not shadow:
+            return face
+        depth, shade = 1 + pixels // 28, face.copy()
+        shade.fill(INK, special_flags=pygame.BLEND_RGB_MIN)
+        picture = pygame.Surface((face.width + depth, face.height + depth), pygame.SRCALPHA)
+        picture.blit(shade, (depth, depth))
+        picture.blit(face)
+        return picture

@@ -1,0 +1,1 @@
+"""The menus, as widgets. They draw nothing themselves, so they also work with no window."""

@@ -1,0 +1,146 @@
+"""The four lists that both menus show: maps, experiences, features and options."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from gamefeatures import (
+    Button,
+    Column,
+    Element,
+    Explanation,
+    GameFeaturesError,
+    Listing,
+    Row,
+    Scope,
+    Text,
+    Widget,
+)
+from gamefeatures_display.menus.draft import Draft, as_option
+from gamefeatures_display.menus.prompt import Prompt
+
+MENU = "display/menu"
+_PAGE = 11
+
+
+@dataclass
+class Chooser(Widget):
+    """Keeps only choices that would start: one that would not is refused with the reason."""
+
+    def chosen(self, draft: Draft) -> None:
+        """Called before a new draft takes the place of `self.draft`."""
+
+    def begin_play(self, scope: Scope) -> None:
+        self.engine = self.world.game.engine
+        self.maps = self.engine.maps()
+        self.draft = Draft()
+        self.outlook: Explanation | None = None
+        self.message, self.is_trouble = "", False
+        self._experiences = [each for each in self.engine.experiences() if each.id != MENU]
+        self._pages: dict[str, int] = {}
+
+    def choose(self, draft: Draft, message: str = "") -> bool:
+        try:
+            self.outlook = draft.explain(self.engine)
+        except GameFeaturesError as error:
+            self.message, self.is_trouble = str(error), True
+            return False
+        self.message, self.is_trouble = message, False
+        self.chosen(draft)
+        self.draft = draft
+        return True
+
+    def lists(self) -> Element:
+        outlook = self.outlook
+        return Column(
+            Row(
+                self._list("Map", [self._map(each) for each in self.maps]),
+                self._list("Experience", [self._experience(each) for each in self._experiences]),
+                self._list("Features", self._features(outlook) if outlook else []),
+                self._list("Options", self._options(outlook) if outlook else []),
+                style="top even",
+            ),
+            Text(self.message or " ", "warning" if self.is_trouble else "dim"),
+        )
+
+    def _list(self, title: str, rows: list[Element]) -> Element:
+        pages = max(1, -(-len(rows) // _PAGE))
+        page = self._pages.get(title, 0) % pages
+        turn = Button(
+            f"More ({page + 1} of {pages})", partial(self._pages.update, {title: page + 1}), "dim"
+        )
+        shown = Column(
+            *rows[page * _PAGE :][:_PAGE], turn if pages > 1 else "", style="tight right"
+        )
+        return Column(Text(title, "accent"), shown, style="panel left")
+
+    def _map(self, listing: Listing) -> Element:
+        def pick() -> None:
+            # Another map may be of another game, which knows nothing of the earlier choices.
+            fresh = Draft(listing.id)
+            kept = replace(self.draft, map=listing.id, experience=None)
+            self.choose(kept, listing.id) or self.choose(fresh, listing.id)
+
+        selected = self.draft.map == listing.id
+        return Button(_title(listing, self.maps), pick, "wide selected" if selected else "wide")
+
+    def _experience(self, listing: Listing) -> Element:
+        draft = replace(self.draft, experience=listing.id)
+        selected = self.outlook and self.outlook.experience == listing.id
+        pick = partial(self.choose, draft, listing.description)
+        return Button(
+            _title(listing, self._experiences), pick, "wide selected" if selected else "wide"
+        )
+
+    def _features(self, outlook: Explanation) -> list[Element]:
+        reasons = {each.name: each.reason for each in outlook.features}
+        required = {need for name in reasons for need in self.engine.features[name].requires}
+        rows = []
+        for feature in self.engine.features:
+            name, on = feature.name, feature.name in reasons
+            needed = name in required or reasons.get(name, "").startswith("holds")
+            pick = partial(self.choose, self.draft.switched(name, not on), feature.description)
+            style = f"wide {'checked' if on else 'unchecked'} {'dim' if needed else ''}"
+            rows += [(needed, Button(name, pick, style))] if feature.plays else []
+        return [button for _, button in sorted(rows, key=lambda row: row[0])]
+
+    def _options(self, outlook: Explanation) -> list[Element]:
+        rows: list[Element] = []
+        for name, settings in outlook.settings.items():
+            rows += [Text(name, "small dim")] if settings else []
+            rows += [self._option(name, *item) for item in settings.items()]
+        return rows
+
+    def _option(self, feature: str, key: str, value: Any) -> Element:
+        def set_to(new: Any) -> None:
+            self.choose(self.draft.with_setting(feature, key, new), f"{feature}.{key}")
+
+        def ask() -> None:
+            self.player.hud.add(
+                self.world.scope, Prompt(f"{feature}.{key}", as_option(value), set_to)
+            )
+
+        label, text = Text(key.replace("_", " ").capitalize(), "small"), as_option(value)
+        if isinstance(value, bool):
+            return Row(
+                label,
+                Button("On" if value else "Off", lambda: set_to(not value), "cell"),
+                style="tight",
+            )
+        shown = Button(text if len(text) < 12 else f"{text[:10]}…", ask, "cell")
+        if not isinstance(value, int | float):
+            return Row(label, shown if text else Button("None", ask, "cell dim"), style="tight")
+        step = 60 if value >= 300 else 10 if value >= 50 else 0.1 if 0 < value < 1 else 1
+        less = Button("-", lambda: set_to(max(min(0, value), value - step)), "small")
+        return Row(
+            label, less, shown, Button("+", lambda: set_to(value + step), "small"), style="tight"
+        )
+
+
+def _title(listing: Listing, among: list[Listing]) -> str:
+    def short(each: Listing) -> str:
+        return each.title or each.id.rpartition("/")[2].replace("_", " ").capitalize()
+
+    return listing.id if [*map(short, among)].count(short(listing)) > 1 else short(listing)

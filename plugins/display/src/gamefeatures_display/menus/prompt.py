@@ -1,0 +1,51 @@
+"""Small boxes over a menu: one that tells, and one that asks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gamefeatures import Button, Column, Element, Row, Text, Widget
+
+_LONGEST = 200
+
+
+@dataclass
+class Notice(Widget):
+    slot = "HUD.Layer.Modal"
+
+    text: str
+
+    def view(self) -> Element:
+        close = Button("OK", lambda: self.player.hud.remove(self), "primary")
+        return Column(
+            Text("That did not work", "title warning"), self.text, close, style="panel wide"
+        )
+
+
+@dataclass
+class Prompt(Widget):
+    slot = "HUD.Layer.Modal"
+
+    title: str
+    text: str
+    accept: Callable[[str], object]
+
+    def type(self, text: str) -> None:
+        if text == "\n":
+            self.player.hud.click("OK")
+        else:
+            self.text = self.text[:-1] if text == "\b" else (self.text + text)[:_LONGEST]
+
+    def view(self) -> Element:
+        cancel = Button("Cancel", lambda: self.player.hud.remove(self))
+        return Column(
+            Text(self.title, "dim"),
+            Text(f"{self.text}_", "title"),
+            Row(cancel, Button("OK", self._finish, "primary")),
+            style="panel wide",
+        )
+
+    def _finish(self) -> None:
+        self.player.hud.remove(self)
+        self.accept(self.text.strip())

@@ -1,0 +1,151 @@
+import struct
+from dataclasses import dataclass
+
+import pygame
+import pytest
+
+from gamefeatures import Actor, Bar, Image, Pin, Text, Widget
+from gamefeatures_display import Screen
+from gamefeatures_topdown import (
+    Camera,
+    Chunk,
+    Frame,
+    Glow,
+    Look,
+    LookShown,
+    Sprite,
+    Tile,
+    TileLayer,
+)
+
+RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
+QUARTERS = "paint/quarters.png"
+
+
+@pytest.fixture
+def game(engine, write):
+    """An empty map, and a picture whose quarters are red and green over blue and white."""
+    folder, picture = write("paint", files={"maps/blank.toml": ""}), pygame.Surface((32, 32))
+    for index, colour in enumerate((RED, GREEN, BLUE, WHITE)):
+        picture.fill(colour, (index % 2 * 16, index // 2 * 16, 16, 16))
+    pygame.image.save(picture, f"{folder}/quarters.png")
+    return engine.open("/paint/blank", enable=[folder, "topdown"])
+
+
+@pytest.fixture
+def screen(engine, game, scope, player, monkeypatch):
+    """A window of 400 by 400, in which one unit is one pixel and the origin is in the middle."""
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    player.pawn.add(scope, Camera(height=400, lag=0))
+    with Screen(engine, (400, 400)) as screen:
+        screen.show(game, player)
+        yield screen
+
+
+def at(screen, x, y):
+    colour = screen.surface.get_at((screen.surface.width // 2 + x, screen.surface.height // 2 + y))
+    return tuple(255 if part > 245 else 0 if part < 10 else part for part in colour[:3])
+
+
+def quarters(screen):
+    screen.draw(0)
+    return [at(screen, x, y) for y in (-8, 8) for x in (-8, 8)]
+
+
+def layer(value, frames=()):
+    tile = Tile(1, QUARTERS, (0, 0, 32, 32), (32, 32), frames=frames)
+    return TileLayer(chunks=(Chunk(0, 0, 1, 1, struct.pack("<I", value)),), tiles=(tile,), order=-1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (0, [RED, GREEN, BLUE, WHITE]),
+        (1 << 31, [GREEN, RED, WHITE, BLUE]),
+        (1 << 30, [BLUE, WHITE, RED, GREEN]),
+        (1 << 29, [RED, BLUE, GREEN, WHITE]),
+        (1 << 29 | 1 << 31, [BLUE, RED, WHITE, GREEN]),
+    ],
+)
+def test_tiles_are_flipped_as_tiled_flips_them(world, scope, screen, flags, expected):
+    world.spawn(scope, Actor, layer(1 | flags), position=(-16, -16))
+    assert quarters(screen) == expected
+
+
+def test_a_sprite_turns_clockwise_and_lies_over_lower_orders(world, scope, screen):
+    world.spawn(scope, Actor, Sprite(QUARTERS, rotation=90), position=(0, 0))
+    world.spawn(scope, Actor, layer(1), position=(-16, -16))
+    assert quarters(screen) == [BLUE, RED, WHITE, GREEN]
+
+
+def test_animated_tiles_follow_the_games_time_and_a_layer_that_goes_is_gone(game, scope, screen):
+    frames = Frame(QUARTERS, (0, 0, 16, 16), 1), Frame(QUARTERS, (16, 0, 16, 16), 1)
+    actor = game.world.spawn(scope, Actor, layer(1, frames), position=(-16, -16))
+    assert quarters(screen) == [RED] * 4
+    game.advance(seconds=1.5)
+    assert quarters(screen) == [GREEN] * 4
+    actor.destroy()
+    assert GREEN not in quarters(screen)
+
+
+def test_frames_between_ticks_glide(world, scope, screen):
+    actor = world.spawn(scope, Actor, Sprite(QUARTERS), position=(-40, 0))
+    screen.before_tick()
+    actor.position = (40, 0)
+    screen.draw(0, between=0.5)
+    assert (at(screen, -8, -8), at(screen, 8, 8)) == (RED, WHITE)
+
+
+def test_a_larger_window_shows_the_same_height_of_world(world, scope, screen):
+    world.spawn(scope, Actor, Sprite(QUARTERS), position=(0, 100))
+    pygame.display.set_mode((900, 800), pygame.RESIZABLE)
+    screen.draw(0)
+    assert (at(screen, -25, 175), at(screen, 25, 225)) == (RED, WHITE)
+
+
+def test_a_missing_picture_is_named_once_and_drawn_as_a_stand_in(world, scope, screen, caplog):
+    world.spawn(scope, Actor, Sprite("paint/lost.png"), position=(0, 0))
+    assert quarters(screen) == quarters(screen) == [(255, 0, 255)] * 4
+    assert [each.getMessage()[:26] for each in caplog.records] == ["The picture paint/lost.png"]
+
+
+def test_a_look_shows_and_fades(world, scope, player, screen):
+    look = Look(cue="Cue", glows=(Glow(colour="#00ff00", size=60, seconds=0.5),))
+    world.on_cue(scope, "Cue", lambda cue: world.emit(LookShown(look, cue)))
+    before = quarters(screen)
+    world.cue("Cue.Any", player.pawn)
+    assert quarters(screen)[0][1] > before[0][1] + 100
+    screen.draw(0.6)
+    assert quarters(screen) == before
+
+
+@dataclass
+class Shows(Widget):
+    element: object
+
+    def view(self):
+        return self.element
+
+
+def test_a_pin_follows_its_actor(world, scope, player, screen):
+    actor = world.spawn(scope, Actor, position=(100, 50))
+    player.hud.add(scope, Shows(Pin(Image(QUARTERS, size=(64, 64)), actor.id)), "HUD.Slot.Top")
+    screen.draw(0)
+    assert (at(screen, 94, 44), at(screen, 106, 56)) == (RED, WHITE)
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        Text("a\0b\u200b" * 900),
+        Text("\u200b"),
+        Bar(float("nan"), 0),
+        Text("x", None),
+        Image(QUARTERS, size=[9, 1e400]),
+    ],
+)
+def test_no_widget_can_break_the_window(scope, player, screen, element):
+    player.hud.add(scope, Shows(element), "HUD.Slot.TopLeft")
+    player.hud.add(scope, Shows(Image(QUARTERS, size=(80, 80))), "HUD.Slot.Center")
+    assert quarters(screen) == [RED, GREEN, BLUE, WHITE]

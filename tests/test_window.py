@@ -1,0 +1,263 @@
+"""The window, driven by key and mouse events: from an X server where there is one, and from SDL."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import pygame
+import pytest
+
+from gamefeatures.commands import Launch
+from gamefeatures_display import Screen
+from gamefeatures_display.app import App
+from shooter_core import Equipment
+
+QUIET = "/shooter_maps/warehouse?bots=0?warm_up_seconds=0"
+
+
+class Hands:
+    """Works the window through SDL's own queue of events."""
+
+    def __init__(self, app, screen):
+        self.app, self.screen = app, screen
+
+    def key(self, name, down):
+        kind = pygame.KEYDOWN if down else pygame.KEYUP
+        pygame.event.post(pygame.Event(kind, key=pygame.key.key_code(name.lower())))
+
+    def point(self, x, y):
+        self.at = x, y
+        pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=(x, y), rel=(1, 1)))
+
+    def button(self, down):
+        kind = pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP
+        pygame.event.post(pygame.Event(kind, pos=self.at, button=1))
+
+    def write(self, text):
+        pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=text))
+
+    @property
+    def player(self):
+        return next((each for each in self.app.game.players if not each.bot), None)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline
+            self.app.frame(1 / 60)
+        self.app.frame(1 / 60)
+
+    def tap(self, name):
+        self.key(name, True)
+        self.key(name, False)
+
+    def buttons(self):
+        return {button.label: rect for rect, button in reversed(self.screen._hud._buttons)}
+
+    def click(self, label):
+        self.until(lambda: label in self.buttons())
+        self.point(*self.buttons()[label].center)
+        self.button(True)
+        self.button(False)
+
+
+class XHands(Hands):
+    """Works the window from outside, through the X server."""
+
+    def do(self, *command):
+        subprocess.run(["xdotool", *map(str, command)], check=True, timeout=20)
+
+    def key(self, name, down):
+        self.do("keydown" if down else "keyup", name)
+
+    def point(self, x, y):
+        self.do("mousemove", x, y)
+
+    def button(self, down):
+        self.do("mousedown" if down else "mouseup", 1)
+
+
+@pytest.fixture
+def x_server(monkeypatch):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1280x720x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+        yield
+        server.terminate()
+
+
+@pytest.fixture
+def window(request, engine, monkeypatch):
+    real = getattr(request, "param", "") == "x11"
+    if real:
+        request.getfixturevalue("x_server")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "x11" if real else "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    with Screen(engine) as screen:
+
+        def window(url=""):
+            app = App(Launch(engine, url, players=1, seed=1), screen)
+            hands = (XHands if real else Hands)(app, screen)
+            hands.until(lambda: hands.player)
+            return hands
+
+        yield window
+
+
+def amber_in_the_corner(screen):
+    corner = screen.surface.subsurface(1170, 520, 100, 100)
+    return pygame.mask.from_threshold(corner, "#ffc24b", (12, 12, 12)).count()
+
+
+@pytest.mark.parametrize("window", ["x11", "dummy"], indirect=True)
+def test_from_the_menu_into_a_match_and_grenades_off(window):
+    hands = window()
+    hands.click("-")
+    hands.until(lambda: "6" in hands.buttons())
+    hands.click("Start")
+    hands.until(lambda: hands.app.game.map == "/shooter_maps/warehouse" and hands.player)
+    game, player = hands.app.game, hands.player
+    pawn, (x, _) = player.pawn, player.pawn.position
+    assert len(game.players) == 7
+    pawn.abilities.apply(game.world.scope, "shooter_core/protection", amounts={"seconds": 999})
+    hands.key("a", True)
+    hands.until(lambda: pawn.position[0] < x - 10)
+    hands.key("a", False)
+    hands.point(600, 100)
+    hands.button(True)
+    hands.until(lambda: pawn[Equipment].loaded < 28)
+    hands.button(False)
+    hands.until(lambda: not player.holds("Input.Weapon.Fire"))
+    hands.tap("r")
+    hands.until(lambda: pawn[Equipment].loaded == 30)
+    assert "Grenade" in player.hud.text("HUD.Slot.Equipment")
+    with_grenade = amber_in_the_corner(hands.screen)
+
+    hands.tap("Escape")
+    hands.click("shooter_grenades")
+    paused_at = game.ticks
+    hands.until(lambda: "shooter_grenades" not in game.features)
+    assert (game.ticks, "Grenade" in player.hud.text("HUD.Slot.Equipment")) == (paused_at, False)
+    hands.click("Resume")
+    hands.until(lambda: game.ticks > paused_at + 5)
+    assert amber_in_the_corner(hands.screen) < with_grenade / 2
+    assert (player.pawn, pawn[Equipment].loaded, game.world.faults) == (pawn, 30, [])
+
+
+def test_a_failed_load_shows_the_cause_and_returns_to_the_menu(window):
+    hands = window("/shooter_maps/warehose")
+    assert 'Did you mean "shooter_maps/warehouse"?' in hands.player.hud.text("HUD.Layer.Modal")
+    hands.tap("Return")
+    hands.until(lambda: "Start" in hands.buttons())
+    assert hands.app.game.experience == "display/menu"
+
+
+def test_the_loading_screen_draws_while_a_feature_is_slow_to_import(
+    engine, write, kit, monkeypatch
+):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    code = "import time, kit\nwhile kit.armed: time.sleep(0.01)"
+    slow = write("slow", 'hooks = "slow"', code=code)
+    with Screen(engine) as screen:
+        hands = Hands(App(Launch(engine, QUIET, players=1, enable=(slow,)), screen), screen)
+        hands.until(lambda: hands.app.game.waiting_for == "loading slow")
+        bar = pygame.mask.from_threshold(screen.surface, "#ffc24b", (8, 8, 8)).get_bounding_rects()
+        kit.armed = False
+        hands.until(lambda: hands.player)
+    assert 0 < bar[0].width < 420
+
+
+def test_the_pause_menu_refuses_with_the_reason_and_takes_typed_options(window):
+    hands = window(QUIET)
+    hands.tap("Escape")
+    hands.click("input")
+    hands.until(lambda: "requires input" in hands.player.hud.text("HUD.Layer.Menu"))
+    hands.click("15")
+    hands.until(lambda: "OK" in hands.buttons())
+    hands.tap("backspace")
+    hands.write("9")
+    hands.tap("Return")
+    hands.until(lambda: "First to 19" in hands.player.hud.text("HUD.Slot.Top"))
+    hands.click("Control points")
+    hands.until(lambda: hands.app.game.experience == "shooter_core/control_points")
+    hands.click("Courtyard")
+    hands.until(lambda: hands.app.game.map == "/shooter_maps/courtyard")
+    assert hands.app.game.world.settings["shooter_core"]["score_limit"] == 19
+
+
+def test_a_gamepad_works_the_menu_and_the_hero(window):
+    def press(button):
+        for kind in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
+            pygame.event.post(pygame.Event(kind, button=button))
+
+    hands = window()
+    press(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
+    press(pygame.CONTROLLER_BUTTON_A)
+    hands.until(lambda: hands.app.game.map and hands.player)
+    for axis, value in (
+        (pygame.CONTROLLER_AXIS_LEFTY, 32767),
+        (pygame.CONTROLLER_AXIS_TRIGGERRIGHT, 30000),
+    ):
+        pygame.event.post(pygame.Event(pygame.CONTROLLERAXISMOTION, axis=axis, value=value))
+    hands.until(lambda: hands.player.pawn[Equipment].loaded < 30)
+    assert hands.player.axis("Input.Move") == (0, 1)
+    pygame.event.post(pygame.Event(pygame.CONTROLLERDEVICEREMOVED, instance_id=0))
+    hands.until(lambda: hands.player.axis("Input.Move") == (0, 0))
+
+
+def test_the_overlay_shows_features_tags_levels_and_time(window):
+    hands = window("/shooter_maps/outskirts?bots=0")
+    hands.tap("f3")
+    hands.until(lambda: hands.app.game.ticks > 40)
+    text = hands.player.hud.text("HUD.Slot.TopLeft")
+    for word in (
+        "shooter_dash",
+        "Weapon.Rifle",
+        "ThrowGrenade",
+        "protection",
+        "district_3_3: visible",
+        "ms a tick",
+    ):
+        assert word in text
+    hands.tap("f3")
+    hands.until(lambda: not hands.player.hud.text("HUD.Slot.TopLeft"))
+
+
+def test_a_match_that_ends_returns_to_the_menu(window):
+    hands = window(QUIET)
+    hands.app.game.end()
+    hands.until(lambda: hands.app.game.experience == "display/menu" and hands.player)
+    assert "Start" in hands.buttons()
+
+
+@pytest.mark.skipif(os.name != "posix" or os.uname().sysname != "Linux", reason="has a screen")
+def test_with_no_screen_play_says_so_and_plays_as_text(cli, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+    done = cli("play", "--seconds", 10, "--json")
+    assert done.stderr.startswith("There is no screen")
+    assert "10 s  scores: Red:" in done.stderr
+    assert (done.json["map"], len(done.json["players"])) == ("/shooter_maps/warehouse", 7)
+
+
+def test_play_counts_ticks_like_run_and_needs_no_sound_device(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "none")
+    arguments = "/shooter_maps/courtyard?warm_up_seconds=0", "--seconds", 1, "--seed", 5, "--json"
+    played = cli("play", *arguments, "--screenshot", "shot.png")
+    assert (played.json, played.stderr) == (cli("run", *arguments).json, "")
+    assert pygame.image.load(tmp_path / "shot.png").size == (1280, 720)
+    assert "not among the installed maps" in cli("play", "nowhere", "--seconds", 1, status=2).stderr
