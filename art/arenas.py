@@ -149,12 +149,12 @@ def vault() -> Plan:
     for x in (5, 15, 25):
         plan.lamp(x, 8)
     plan.start(3, 9)
-    for x, y, key in ((8, 2, "Green"), (12, 14, "Violet"), (28, 14, "Gold")):
+    for x, y, key in ((8, 2, "Green"), (12, 14, "Violet"), (23, 2, "Gold")):
         plan.mark("pad", x, y)
         plan.thing("Card", x, y, key=f"Key.{key}")
     plan.area("Door", "the green door", 10, 7, 1, 3, key="Key.Green")
     plan.area("Door", "the violet door", 20, 7, 1, 3, key="Key.Violet")
-    plan.thing("Chest", 27, 3, "the chest", key="Key.Gold")
+    plan.thing("Chest", 27, 8, "the chest", key="Key.Gold")
     return plan
 
 

@@ -76,6 +76,9 @@ def test_the_main_job_runs_after_installing(scripts, repository, wheels, way):
     call(scripts / "python", "-m", "pip", "install", *what)
     result = json.loads(call(scripts / "gamefeatures", *MAIN_JOB))
     assert result["reports"]["shooter_tests"]["passed"] is True
+    play = ["play", "/shooter_maps/warehouse", "--seconds", 0.1, "--screenshot", "shot.png"]
+    call(scripts / "gamefeatures", *play)
+    assert Path("shot.png").stat().st_size > 50_000
 
 
 def test_with_only_the_core_a_plugin_can_be_installed_while_a_game_runs(scripts, wheels):

@@ -46,6 +46,7 @@ class Hands:
         while not condition():
             assert time.monotonic() < deadline
             self.app.frame(1 / 60)
+            time.sleep(0.03 if self.app.game.waiting_for else 0)
         self.app.frame(1 / 60)
 
     def tap(self, name):

@@ -36,7 +36,9 @@ class App:
         clock = pygame.time.Clock()
         try:
             while not isinstance(self._wish, Quit):
-                self.frame(min(_LONGEST_FRAME, clock.tick(_MOST_FRAMES) / 1000))
+                # Fewer frames leave the loading thread more of the interpreter.
+                most = _MOST_FRAMES // 4 if self.game.state is LoadState.LOADING else _MOST_FRAMES
+                self.frame(min(_LONGEST_FRAME, clock.tick(most) / 1000))
         except KeyboardInterrupt:
             return False
         return True
