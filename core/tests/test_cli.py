@@ -71,7 +71,7 @@ def test_a_fault_exits_1_and_verbose_shows_the_log(cli, write):
     [
         (["run", "/arena/yrad"], 'Did you mean "arena/yard"'),
         (["run", "yard?round=2"], 'Did you mean "rounds"'),
-        (["run", "localhost:7777"], "no installed feature can join"),
+        (["run", "pigeon://localhost"], "no installed feature can join"),
         (["run", "yard", "--seconds", "nan"], "not a length of time"),
         (["explain", "yard", "--enable", "extra", "--disable", "arena"], "cannot be disabled"),
         (["enable", "extar"], 'Did you mean "extra"'),

@@ -189,7 +189,7 @@ def test_the_number_of_bots_follows_the_setting(arena):
     game.set_experience(options={"bots": "1"})
     game.advance(ticks=1)
     assert [each.bot for each in game.players] == [True, False, False]
-    with pytest.raises(FeatureError, match="`bots` is from 0 to 1000, not -1"):
+    with pytest.raises(DataError, match="`bots`: it must be from 0 to 1000, not -1"):
         arena("bots=-1")
 
 

@@ -8,6 +8,7 @@ from gamefeatures.abilities.active_effects import ActiveEffect
 from gamefeatures.abilities.amounts import AttributeName, ByLevel, Cause, FromAttribute, FromCaller
 from gamefeatures.abilities.attributes import Attribute, AttributeChanged
 from gamefeatures.abilities.effects import Effect, Modifier
+from gamefeatures.abilities.input import PlayerInput
 from gamefeatures.abilities.outcomes import Outcome, Refusal
 from gamefeatures.abilities.sets import AbilitySet
 from gamefeatures.abilities.system import Abilities
@@ -38,6 +39,7 @@ from gamefeatures.game.engine import Engine
 from gamefeatures.game.explanation import Explanation
 from gamefeatures.game.game import Game
 from gamefeatures.game.listings import Listing
+from gamefeatures.game.setup import Setup
 from gamefeatures.hud.elements import Bar, Button, Column, Element, Image, Pin, Row, Text
 from gamefeatures.hud.widget import Slot, Widget
 from gamefeatures.players.actors import (
@@ -48,6 +50,7 @@ from gamefeatures.players.actors import (
     PlayerStart,
     PlayerState,
 )
+from gamefeatures.players.hindsight import Hindsight
 from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component, EndReason, replicated, replicated_fields
@@ -105,6 +108,7 @@ __all__ = [
     "GameMode",
     "GameState",
     "GameUrl",
+    "Hindsight",
     "Image",
     "Lease",
     "Level",
@@ -121,6 +125,7 @@ __all__ = [
     "PawnData",
     "Pin",
     "Placement",
+    "PlayerInput",
     "PlayerStart",
     "PlayerState",
     "Refers",
@@ -129,6 +134,7 @@ __all__ = [
     "Row",
     "Scope",
     "SettingChanged",
+    "Setup",
     "Slot",
     "SpawnActors",
     "SpawnError",

@@ -41,3 +41,22 @@ def test_a_chest_gives_its_weapon_to_whoever_has_the_tag(game, scope, player):
     player.pawn.tags.add(scope, "Key.Gold")
     game.advance(seconds=0.2)
     assert player.pawn[Equipment].weapon.name == "Marksman"
+
+
+def test_in_someone_elses_map_cards_and_doors_come_and_go_with_the_feature(engine, tmp_path):
+    things = '<object id="1" type="Card" x="200" y="0"/><object id="2" type="Door" x="300" y="0"/>'
+    size = 'width="9" height="9" tilewidth="32" tileheight="32"'
+    (tmp_path / "hall.tmx").write_text(
+        f'<map orientation="orthogonal" {size}><objectgroup>{things}</objectgroup></map>'
+    )
+    game = engine.open("hall.tmx", experience="shooter_tests/basic")
+    player, before = game.add_player("Ada"), game.world.ledger()
+    for _ in range(2):
+        with engine.features.activate("keycards", game.world):
+            walk_into(game, player, card(game, "Key.Gold"))
+            assert (player.pawn.tags.has("Key.Gold"), len(game.world.actors(Door))) == (True, 1)
+        assert (game.world.ledger(), game.world.faults) == (before, [])
+    born_with = engine.open("hall.tmx", experience="shooter_tests/basic", enable=["keycards"])
+    walk_into(born_with, born_with.add_player("Ada"), card(born_with, "Key.Gold"))
+    born_with.set_experience()
+    assert born_with.world.ledger() == before

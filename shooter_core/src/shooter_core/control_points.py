@@ -28,7 +28,7 @@ class ControlPointSpot(Actor):
 
 
 class ControlPoint(Actor):
-    replicated = True
+    replicated = always_relevant = True
 
 
 @dataclass

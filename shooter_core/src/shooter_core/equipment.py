@@ -15,6 +15,8 @@ _COOLING_SECONDS = 0.4
 class Equipment(Component):
     """Weapons in slots, counted from 1, each with its own rounds."""
 
+    on_clients = "owner"
+
     weapons: tuple[WeaponId, ...] = replicated(())
     """Its own. Those that it is given follow them."""
     given: tuple[str, ...] = replicated(())
@@ -37,8 +39,11 @@ class Equipment(Component):
 
     def begin_play(self, scope: Scope) -> None:
         self._scope = scope
-        self.given = tuple(self._givers)  # What was inherited has no giver to take it back.
-        self.slot = self.slot if self.slot <= len(self.carried) else 1
+        if self.world.authority:
+            self.given = tuple(self._givers)  # What was inherited has no giver to take it back.
+            self.slot = self.slot if self.slot <= len(self.carried) else 1
+        else:
+            self.world.every(scope, 0.05, self._follow_server)
         self._take_up()
 
     @property
@@ -47,19 +52,26 @@ class Equipment(Component):
         return self.weapons + self.given
 
     @property
+    def held(self) -> str:
+        """The id of the weapon in hand."""
+        carried = self.carried
+        # A client may hear that a weapon is gone before it hears of the new slot.
+        return carried[self.slot - 1] if self.slot <= len(carried) else carried[0]
+
+    @property
     def weapon(self) -> Weapon:
         """The weapon in hand."""
-        return self.world.data(self.carried[self.slot - 1], Weapon)
+        return self.world.data(self.held, Weapon)
 
     @property
     def loaded(self) -> int:
         """Rounds in its magazine."""
-        return self.rounds(self.carried[self.slot - 1])[0]
+        return self.rounds(self.held)[0]
 
     @property
     def reserve(self) -> int:
         """Rounds left to reload it with."""
-        return self.rounds(self.carried[self.slot - 1])[1]
+        return self.rounds(self.held)[1]
 
     @property
     def spread(self) -> float:
@@ -77,10 +89,14 @@ class Equipment(Component):
         )
 
     def give(self, scope: Scope, weapon_id: str) -> None:
-        """Carry one more weapon until `scope` or the actor ends. Givers of one weapon share it."""
+        """Carry one more weapon until `scope`, the actor or the weapon's own feature ends.
+
+        Givers of one weapon share it. One whose feature is not active is not given.
+        """
         self.world.data(weapon_id, Weapon)
-        if weapon_id not in self.weapons:
-            gift = scope.child(until=self.actor.scope)
+        home = self.world.scope_of(weapon_id.partition("/")[0])
+        if home is not None and weapon_id not in self.weapons:
+            gift = scope.child(until=self.actor.scope).child(until=home)
             gift.defer(lambda: self._take_back(weapon_id, gift))
             self._givers.setdefault(weapon_id, []).append(gift)
             self.given = tuple(self._givers)
@@ -94,7 +110,7 @@ class Equipment(Component):
     def spend(self, rounds: int) -> None:
         """Take rounds out of the magazine."""
         left = max(0, self.loaded - rounds)
-        self.fired[self.carried[self.slot - 1]] = self.weapon.magazine - left
+        self.fired[self.held] = self.weapon.magazine - left
 
     def warm(self, seconds: float) -> None:
         """Count this much time as sustained fire."""
@@ -103,7 +119,7 @@ class Equipment(Component):
 
     def refill(self) -> None:
         """Move as many rounds as fit from the reserve to the magazine."""
-        held = self.carried[self.slot - 1]
+        held = self.held
         moved = min(self.weapon.magazine - self.loaded, self.reserve)
         self.fired[held] = self.weapon.magazine - self.loaded - moved
         self.drawn[held] = self.drawn.get(held, 0) + moved
@@ -113,11 +129,15 @@ class Equipment(Component):
         self.fired.pop(weapon_id, None)
         self.drawn.pop(weapon_id, None)
 
+    def _follow_server(self) -> None:
+        if self._taken != self.held:
+            self._take_up()
+
     def _heat_now(self) -> float:
         return max(0.0, self.heat - max(0.0, self.world.time - self.hot_until) / _COOLING_SECONDS)
 
     def _take_back(self, weapon_id: str, gift: Scope) -> None:
-        held = self.carried[self.slot - 1]
+        held = self.held
         self._givers[weapon_id].remove(gift)
         if not self._givers[weapon_id]:
             del self._givers[weapon_id]
@@ -128,14 +148,13 @@ class Equipment(Component):
             self._take_up()
 
     def _take_up(self) -> None:
+        self._taken = self.held
         if self._in_hand is not None:
             self._in_hand.close()
         if self._scope is None or self._scope.closed or not self.actor.alive:
             return
         # Under its giver, so that what the weapon fires also leaves with that feature.
-        givers = [
-            each for each in self._givers.get(self.carried[self.slot - 1], ()) if not each.closed
-        ]
+        givers = [each for each in self._givers.get(self.held, ()) if not each.closed]
         in_hand = self._in_hand = (
             givers[0].child(until=self._scope) if givers else self._scope.child()
         )

@@ -60,7 +60,7 @@ def harm(cause: Cause) -> float:
 
 def hurt(scope: Scope, target: Actor, damage: float, source: Actor | None = None) -> None:
     """Do damage to an actor, if it has Health and the rules let `source` harm it."""
-    if target.alive and Health in target:
+    if target.world.authority and target.alive and Health in target:
         amounts = {"damage": damage}
         Abilities.of(target).apply(scope, "shooter_core/damage", source=source, amounts=amounts)
 

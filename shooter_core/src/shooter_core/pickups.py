@@ -77,7 +77,8 @@ class WeaponPickup(Pickup):
             sprite.image = self.world.data(self.weapon, Weapon).icon
 
     def appeal(self, pawn: Pawn) -> float:
-        if (equipment := pawn.get(Equipment)) is None:
+        equipment = pawn.get(Equipment)
+        if equipment is None or not self.world.scope_of(self.weapon.partition("/")[0]):
             return 0.0
         if self.weapon not in equipment.carried:
             return 0.6

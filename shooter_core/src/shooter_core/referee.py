@@ -65,19 +65,28 @@ class _Referee:
     def __init__(self, world: World, scope: Scope) -> None:
         self._world = world
         self._scope = scope
+        self._this_match = self._overtime = scope.child()
         self._settings = world.settings["shooter_core"]
 
     def warm_up(self) -> None:
         world, match = self._world, Match.of(self._world)
-        seconds = max(0.0, self._settings["warm_up_seconds"])
-        match.points, match.winner, match.eliminations = {}, "", 0
-        match.started_at, match.ended_at = world.time + seconds, None
-        for state in world.actors(Member):
-            state[Member].eliminations = state[Member].deaths = 0
+        seconds = self._settings["warm_up_seconds"]
+        self._this_match.close()
+        self._this_match = self._scope.child()
+        self._this_match.defer(self._clear)
+        self._clear()
+        match.started_at += seconds
         if seconds:
             world.after(match.start_phase(self._scope, WARM_UP), seconds, self._play)
         else:
             self._play()
+
+    def _clear(self) -> None:
+        if match := self._world.game.game_state.get(Match):
+            match.points, match.winner, match.eliminations = {}, "", 0
+            match.started_at, match.ended_at = self._world.time, None
+        for state in self._world.actors(Member):
+            state[Member].eliminations = state[Member].deaths = 0
 
     def _play(self) -> None:
         world, match = self._world, Match.of(self._world)
@@ -91,18 +100,20 @@ class _Referee:
         scores = match.scores
         best = max(scores.values(), default=0)
         if match.seconds_left and not 0 < match.score_limit <= best:
+            if match.actor.tags.has(OVERTIME):  # A limit has been raised.
+                self._overtime.close()
             return
         leaders = [team for team, score in scores.items() if score == best]
         if len(leaders) < 2:
             self._finish(leaders[0] if leaders else "")
         elif not match.actor.tags.has(OVERTIME):
-            match.start_phase(self._scope, OVERTIME)
+            self._overtime = match.start_phase(self._scope, OVERTIME)
 
     def _finish(self, winner: str) -> None:
         world, match = self._world, Match.of(self._world)
         match.winner, match.ended_at = winner, world.time
         phase = match.start_phase(self._scope, POST_GAME)
-        world.after(phase, max(0.0, self._settings["post_game_seconds"]), self._move_on)
+        world.after(phase, self._settings["post_game_seconds"], self._move_on)
         world.cue("Cue.Match", match.actor)
 
     def _move_on(self) -> None:
@@ -110,8 +121,10 @@ class _Referee:
         if not rotation:
             game.end()
             return
-        names = [url.partition("?")[0] for url in rotation]
-        here = names.index(game.map) if game.map in names else -1
+        names = [
+            f"/{url.partition('?')[0].strip('/')}".casefold().replace("-", "_") for url in rotation
+        ]
+        here = next((index for index, name in enumerate(names) if game.map.endswith(name)), -1)
         place, _, options = rotation[(here + 1) % len(rotation)].partition("?")
         # The mode stays, unless the entry's own options, which come later, name another.
         url = f"{place}?experience={game.experience}?{options}"

@@ -64,7 +64,7 @@ def _wait_for_next_life(scope: Scope, event: Eliminated) -> None:
     player, world = player_of(event.target), event.target.world
     if player is None or player.pawn is not event.target:
         return
-    seconds = max(0.0, world.settings["shooter_core"]["respawn_seconds"])
+    seconds = world.settings["shooter_core"]["respawn_seconds"]
     player.state[Member].respawn_at = world.time + seconds
     dead, victor = scope.child(until=player.scope), player_of(event.source)
 

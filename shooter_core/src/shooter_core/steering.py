@@ -16,6 +16,8 @@ class Steering(Component):
     actor has `Status.Driven`, it leaves the Mover's speed and direction to whoever gave it that.
     """
 
+    on_clients = "owner"
+
     speed: float = 200.0
 
     def begin_play(self, scope: Scope) -> None:
@@ -45,6 +47,7 @@ class AutoRun(Ability):
 
     tags = ("Ability.Use.Never",)
     grants = ("Status.AutoRunning",)
+    predicted = True
 
     async def run(self, scope: Scope) -> None:
         await self.pressed()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -87,15 +86,25 @@ class AssignTeams(WorldAction, kw_only=True):
     side: Literal["both", "server", "client"] = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
-        teams_in(world)  # A misspelt team fails now, not when someone joins.
         world.each(scope, Member, lambda state, _: _assign(state))
+        known = teams_in(world)
+
+        def follow() -> None:
+            if known != (now := teams_in(world)):
+                known[:] = now
+                _reassign(world)
+
         for change in (SettingChanged, DataChanged):
             # After the tick, since a change of experience may still be called off.
-            world.on(scope, change, lambda _: world.after(scope, 0, partial(_reassign, world)))
+            world.on(scope, change, lambda _: world.after(scope, 0, follow))
 
 
 def _reassign(world: World) -> None:
-    for state in world.actors(Member):
+    states, names = world.actors(Member), [team.name for team in teams_in(world)]
+    if len(states) >= len(names) and {state[Member].team for state in states} != set(names):
+        for state in states:  # A team is new or has gone, so all are dealt out afresh.
+            state[Member].team = ""
+    for state in states:
         _assign(state)
 
 

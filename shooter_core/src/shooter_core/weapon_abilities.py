@@ -36,6 +36,7 @@ class Fire(Ability):
     grants = ("Status.Attacking.Firing",)
     blocked_by = ("Status.Reloading", "Status.Attacking.Melee")
     custom_costs = (Rounds(),)
+    predicted = True
 
     async def run(self, scope: Scope) -> None:
         equipment = self.actor[Equipment]
@@ -54,7 +55,9 @@ class Fire(Ability):
         actor, world, origin = self.actor, self.world, position_of(self.actor)
         damage: dict[Actor, float] = {}
         for heading in headings:
-            hit = world[Space].raycast(origin, heading, weapon.range, ignore=self._passes)
+            hit = world[Space].raycast(
+                origin, heading, weapon.range, ignore=self._passes, seen_by=player_of(actor)
+            )
             reach = hit.distance if hit else weapon.range
             x, y = origin[0] + heading[0] * reach, origin[1] + heading[1] * reach
             world.cue(weapon.cue, actor, x=x, y=y)
@@ -70,6 +73,8 @@ class Fire(Ability):
         x, y = position_of(actor)
         for heading in headings:
             self.world.cue(weapon.cue, actor, x=x + heading[0] * 40, y=y + heading[1] * 40)
+            if not self.world.authority:
+                continue
             bolt = self.world.spawn(
                 scope,
                 Projectile,
@@ -91,6 +96,7 @@ class Reload(Ability):
     """Fill the magazine from the reserve. The rounds move at the end, so switching loses none."""
 
     grants = ("Status.Reloading",)
+    predicted = True
 
     async def run(self, scope: Scope) -> None:
         equipment = self.actor[Equipment]
@@ -105,6 +111,7 @@ class SelectWeapon(Ability):
     """Take the weapon in one slot, or with none the next, once the last shot's interval is over."""
 
     tags = cancels = ("Ability.SelectWeapon",)
+    predicted = True
 
     slot: int | None = None
 
@@ -121,6 +128,7 @@ class Melee(Ability):
     tags = ("Ability.Use.Close",)
     grants = ("Status.Attacking.Melee",)
     cancels = ("Status.Reloading",)
+    predicted = True
 
     damage: float = 45.0
     reach: float = 40.0

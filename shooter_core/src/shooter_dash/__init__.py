@@ -16,10 +16,11 @@ class Dash(Ability):
 
     tags = ("Ability.Use.Evade",)
     grants = ("Status.Driven",)
+    predicted = True
 
     async def run(self, scope: Scope) -> None:
         mover, settings = self.actor[Mover], scope.feature.settings
         mover.direction = unit(mover.direction) if any(mover.direction) else mover.facing
-        mover.speed = settings["distance"] / max(settings["seconds"], 0.01)
+        mover.speed = settings["distance"] / settings["seconds"]
         self.abilities.apply(scope, "shooter_dash/dashing", source=self.actor)
-        await self.wait(max(settings["seconds"], 0.01))
+        await self.wait(settings["seconds"])

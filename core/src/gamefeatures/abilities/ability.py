@@ -93,11 +93,14 @@ class Ability(Declarable):
     """If false, nothing is paid until `run` calls `commit`."""
     survives_death: bool = False
     """Whether a grant to a player's state goes on running, and can start, without a pawn."""
+    predicted: bool = False
+    """Whether a client also calls `run`, ahead of the server. Else it predicts only the start."""
 
     _settable = (
         *("name", "level", "input", "policy", "started_by", "stopped_by", "tags", "grants"),
         *("blocked_by", "requires", "blocks", "cancels", "group", "cost", "custom_costs"),
         *("cooldown", "cooldown_tag", "applies", "commit_on_start", "survives_death"),
+        "predicted",
     )
     _grant: Grant | None = None
 

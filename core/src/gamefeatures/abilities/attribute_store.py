@@ -32,6 +32,8 @@ class AttributeStore:
     def __init__(self, system: Abilities) -> None:
         self.entries: dict[str, Entry] = {}
         self.values: dict[str, float] = {}
+        self._mirrored: dict[str, Entry] = {}
+        """On a client: the server's values, which hide the entries."""
         self.terms: dict[str, dict[object, Sequence[Term]]] = {}
         self._system = system
         self._listeners: dict[str, Listeners] = {}
@@ -47,7 +49,7 @@ class AttributeStore:
             for name, spec in attributes.items()
         }
         for name, spec in specs.items():
-            if entry := self._visible().get(name.casefold()):
+            if (entry := self._visible().get(name.casefold())) and entry.holders:
                 entry.check_agreement(spec, scope)
 
         def remove() -> None:
@@ -65,6 +67,11 @@ class AttributeStore:
             entry = self.entries.setdefault(name.casefold(), Entry(name, spec, float(base)))
             entry.holders.append(scope)
         self.refresh()
+
+    def mirror(self, values: Mapping[str, float]) -> None:
+        if values != {key: entry.base for key, entry in self._mirrored.items()}:
+            self._mirrored = {key: Entry(key, Attribute(v), v) for key, v in values.items()}
+            self.refresh()
 
     def put_terms(self, holder: object, terms: Mapping[str, Sequence[Term]]) -> None:
         """Replace one effect's lasting modifiers. Those whose attribute is missing wait for it."""
@@ -141,9 +148,11 @@ class AttributeStore:
         return [system._attributes for system in self._system._pair()]
 
     def _visible(self) -> dict[str, Entry]:
-        return {
-            k: entry for store in reversed(self._stores()) for k, entry in store.entries.items()
-        }
+        visible: dict[str, Entry] = {}
+        for store in reversed(self._stores()):
+            visible |= store.entries
+            visible |= store._mirrored
+        return visible
 
     def _terms_for(self, key: str) -> Iterator[Term]:
         for store in self._stores():

@@ -45,7 +45,7 @@ class Grant:
         ability, world = self.ability, self.system.actor.world
 
         def start(event: object) -> None:
-            if ability.accepts(event):
+            if ability.accepts(event) and not ability.actor._is_puppet:
                 self.start(trigger=event)
 
         def stop(event: object) -> None:

@@ -20,6 +20,15 @@ class InputFrame(NamedTuple):
     released: Sequence[str] = ()
 
 
+class PlayerInput(NamedTuple):
+    """All of one player's input for one tick, as plain data. Tags are in lower case."""
+
+    held: tuple[str, ...] = ()
+    pressed: tuple[str, ...] = ()
+    released: tuple[str, ...] = ()
+    axes: tuple[tuple[str, float, float], ...] = ()
+
+
 class InputState:
     def __init__(self) -> None:
         # Dicts, not sets: their order must not depend on the hash seed.
@@ -48,6 +57,21 @@ class InputState:
 
     def axis(self, tag: str) -> Axis:
         return (0.0, 0.0) if self.blocked else self._axes.get(tag.casefold(), (0.0, 0.0))
+
+    def peek(self) -> PlayerInput:
+        axes = tuple([(tag, x, y) for tag, (x, y) in self._axes.items() if x or y])
+        return PlayerInput((*self.held,), (*self._pressed,), (*self._released,), axes)
+
+    def feed(self, given: PlayerInput) -> None:
+        for _, x, y in given.axes:
+            if not math.isfinite(x + y):
+                raise GameFeaturesError(f"An axis takes two finite numbers, not {(x, y)!r}.")
+        held = dict.fromkeys(given.held)
+        if given.pressed or given.released or held != self.held:
+            self._pressed |= dict.fromkeys(given.pressed)
+            let_go = (key for key in (*self.held, *given.pressed) if key not in held)
+            self._released |= dict.fromkeys((*given.released, *let_go))
+        self.held, self._axes = held, {tag: (x, y) for tag, x, y in given.axes}
 
     def take(self) -> InputFrame | None:
         """Return this tick's input, or None if there is none."""

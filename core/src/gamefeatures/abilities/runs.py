@@ -29,6 +29,7 @@ class Run:
         """When the last timed wait was due. That is up to a tick before it was noticed."""
         self._grant = grant
         self._world = world = grant.system.actor.world
+        self.started_at = world.ticks
         self._body: Coroutine[Any, Any, None] | None = None
         self._stepping = False
         self._released: set[str | None] = set()
@@ -42,10 +43,11 @@ class Run:
 
     def start(self) -> None:
         self.grant_tags()
-        if self._life.closed:
-            return
+        ability = self._grant.ability
+        if self._life.closed or (not ability.predicted and ability.actor._is_puppet):
+            return  # On a client, it lasts until the server says that it is over.
         try:
-            body = self._timed(self._grant.ability.run, self._scope)
+            body = self._call(ability.run, self._scope)
         except PLUGIN_ERRORS as error:
             self.fail(error)
             return
@@ -102,11 +104,15 @@ class Run:
 
         return Wait(arm)
 
-    def _timed(self, call: Callable[[Any], object], argument: object) -> object:
-        stopwatch = self._world._stopwatch
-        if stopwatch.readers:
-            return stopwatch.time(self._scope.feature.name, call, argument)
-        return call(argument)
+    def _call(self, call: Callable[[Any], object], argument: object) -> object:
+        stopwatch, cues, ability = self._world._stopwatch, self._world._cues, self._grant.ability
+        outer, cues.predicting = cues.predicting, ability.actor if ability.predicted else None
+        try:
+            if stopwatch.readers:
+                return stopwatch.time(self._scope.feature.name, call, argument)
+            return call(argument)
+        finally:
+            cues.predicting = outer
 
     def _ended(self) -> None:
         self.trigger = None  # It may mention an actor, which a finished run must not keep alive.
@@ -118,7 +124,7 @@ class Run:
         while values and self._body is not None and not self._life.closed:
             self._stepping = True
             try:
-                awaited = self._timed(self._body.send, values.pop())
+                awaited = self._call(self._body.send, values.pop())
                 if not self._life.closed:
                     self._arm(awaited, values)
             except StopIteration:

@@ -118,8 +118,9 @@ class Abilities:
 
     def set_base(self, name: str, value: float) -> None:
         """Set an attribute's base, within its limits."""
-        self.value(name)
-        self._attributes.change_bases({name.casefold(): [Term("override", value)]}, None)
+        if not self.actor._is_puppet:
+            self.value(name)
+            self._attributes.change_bases({name.casefold(): [Term("override", value)]}, None)
 
     def on_change(
         self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
@@ -139,7 +140,10 @@ class Abilities:
         """Apply an effect, or the file with this id. Returns None if tags or immunity keep it out.
 
         A lasting one ends early with `scope` or the actor. Changes to a base are history, and stay.
+        On a client, a replicated actor gets none: their results come from the server.
         """
+        if self.actor._is_puppet:
+            return None
         cause = Cause(lambda: self._front.actor, source, level, dict(amounts or {}))
         with self.actor.world._occupied():
             applied = self._effects.apply(scope, effect, cause)
@@ -236,6 +240,8 @@ class Abilities:
             run.end()
 
     def _start_when_in_play(self, grants: list[Grant]) -> None:
+        if self.actor._is_puppet:
+            return
         if self.actor._phase >= PLAYING and not self._awaiting_play:
             for grant in grants:
                 if grant.ability.policy == "on_spawn" and self._embodied:

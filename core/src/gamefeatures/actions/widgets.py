@@ -24,5 +24,5 @@ class AddWidgets(WorldAction, kw_only=True):
         world.each(scope, Controller, self._show)
 
     def _show(self, player: Controller, scope: Scope) -> None:
-        for widget in () if player.bot else self.widgets:
+        for widget in self.widgets if player.local and not player.bot else ():
             player.hud.add(scope, copier(widget)())

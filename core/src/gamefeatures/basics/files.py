@@ -5,6 +5,7 @@ import os
 import shutil
 import tomllib
 import uuid
+from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
@@ -95,3 +96,12 @@ def _depth(table: dict[str, Any]) -> int:
             if isinstance(item, dict | list)
         ]
     return depth
+
+
+def walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
+    """Yield every file under a folder, with its path from there, in name order."""
+    for file in sorted(folder.iterdir(), key=lambda file: file.name):
+        if file.is_dir():
+            yield from walk(file, f"{prefix}{file.name}/")
+        else:
+            yield prefix + file.name, file

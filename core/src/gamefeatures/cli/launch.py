@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
+import sys
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -12,7 +14,7 @@ from typing import Any, NoReturn
 import click
 
 from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.cli.output import plugins_print_to_stderr, print_json
+from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.cli.results import print_result, result_of
 from gamefeatures.cli.shared import choice_options, engine_of, json_option, verbose_option
 from gamefeatures.game.engine import Engine
@@ -21,6 +23,8 @@ from gamefeatures.game.options import PLAYER_NAME
 
 FAILED = 1
 INTERRUPTED = 130
+_NAP_SECONDS = 0.005
+_MOST_BEHIND = 0.25
 
 
 @dataclass
@@ -54,8 +58,30 @@ class Launch:
         """Let features act on their options, and add the players."""
         self.engine.features._hooks.ask("use_options", game=game, options=self.options)
         name = game.url.options.get(PLAYER_NAME)
-        for number in range(1, self.players + 1):
+        for number in range(1, self.players + 1) if game.world.authority else ():
             game.add_player(name if name and number == 1 else f"Player {number}")
+
+    def play(self, game: Game) -> bool:
+        """Run the game for `seconds`, or to its end. Return False if Ctrl-C stopped it.
+
+        It runs as fast as it can, except while it is online.
+        """
+        rate, due = self.engine.tick_rate, time.monotonic()
+        last = math.inf if self.seconds is None else game.ticks + int(self.seconds * rate + 1e-6)
+        try:
+            while game.ticks < last and not game.ended and game in self.engine.games:
+                if not game.online:
+                    game.advance(ticks=1)
+                elif (early := due - time.monotonic()) > 0:
+                    # Short naps, because a transport that is polled once a tick loses packets.
+                    time.sleep(min(early, _NAP_SECONDS))
+                    game.advance(ticks=0)
+                else:
+                    due = max(due, time.monotonic() - _MOST_BEHIND) + 1 / rate
+                    game.advance(ticks=1)
+        except KeyboardInterrupt:
+            return False
+        return True
 
     def finish(self, game: Game, *, interrupted: bool = False) -> NoReturn:
         """Close the game, print how it went, and exit with the status for that."""
@@ -63,6 +89,8 @@ class Launch:
             result = result_of(game)
             game.close()
         result["faults"] = [dataclasses.asdict(fault) for fault in game.world.faults]
+        if self.as_json and game.reason:
+            print(plain(game.reason), file=sys.stderr)
         if self.as_json:
             print_json(result)
         else:

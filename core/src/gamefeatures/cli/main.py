@@ -26,7 +26,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands:
             return self.commands[cmd_name]
-        features = engine_of(ctx).features
+        # It must be known before any feature loads, for a dedicated engine imports no `client` one.
+        features = engine_of(ctx, dedicated=cmd_name == "serve").features
         providers = [each.name for each in features._providers("commands").get(cmd_name, ())]
         if len(providers) > 1:
             raise FeatureError(f'{" and ".join(providers)} both provide the command "{cmd_name}".')

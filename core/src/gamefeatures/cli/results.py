@@ -32,6 +32,7 @@ def print_result(result: dict[str, Any], game: Game) -> None:
         "Experience": f"{result['experience']} (chosen by: {result['experience_source']})",
         "Features": ", ".join(result["features"]) or "(none)",
         "Played": f"{game.ticks / game.engine.tick_rate:.2f} s in {result['ticks']} ticks{ending}",
+        **({"Reason": game.reason} if game.reason else {}),
         "State hash": result["state_hash"],
     }
     print_table("", ["", ""], summary.items())

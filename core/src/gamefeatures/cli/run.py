@@ -2,7 +2,6 @@
 
 from gamefeatures.cli.launch import Launch, game_command
 from gamefeatures.cli.output import plugins_print_to_stderr
-from gamefeatures.game.game import Game
 
 
 @game_command()
@@ -14,16 +13,5 @@ def run(launch: Launch) -> None:
     with plugins_print_to_stderr():
         game = launch.open()
         launch.begin(game)
-        finished = _play(game, launch.seconds)
+        finished = launch.play(game)
     launch.finish(game, interrupted=not finished)
-
-
-def _play(game: Game, seconds: float | None) -> bool:
-    try:
-        if seconds is not None:
-            game.advance(seconds=seconds)
-        while seconds is None and not game.ended and game in game.engine.games:
-            game.advance(seconds=1)
-    except KeyboardInterrupt:
-        return False
-    return True

@@ -33,12 +33,12 @@ def choice_options(command: F) -> F:
     return command
 
 
-def engine_of(ctx: click.Context) -> Engine:
+def engine_of(ctx: click.Context, dedicated: bool = False) -> Engine:
     """Return the command's engine, which is started on first use and closed with the command."""
     root = ctx.find_root()
     if root.obj is None:
         with plugins_print_to_stderr():
-            root.obj = Engine(seed=0)
+            root.obj = Engine(seed=0, dedicated=dedicated)
         root.call_on_close(lambda: _close(root.obj))
     engine: Engine = root.obj
     return engine

@@ -71,6 +71,8 @@ class ActionList:
             if action.side == "server" and world is not None and not world.authority:
                 continue
             own = scope.child()
+            if world is not None and "client" in (action.side, self.feature._manifest.side):
+                world._client_scopes.add(own)
             if type(action).on_activate is not Action.on_activate:
                 run(place, action, partial(self._hold_activation, index, action, own))
             if world is not None and isinstance(action, WorldAction):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 from collections.abc import Callable
 from enum import StrEnum
@@ -10,7 +11,7 @@ from importlib.resources.abc import Traversable
 from typing import TYPE_CHECKING, Any
 
 from gamefeatures.basics.errors import DataError, GameFeaturesError
-from gamefeatures.basics.files import read_bytes
+from gamefeatures.basics.files import read_bytes, walk
 from gamefeatures.basics.scope import Owner, Scope
 from gamefeatures.features.manifest import Manifest
 from gamefeatures.features.mounts import Mount
@@ -21,6 +22,11 @@ if TYPE_CHECKING:
     from gamefeatures.features.action_list import ActionList
 
 log = logging.getLogger("gamefeatures")
+
+_NOT_DATA = (
+    *(".py", ".pyc", ".pyi", ".so", ".pyd", ".typed", ".md", "~"),
+    *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".wav", ".ogg", ".mp3", ".ttf"),
+)
 
 
 class FeatureState(StrEnum):
@@ -94,6 +100,18 @@ class Feature:
     def files(self) -> Traversable:
         """The feature's package folder, which may lie inside a zip file."""
         return self._source.files()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of its data files: all but code, pictures, sounds and notes."""
+        digest = hashlib.sha256()
+        for path, file in walk(self.files):
+            hidden = any(part.startswith((".", "__pycache__")) for part in path.split("/"))
+            if not (hidden or path.lower().endswith(_NOT_DATA)):
+                # A checkout on Windows may have other line ends.
+                data = read_bytes(file, f"{self.name}/{path}").replace(b"\r\n", b"\n")
+                digest.update(f"{path} {len(data)} ".encode() + data)
+        return digest.hexdigest()[:16]
 
     def read(self, path: str) -> bytes:
         """Return one of the feature's files. Those under `[preload]` come from memory."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,6 +58,18 @@ class Specs:
     @_hookspec(firstresult=True)
     def gamefeatures_fetch_feature(self, url: str) -> Path | None:
         """Fetch a URL whose scheme is in `provides.schemes`, to a local folder or wheel."""
+
+    @_hookspec(firstresult=True)
+    def gamefeatures_transport(self, scheme: str) -> object | None:
+        """Return the transport for a scheme in `provides.transports`. "" is a URL with none."""
+
+    @_hookspec(firstresult=True)
+    def gamefeatures_join(self, engine: Any, url: GameUrl) -> Callable[[], object] | None:
+        """Return a function, which any thread may call, that connects and returns a `Remote`."""
+
+    @_hookspec
+    def gamefeatures_use_url(self, game: RunningGame) -> None:
+        """Act on the options in `provides.url_options`, once a game has opened or travelled."""
 
     @_hookspec(firstresult=True)
     def gamefeatures_choose_experience(self, url: GameUrl) -> str | None:

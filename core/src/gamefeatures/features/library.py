@@ -1,5 +1,6 @@
 """The data files of all registered features, found by id."""
 
+import math
 from collections.abc import Callable, Mapping
 from importlib.resources.abc import Traversable
 from typing import Any
@@ -11,7 +12,7 @@ from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings
 from gamefeatures.features.catalog import Catalog
 from gamefeatures.features.feature import Feature, FeatureState
-from gamefeatures.features.manifest import MANIFEST, files_in
+from gamefeatures.features.manifest import MANIFEST, Limit, files_in
 from gamefeatures.features.vocabulary import Builtins, Names
 
 
@@ -137,8 +138,25 @@ class DataLibrary:
         except (DataError, NotFoundError) as error:
             raise place.error(str(error)) from None
         patch = Patch(f"{name}/{SETTINGS}", values, place)
-        checked_settings(defaults, patch)
+        limits = self._catalog.get(name)._manifest.limits
+        for key, value in checked_settings(defaults, patch).items():
+            for item in (value if isinstance(value, tuple) else (value,)) if key in limits else ():
+                self._check_limit(limits[key], item, place / key)
         return patch
+
+    def _check_limit(self, limit: Limit, value: object, place: Place) -> None:
+        if isinstance(value, int | float) and not limit.min <= value <= limit.max:
+            wanted = (
+                f"{limit.min:g} or more"
+                if limit.max == math.inf
+                else f"from {limit.min:g} to {limit.max:g}"
+            )
+            raise place.error(f"it must be {wanted}, not {value:g}.")
+        if limit.names and isinstance(value, str):
+            try:
+                self.find(limit.names, value)
+            except DataError as error:
+                raise place.error(str(error)) from None
 
     def _usable(self, feature: Feature) -> Feature:
         installed = feature._level is FeatureState.INSTALLED

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
-from importlib.resources.abc import Traversable
 
 from gamefeatures.basics.errors import DataError, FeatureError, GameFeaturesError
-from gamefeatures.basics.files import read_bytes
+from gamefeatures.basics.files import read_bytes, walk
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import Patch
 from gamefeatures.basics.scope import Failures, Scope, UndoError, raise_interrupt
@@ -123,7 +122,7 @@ class Loader:
             *preload.server,
             *(() if self._dedicated else preload.client),
         ):
-            found = {p: f for p, f in _walk(feature.files) if fnmatchcase(p, pattern)}
+            found = {p: f for p, f in walk(feature.files) if fnmatchcase(p, pattern)}
             if not found:
                 raise (main.place / "preload").error(f'no file matches "{pattern}".')
             files |= {p: read_bytes(file, f"{feature.name}/{p}") for p, file in found.items()}
@@ -170,11 +169,3 @@ class Loader:
 
 def _extend(scope: Scope | None, feature: Feature) -> Scope:
     return feature._new_scope() if scope is None else scope.child()
-
-
-def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
-    for file in sorted(folder.iterdir(), key=lambda file: file.name):
-        if file.is_dir():
-            yield from _walk(file, f"{prefix}{file.name}/")
-        else:
-            yield prefix + file.name, file

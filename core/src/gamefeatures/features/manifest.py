@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
@@ -10,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from gamefeatures.basics.decode import Place, decode_as
-from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.errors import DataError, did_you_mean
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import checked_default
@@ -53,12 +54,23 @@ class Provides(msgspec.Struct, frozen=True):
     options: tuple[str, ...] = ()
     map_extensions: tuple[str, ...] = ()
     schemes: tuple[str, ...] = ()
+    transports: tuple[str, ...] = ()
+    url_options: tuple[str, ...] = ()
 
 
 class Preload(msgspec.Struct, frozen=True):
     both: tuple[str, ...] = ()
     server: tuple[str, ...] = ()
     client: tuple[str, ...] = ()
+
+
+class Limit(msgspec.Struct, frozen=True):
+    """What a setting may be, or each item of a list."""
+
+    min: float = -math.inf
+    max: float = math.inf
+    names: str = ""
+    """The kind of data, such as "weapons", of which it must be an id."""
 
 
 @dataclass
@@ -73,6 +85,7 @@ class Manifest:
     initial_state: Literal["installed", "registered", "loaded", "active"] = "registered"
     hooks: str = ""
     first_map: str = ""
+    personal: tuple[str, ...] = ()
     provides: Provides = field(default_factory=Provides)
     preload: Preload = field(default_factory=Preload)
     tags: Table = field(default_factory=dict)
@@ -80,6 +93,7 @@ class Manifest:
     attributes: Table = field(default_factory=dict)
     data: dict[str, str] = field(default_factory=dict)
     settings: Table = field(default_factory=dict)
+    limits: dict[str, Limit] = field(default_factory=dict)
     patches: dict[str, Table] = field(default_factory=dict)
     actions: tuple[Table, ...] = ()
 
@@ -106,6 +120,10 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
         key: checked_default(value, place / "settings" / key)
         for key, value in manifest.settings.items()
     }
+    for key in manifest.limits.keys() - manifest.settings.keys():
+        raise (place / "limits" / key).error(
+            f"there is no such setting.{did_you_mean(key, manifest.settings)}"
+        )
     manifest.tags = declarations(manifest.tags, place / "tags")
     manifest.attributes = declarations(manifest.attributes, place / "attributes")
     manifest.redirects = declarations(manifest.redirects, place / "redirects")

@@ -4,10 +4,13 @@ from collections.abc import Callable, Collection
 from pathlib import PureWindowsPath
 from typing import cast
 
+from gamefeatures.basics.scope import Scope
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.map_actors import TemplateMaker
 from gamefeatures.game.maps import Map, MapFile, installed_map, map_reader
+from gamefeatures.game.placed import PlacedObjects
+from gamefeatures.world.actor import Actor, Position, shifted
 from gamefeatures.world.level import Content
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
@@ -19,6 +22,8 @@ class MapAtlas:
     ) -> None:
         self._features = features
         self._active = active
+        self._world = world
+        self.objects = PlacedObjects(world, self.template, self._author)
         self._maker = TemplateMaker(features._library, lambda id: world.data(id, ActorTemplate))
 
     def reader(self, name: str, beside: Content | None) -> Callable[[], Content]:
@@ -33,3 +38,24 @@ class MapAtlas:
     ) -> ActorTemplate:
         found = cast(Map, content)
         return self._maker.make(found.data, index, found.place, features or self._active())
+
+    def create(
+        self,
+        scope: Scope,
+        level: str,
+        content: Content,
+        index: int,
+        offset: Position,
+        ahead: tuple[ActorTemplate, Collection[Feature]] | None = None,
+    ) -> Actor | None:
+        """Create one of a map's actors. One made `ahead` of its features has its template."""
+        data, features = cast(Map, content).data, ahead[1] if ahead else self._active()
+        template = ahead[0] if ahead else self.template(content, index)
+        if index >= len(data.actors) and data.objects[index - len(data.actors)].template:
+            made = template, self._maker.author(data, index, features)
+            return self.objects.create(scope, level, content, index, offset, made)
+        position = template.position and shifted(offset, template.position)
+        return self._world._lifecycle.create_for_level(scope, template, level, index, position)
+
+    def _author(self, content: Content, index: int) -> str | None:
+        return self._maker.author(cast(Map, content).data, index, self._active())

@@ -12,17 +12,20 @@ from gamefeatures.abilities.sets import AbilitySet
 from gamefeatures.basics.errors import (
     PLUGIN_ERRORS,
     DataError,
+    GameFeaturesError,
     describe,
     did_you_mean,
 )
 from gamefeatures.basics.scope import GAME, Owner, Scope, Step, callable_name
 from gamefeatures.features.action_list import raise_caught
 from gamefeatures.features.change import Steps
+from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job, LoadState, Request, Work
 from gamefeatures.features.stage import Want
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.atlas import MapAtlas
 from gamefeatures.game.plan import Plan
+from gamefeatures.game.setup import Setup, stamp, travels
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.players.roster import ROLES, Cast, Roster
@@ -54,6 +57,7 @@ class Director:
         self.stage = features._open_stage(world)
         self.stage.on_settled = self._match_pawns_to_data
         self.stage.around = self._working
+        world._scope_of = self.stage.scope_of
         self.roster = Roster(world, self.stage.scope_of)
         self.scope = world._open_scope(Owner(GAME))
         self.game_mode = self._spawn(GameMode) if world.authority else None
@@ -62,6 +66,7 @@ class Director:
         self._focus = focus
         self._level_scope = self.scope.child()
         self._atlas = world.levels._source = MapAtlas(features, world, lambda: self.stage.active)
+        self._setup: tuple[Plan, list[Feature], Setup] | None = None
         self._in_place = False
         self._callbacks: dict[int, _Callback] = {}
 
@@ -95,6 +100,34 @@ class Director:
         with self._working():
             self._run_callbacks()
 
+    def setup(self) -> Setup:
+        """Return the same object for as long as nothing in it has changed."""
+        plan, features, active = self.plan, self._features, list(self.stage.active)
+        if plan is None:
+            raise GameFeaturesError("The game has not opened yet.")
+        if self._setup is None or self._setup[0] is not plan or self._setup[1] != active:
+            servers = [each for each in self.stage.features if each._manifest.side == "server"]
+            patches = [
+                *(patch for each in servers for patch in features._loader.patches(each)),
+                *plan.users_overrides,
+                *plan.url_overrides,
+            ]
+            self._setup = (
+                plan,
+                active,
+                Setup(
+                    map=plan.map.id,
+                    start=plan.url.start,
+                    experience=plan.experience,
+                    pawn=plan.pawn,
+                    features=tuple(map(stamp, self.stage.features)),
+                    patches=tuple(
+                        (p.target, dict(p.values)) for p in patches if travels(p, features)
+                    ),
+                ),
+            )
+        return self._setup[2]
+
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int) -> None:
         name = callable_name(call)
         step = scope._record("when loaded", name, lambda: self._callbacks.pop(id(step)))
@@ -121,10 +154,11 @@ class Director:
             yield
 
     def _templates(self, plan: Plan) -> list[ActorTemplate]:
-        features = dict.fromkeys(
-            [*plan.features, *self._features._leased_everywhere(plan.disabled)]
-        )
+        features = self._all_features(plan)
         return [self._atlas.template(plan.map, index, features) for index in range(plan.map.size)]
+
+    def _all_features(self, plan: Plan) -> list[Feature]:
+        return [*dict.fromkeys([*plan.features, *self._features._leased_everywhere(plan.disabled)])]
 
     def _spawn(self, cls: type[A]) -> A:
         actor = self.world._lifecycle.create(self.scope, cls)
@@ -135,6 +169,7 @@ class Director:
         world, before, old_cast = self.world, self.plan, self.roster.cast
 
         def prepare() -> None:
+            self._atlas.objects.bind()
             self._recast_or_fail(cast)
             if before is None and plan.map.levels:
                 world.levels._list(self._level_scope, plan.map.levels, plan.map, ())
@@ -187,9 +222,11 @@ class Director:
             self._level_scope = world._open_scope(owner)
 
         lifecycle.hold_level()
+        scope, features = self._level_scope, self._all_features(plan)
         for index, template in enumerate(templates):
             try:
-                if actor := lifecycle.create_for_level(self._level_scope, template, game_map.id):
+                ahead = template, features
+                if actor := self._atlas.create(scope, game_map.id, game_map, index, (), ahead):
                     lifecycle.start_with_level([actor])
             except PLUGIN_ERRORS as error:
                 raise (game_map.place / "actors" / index).error(describe(error)) from error
@@ -240,6 +277,8 @@ class Director:
                 self.world._faults.report(error, callback.step.scope, callback.step.what)
 
     def _match_pawns_to_data(self) -> None:
+        if self.plan is not None and self.stage.open:
+            self._atlas.objects.follow_features()
         if self.plan is not None:
             self.roster.retire_outdated_pawns()
         if self._in_place:

@@ -16,6 +16,7 @@ from gamefeatures.game.explanation import Explanation, explanation
 from gamefeatures.game.game import Game, as_list
 from gamefeatures.game.plan import Choices, Plan, plan_game
 from gamefeatures.game.project import PROJECT_FILE, Project, read_project
+from gamefeatures.game.setup import Setup
 
 
 class Engine:
@@ -50,6 +51,7 @@ class Engine:
             raise GameFeaturesError(f"`leave_seconds` is 0 or more, not {leave_seconds!r}.")
         self.seed = secrets.randbits(32) if seed is None else seed
         self.strict = strict
+        self.dedicated = dedicated
         self.tick_rate = tick_rate
         self.features = FeatureSubsystem(
             BUILTINS,
@@ -81,20 +83,23 @@ class Engine:
         enable: Iterable[FeatureUrl] = (),
         disable: Iterable[str] = (),
         seed: int | None = None,
+        setup: Setup | None = None,
         authority: bool = True,
         wait: bool = True,
     ) -> Game:
-        """Start a game on the map that `url` names. "" is an empty map.
+        """Start a game on the map that `url` names, or join the server that it does. "" is empty.
+
+        With a `setup`, the game is made like that one, and `url` is only needed for a loose map.
 
         Between ticks this blocks, and raises on failure. Inside a tick, or with `wait=False`, the
         game is returned while it loads: see its `state`, `progress` and `error`.
         """
         self.features._check_open()
-        planning = self._plan(url, Choices(experience, as_list(enable), as_list(disable)))
+        choices = Choices(experience, as_list(enable), as_list(disable), setup=setup)
         game = Game(self, self.seed if seed is None else seed, authority)
         self._games.append(game)
         try:
-            self.features._dispatcher.submit(game._opening, game._open(planning), wait)
+            self.features._dispatcher.submit(game._opening, game._open(url, choices), wait)
             self.features._raise_if_strict()
         except BaseException:
             game._shut_down()
@@ -120,6 +125,12 @@ class Engine:
     def experiences(self) -> list[listings.Listing]:
         """Return the installed experiences, by id."""
         return list(listings.experiences(self.features, lambda name: self.explain(experience=name)))
+
+    def transport(self, scheme: str) -> object | None:
+        """Return what a plugin provides to carry a network's messages for a URL scheme."""
+        self.features._dispatcher.run(self.features._load_providers("transports", scheme))
+        transport: object | None = self.features._hooks.ask("transport", scheme=scheme)
+        return transport
 
     def poll(self) -> None:
         """Take pending requests further. `game.advance` does so too; this is for when none runs."""

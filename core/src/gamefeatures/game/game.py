@@ -6,15 +6,20 @@ import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import Scope, Step, callable_name
 from gamefeatures.basics.urls import GameUrl, TravelKind
 from gamefeatures.features.locating import FeatureUrl
-from gamefeatures.features.requests import Job, LoadState, Request
+from gamefeatures.features.requests import Job, LoadState, Request, Work
 from gamefeatures.game.director import Director
-from gamefeatures.game.plan import Choices, Plan, plan_change
+from gamefeatures.game.joining import Remote, dial
+from gamefeatures.game.maps import map_endings
+from gamefeatures.game.plan import Choices, plan_change
+from gamefeatures.game.setup import Setup
 from gamefeatures.game.state_hash import state_hash
 from gamefeatures.game.travel import Route, Traveller
 from gamefeatures.players.actors import Controller, GameMode, GameState
@@ -37,11 +42,22 @@ class Game:
         """Whether `end` was called. No tick runs after that."""
         self.success = True
         """What `end` was told."""
+        self.reason = ""
+        """Why it ended, in words for a player."""
+        self.online = False
+        """Whether other machines take part, so that it must run in real time and never pause."""
+        self.came_seamlessly = False
+        """Whether the current world was reached by seamless travel."""
+        self.scope = Scope()
+        """For hosts. Unlike `world.scope`, it lasts through travel."""
         self.ticks = 0
         """How many ticks have run, in all the game's worlds."""
         self._seed = seed
         self._faults = FaultLog(engine.strict)
-        self._actor_ids = itertools.count(1)
+        # A client's own actors must not meet the ids of those that its server sends.
+        self._actor_ids = {True: itertools.count(1), False: itertools.count(2**40)}
+        self._remote: Remote | None = None
+        self._watchers = Listeners(self._faults.report)
         self._dispatcher = engine.features._dispatcher
         self._director = self._new_world(authority)
         self._traveller = Traveller(self)
@@ -66,6 +82,11 @@ class Game:
         return self._director.plan.url if self._director.plan else GameUrl()
 
     @property
+    def setup(self) -> Setup:
+        """What the game is made of. It is the same object until that changes."""
+        return self._director.setup()
+
+    @property
     def switches(self) -> dict[str, bool]:
         """The features that the latest `enable` and `disable` switched on or off."""
         choices = self._director.plan.choices if self._director.plan else Choices()
@@ -78,7 +99,7 @@ class Game:
 
     @property
     def experience_source(self) -> str:
-        """Who chose it: "hook", "url", "command_line", "map", "project" or "default"."""
+        """Who chose it: "hook", "url", "command_line", "map", "project", "default" or "setup"."""
         return self._director.plan.source if self._director.plan else ""
 
     @property
@@ -153,14 +174,24 @@ class Game:
         self._opening.wait()
         self._request.wait()
 
-    def add_player(self, name: str, *, bot: bool = False, scope: Scope | None = None) -> Controller:
+    def between_ticks(self, scope: Scope, call: Callable[[], object]) -> None:
+        """Call after each tick, and at the start of each `advance`, even one of no ticks."""
+        self._watchers.add(scope, call, "between ticks", self.scope)
+
+    def add_player(
+        self, name: str, *, bot: bool = False, local: bool = True, scope: Scope | None = None
+    ) -> Controller:
         """Add a player, who stays until destroyed or until `scope` closes.
 
         In a loaded game, pawn and HUD are complete on return. Otherwise they come with it.
         """
         self._check_open()
+        if self._remote is not None:
+            raise GameFeaturesError(
+                "A client's players come from its server. Name yours with ?name=."
+            )
         with self.world._occupied():
-            player = self._director.roster.join(scope or self._director.scope, name, bot)
+            player = self._director.roster.join(scope or self._director.scope, name, bot, local)
         self.world._raise_if_strict()
         return player
 
@@ -186,6 +217,10 @@ class Game:
         otherwise see the request that it returns.
         """
         choices = Choices(experience, as_list(enable), as_list(disable))
+        if self._remote is not None:
+            if experience is not None:
+                raise GameFeaturesError("Only the server can change the experience.")
+            choices = replace(choices, setup=self._remote.setup)
         return self._submit(lambda request: self._change(choices, options or {}, request), wait)
 
     def travel(
@@ -209,6 +244,18 @@ class Game:
         self.world._clock.span(transition_seconds or 0)
         route = Route(url, kind, seamless, transition, transition_seconds)
         return self._submit(lambda request: self._travel(route, request), wait)
+
+    def follow(
+        self, setup: Setup, *, travel: Literal["hard", "seamless"] | None = None, wait: bool = True
+    ) -> Request:
+        """Become like another game: in this world as `set_experience` would, or by `travel`."""
+        if travel is not None:
+            route = Route("", "absolute", travel == "seamless", "", 0, setup)
+            return self._submit(lambda request: self._travel(route, request), wait)
+        now = self._director.plan.choices if self._director.plan else Choices()
+        return self._submit(
+            lambda request: self._change(replace(now, setup=setup), {}, request), wait
+        )
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int = 0) -> None:
         """Call once when the experience has loaded, or at once if it has. Higher priority first.
@@ -238,10 +285,11 @@ class Game:
         """Return a fingerprint of the actors, components, attributes, tags and random state."""
         return state_hash(self.world)
 
-    def end(self, *, success: bool = True) -> None:
+    def end(self, *, success: bool = True, reason: str = "") -> None:
         """Stop after this tick. The world stays, to be read. Without success, `run` exits 1."""
         self.ended = True
         self.success &= success
+        self.reason = self.reason or reason
 
     def close(self) -> None:
         """Take everything out of the world. Inside a tick, that happens after it."""
@@ -269,7 +317,7 @@ class Game:
             tick_rate=self.engine.tick_rate,
             authority=authority,
             faults=self._faults,
-            ids=self._actor_ids,
+            ids=self._actor_ids[authority],
         )
         return Director(features, world, self._focus)
 
@@ -286,12 +334,47 @@ class Game:
         if here.plan is not None:
             yield from self._traveller.go(route, here.plan, request)
 
-    def _open(self, planning: Job[Plan]) -> Job[None]:
+    def _open(self, text: str, choices: Choices) -> Job[None]:
+        engine = self.engine
         try:
-            yield from self._director.carry_out((yield from planning), self._opening)
+            url = GameUrl.parse(text, map_endings(engine.features))
+            if url.host:
+                self._director.close(EndReason.QUIT)
+                self._director = self._new_world(authority=False)
+                self._remote = yield from dial(engine, url)
+                choices = replace(choices, setup=self._remote.setup)
+            yield from self._director.carry_out(
+                (yield from engine._plan(text, choices)), self._opening
+            )
+            yield from (
+                self._arrive(self._remote, self._opening) if self._remote else self._use_url()
+            )
         except BaseException:
             self._shut_down()
             raise
+
+    def _arrive(self, remote: Remote, request: Request) -> Job[None]:
+        self._use_remote(remote)
+        request.state = LoadState.LOADING
+        try:
+            yield Work(remote.arrive, "waiting for the server", 0.98)
+            remote.start(self)
+        except GameFeaturesError as error:
+            self.end(success=False, reason=str(error))
+            raise
+
+    def _use_remote(self, remote: Remote | None) -> None:
+        former, self._remote = self._remote, remote
+        if former is not None and former is not remote:
+            former.close()
+        if former is not None or remote is not None:
+            self.online = remote is not None
+
+    def _use_url(self) -> Job[None]:
+        features = self.engine.features
+        for option in self.url.options:
+            yield from features._load_providers("url_options", option)
+        features._hooks.ask("use_url", game=self)
 
     def _change(self, choices: Choices, options: Mapping[str, str], request: Request) -> Job[None]:
         project = yield from self.engine._read_project()
@@ -304,6 +387,8 @@ class Game:
             self._closed = True
             self._request._cancel()
             try:
+                self._faults.close(self.scope)
+                self._use_remote(None)
                 self._traveller.call_off()
                 self._director.close(EndReason.QUIT)
             finally:
@@ -316,6 +401,8 @@ class Game:
             self._dispatcher.between_ticks(self._director.stage.sweep)
         elif self._dispatcher.pending:
             self._dispatcher.poll()
+        if self._watchers and not self._closed:
+            self._watchers.tell()
         if self.engine.strict:
             self.engine.features._raise_if_strict()
 

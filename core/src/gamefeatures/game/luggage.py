@@ -16,13 +16,15 @@ class Luggage:
     The same object then starts a new life, and its components inherit their old values.
     """
 
-    def __init__(self, world: World, roster: Roster, seamless: bool) -> None:
+    def __init__(self, world: World, roster: Roster, seamless: bool, to_authority: bool) -> None:
         self._seamless = seamless
         # A feature's bots are its contribution, and leave with it unless it keeps them.
         self._players = [
             (player, player.pawn if player.pawn and player.pawn.kept else None)
             for player in roster.players
             if player._spawner.feature.name in (GAME, HOST) or player.kept
+            # After hard travel, clients join again by themselves.
+            if seamless or (player.local and to_authority)
         ]
         with_players = {id(pawn) for _, pawn in self._players}
         self._actors = [
@@ -49,11 +51,11 @@ class Luggage:
             for component in components:
                 component._renew()
             world._lifecycle.create(scope, Actor, components, template, traveller=actor)
-            actor.keep(actor.scope)
+            actor._keep(actor.scope)
             arrivals.append(actor)
         world._lifecycle.start(arrivals)
         for player, pawn in self._players:
-            roster.join(scope, player.name, player.bot, player, pawn)
+            roster.join(scope, player.name, player.bot, player.local, player, pawn)
 
     def inheritance(self) -> Inheritance:
         self._inheritance.settle(same_actors=True)

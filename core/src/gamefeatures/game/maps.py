@@ -87,8 +87,6 @@ def installed_map(features: FeatureSubsystem, name: str) -> MapFile:
 
 
 def read_map(features: FeatureSubsystem, url: GameUrl) -> Job[Map]:
-    if url.host:
-        raise DataError(f'"{url}" names a server, and no installed feature can join one.')
     if not (url.file or url.map):
         return Map(MapFile(""), features._library.place(MapFile("").label), MapData())
     file = MapFile(url.file, None, url.file) if url.file else installed_map(features, url.map)

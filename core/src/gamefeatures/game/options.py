@@ -24,7 +24,7 @@ def option_patches(
     """Return the settings that options set. One that was not `typed` is dropped if it fits none."""
     patches = []
     for option, text in options.items():
-        if option in (EXPERIENCE, PLAYER_NAME):
+        if option in (EXPERIENCE, PLAYER_NAME, *features._providers("url_options")):
             continue
         try:
             feature, key = _setting(features, option, enabled)
@@ -56,6 +56,8 @@ def _setting(
             for feature in (*enabled, *holders)
             for key in feature._manifest.settings
         ]
-        hint = did_you_mean(option, [*known, EXPERIENCE, PLAYER_NAME])
+        hint = did_you_mean(
+            option, [*known, EXPERIENCE, PLAYER_NAME, *features._providers("url_options")]
+        )
         raise _URL.error(f'no enabled feature knows the option "{option}".{hint}')
     return found[0]

@@ -4,6 +4,9 @@ import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import PureWindowsPath
+
+import msgspec
 
 from gamefeatures.basics.decode import Place, named_class
 from gamefeatures.basics.errors import DataError
@@ -24,10 +27,12 @@ from gamefeatures.game.experiences import (
     action_sets,
     experience_chain,
 )
+from gamefeatures.game.joining import address
 from gamefeatures.game.maps import Map, map_endings, read_map
 from gamefeatures.game.options import EXPERIENCE, option_patches
 from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.game.selection import Selection
+from gamefeatures.game.setup import SETUP, Setup, features_of, patches_of, travels
 from gamefeatures.players.roster import ROLES, Cast
 
 log = logging.getLogger("gamefeatures")
@@ -46,6 +51,8 @@ class Choices:
     disable: Sequence[str] = ()
     inherited: bool = False
     """Whether they were made for an earlier map, and so yield to what this one needs."""
+    setup: Setup | None = None
+    """A game to be like, over all of the above."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,8 @@ class Plan:
     extras: list[ActionList]
     overrides: list[Patch]
     """What the experience and the project file patch and set."""
+    users_overrides: list[Patch]
+    """Those of them that are not the experience's."""
     url_overrides: list[Patch]
     pawn: str | None
     roles: dict[str, tuple[Place, str]]
@@ -86,9 +95,19 @@ def plan_game(
     """Plan a new world. If some of the URL's options are inherited, `typed` names the others."""
     choices = yield from _registered(features, choices)
     parsed = GameUrl.parse(url, map_endings(features)) if isinstance(url, str) else url
+    if parsed.host and choices.setup is None:
+        raise DataError(f'"{address(parsed)}" is a server, and only it knows what it plays.')
+    if (setup := choices.setup) is not None:
+        features_of(setup, features)  # A missing feature says more than the missing map would.
+        if parsed.file:
+            setup = msgspec.structs.replace(setup, map="")  # The user has said where it is.
+        elif PureWindowsPath(setup.map).suffix:
+            raise SETUP.error(f"its map is the loose file {setup.map}, not one of a feature.")
+        parsed = replace(parsed, map=setup.map, start=setup.start)
     game_map = yield from read_map(features, parsed)
     parsed = replace(parsed, map=game_map.id) if parsed.map else parsed
     sources = [
+        ("setup", setup and setup.experience, SETUP),
         ("hook", features._hooks.ask("choose_experience", url=parsed), Place("a plugin's hook")),
         ("url", parsed.options.get(EXPERIENCE), Place("the URL")),
         ("command_line", choices.experience, _CALL),
@@ -112,6 +131,8 @@ def plan_change(
     """Plan another experience for a running game. Its map and other URL options stay."""
     source = "command_line" if choices.experience else now.source
     chosen = source, choices.experience or now.experience, _CALL
+    if choices.setup is not None:
+        chosen = "setup", choices.setup.experience, SETUP
     options = {key: value for key, value in now.url.options.items() if key != EXPERIENCE}
     url = replace(now.url, options=options) if choices.experience else now.url
     choices = replace(choices, experience=choices.experience or now.choices.experience)
@@ -146,7 +167,8 @@ def _plan(
     choices: Choices,
     url_overrides: Callable[[Collection[Feature]], list[Patch]],
 ) -> Plan:
-    library, selection = features._library, Selection(features._catalog)
+    library, setup = features._library, choices.setup
+    selection = Selection(features._catalog, following=setup is not None)
     source, wanted, named_at = chosen
     chain = experience_chain(library, wanted, named_at)
     experience = chain[-1].id if chain else EMPTY_EXPERIENCE
@@ -161,9 +183,16 @@ def _plan(
     selection.layer(_CALL, map(str, choices.enable), choices.disable, choices.inherited)
     # The project's classes and pawn are only defaults, while its settings are the user's will.
     roles = _last_word([defaults, *inner, *users], [*ROLES, "pawn"])
+    own = [patch for voice in (defaults, *users) for patch in _patches(library, *voice)]
+    if setup is not None:
+        selection.follow(features_of(setup, features), SETUP, keep_own=bool(url.host))
+        own = [*patches_of(setup, features), *(p for p in own if not travels(p, features))]
+        roles.pop("pawn", None)
+        roles |= {"pawn": (SETUP, setup.pawn)} if setup.pawn else {}
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
     selected = selection.finish(features._loader)
     leased = features._leased_everywhere(selection.disabled)
+    typed = url_overrides(dict.fromkeys([*selected, *leased]))
     return Plan(
         url=url,
         choices=choices,
@@ -174,8 +203,9 @@ def _plan(
         features=selected,
         disabled=selection.disabled,
         extras=[extra for extra in extras if extra.feature in selected],
-        overrides=[p for voice in (*inner, defaults, *users) for p in _patches(library, *voice)],
-        url_overrides=url_overrides(dict.fromkeys([*selected, *leased])),
+        overrides=[*(patch for voice in inner for patch in _patches(library, *voice)), *own],
+        users_overrides=own,
+        url_overrides=[patch for patch in typed if not (setup and travels(patch, features))],
         pawn=pawn,
         roles=roles,
     )

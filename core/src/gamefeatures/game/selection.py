@@ -14,9 +14,10 @@ log = logging.getLogger("gamefeatures")
 
 
 class Selection:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, following: bool = False) -> None:
         self.disabled: dict[Feature, Place] = {}
         self._catalog = catalog
+        self._following = following
         self._enabled: dict[Feature, str] = {}
         self._essential: dict[Feature, str] = {}
         self._blanket: set[Feature] = set()
@@ -33,6 +34,11 @@ class Selection:
         blanket: bool = False,
     ) -> None:
         """Apply one layer. A `blanket` one, for all experiences, yields to essentials."""
+        if self._following:  # What is missing is the other side's, or `follow` will say so.
+            enable, disable = (
+                filter(self._catalog.find, enable),
+                filter(self._catalog.find, disable),
+            )
         enabled = [self._installed(name, place) for name in enable]
         for feature in enabled:
             self._enabled[feature] = f"enabled by {place}"
@@ -49,6 +55,22 @@ class Selection:
             self._enabled.pop(found, None)
             self.disabled[found] = place
             (self._blanket.add if blanket else self._blanket.discard)(found)
+
+    def follow(self, features: list[Feature], place: Place, keep_own: bool) -> None:
+        """Have exactly these features; and with `keep_own`, the `client` ones that fit them."""
+        names = {each.name for each in features}
+        own = {each.name for each in self._enabled if keep_own and each._manifest.side == "client"}
+        self._enabled = {
+            feature: reason
+            for feature, reason in self._enabled.items()
+            if feature.name in own and (names | own).issuperset(feature.requires)
+        } | dict.fromkeys(features, f"enabled by {place}")
+        others = [
+            f
+            for f in self._catalog.registered()
+            if f.name not in names and f._manifest.side == "both"
+        ]
+        self.disabled, self._blanket = dict.fromkeys(others, place), set(others)
 
     def finish(self, loader: Loader) -> dict[Feature, str]:
         """Return the features in activation order, each with the reason for it."""

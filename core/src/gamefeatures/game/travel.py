@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.urls import GameUrl, TravelKind
 from gamefeatures.features.requests import Job, LoadState, Request
 from gamefeatures.game.director import Director
+from gamefeatures.game.joining import Remote, dial
 from gamefeatures.game.luggage import Luggage
 from gamefeatures.game.maps import map_endings
+from gamefeatures.game.options import PLAYER_NAME
 from gamefeatures.game.plan import Choices, Plan, plan_game
+from gamefeatures.game.setup import Setup
 from gamefeatures.world.component import EndReason
 
 if TYPE_CHECKING:
@@ -24,6 +29,7 @@ class Route:
     seamless: bool
     transition: str | None
     transition_seconds: float | None
+    setup: Setup | None = None
 
 
 class Traveller:
@@ -37,13 +43,56 @@ class Traveller:
 
     def go(self, route: Route, now: Plan, request: Request) -> Job[None]:
         game, features = self._game, self._game.engine.features
-        project = yield from game.engine._read_project()
         target = GameUrl.parse(route.url, map_endings(features))
         url = target.seen_from(now.url, route.kind)
         same_map = route.kind != "absolute" and not (target.map or target.file)
         experience = now.choices.experience if same_map else None
-        choices = replace(now.choices, experience=experience, inherited=True)
-        plans = [(yield from plan_game(features, project, url, choices, target.options))]
+        choices = replace(now.choices, experience=experience, inherited=True, setup=route.setup)
+        if route.setup is not None:
+            url = target if target.file else replace(now.url, file="")
+            yield from self._move(route, url, choices, (), game.world.authority, request)
+        elif url.host:
+            yield from self._join(route, url, choices, target.options, request)
+        else:
+            authority = game.world.authority or game._remote is not None
+            yield from self._move(route, url, choices, target.options, authority, request)
+            game._use_remote(None)
+            yield from game._use_url()
+
+    def _join(
+        self, route: Route, url: GameUrl, choices: Choices, typed: Collection[str], request: Request
+    ) -> Job[None]:
+        game = self._game
+        if route.seamless or (game.online and game.world.authority):
+            raise GameFeaturesError(
+                "A server's travel may not name a host, and seamless travel is the server's."
+            )
+        people = [each.name for each in game.players if each.local and not each.bot]
+        named = {PLAYER_NAME: people[0], **url.options} if people else url.options
+        remote: Remote = yield from dial(game.engine, replace(url, options=named))
+        try:
+            yield from self._move(
+                route, url, replace(choices, setup=remote.setup), typed, False, request
+            )
+        except BaseException:
+            remote.close()
+            raise
+        yield from game._arrive(remote, request)
+
+    def _move(
+        self,
+        route: Route,
+        url: GameUrl,
+        choices: Choices,
+        typed: Collection[str],
+        authority: bool,
+        request: Request,
+    ) -> Job[None]:
+        game, features = self._game, self._game.engine.features
+        project = yield from game.engine._read_project()
+        plans = [(yield from plan_game(features, project, url, choices, typed))]
+        if game.online and game.world.authority and plans[0].url.file:
+            raise GameFeaturesError(f"Clients cannot follow to {url.file}. Put it in a feature.")
         transition = project.transition_map if route.transition is None else route.transition
         if route.seamless and transition:
             plans.append((yield from plan_game(features, project, transition, Choices())))
@@ -51,7 +100,7 @@ class Traveller:
         try:
             builds = []
             for plan in plans:
-                worlds.append(game._new_world(game.world.authority))
+                worlds.append(game._new_world(authority))
                 builds.append((yield from worlds[-1].prepare(plan)))
             request.state = LoadState.ACTIVATING
             for build in builds:
@@ -82,9 +131,9 @@ class Traveller:
 
     def _move_to(self, new: Director, seamless: bool) -> None:
         game, old = self._game, self._game._director
-        luggage = Luggage(old.world, old.roster, seamless)
+        luggage = Luggage(old.world, old.roster, seamless, new.world.authority)
         old.close(EndReason.TRAVEL)
-        game._director = new
+        game._director, game.came_seamlessly = new, seamless
         with new.world._occupied(), new.world._assembly.inheriting(luggage.inheritance()):
             luggage.unpack(new.world, new.roster, new.scope)
             new.begin()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from gamefeatures.abilities.input import BLOCKED, Axis, InputState
+from gamefeatures.abilities.input import BLOCKED, Axis, InputState, PlayerInput
 from gamefeatures.abilities.system import Abilities
 from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.listeners import Listeners
@@ -28,6 +28,10 @@ class Pawn(Actor):
         """What the pawn can do, with what was granted to its player's state."""
         return Abilities.of(self)
 
+    @property
+    def _is_local_players(self) -> bool:
+        return self.controller is not None and self.controller.local
+
 
 class PlayerStart(Actor):
     """A place where pawns appear. `#name` in the URL picks one."""
@@ -47,6 +51,10 @@ class PlayerState(Actor):
         """Abilities that last across pawns. They act through the current one."""
         return Abilities.of(self)
 
+    @property
+    def _is_local_players(self) -> bool:
+        return self.player.local
+
 
 class Controller(Actor):
     """A player: a person or a bot. Both play through the same input tags.
@@ -58,8 +66,11 @@ class Controller(Actor):
     _made_by = "`game.add_player`"
     state: PlayerState
     bot: bool = False
+    local: bool = True
+    """False for a player who plays on another machine, and so has no HUD or keys on this one."""
     _pawn: Pawn | None = None
     _possession: Scope | None = None
+    _input_hearers: Listeners | None = None
 
     @property
     def pawn(self) -> Pawn | None:
@@ -112,6 +123,16 @@ class Controller(Actor):
         """Call in each tick, just before input is handled: the place to press and release."""
         self._input_sources.add(scope, call, "input", self.scope)
 
+    def on_input(self, scope: Scope, listener: Callable[[PlayerInput], object]) -> None:
+        """Hear each tick's input just before it is handled, to send it or to record it."""
+        if self._input_hearers is None:
+            self._input_hearers = Listeners(self._fault)
+        self._input_hearers.add(scope, listener, "input", self.scope)
+
+    def feed(self, given: PlayerInput) -> None:
+        """Give the next tick the input that `on_input` heard elsewhere. What it lacks is let go."""
+        self._input.feed(given)
+
     def possess(self, pawn: Pawn | None) -> None:
         """Take control of a pawn, from whoever has it; or, with None, let go of this one."""
         if pawn is self._pawn:
@@ -133,6 +154,10 @@ class Controller(Actor):
         self._possession._record("possession", type(pawn).__name__, self._let_go)
         self._pawn, pawn.controller = pawn, self
         self.state.abilities._link(pawn.abilities)
+
+    @property
+    def _is_local_players(self) -> bool:
+        return self.local
 
     @cached_property
     def _viewpoints(self) -> list[Actor]:
@@ -156,6 +181,8 @@ class Controller(Actor):
 
     def _read_input(self) -> None:
         self._input_sources.tell()
+        if self._input_hearers:
+            self._input_hearers.tell(self._input.peek())
         abilities = self.state.abilities
         if self.hud.focus is not None:
             self.hud._send(self._input.block())

@@ -81,6 +81,7 @@ class Roster:
         scope: Scope,
         name: str,
         bot: bool,
+        local: bool = True,
         traveller: Controller | None = None,
         kept_pawn: Pawn | None = None,
     ) -> Controller:
@@ -92,6 +93,7 @@ class Roster:
             stay.close()
             raise SpawnError(f"{name} could not join: {describe(error)}") from error
         player.state, state.player, player.bot = state, player, bot
+        player.local = local
         state.abilities._needs_pawn = True
         self._world._input_readers.add(player.scope, player._read_input, "input")
         player.scope._record("player", name, lambda: self._seats.pop(id(player)))
@@ -109,7 +111,7 @@ class Roster:
 
     def retire_outdated_pawns(self) -> None:
         """Destroy the pawns whose data has changed. `spawn_due_pawns` replaces them."""
-        for seat in list(self._seats.values()):
+        for seat in list(self._seats.values()) if self._world.authority else ():
             pawn = seat.pawn
             if pawn is not None and pawn.alive and seat.recipe != self._recipe(seat):
                 seat.due_pawn = seat.player.pawn is pawn
@@ -123,6 +125,28 @@ class Roster:
             raise GameFeaturesError(f"{player!r} is not a player of this game.")
         if self._spawning:
             self._spawn_pawn(self._seats[id(player)])
+
+    def mirror_pawn(
+        self,
+        player: Controller,
+        pawn_id: int,
+        data_id: str,
+        position: Position | None,
+        dress: Callable[[Pawn], object],
+    ) -> Pawn:
+        """On a client: make the pawn that the server has spawned for a player."""
+        seat, lifecycle = self._seats[id(player)], self._world._lifecycle
+        if seat.pawn is not None:
+            lifecycle.destroy(seat.pawn, EndReason.DESTROYED)
+        if seat.kept_pawn is not None and seat.kept_pawn.id != pawn_id:
+            seat.kept_pawn = None
+        with lifecycle.numbering([] if seat.kept_pawn else [pawn_id]):
+            pawn = self._make_pawn(
+                seat, data_id and self._world._data.full_id(data_id, PawnData), position
+            )
+        dress(pawn)
+        lifecycle.start([pawn])
+        return pawn
 
     def close(self) -> None:
         self._spawning = False
@@ -173,7 +197,8 @@ class Roster:
         world, player, lifecycle = self._world, seat.player, self._world._lifecycle
         rebuilding, seat.due_pawn = seat.due_pawn, False
         data_id = self._data_id(seat)
-        data = world.data(data_id, PawnData) if data_id else PawnData()
+        if data_id:
+            world.data(data_id, PawnData)  # If that is broken, the old pawn stays.
         if (old := seat.pawn) is not None:
             lifecycle.destroy(old, EndReason.DESTROYED)
         if seat.pawn not in (None, old) or seat.scope.closed or not player.alive:
@@ -181,19 +206,26 @@ class Roster:
         last_data_id, position = seat.last_seen
         if not (rebuilding and position and last_data_id == data_id):
             position = self._start_position(player)
+        pawn = self._make_pawn(seat, data_id, position)
+        lifecycle.place(pawn, "nearby", insist=True)
+        lifecycle.start([pawn])
+
+    def _make_pawn(self, seat: _Seat, data_id: str | None, position: Position | None) -> Pawn:
+        world, player = self._world, seat.player
+        data = world.data(data_id, PawnData) if data_id else PawnData()
         home = self._scope_of((data_id or "").partition("/")[0]) or world._root
         life = home.child(until=seat.scope)
         kept, seat.kept_pawn = seat.kept_pawn, None
 
         def set_up(pawn: Pawn) -> None:
             seat.pawn, seat.recipe = pawn, self._recipe(seat)
-            pawn.name, pawn.owner = player.name, player
+            pawn.name, pawn.owner, pawn._pawn_data = player.name, player, data_id or ""
             pawn.scope._record("pawn", type(pawn).__name__, lambda: ended(pawn))
             pawn.input_contexts, pawn.abilities._relationships = data.input, data.relationships
             for ability_set in data.ability_sets:
                 pawn.abilities.grant_set(pawn.scope, ability_set)
             if pawn is kept:
-                pawn.keep(pawn.scope)
+                pawn._keep(pawn.scope)
             player.possess(pawn)
 
         def ended(pawn: Pawn) -> None:
@@ -205,12 +237,10 @@ class Roster:
 
         template = ActorTemplate(type=data.type, components=data.components, tags=data.tags)
         try:
-            pawn = lifecycle.create(life, Pawn, (), template, position, set_up, kept)
+            return world._lifecycle.create(life, Pawn, (), template, position, set_up, kept)
         except BaseException:
             life.close()
             raise
-        lifecycle.place(pawn, "nearby", insist=True)
-        lifecycle.start([pawn])
 
     def _start_position(self, player: Controller) -> Position:
         world = self._world

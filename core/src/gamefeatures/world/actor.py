@@ -54,6 +54,8 @@ class Actor:
 
     replicated: ClassVar[bool] = False
     """Whether clients get a copy. Then only the authority spawns and destroys it."""
+    always_relevant: ClassVar[bool] = False
+    """Whether clients get their copy however far away it is."""
     abstract: ClassVar[bool] = False
     """Set on a class to refuse spawning it. Its subclasses do not inherit that."""
 
@@ -73,6 +75,8 @@ class Actor:
     _position: Position | None = None
     _followers: Listeners | None = None
     _keepers: int = 0
+    _place: int | None = None
+    _pawn_data: str | None = None
     _own_tags: tuple[str, ...] = ()
     _attachment: tuple[Actor, Scope] | None = None
     _attached: dict[int, Scope] | None = None
@@ -201,7 +205,11 @@ class Actor:
 
         From its arrival it belongs to the game, and is kept for good.
         """
+        if self._is_puppet:
+            raise GameFeaturesError(f"{self!r} is replicated, so only the server can keep it.")
+        self._keep(scope)
 
+    def _keep(self, scope: Scope) -> None:
         def forget() -> None:
             self._keepers -= 1
 
@@ -229,6 +237,15 @@ class Actor:
     def __deepcopy__(self, memo: object) -> Self:
         # A value that mentions an actor means that actor, also in a copy of the value.
         return self
+
+    @property
+    def _is_puppet(self) -> bool:
+        """Whether another world decides what happens to it."""
+        return self.replicated and not self.world.authority
+
+    @property
+    def _is_local_players(self) -> bool:
+        return False
 
     @property
     def _blamed(self) -> Scope:

@@ -121,6 +121,11 @@ class Assembly:
         if component.waits_for and self.waiting.admit(component):
             return
         component._phase = PLAYING
+        if not self._world.authority and _idles(component):
+            component._idle = True
+            for waiter in self.waiting.released(component.actor):
+                self.begin(waiter)
+            return
         kind = self._kinds[type(component)]
         if kind.ticks:
             self.ticks.add(component)
@@ -209,7 +214,11 @@ class Assembly:
     def _stop_ticking(self, component: Component) -> None:
         if component._tick_slot >= 0:
             self.ticks.remove(component)
-        if component._phase == PLAYING and self._kinds[type(component)].batched:
+        if (
+            component._phase == PLAYING
+            and self._kinds[type(component)].batched
+            and not component._idle
+        ):
             self.ticks.leave_batch(component)
 
     def _close_play_scope(self, part: Actor | Component) -> None:
@@ -250,6 +259,17 @@ class _Addition:
 
 def owning_scope(component: Component) -> Scope:
     return component._holders[0].scope if component._holders else component.actor._spawner
+
+
+def _idles(component: Component) -> bool:
+    """Return whether a client leaves a component's play to the server."""
+    actor, where = component.actor, component.on_clients
+    if not actor.replicated or where == "all" or (where == "owner" and actor._is_local_players):
+        return False
+    scope = component._holders[0].scope if component._holders else None
+    while scope is not None and scope not in actor.world._client_scopes:
+        scope = scope._parent
+    return scope is None
 
 
 def share(existing: Component, holder: Holder) -> None:

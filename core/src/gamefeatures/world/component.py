@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, Protocol, Self, TypeVar
 
@@ -12,7 +12,7 @@ from gamefeatures.basics.prototypes import Declarable
 from gamefeatures.basics.scope import Scope
 
 if TYPE_CHECKING:
-    from gamefeatures.world.actor import Actor
+    from gamefeatures.world.actor import Actor, Position
     from gamefeatures.world.world import World
 
 T = TypeVar("T")
@@ -62,6 +62,11 @@ class Component(Declarable):
     waits_for: ClassVar[tuple[type[Component], ...]] = ()
     """Components of the same actor that must be in play before this one begins, and while it is."""
 
+    on_clients: ClassVar[Literal["idle", "owner", "all"]] = "idle"
+    """Where it plays and ticks besides the server, if its actor is replicated: nowhere, on the
+    client whose player the actor is, or on all. What a `client` action adds plays regardless."""
+
+    _idle: bool = False
     _phase: int = NEW
     _holders: tuple[Holder, ...] = ()
     """Empty when the component is the actor's own."""
@@ -92,19 +97,26 @@ class Component(Declarable):
     def tick_all(cls, components: list[Self], dt: float) -> None:
         """Advance every instance in a world with one call. Do not change the list."""
 
+    def last_step(self) -> Callable[[Position], Position] | None:
+        """Return what the last tick did to the actor's position, as a pure function of it.
+
+        A client repeats these from where the server says that its own pawn was.
+        """
+        return None
+
     def end_play(self, reason: EndReason) -> None:
         """Called once for each `begin_play` that finished, just before its scope closes."""
 
 
 def replicated(default: T, *, to: Literal["all", "owner"] = "all") -> T:
-    """Declare a component's field that reaches clients: all of them, or the actor's owner."""
+    """Declare a field of a component or actor that reaches all clients, or only its owner's."""
     metadata = {_REPLICATED: to}
     if type(default).__hash__ is None:
         return dataclasses.field(default_factory=lambda: copy.deepcopy(default), metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def replicated_fields(cls: type[Component]) -> Mapping[str, str]:
+def replicated_fields(cls: type) -> Mapping[str, str]:
     """Return the fields declared with `replicated`, each with "all" or "owner"."""
     if not dataclasses.is_dataclass(cls):
         return {}

@@ -29,6 +29,9 @@ class Cues:
     def __init__(self, report: Report) -> None:
         self._handlers: dict[str, Listeners] = {}
         self._report = report
+        self.watchers = Listeners(report)
+        self.predicting: Actor | None = None
+        """The actor whose predicted ability is running at this moment."""
 
     def handle(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
         handlers = self._handlers.setdefault(tag_key(tag), Listeners(self._report))
@@ -41,11 +44,23 @@ class Cues:
         phase: CuePhase,
         source: Actor | None,
         amounts: Mapping[str, float],
+        predicted: bool = False,
     ) -> None:
-        for level in lineage(tag_key(tag)):
-            if handlers := self._handlers.get(level):
-                origin = source.position if source else None
-                handlers.tell(
-                    Cue(check_tag(tag), phase, actor.id, actor.position, origin, {**amounts})
-                )
-                return
+        if (handlers := self._nearest(tag)) or self.watchers:
+            origin = source.position if source else None
+            cue = Cue(check_tag(tag), phase, actor.id, actor.position, origin, {**amounts})
+            self.watchers.tell(cue, predicted)
+            if handlers:
+                handlers.tell(cue)
+
+    def tell(self, cue: Cue) -> None:
+        if handlers := self._nearest(cue.tag):
+            handlers.tell(cue)
+
+    def _nearest(self, tag: str) -> Listeners | None:
+        key = tag_key(tag)
+        return (
+            next(filter(None, map(self._handlers.get, lineage(key))), None)
+            if self._handlers
+            else None
+        )

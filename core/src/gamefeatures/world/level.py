@@ -13,7 +13,6 @@ from gamefeatures.basics.errors import PLUGIN_ERRORS
 from gamefeatures.basics.scope import Scope
 from gamefeatures.world.actor import Actor, Position, shifted
 from gamefeatures.world.maps import LevelData
-from gamefeatures.world.templates import ActorTemplate
 
 if TYPE_CHECKING:
     from gamefeatures.world.levels import Levels
@@ -56,7 +55,9 @@ class Atlas(Protocol):
 
     def reader(self, name: str, beside: Content | None) -> Callable[[], Content]: ...
 
-    def template(self, content: Content, index: int) -> ActorTemplate: ...
+    def create(
+        self, scope: Scope, level: str, content: Content, index: int, offset: Position
+    ) -> Actor | None: ...
 
 
 class Level:
@@ -189,9 +190,7 @@ class Level:
         levels, world = self._levels, self._levels._world
         actors: list[Actor] = []
         for index in range(content.size):
-            template = levels._atlas().template(content, index)
-            position = template.position and shifted(self.offset, template.position)
-            if actor := world._lifecycle.create_for_level(life, template, self.name, position):
+            if actor := levels._atlas().create(life, self.name, content, index, self.offset):
                 actors.append(actor)
             yield
         yield from world._lifecycle.start_by_steps(actors)

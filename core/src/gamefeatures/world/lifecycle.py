@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
@@ -49,6 +51,17 @@ class Lifecycle:
         self._ids = ids
         self._constructing: type | None = None
         self._held: list[Actor] | None = None
+        self.unplaced: dict[tuple[str, int], tuple[Scope, ActorTemplate]] = {}
+        """On a client: the actors of its levels that are the server's to send."""
+
+    @contextmanager
+    def numbering(self, ids: Iterable[int]) -> Iterator[None]:
+        """Give the next actors these ids."""
+        own, self._ids = self._ids, itertools.chain(ids, self._ids)
+        try:
+            yield
+        finally:
+            self._ids = own
 
     def create(
         self,
@@ -71,7 +84,7 @@ class Lifecycle:
             actor.id = next(self._ids)
         else:
             actor.__class__, actor._phase, actor._once_playing = cls, NEW, ()
-            actor._scope = actor._play_scope = actor._author = actor.level = None
+            actor._scope = actor._play_scope = actor._author = actor.level = actor._place = None
         actor.world = self._world
         actor._components = {}
         actor._spawner = scope
@@ -128,15 +141,23 @@ class Lifecycle:
                 yield
 
     def create_for_level(
-        self, scope: Scope, template: ActorTemplate, level: str, position: Position | None = None
+        self,
+        scope: Scope,
+        template: ActorTemplate,
+        level: str,
+        place: int,
+        position: Position | None = None,
     ) -> Actor | None:
         """Create one of a map's actors, unless it is the server's to send."""
         if template.type.replicated and not self._world.authority:
+            scope._record(
+                "place", template.type.__name__, lambda: self.unplaced.pop((level, place))
+            )
+            self.unplaced[level, place] = scope, template
             return None
         self._world._check_may_spawn(template.type)
-        return self.create(
-            scope, Actor, (), template, position, lambda a: setattr(a, "level", level)
-        )
+        where = {"level": level, "_place": place}
+        return self.create(scope, Actor, (), template, position, lambda a: vars(a).update(where))
 
     def hold_level(self) -> None:
         """Keep what `start_with_level` is given from starting, until `release_level`."""
@@ -162,7 +183,7 @@ class Lifecycle:
         kind = self._kinds[type(actor)]
         components = list(actor._components.values())
         self._assembly.initialize(components)
-        if kind.initializes and actor._phase == INITIALIZED:
+        if kind.initializes and actor._phase == INITIALIZED and not actor._is_puppet:
             self.call(actor, "post_initialize")
         for rule in kind.late:
             rule.reach(actor, components)
@@ -181,7 +202,7 @@ class Lifecycle:
                 call()
 
     def begin_own_play(self, actor: Actor) -> None:
-        if actor._phase != PLAYING:
+        if actor._phase != PLAYING or (actor.replicated and not self._world.authority):
             return
         kind = self._kinds[type(actor)]
         if kind.ticks:

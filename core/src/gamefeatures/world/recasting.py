@@ -33,6 +33,6 @@ def recast(actor: Actor, cls: type[Actor], author: Scope | None, *, construct: b
     for rule in kept:
         rule.reach(actor, fresh)
     world._assembly.catch_up(actor, fresh)
-    if construct:
+    if construct and not actor._is_puppet:
         lifecycle.call(actor, "post_initialize")
     lifecycle.begin_own_play(actor)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any, TypeVar, get_args, overload
+from weakref import WeakSet
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, NotFoundError, SpawnError
 from gamefeatures.basics.listeners import Listeners
@@ -89,6 +90,10 @@ class World:
         self._busy = 0
         self._root = Owner(GAME)._open()
         self.scope = self._open_scope(Owner(HOST))
+        self._client_scopes = WeakSet([self.scope])
+        """Those whose contributions the server does not have."""
+        self._time_shift = 0.0
+        self._scope_of: Callable[[str], Scope | None] = lambda feature: None
 
     @property
     def ticks(self) -> int:
@@ -97,8 +102,8 @@ class World:
 
     @property
     def time(self) -> float:
-        """Seconds of game time."""
-        return self._clock.ticks / self._clock.rate
+        """Seconds of game time. A client's follows its server's."""
+        return self._clock.ticks / self._clock.rate + self._time_shift
 
     def spawn(
         self,
@@ -175,7 +180,7 @@ class World:
 
     def cue(self, tag: str, actor: Actor, source: Actor | None = None, **amounts: float) -> None:
         """Play a cue at an actor. With no handler, nothing happens."""
-        self._cues.play(tag, actor, "played", source, amounts)
+        self._cues.play(tag, actor, "played", source, amounts, self._cues.predicting is actor)
         self._raise_if_strict()
 
     def on_cue(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
@@ -219,6 +224,10 @@ class World:
         `cls` picks the kind, and lets a type checker know the result.
         """
         return self._data.get(data_id, cls)
+
+    def scope_of(self, feature: str) -> Scope | None:
+        """Return a scope that lasts while a feature is in this world, to use as an `until`."""
+        return self._scope_of(feature)
 
     def before_leaving(self, scope: Scope, call: Callable[[Scope], object]) -> None:
         """Let the scope's feature leave slowly: run `call(hold)`, then await `hold.close()`.

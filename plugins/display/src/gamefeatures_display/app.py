@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import secrets
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ class App:
         self._trouble = ""
         self._owed = 0.0
         self._listening: object = None
-        self._open(launch if launch.url or launch.experience else self._menu())
+        self._open(launch if launch.url else self._menu())
 
     def run(self) -> bool:
         """Play until told to stop. Return False if that was by Ctrl-C."""
@@ -62,6 +63,7 @@ class App:
         screen, rate, limit = self._screen, self._engine.tick_rate, self._first.seconds
         if not self._begun:
             self._begin(game)
+        game.advance(ticks=0)
         self._attend(game)
         frozen = self._is_frozen(game)
         self._owed += 0.0 if frozen else seconds * rate
@@ -81,7 +83,7 @@ class App:
         if last_tick is not None and (game.ended or game.ticks >= last_tick):
             self._wish = Quit()
         elif game.ended or game not in self._engine.games:
-            self._trouble = str(game.error or "") if not game.success else ""
+            self._trouble = game.reason
             self._wish = self._wish or ToMenu()
 
     def _begin(self, game: Game) -> None:
@@ -90,7 +92,8 @@ class App:
         player = self._player()
         if player and isinstance(menu := player.hud.focus, MainMenu):
             first = self._first
-            menu.offer(self._last or Start("", first.experience, first.enable, first.disable))
+            with contextlib.suppress(GameFeaturesError):  # They may be why we are here.
+                menu.offer(self._last or Start("", first.experience, first.enable, first.disable))
         if player and self._trouble:
             player.hud.add(game.world.scope, Notice(self._trouble))
         self._trouble = ""
@@ -104,11 +107,11 @@ class App:
                 world.on(world.scope, wish, lambda event: setattr(self, "_wish", event))
 
     def _player(self) -> Controller | None:
-        people = (each for each in self.game.players if not each.bot)
-        return next(people, None) if self._begun and self._launch.players else None
+        people = (each for each in self.game.players if each.local and not each.bot)
+        return next(people, None) if self._begun else None
 
     def _is_frozen(self, game: Game) -> bool:
-        return self._shown(PauseMenu, "HUD.Layer.Menu") is not None
+        return not game.online and self._shown(PauseMenu, "HUD.Layer.Menu") is not None
 
     def _shown(self, cls: type[Widget], slot: str) -> Widget | None:
         player = self._player()
@@ -139,9 +142,9 @@ class App:
         wish = self._wish
         if isinstance(wish, Start | ToMenu):
             self._wish = None
+            self._last = wish if isinstance(wish, Start) else wish.choices or self._last
             self.game.close()
         if isinstance(wish, Start):
-            self._last = wish
             self._open(replace(self._first, players=1, **vars(wish)))
         elif isinstance(wish, ToMenu):
             self._open(self._menu())

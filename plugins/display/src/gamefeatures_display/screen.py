@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Self
@@ -43,6 +44,7 @@ class Screen:
         self._view = View()
         self._player: Controller | None = None
         self._world: World | None = None
+        self._setup: object = None
         self._watching = Scope()
         self._scene: Scene | None = None
         self._effects = Effects(self._view, self._hud.typesetter)
@@ -56,6 +58,11 @@ class Screen:
     def show(self, game: Game | None, player: Controller | None) -> None:
         """Show a game as one of its players sees it, or with none as an onlooker does."""
         self._player, world = player, game.world if game else None
+        if game is not None and (setup := game.setup) is not self._setup:
+            # A feature that has come, or come again, may have other files.
+            self._setup = setup
+            self._pictures.forget()
+            self._speaker.forget()
         if world is not self._world:
             self._watching.close()
             self._world, self._scene = world, Scene(world, self._pictures) if world else None
@@ -83,7 +90,8 @@ class Screen:
             for key, x, y in devices.translate(event):
                 went_down = devices.went_down(key, x, y)
                 if went_down and key == "f11":
-                    pygame.display.toggle_fullscreen()
+                    with contextlib.suppress(pygame.error):  # Not every driver can.
+                        pygame.display.toggle_fullscreen()
                 elif went_down and player and hud.press(player, key, devices.pointer):
                     continue
                 elif keys and not (in_menu and self._in_own_menu()):

@@ -14,7 +14,7 @@ class AddKeys(WorldAction):
         world.each(scope, Controller, self._equip)
 
     def _equip(self, player: Controller, scope: Scope) -> None:
-        if not player.bot:
+        if player.local and not player.bot:
             player.add(scope, Keys())
 
 

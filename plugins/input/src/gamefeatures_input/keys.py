@@ -16,6 +16,8 @@ from gamefeatures_input.triggers import Signal
 class Keys(Component):
     """On each person's Controller, as `player[Keys]`. A window feeds it plain key names."""
 
+    on_clients = "owner"
+
     def initialize(self) -> None:
         self._player = cast(Controller, self.actor)
         self._values: dict[str, Value] = {}

@@ -91,7 +91,7 @@ class Chest(Lock):
         self[Sprite].image = "keycards/images/chest_open.png"
         if equipment := pawn.get(Equipment):
             equipment.give(scope, self.weapon)
-            equipment.select(equipment.carried.index(self.weapon) + 1)
+            equipment.select(len(equipment.carried))
 
 
 @dataclass

@@ -20,6 +20,7 @@ class Parry(Ability):
 
     tags = ("Ability.Use.Defend",)  # Tells bots when to use it.
     grants = ("Status.Parrying",)
+    predicted = True  # Over the network, it shows at once.
 
     async def run(self, scope: Scope) -> None:
         self.world.cue("Cue.Parry", self.actor)

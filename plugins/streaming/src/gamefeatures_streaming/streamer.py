@@ -73,6 +73,8 @@ class Streamer:
         """Return where each player looks from. One without a pawn stays where it last was."""
         earlier, self._cameras = self._cameras, {}
         for player in self._world.game.players:
+            if not (player.local or self._world.authority):
+                continue
             if camera := player.camera or earlier.get(player.id):
                 self._cameras[player.id] = camera[0], camera[1]
         return list(dict.fromkeys(self._cameras.values()))

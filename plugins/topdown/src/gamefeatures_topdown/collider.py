@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gamefeatures import Actor, Component
+from gamefeatures import Actor, Component, replicated
 from gamefeatures_topdown.shapes import Circle, Polygon, Shape, Vec
 
 
@@ -14,10 +14,10 @@ class Collider(Component):
     A "wall" stops movers and rays. A "body" stops rays and overlaps. A "trigger" only overlaps.
     """
 
-    kind: Literal["body", "wall", "trigger"] = "body"
-    radius: float = 0.0
-    size: Vec | None = None
-    points: tuple[Vec, ...] = ()
+    kind: Literal["body", "wall", "trigger"] = replicated("body")
+    radius: float = replicated(0.0)
+    size: Vec | None = replicated(None)
+    points: tuple[Vec, ...] = replicated(())
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.radius, self.size, self.points))) != 1:

@@ -1,6 +1,8 @@
 """The component that moves an actor each tick."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from gamefeatures import Component, replicated
 from gamefeatures_topdown.collider import Collider, position_of
@@ -14,17 +16,30 @@ class Mover(Component):
     """Moves its actor in `direction`, as a circle that slides along walls."""
 
     waits_for = (Collider,)
+    on_clients = "owner"
 
     speed: float = replicated(200.0)
     """Units a second."""
     direction: Vec = (0.0, 0.0)
     facing: Vec = replicated((1.0, 0.0))
 
+    def initialize(self) -> None:
+        self._last: Move | None = None
+
     def tick(self, dt: float) -> None:
+        self._last = None
         if self.direction[0] or self.direction[1]:
-            collider = self.actor[Collider]
-            radius = collider.radius or max(map(abs, collider.shape_at((0, 0)).bounds))
-            body = Body(position_of(self.actor), radius)
-            moved = step(body, Move(self.direction, self.speed, dt), self.world[Space].walls)
-            if moved != body:
-                self.actor.position = moved.position
+            move = self._last = Move(self.direction, self.speed, dt)
+            here = position_of(self.actor)
+            if (there := self._moved(move, here)) != here:
+                self.actor.position = there
+
+    def last_step(self) -> Callable[[tuple[float, ...]], Vec] | None:
+        return partial(self._moved, self._last) if self._last else None
+
+    def _moved(self, move: Move, position: tuple[float, ...]) -> Vec:
+        collider = self.actor[Collider]
+        radius = collider.radius or max(map(abs, collider.shape_at((0, 0)).bounds))
+        return step(
+            Body((position[0], position[1]), radius), move, self.world[Space].walls
+        ).position

@@ -52,19 +52,19 @@ class Sprite(Component):
 
     image: str = replicated("")
     """A `feature/path`; or an ImageFile, if it comes from a map."""
-    source: Rectangle | None = None
+    source: Rectangle | None = replicated(None)
     """The part of the image to draw. By default, all of it."""
-    size: Vec | None = None
+    size: Vec | None = replicated(None)
     """By default, that of `source`."""
-    flip_x: bool = False
-    flip_y: bool = False
+    flip_x: bool = replicated(False)
+    flip_y: bool = replicated(False)
     rotation: float = replicated(0.0)
     """Degrees, clockwise."""
-    faces: bool = False
+    faces: bool = replicated(False)
     """Whether it also turns with its actor's Mover. Draw such a picture facing right."""
     opacity: float = replicated(1.0)
     visible: bool = replicated(True)
-    order: int = 0
+    order: int = replicated(0)
     """Lower is drawn first, and then the older actor. A map's layers are all below zero."""
     tint: Colour = replicated((255, 255, 255, 255))
     parallax: Vec = (1.0, 1.0)

@@ -4,7 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from gamefeatures import Actor, DataError, Placement, Scope, World, WorldAction
+from gamefeatures import (
+    Actor,
+    Controller,
+    DataError,
+    Hindsight,
+    Placement,
+    Scope,
+    World,
+    WorldAction,
+)
 from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.paths import Pathfinder
@@ -60,10 +69,12 @@ class Space:
         *,
         ignore: Actor | Callable[[Actor], bool] | None = None,
         walls_only: bool = False,
+        seen_by: Controller | None = None,
     ) -> Hit | None:
         """Return the first wall or body on a ray, within `distance`.
 
-        It passes through `ignore`: one actor, or those for which a function is true.
+        It passes through `ignore`: one actor, or those for which a function is true. Bodies
+        are where the player `seen_by` saw them, if that one plays from afar.
         """
         heading = unit(direction)
         if heading == (0, 0):
@@ -72,12 +83,22 @@ class Space:
         def ignores(key: int) -> bool:
             return ignore(self._actors[key]) if callable(ignore) else self._actors[key] is ignore
 
+        hindsight = self._world.get(Hindsight) if seen_by and not walls_only else None
+        earlier = hindsight.positions(seen_by) if hindsight and seen_by else {}
+        bodies = self._grids["body"].shapes
+        passes = (lambda k: (k in earlier and k in bodies) or ignores(k)) if earlier else ignores
         best, shape = None, None
         for grid in (self.walls,) if walls_only else (self.walls, self._grids["body"]):
             reach = best[0] if best else distance
-            hit = grid.first_hit(origin, heading, reach, ignores if ignore else None)
+            hit = grid.first_hit(origin, heading, reach, passes if ignore or earlier else None)
             if hit and (best is None or hit[0] < reach):
                 best, shape = hit, grid.shapes[hit[1]]
+        for key, (x, y, *_) in earlier.items():
+            if key in bodies:
+                was = self._actors[key][Collider].shape_at((x, y))
+                far = was.ray(origin, heading)
+                if far is not None and far < (best[0] if best else distance) and not ignores(key):
+                    best, shape = (far, key), was
         if best is None or shape is None:
             return None
         point = origin[0] + heading[0] * best[0], origin[1] + heading[1] * best[0]

@@ -45,7 +45,7 @@ class Hands:
     def act(self, pawn: Pawn, enemy: Actor | None, move: Vec) -> None:
         """Aim and press, once for each thought."""
         world, here, self._resting = self._world, position_of(pawn), False
-        skill = max(0.0, min(1.0, world.settings["shooter_core"]["bot_skill"]))
+        skill = world.settings["shooter_core"]["bot_skill"]
         distance, ready = math.inf, False
         if enemy is None:
             self._fire_from = None
@@ -76,7 +76,7 @@ class Hands:
     def _weapons(self, pawn: Pawn, equipment: Equipment, distance: float, ready: bool) -> list[str]:
         now, (loaded, reserve) = (
             self._world.time,
-            equipment.rounds(equipment.carried[equipment.slot - 1]),
+            equipment.rounds(equipment.held),
         )
         if now >= self._switch_from or not (loaded or reserve):
             self._switch_from = now + _SWITCH_SECONDS

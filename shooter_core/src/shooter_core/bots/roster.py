@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from gamefeatures import Controller, DataError, Scope, SettingChanged, World, WorldAction
+from gamefeatures import Controller, Scope, SettingChanged, World, WorldAction
 from shooter_core.bots.brain import Brain
 
-_MOST_BOTS = 1000
 _NAMES = """
     Anvil Birch Cinder Dune Ember Flint Gale Heron Indigo Juniper Kestrel Lumen Moss Nimbus Onyx
     Pike Quartz Rook Sable Thistle Umber Vesper Wren Yarrow
@@ -22,7 +21,7 @@ class AddBots(WorldAction, kw_only=True):
 
         def match_setting() -> None:
             bots[:] = [bot for bot in bots if bot.alive]
-            wanted = _wanted(world)
+            wanted = world.settings["shooter_core"]["bots"]
             while len(bots) > wanted:
                 bots.pop().destroy()
             while len(bots) < wanted:
@@ -36,13 +35,5 @@ class AddBots(WorldAction, kw_only=True):
                 # After the tick, since a change of experience may still be called off.
                 world.after(scope, 0, match_setting)
 
-        _wanted(world)
         world.game.when_loaded(scope, match_setting, priority=-10)
         world.on(scope, SettingChanged, follow)
-
-
-def _wanted(world: World) -> int:
-    count: int = world.settings["shooter_core"]["bots"]
-    if not 0 <= count <= _MOST_BOTS:
-        raise DataError(f"The setting `bots` is from 0 to {_MOST_BOTS}, not {count}.")
-    return count

@@ -51,7 +51,8 @@ class Banner(Widget):
             return Text(f"{match.winner} wins" if match.winner else "Time is up", f"huge {colour}")
         wait = self.player.state[Member].respawn_at - now
         if self.player.pawn is None and wait > 0:
-            lines = Text("Eliminated", "huge warning"), Text(f"Back in {math.ceil(wait)}", "title")
+            back = f"Back in {math.ceil(wait)}" if wait < math.inf else ""
+            lines = Text("Eliminated", "huge warning"), Text(back, "title")
             return Column(*lines, style="center")
         return ""
 

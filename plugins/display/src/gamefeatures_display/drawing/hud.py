@@ -83,11 +83,15 @@ class HudPainter:
     def press(self, player: Controller, key: str, pointer: Vec) -> bool:
         """Let a key work the buttons, and return whether it did."""
         focus, name = player.hud.focus, key.removeprefix("pad_")
+        # Enter presses what the arrows chose, never what the mouse happens to rest on.
+        by_arrows = self._cursor != self._pointer and self._pointed()
         if key == "mouse_left":
             self._cursor = self._pointer = pointer
         elif focus is None:
             return False
-        elif isinstance(focus, TakesText) and key in ("enter", "backspace"):
+        elif isinstance(focus, TakesText) and (
+            key == "backspace" or (key == "enter" and not by_arrows)
+        ):
             focus.type("\n" if key == "enter" else "\b")
             return True
         elif name in _STEPS and self._buttons:
@@ -95,8 +99,6 @@ class HudPainter:
             return True
         elif key not in ("enter", "pad_a"):
             return False
-        # Enter presses what the arrows chose, never what the mouse happens to rest on.
-        by_arrows = self._cursor != self._pointer and self._pointed()
         pointed = self._pointed() if key == "mouse_left" else by_arrows or self._first()
         if pointed is not None and "disabled" not in pointed[1].style:
             # The button is that of the last frame, and may have gone since.

@@ -80,7 +80,7 @@ class Chooser(Widget):
         def pick() -> None:
             # Another map may be of another game, which knows nothing of the earlier choices.
             fresh = Draft(listing.id)
-            kept = replace(self.draft, map=listing.id, experience=None)
+            kept = replace(self.draft, map=listing.id)
             self.choose(kept, listing.id) or self.choose(fresh, listing.id)
 
         selected = self.draft.map == listing.id
@@ -110,10 +110,18 @@ class Chooser(Widget):
         rows: list[Element] = []
         for name, settings in outlook.settings.items():
             rows += [Text(name, "small dim")] if settings else []
-            rows += [self._option(name, *item) for item in settings.items()]
+            for key, value in settings.items():
+                chosen = next(
+                    v for v in outlook.values if (v.id, v.key) == (f"{name}/settings", key)
+                )
+                rows.append(
+                    self._option(
+                        name, key, value, chosen.overrides[-1].value if chosen.overrides else value
+                    )
+                )
         return rows
 
-    def _option(self, feature: str, key: str, value: Any) -> Element:
+    def _option(self, feature: str, key: str, value: Any, default: Any) -> Element:
         def set_to(new: Any) -> None:
             self.choose(self.draft.with_setting(feature, key, new), f"{feature}.{key}")
 
@@ -132,7 +140,7 @@ class Chooser(Widget):
         shown = Button(text if len(text) < 12 else f"{text[:10]}…", ask, "cell")
         if not isinstance(value, int | float):
             return Row(label, shown if text else Button("None", ask, "cell dim"), style="tight")
-        step = 60 if value >= 300 else 10 if value >= 50 else 0.1 if 0 < value < 1 else 1
+        step = 60 if default >= 300 else 10 if default >= 50 else 0.1 if 0 < default < 1 else 1
         less = Button("-", lambda: set_to(max(min(0, value), value - step)), "small")
         return Row(
             label, less, shown, Button("+", lambda: set_to(value + step), "small"), style="tight"

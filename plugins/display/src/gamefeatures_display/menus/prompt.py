@@ -19,7 +19,7 @@ class Notice(Widget):
     def view(self) -> Element:
         close = Button("OK", lambda: self.player.hud.remove(self), "primary")
         return Column(
-            Text("That did not work", "title warning"), self.text, close, style="panel wide"
+            Text("Back at the menu", "title accent"), self.text, close, style="panel wide"
         )
 
 

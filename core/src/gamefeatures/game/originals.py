@@ -1,0 +1,70 @@
+"""What a Mirror needs to know of the authority's actors, beyond what any feature can read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from itertools import chain
+from typing import NamedTuple
+
+from gamefeatures.basics.scope import Scope
+from gamefeatures.basics.tags import as_tags
+from gamefeatures.world.actor import Actor
+from gamefeatures.world.cues import Cue
+from gamefeatures.world.world import World
+
+
+class Origin(NamedTuple):
+    """Where an actor came from."""
+
+    feature: str
+    level: str | None = None
+    place: int | None = None
+    """Its number among its map's actors."""
+    pawn_data: str | None = None
+
+
+class Portrait(NamedTuple):
+    """An actor's tags, abilities and effects, as plain data."""
+
+    tags: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, float], ...] = ()
+    cues: tuple[str, ...] = ()
+    """Those of its lasting effects."""
+    running: tuple[str, ...] = ()
+    timed: tuple[tuple[str, float], ...] = ()
+    """The tags that effects such as cooldowns grant, each with the world's time at its end."""
+
+
+_BLANK = Portrait()
+
+
+def origin_of(actor: Actor) -> Origin:
+    """Return where an actor came from."""
+    return Origin(actor._spawner.feature.name, actor.level, actor._place, actor._pawn_data)
+
+
+def portrait_of(actor: Actor) -> Portrait:
+    """Return an actor's own part of that: a pawn's leaves out what is its player's state's."""
+    tags = tuple(chain.from_iterable(actor._tags._exact.values())) if actor._tags else ()
+    if (system := actor._abilities) is None:
+        return Portrait(tags) if tags else _BLANK
+    store, effects = system._attributes, system._effects.active
+    attributes = tuple([(key, store.values[key]) for key in store.entries])
+    running = tuple([each.name for each in system._grants.values() if each.run is not None])
+    if not effects:
+        return Portrait(tags, attributes, (), running)
+    in_force = [each for each in effects if not each.suspended]
+    cues = tuple(tag for each in in_force for tag in as_tags(each.effect.cues))
+    timed = tuple(
+        (tag, actor.world._clock.seconds(each._expires))
+        for each in in_force
+        if each._expires < math.inf
+        for tag in as_tags(each.effect.grants)
+    )
+    return Portrait(tags, attributes, cues, running, timed)
+
+
+def watch_cues(world: World, scope: Scope, watcher: Callable[[Cue, bool], object]) -> None:
+    """Hear every cue, handled or not, with whether its actor's own client has predicted it."""
+    world._cues.watchers.add(scope, watcher, "cues")

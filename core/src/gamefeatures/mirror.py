@@ -1,0 +1,7 @@
+"""For plugins that keep one world like another, such as a network's client like its server."""
+
+from gamefeatures.game.joining import Remote
+from gamefeatures.game.mirror import Mirror
+from gamefeatures.game.originals import Origin, Portrait, origin_of, portrait_of, watch_cues
+
+__all__ = ["Mirror", "Origin", "Portrait", "Remote", "origin_of", "portrait_of", "watch_cues"]

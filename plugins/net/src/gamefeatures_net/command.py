@@ -1,0 +1,68 @@
+"""`gamefeatures serve`."""
+
+from __future__ import annotations
+
+import secrets
+import signal
+import sys
+
+import click
+
+from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
+from gamefeatures_net.serving.server import Server
+from gamefeatures_net.transports.base import HOST, PORT
+
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+@game_command(
+    click.Option(
+        ["--host"], default=HOST, show_default=True, help="0.0.0.0 lets other machines in."
+    ),
+    click.Option(
+        ["--port"],
+        type=click.IntRange(0, 65535),
+        default=PORT,
+        show_default=True,
+        help="0 picks a free one.",
+    ),
+    click.Option(
+        ["--password"],
+        default="",
+        envvar="GAMEFEATURES_PASSWORD",
+        show_envvar=True,
+        help="Clients give it as ?password=.",
+    ),
+    click.Option(
+        ["--transport"], metavar="SCHEME", default="", help="ws (the default), wss or udp."
+    ),
+    click.Option(["--certificate"], type=_FILE, help="A PEM file, which makes it wss."),
+    click.Option(["--key"], type=_FILE, help="The certificate's key, if it is in another file."),
+    without=["players"],
+    seed=None,
+)
+def serve(launch: Launch) -> None:
+    """Run the map at URL as a dedicated server, until its game ends or it is stopped."""
+    options = launch.options
+    launch.seed = secrets.randbits(32) if launch.seed is None else launch.seed
+    with plugins_print_to_stderr():
+        game = launch.open()
+        launch.begin(game)
+        signal.signal(signal.SIGTERM, lambda *_: game.end(reason="The server was shut down."))
+        server = Server(
+            game,
+            options["host"],
+            options["port"],
+            scheme=options["transport"],
+            password=options["password"],
+            certificate=options["certificate"],
+            key=options["key"],
+            news=_say,
+        )
+        _say(f"Serving {game.map} on {server.address}")
+        finished = launch.play(game)
+    launch.finish(game, interrupted=not finished)
+
+
+def _say(line: str) -> None:
+    print(plain(line), file=sys.stderr, flush=True)

@@ -1,0 +1,217 @@
+"""The server's actors on a client: making them, and giving them their values."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from gamefeatures import (
+    Actor,
+    Component,
+    Controller,
+    GameState,
+    Pawn,
+    PlayerState,
+    Scope,
+    replicated_fields,
+)
+from gamefeatures.mirror import Mirror, Origin, Portrait
+from gamefeatures_net import messages as m
+from gamefeatures_net.joining.gliding import position_from
+from gamefeatures_net.values import Reader, class_named, mentions_actors
+
+log = logging.getLogger("gamefeatures.net")
+
+_PORTRAIT = (m.TAGS, m.ATTRIBUTES, m.CUES, m.RUNNING, m.TIMED)
+
+
+class Stranger(Actor):
+    """Stands for an actor whose class only the server has."""
+
+    replicated = True
+
+
+class Puppets:
+    def __init__(self, mirror: Mirror) -> None:
+        self.rows: dict[int, m.Row] = {}
+        self.names: list[str] = []
+        self._mirror, self._world = mirror, mirror.world
+        self._aliases: dict[int, Actor] = {}
+        self.reader = Reader(self._world, self._aliases)
+        self._fields: dict[int, tuple[Any, str]] = {}
+        self._replicated: Callable[[type], Mapping[str, str]] = cache(replicated_fields)
+        self._waiting: set[int] = set()
+        self._linked: set[int] = set()
+        """Actors whose values name others, which may arrive later."""
+        self._added: dict[int, dict[type[Component], Scope]] = {}
+        self._view: tuple[int | None, Scope] = (None, Scope())
+        self._unmade: set[type] = set()
+
+    def take(self, snapshot: m.Snapshot, first: bool) -> list[tuple[Actor, m.Row]]:
+        """Make and destroy actors as a snapshot says, and return the values to show on each."""
+        gone = snapshot.gone
+        if first:
+            self.rows, self._waiting, self._fields = {}, set(), {}
+            gone = [each.id for each in self._world.actors() if each.id not in snapshot.whole]
+        self.names[snapshot.first_name :] = snapshot.names
+        for key in gone:
+            self._remove(key)
+        self.rows |= snapshot.whole
+        for key, row in snapshot.changed.items():
+            self.rows[key] |= row
+        missing = self._waiting | {
+            key for key in (*snapshot.whole, *snapshot.changed) if not self.reader.actor(key)
+        }
+        for key in sorted(missing, key=lambda key: (m.PLAYER not in self.rows[key], key)):
+            if not self.reader.actor(key):
+                self._make(key, self.rows[key], snapshot.player)
+        self._waiting = {key for key in missing if not self.reader.actor(key)}
+        for key, row in snapshot.whole.items():
+            if actor := self.reader.actor(key):
+                self._fit_components(actor, row)
+        rows = snapshot.changed | snapshot.whole
+        for key in self._linked if missing else ():
+            rows[key] = {s: v for s, v in self.rows[key].items() if s != m.POSITION} | rows.get(
+                key, {}
+            )
+        return [(actor, row) for key, row in rows.items() if (actor := self.reader.actor(key))]
+
+    def row_of(self, actor: Actor) -> m.Row:
+        return self.rows.get(self._key_of(actor), {})
+
+    def portrait(self, actor: Actor) -> Portrait:
+        row = self.row_of(actor)
+        return msgspec.convert([row.get(slot, ()) for slot in _PORTRAIT], Portrait)
+
+    def field(self, actor: Actor, slot: int) -> tuple[object, str] | None:
+        """Return the object that a slot is a field of, and the field's name."""
+        cls, name = self._field(slot)
+        holder = actor if cls is Actor else cls and actor.get(cls)
+        return (
+            (holder, name)
+            if holder is not None and name in self._replicated(type(holder))
+            else None
+        )
+
+    def show(self, actor: Actor, row: m.Row, portrait: bool = True) -> None:
+        """Give an actor some of its values. Its position is not among them."""
+        for slot, value in row.items():
+            if slot >= m.FIELDS:
+                self._set_field(actor, slot, value)
+            elif slot == m.NAME:
+                actor.name = str(value)
+            elif slot == m.LINKS:
+                actor.owner, actor.instigator = map(self.reader.actor, value[:2])
+                self._mirror.keep(actor, value[2])
+            elif isinstance(actor, Controller) and slot in (m.PLAYER, m.VIEW):
+                self._seat(actor, self.row_of(actor))
+        if portrait and (m.KIND in row or any(slot in row for slot in _PORTRAIT)) and actor.alive:
+            self._mirror.show(actor, self.portrait(actor))
+
+    def _key_of(self, actor: Actor) -> int:
+        return next((key for key, each in self._aliases.items() if each is actor), actor.id)
+
+    def _remove(self, key: int) -> None:
+        self.rows.pop(key, None)
+        self._added.pop(key, None)
+        self._waiting.discard(key)
+        self._linked.discard(key)
+        if (
+            (actor := self._world.actor(key)) is not None
+            and actor.replicated
+            and not isinstance(actor, GameState)
+        ):
+            self._mirror.destroy(actor)
+
+    def _make(self, key: int, row: m.Row, local_player: int) -> None:
+        known = (class_named(self.names[index], Actor) for index in row[m.KIND])
+        cls = next((each for each in known if each and each.replicated), Stranger)
+        if issubclass(cls, GameState):
+            self._aliases[key] = self._world.game.game_state
+        elif issubclass(cls, Controller):
+            state, _, bot = row[m.PLAYER]
+            name = str(row.get(m.NAME, ""))
+            self._mirror.add_player((state, key), name, bot=bool(bot), local=key == local_player)
+            self._linked.add(key)
+        elif not issubclass(cls, PlayerState):
+            self._spawn(key, cls, row)
+
+    def _spawn(self, key: int, cls: type[Actor], row: m.Row) -> None:
+        def dress(actor: Actor) -> None:
+            self._fit_components(actor, row)
+            self.show(actor, row, portrait=False)
+
+        origin, position = (
+            msgspec.convert(row[m.ORIGIN], Origin),
+            position_from(row.get(m.POSITION)),
+        )
+        values = self._values_for(Actor, cls, row)
+        try:
+            cls(**values)
+        except TypeError as error:
+            self._complain(cls, error)
+            cls, values = Pawn if issubclass(cls, Pawn) else Stranger, {}
+        self._mirror.spawn(
+            key, cls, origin, self.reader.actor(row[m.LINKS][0]), position, values, dress
+        )
+
+    def _fit_components(self, actor: Actor, row: m.Row) -> None:
+        """Add the components that only the server's code gave the actor, and take back old ones."""
+        holders = dict.fromkeys(self._field(slot)[0] for slot in row if slot >= m.FIELDS)
+        added = self._added.setdefault(actor.id, {})
+        for cls in [each for each in added if each not in holders]:
+            added.pop(cls).close()
+        for holder in holders:
+            if holder and issubclass(holder, Component) and holder not in actor:
+                try:
+                    component = holder(**self._values_for(holder, holder, row))
+                except (TypeError, ValueError) as error:
+                    self._complain(holder, error)
+                    continue
+                added[holder] = self._mirror.scope.child(until=actor.scope)
+                actor.add(added[holder], component)
+
+    def _values_for(self, holder: type, cls: type, row: m.Row) -> dict[str, Any]:
+        fields = {slot: self._field(slot) for slot in row if slot >= m.FIELDS}
+        names = {
+            slot: name
+            for slot, (of, name) in fields.items()
+            if of is holder and name in replicated_fields(cls)
+        }
+        return {name: self.reader.field(cls, name, row[slot]) for slot, name in names.items()}
+
+    def _field(self, slot: int) -> tuple[Any, str]:
+        """Return the class of component that a slot belongs to, or Actor, and the field's name."""
+        if slot not in self._fields:
+            holder, _, name = self.names[slot - m.FIELDS].rpartition(".")
+            self._fields[slot] = (class_named(holder, Component) if holder else Actor), name
+        return self._fields[slot]
+
+    def _set_field(self, actor: Actor, slot: int, wire: Any) -> None:
+        if found := self.field(actor, slot):
+            value = self.reader.field(type(found[0]), found[1], wire)
+            # An equal value stays, for it may be richer: a picture from a map knows its file.
+            if getattr(*found) != value or mentions_actors(wire):
+                setattr(*found, value)
+            if mentions_actors(wire):
+                self._linked.add(self._key_of(actor))
+
+    def _seat(self, player: Controller, row: m.Row) -> None:
+        pawn = self.reader.actor(row[m.PLAYER][1])
+        player.possess(pawn if isinstance(pawn, Pawn) else None)
+        if player.local and (row.get(m.VIEW) != self._view[0] or player.viewpoint is None):
+            self._view[1].close()
+            self._view = row.get(m.VIEW), self._mirror.scope.child()
+            if viewpoint := self.reader.actor(self._view[0]):
+                player.view_from(self._view[1], viewpoint)
+
+    def _complain(self, cls: type, error: Exception) -> None:
+        if cls not in self._unmade:
+            self._unmade.add(cls)
+            log.warning(
+                "A %s cannot be made from its replicated fields alone: %s", cls.__name__, error
+            )

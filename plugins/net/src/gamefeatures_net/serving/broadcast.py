@@ -1,0 +1,110 @@
+"""Tells the clients of one world what is happening in it."""
+
+from __future__ import annotations
+
+import dataclasses
+import logging
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from msgspec import Raw
+
+from gamefeatures import Controller, Cue, Hindsight, Pawn, World
+from gamefeatures.mirror import watch_cues
+from gamefeatures_net import messages as m
+from gamefeatures_net.serving.board import Board
+from gamefeatures_net.serving.guest import Guest
+from gamefeatures_net.serving.rewind import Rewind
+from gamefeatures_net.values import name_of, to_wire
+
+log = logging.getLogger("gamefeatures.net")
+
+_MOST_CUES = 500
+
+
+class _Played(NamedTuple):
+    wire: Raw
+    position: tuple[float, ...] | None
+    predicted_by: int
+
+
+class Broadcast:
+    def __init__(self, world: World, guests: list[Guest], last_number: int) -> None:
+        self.world, self._guests = world, guests
+        self.scope = world.scope.child()
+        self.board = Board(world, last_number)
+        self._rewind = Rewind(world, self._seen_time)
+        self._cues: list[_Played] = []
+        self._events: list[tuple[str, dict[str, Any]]] = []
+        world.provide(self.scope, Hindsight, self._rewind)
+        world.on(self.scope, object, self._hear_event)
+        watch_cues(world, self.scope, self._hear_cue)
+
+    def send(self, epoch: int, guests: Iterable[Guest]) -> None:
+        board, world = self.board, self.world
+        cues, self._cues = self._cues, []
+        events, self._events = self._events and m.encode(m.Events(self._events)), []
+        board.read()
+        self._rewind.note(board.positions)
+        reach = world.settings["net"]["relevance"]
+        levels = [name for name, level in world.levels.items() if level.data.load == "code"]
+        for guest in guests:
+            feed, player = guest.feed, guest.player
+            if feed is None or player is None:
+                continue
+            whole, changed, gone = feed.rows(player, reach)
+            heard = _audible(cues, player.id, feed.camera, reach) if cues else []
+            head = epoch, board.number, world.time, player.id, guest.input_tick
+            snapshot = m.Snapshot(*head, *feed.new_names(), whole, changed, gone, levels, heard)  # type: ignore[arg-type]
+            guest.send(snapshot, reliable=False)
+            if events:
+                guest.connection.send(events)
+
+    def _seen_time(self, player: Controller) -> float | None:
+        return next((each.seen_time for each in self._guests if each.player is player), None)
+
+    def _hear_cue(self, cue: Cue, predicted: bool) -> None:
+        # The cues of lasting effects go as state, so that a late joiner has them too.
+        if cue.phase == "played" and len(self._cues) < _MOST_CUES:
+            actor = self.world.actor(cue.actor_id)
+            player = actor.controller if predicted and isinstance(actor, Pawn) else None
+            wire = (
+                self.board.index(cue.tag),
+                cue.actor_id,
+                cue.position,
+                cue.source_position,
+                cue.amounts,
+            )
+            try:
+                self._cues.append(
+                    _Played(Raw(m.encode(wire)), cue.position, player.id if player else 0)
+                )
+            except TypeError as error:
+                log.error("The cue %s cannot be sent to clients: %s", cue.tag, error)
+
+    def _hear_event(self, event: Any) -> None:
+        if getattr(type(event), "replicated", False) is True:
+            try:
+                values = {
+                    e.name: to_wire(getattr(event, e.name))
+                    for e in dataclasses.fields(event)
+                    if e.init
+                }
+                self._events.append((name_of(type(event)), values))
+            except TypeError as error:
+                log.error("The event %s cannot be sent to clients: %s", type(event).__name__, error)
+
+
+def _audible(
+    cues: list[_Played], player: int, camera: tuple[float, ...] | None, reach: float
+) -> list[Raw]:
+    size = len(camera or ())
+    return [
+        wire
+        for wire, position, predicted_by in cues
+        if predicted_by != player
+        and not (
+            camera and position and len(position) == size and math.dist(position, camera) > reach
+        )
+    ]

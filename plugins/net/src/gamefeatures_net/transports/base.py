@@ -1,0 +1,71 @@
+"""What a transport must do. Nothing here may block, except `connect`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol, cast
+
+from gamefeatures import Engine, GameFeaturesError
+
+HOST, PORT = "127.0.0.1", 7777
+
+
+class NetError(GameFeaturesError):
+    """A server could not be started or reached, or refused us."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What a transport is told, besides the address."""
+
+    largest: int
+    """The most bytes that an incoming message may have."""
+    most_connections: int = 1
+    timeout: float | None = None
+    certificate: str = ""
+    key: str = ""
+    trust: str = ""
+
+
+class Connection(Protocol):
+    """Carries whole messages. Reliable ones arrive in order. Others may be lost, or dropped."""
+
+    lossless: bool
+    """Whether every message arrives, so that none needs repeating."""
+    closed: str | None
+    """Why it has ended, once it has."""
+
+    def send(self, message: bytes, reliable: bool = True) -> None:
+        """Send or queue a message. If too much is queued, end the connection."""
+
+    def receive(self) -> list[bytes]:
+        """Return the messages that have come. On a server, `Listener.poll` fetches them."""
+
+    def close(self) -> None:
+        """End it, after what has been sent."""
+
+
+class Listener(Protocol):
+    """A server's open port."""
+
+    port: int
+
+    def poll(self) -> list[Connection]:
+        """Do the waiting input and output of all its connections, and return the new ones."""
+
+    def close(self) -> None:
+        """Give what has been sent a moment to leave, and let go of the port."""
+
+
+class Transport(Protocol):
+    """What the hook `gamefeatures_transport` returns. Both methods raise NetError or OSError."""
+
+    def listen(self, host: str, port: int, options: Options) -> Listener: ...
+
+    def connect(self, host: str, port: int, options: Options) -> Connection: ...
+
+
+def transport_for(engine: Engine, scheme: str) -> Transport:
+    if (transport := engine.transport(scheme)) is None:
+        raise NetError(f'No installed feature has a transport for "{scheme}://".')
+    return cast(Transport, transport)

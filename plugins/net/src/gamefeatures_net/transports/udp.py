@@ -1,0 +1,117 @@
+"""UDP, through ENet. It is not encrypted, and speaks only IPv4."""
+
+from __future__ import annotations
+
+import socket
+import time
+from typing import Any
+
+from gamefeatures_net.transports.base import Connection, NetError, Options
+
+try:
+    import enet
+except ImportError:
+    raise NetError("udp:// needs ENet: pip install 'gamefeatures-net[pyenet]'") from None
+
+_MOST_EVENTS = 2000
+_MOST_UNRELIABLE = 6000
+"""A message of more fragments than this makes would be lost too often."""
+
+
+class Udp:
+    def listen(self, host: str, port: int, options: Options) -> _Host:
+        try:
+            return _Host(enet.Host(_address(host, port), options.most_connections, 2, 0, 0))
+        except MemoryError:  # It is how pyenet says that it cannot bind.
+            raise OSError("the port is taken, or the address is not this machine's") from None
+
+    def connect(self, host: str, port: int, options: Options) -> _Peer:
+        own = _Host(enet.Host(None, 1, 2, 0, 0))
+        peer = _Peer(own, own.host.connect(_address(host, port), 2), is_client=True)
+        own.peers[peer.peer.incomingPeerID] = peer
+        return peer
+
+
+class _Host:
+    def __init__(self, host: Any) -> None:
+        self.host = host
+        self.port: int = host.address.port
+        self.peers: dict[int, _Peer] = {}
+
+    def poll(self) -> list[Connection]:
+        new: list[Connection] = []
+        for _ in range(_MOST_EVENTS if self.host is not None else 0):
+            try:
+                event = self.host.service(0)
+            except OSError:  # A datagram that it could not take. The next may be fine.
+                continue
+            if event.type == enet.EVENT_TYPE_NONE:
+                break
+            number = event.peer.incomingPeerID
+            known = self.peers.get(number)
+            if event.type == enet.EVENT_TYPE_CONNECT:
+                if known is None or not known.is_client:
+                    known = self.peers[number] = _Peer(self, event.peer, is_client=False)
+                    new.append(known)
+                known.connected()
+            elif known is not None and event.type == enet.EVENT_TYPE_RECEIVE:
+                known.inbox += [event.packet.data] if known.closed is None else []
+            elif known is not None:
+                self.peers.pop(number).closed = known.closed or "The connection was lost."
+        return new
+
+    def close(self) -> None:
+        for peer in list(self.peers.values()):
+            peer.hang_up()
+        deadline = time.monotonic() + 0.3
+        while self.peers and time.monotonic() < deadline:
+            self.poll()
+            time.sleep(0.005)
+        self.peers, self.host = {}, None
+
+
+class _Peer:
+    lossless = False
+
+    def __init__(self, host: _Host, peer: Any, is_client: bool) -> None:
+        self.peer, self.is_client, self._host = peer, is_client, host
+        self.closed: str | None = None
+        self.inbox: list[bytes] = []
+        self._early: list[bytes] | None = []
+
+    def connected(self) -> None:
+        early, self._early = self._early or [], None
+        for message in early:
+            self.send(message)
+
+    def send(self, message: bytes, reliable: bool = True) -> None:
+        if self._early is not None:
+            self._early.append(message)
+        elif self.closed is None:
+            sure = reliable or len(message) > _MOST_UNRELIABLE
+            flags = enet.PACKET_FLAG_RELIABLE if sure else enet.PACKET_FLAG_UNRELIABLE_FRAGMENT
+            # Two channels, so that a reliable message which is late holds up no snapshot.
+            self.peer.send(int(not reliable), enet.Packet(message, flags))
+            self._host.host.flush()
+
+    def receive(self) -> list[bytes]:
+        if self.is_client:
+            self._host.poll()
+        inbox, self.inbox = self.inbox, []
+        return inbox
+
+    def hang_up(self) -> None:
+        if self.closed is None:
+            self.closed = "The connection was closed."
+            self.peer.disconnect_later()
+
+    def close(self) -> None:
+        self.hang_up()
+        if self.is_client:
+            self._host.close()
+
+
+def _address(host: str, port: int) -> Any:
+    if ":" in host:
+        raise NetError("udp:// speaks only IPv4.")
+    return enet.Address(socket.gethostbyname(host).encode(), port)

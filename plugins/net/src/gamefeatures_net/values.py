@@ -1,0 +1,115 @@
+"""The names of classes and the values of fields, as they cross the network."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import sys
+import typing
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.msgpack import Ext
+
+from gamefeatures import Actor, World
+
+T = TypeVar("T")
+
+_ACTOR = 1
+_AS_THEY_ARE = frozenset((type(None), bool, int, float, str, bytes))
+
+
+def name_of(cls: type) -> str:
+    return f"{cls.__module__}:{cls.__qualname__}"
+
+
+def class_named(name: str, base: type[T]) -> type[T] | None:
+    """Find a class among those that are already imported. A message never imports anything."""
+    module, _, path = name.partition(":")
+    found: Any = sys.modules.get(module)
+    for part in path.split("."):
+        # Not getattr, with which some modules import what they are asked for.
+        found = getattr(found, "__dict__", {}).get(part)
+    return found if isinstance(found, type) and issubclass(found, base) else None
+
+
+def to_wire(value: Any) -> Any:
+    """Return a copy that MessagePack can hold, with ids for actors; or raise a TypeError."""
+    if type(value) in _AS_THEY_ARE:
+        return value
+    if isinstance(value, Actor):
+        return Ext(_ACTOR, value.id.to_bytes(8))
+    if isinstance(value, tuple | list):
+        return [to_wire(each) for each in value]
+    if isinstance(value, dict):
+        return {to_wire(key): to_wire(each) for key, each in value.items()}
+    if isinstance(value, str):
+        return str.__str__(value)
+    return msgspec.to_builtins(value, builtin_types=[bytes])
+
+
+def unshared(value: Any) -> Any:
+    """Return what later changes to `value` will not reach."""
+    flat = type(value) is tuple and all(type(each) in _AS_THEY_ARE for each in value)
+    return value if flat or type(value) in _AS_THEY_ARE else copy.deepcopy(value)
+
+
+class Reader:
+    """Turns what arrives back into the types that fields are annotated with."""
+
+    def __init__(self, world: World, aliases: dict[int, Actor]) -> None:
+        self._world, self._aliases = world, aliases
+        self._hints: dict[tuple[type, str], Any] = {}
+
+    def actor(self, actor_id: int | None) -> Actor | None:
+        return self._aliases.get(actor_id or 0) or self._world.actor(actor_id or 0)
+
+    def field(self, cls: type, name: str, value: Any) -> Any:
+        if (cls, name) not in self._hints:
+            self._hints[cls, name] = _hint_of(cls, name)
+        hint = self._hints[cls, name]
+        if not (mentions_actors(value) or _holds_actors(hint)):
+            return msgspec.convert(value, hint)
+        found = self._with_actors(value)
+        return tuple(found) if typing.get_origin(hint) is tuple else found
+
+    def _with_actors(self, value: Any) -> Any:
+        if isinstance(value, Ext):
+            return self.actor(int.from_bytes(value.data))
+        if isinstance(value, list):
+            return [self._with_actors(each) for each in value]
+        if isinstance(value, dict):
+            return {key: self._with_actors(each) for key, each in value.items()}
+        return value
+
+
+def mentions_actors(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(mentions_actors, value))
+    return (
+        any(map(mentions_actors, value.values()))
+        if isinstance(value, dict)
+        else isinstance(value, Ext)
+    )
+
+
+def _holds_actors(hint: Any) -> bool:
+    if isinstance(hint, type) and issubclass(hint, Actor):
+        return True
+    return any(map(_holds_actors, typing.get_args(hint)))
+
+
+def _hint_of(cls: type, name: str) -> Any:
+    """Resolve one annotation alone, since the class's others may be for the type checker only."""
+    owner = next(base for base in cls.__mro__ if name in inspect.get_annotations(base))
+    alone = type("Alone", (), {"__annotations__": {name: inspect.get_annotations(owner)[name]}})
+    try:
+        return typing.get_type_hints(alone, vars(sys.modules[owner.__module__]))[name]
+    except (NameError, KeyError):
+        return Any
+
+
+def between(start: tuple[float, ...], end: tuple[float, ...], part: float) -> tuple[float, ...]:
+    if len(start) == len(end) == 2:
+        return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
+    return tuple(a + (b - a) * part for a, b in zip(start, end, strict=False))

@@ -1,0 +1,238 @@
+import socket
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+import trustme
+from lan import QUIET
+
+from gamefeatures import Actor, FeatureError, GameFeaturesError
+from gamefeatures_net import NetError, Server
+from shooter_core import Equipment
+
+
+def local(game):
+    return next((each for each in game.players if each.local and not each.bot), None)
+
+
+def test_a_client_is_told_all_that_it_lacks_before_it_spawns(lan, write):
+    def mods(parent, version, damage):
+        return [
+            write("old", f'version = "{version}"', parent=parent),
+            write("edited", files={"notes/x.toml": f"damage = {damage}"}, parent=parent),
+        ]
+
+    game = lan.serve(enable=[*mods("server", "2.0", 1), write("absent")])
+    with pytest.raises(FeatureError) as refusal:
+        lan.join(enable=mods("client", "1.0", 2))
+    assert str(refusal.value).splitlines()[1:] == [
+        '  It needs "absent" 0, which is not installed.',
+        '  The data files of "edited" 0 differ from those here.',
+        '  It has "old" 2.0, and here it is 1.0.',
+    ]
+    lan.until(lambda: len(lan.news) == 2)
+    assert game.players == []
+
+
+def test_features_of_one_side_never_block_a_join_and_stay_on_their_side(lan, write):
+    manifest = 'side = "server"\nsettings.token = "x"\npatches."shooter_core/rifle".magazine = 7'
+    game = lan.serve(f"{QUIET}?token=secret", enable=[write("admin", manifest)])
+    client, ada, _ = lan.join(enable=[write("skin", 'side = "client"'), write("extra")])
+    assert set(client.features) ^ set(game.features) == {"admin", "skin"}
+    assert (
+        ada.pawn[Equipment].loaded,
+        b"secret" in msgspec.json.encode(game.setup.for_clients()),
+    ) == (7, False)
+
+
+def test_the_servers_settings_win_but_the_clients_keys_are_its_own(lan):
+    Path("gamefeatures.toml").write_text('patches."input/keys".rebind."Input.Dash" = ["x"]')
+    game = lan.engine(dedicated=True, project=None).open(f"{QUIET}?score_limit=3")
+    lan.game, lan.server = game, Server(game, port=0)
+    _, ada, _ = lan.join(options="?score_limit=99")
+    assert "First to 3" in ada.hud.text("HUD.Slot.Top")
+    assert "X  Dash" in ada.hud.text("HUD.Slot.Equipment")
+
+
+@pytest.mark.parametrize(
+    ("change", "refusal"),
+    [
+        ({"map": "/tmp/evil.toml"}, "loose file"),
+        ({"map": "/a/../../evil"}, "not among the installed maps"),
+        ({"patches": (("shooter_core/hero", {"type": "colorsys:Evil"}),)}, "may not patch"),
+        ({"patches": (("display/settings", {"volume": 1.0}),)}, "may not patch"),
+    ],
+)
+def test_a_setup_cannot_name_code_or_a_path(engine, change, refusal):
+    setup = msgspec.structs.replace(engine.open(QUIET).setup, **change)
+    imported = set(sys.modules)
+    with pytest.raises(GameFeaturesError, match=refusal):
+        engine.open(setup=setup)
+    assert "colorsys" not in set(sys.modules) - imported
+
+
+def test_a_wrong_password_and_a_full_server_say_so(lan):
+    lan.serve(f"{QUIET}?net.max_clients=1", password="sesame")
+    for options, refusal in (("", "needs a password"), ("?password=x", "password is wrong")):
+        with pytest.raises(NetError, match=refusal):
+            lan.join(options=options)
+    lan.join(options="?password=sesame")
+    with pytest.raises(NetError, match="The server is full"):
+        lan.join("Bo", "?password=sesame")
+
+
+def test_a_name_is_one_short_line_of_plain_text(lan):
+    lan.serve()
+    _, _, there = lan.join("%1b[31m[b]A%0Ada%e2%80%ae" + "x" * 99)
+    assert there.name == "[31m[b]A da " + "x" * 12
+
+
+def test_wss_needs_a_certificate_that_the_client_trusts(lan):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path("authority.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path("server.pem")
+    lan.serve(certificate="server.pem")
+    assert lan.server.address.startswith("wss://")
+    with pytest.raises(NetError, match="CERTIFICATE_VERIFY_FAILED"):
+        lan.join()
+    _, ada, there = lan.join(options="?net.trust=authority.pem")
+    ada.press("Input.Weapon.Fire")
+    lan.until(lambda: there.pawn[Equipment].loaded < 30)
+
+
+def test_a_change_of_feature_or_experience_reaches_every_client(lan):
+    game = lan.serve()
+    clients = [lan.join(name) for name in ("Ada", "Bo")]
+    pawns = [own.pawn for _, own, _ in clients]
+    game.set_experience("control_points", enable=["parry"], disable=["shooter_grenades"])
+    lan.until(lambda: all("A\n" in own.hud.text("HUD.Slot.Top") for _, own, _ in clients))
+    for (client, own, _), pawn in zip(clients, pawns, strict=True):
+        assert (client.features, client.experience, own.pawn) == (
+            game.features,
+            game.experience,
+            pawn,
+        )
+        assert "Grenade" not in own.hud.text("HUD.Slot.Equipment")
+        with pytest.raises(GameFeaturesError, match="Only the server"):
+            client.set_experience("elimination")
+    game.set_experience("gamefeatures/empty")
+    lan.until(lambda: all(own.pawn and own.pawn.components == [] for _, own, _ in clients))
+
+
+@pytest.mark.parametrize("seamless", [False, True])
+def test_clients_follow_the_servers_travel(lan, seamless):
+    class Flag(Actor):
+        replicated = True
+
+    game = lan.serve()
+    client, ada, there = lan.join()
+    flag = game.world.spawn(game.world.scope, Flag)
+    for actor in (flag, there.pawn):
+        actor.keep(game.world.scope)
+    lan.step(6)
+    before = ada.pawn, client.world.actor(flag.id)
+    game.travel("/keycards/vault", seamless=seamless)
+    lan.until(lambda: client.map == "/keycards/vault" and local(client) and local(client).pawn)
+    now = local(client)
+    assert (now.name, now is ada) == ("Ada", seamless)
+    assert ((now.pawn, client.world.actor(flag.id)) == before) == seamless
+    now.set_axis("Input.Move", (1, 0))
+    lan.until(lambda: game.players[0].pawn.position[0] > 200)
+    assert lan.news == ["Ada joined."]
+
+
+def test_one_who_joins_on_the_transition_map_ends_on_the_new_one(lan):
+    game = lan.serve()
+    game.travel(
+        "/keycards/vault", seamless=True, transition="/shooter_tests/pads", transition_seconds=1
+    )
+    client, *_ = lan.join()
+    lan.until(lambda: client.map == "/keycards/vault" and local(client) and local(client).pawn)
+
+
+def test_a_client_leaves_for_its_own_map(lan):
+    game = lan.serve()
+    client, *_ = lan.join()
+    with pytest.raises(GameFeaturesError, match="Only the server can start seamless"):
+        client.travel("/keycards/vault", seamless=True)
+    with pytest.raises(GameFeaturesError, match="not among the installed maps"):
+        client.travel("/nowhere")
+    lan.step(6)
+    assert (client.online, len(game.players)) == (True, 1)
+    client.travel("/keycards/vault")
+    assert (client.world.authority, client.online, local(client).pawn.name) == (True, False, "Ada")
+    lan.until(lambda: not game.players)
+
+
+def test_a_client_moves_to_another_server_and_a_relative_url_rejoins(lan):
+    first, first_server = lan.serve(), lan.server
+    client, *_ = lan.join()
+    lan.clients.append(first)
+    second = lan.serve("/keycards/vault")
+    request = client.travel(lan.server.address, wait=False)
+    lan.until(lambda: request.done and not first.players)
+    assert (client.map, [each.name for each in second.players]) == ("/keycards/vault", ["Ada"])
+    request = client.travel("/shooter_maps/courtyard", kind="relative", wait=False)
+    lan.until(lambda: request.done and len(second.players) == 1)
+    assert (request.error, client.map, client.online) == (None, "/keycards/vault", True)
+    with pytest.raises(GameFeaturesError, match="may not name a host"):
+        second.travel(first_server.address)
+
+
+def test_both_part_and_go_their_own_ways(lan):
+    game = lan.serve()
+    (sent, _, ada), (told, *_) = lan.join(), lan.join("Bo")
+    game.world[Server].send(ada, "/keycards/vault?listen=0")
+    lan.until(lambda: sent.map == "/keycards/vault")
+    lan.server.close("Good night.")
+    game.travel("/shooter_maps/courtyard")
+    lan.until(lambda: told.ended)
+    assert (sent.online, game.online, told.success, told.reason) == (
+        False,
+        False,
+        True,
+        "Good night.",
+    )
+
+
+def test_listen_hosts_from_a_playing_client(lan):
+    lan.game = host = lan.engine().open(f"{QUIET}?listen=0")
+    own = host.add_player("Host")
+    client, _, there = lan.join(address=host.world[Server].address)
+    assert host.world[Server].address.startswith("127.0.0.1:")
+    assert [each.name for each in client.players] == ["Host", "Ada"]
+    assert (bool(own.hud.text("HUD.Slot.Top")), there.hud.text("HUD.Slot.Top")) == (True, "")
+
+
+def test_what_cannot_be_served_or_reached_says_why(lan):
+    lan.serve()
+    taken = int(lan.server.address.rpartition(":")[2])
+    with pytest.raises(NetError, match=f"Cannot listen on 127.0.0.1:{taken}"):
+        Server(lan.engine().open(), port=taken)
+    Path("room.toml").write_text("")
+    with pytest.raises(NetError, match="Put it in a feature"):
+        Server(lan.engine().open("room.toml"), port=0)
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"127.0.0.1:{mute.getsockname()[1]}"
+        with pytest.raises(NetError, match=r"has not answered for 0\.2 s"):
+            lan.engine().open(f"{address}?net.timeout=0.2")
+
+
+def test_another_plugin_can_bring_a_transport(lan, write):
+    code = """
+        from gamefeatures import hookimpl
+        from gamefeatures_net.transports.websocket import WebSockets
+
+        @hookimpl
+        def gamefeatures_transport(scheme):
+            return WebSockets(secure=False) if scheme == "pigeon" else None
+    """
+    mod = write(
+        "pigeons",
+        'hooks = "pigeons"\nrequires = ["net"]\nprovides.transports = ["pigeon"]',
+        code=code,
+    )
+    Path("gamefeatures.toml").write_text(f"features = [{Path(mod).as_posix()!r}]")
+    lan.serve(scheme="pigeon")
+    assert (lan.server.address[:9], lan.join()[2].name) == ("pigeon://", "Ada")
