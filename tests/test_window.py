@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import pygame
@@ -262,3 +263,42 @@ def test_play_counts_ticks_like_run_and_needs_no_sound_device(cli, monkeypatch, 
     assert (played.json, played.stderr) == (cli("run", *arguments).json, "")
     assert pygame.image.load(tmp_path / "shot.png").size == (1280, 720)
     assert "not among the installed maps" in cli("play", "nowhere", "--seconds", 1, status=2).stderr
+
+
+def answer(hands, text):
+    hands.until(lambda: "OK" in hands.buttons())
+    for _ in range(20):
+        hands.tap("backspace")
+    hands.write(text)
+    hands.tap("Return")
+
+
+def test_the_menu_hosts_a_game_that_does_not_pause(window):
+    hands = window()
+    hands.click("Host")
+    answer(hands, "0")
+    hands.until(lambda: hands.app.game.online and hands.player)
+    hands.tap("Escape")
+    hands.until(lambda: hands.app.game.ticks > 20 and "Resume" in hands.buttons())
+    player = hands.player
+    hands.click("Courtyard")
+    hands.until(lambda: hands.app.game.map == "/shooter_maps/courtyard")
+    assert (hands.app.game.online, hands.player) == (True, player)
+
+
+def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(window):
+    command = [sys.executable, "-m", "gamefeatures", "serve", QUIET, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            hands, address = window(), server.stderr.readline().split()[-1]
+            hands.click("Join")
+            answer(hands, f"{address}?name=Ada")
+            hands.until(lambda: hands.app.game.online and hands.player and hands.player.pawn)
+            assert (
+                hands.player.name,
+                "30 / 60" in hands.player.hud.text("HUD.Slot.Equipment"),
+            ) == ("Ada", True)
+        finally:
+            server.kill()
+    hands.until(lambda: hands.app.game.experience == "display/menu" and hands.player)
+    assert f"{address} is gone" in hands.player.hud.text("HUD.Layer.Modal")

@@ -55,8 +55,10 @@ def test_in_someone_elses_map_cards_and_doors_come_and_go_with_the_feature(engin
         with engine.features.activate("keycards", game.world):
             walk_into(game, player, card(game, "Key.Gold"))
             assert (player.pawn.tags.has("Key.Gold"), len(game.world.actors(Door))) == (True, 1)
+        game.advance(seconds=6)  # The feed forgets.
         assert (game.world.ledger(), game.world.faults) == (before, [])
     born_with = engine.open("hall.tmx", experience="shooter_tests/basic", enable=["keycards"])
     walk_into(born_with, born_with.add_player("Ada"), card(born_with, "Key.Gold"))
     born_with.set_experience()
+    born_with.advance(seconds=6)
     assert born_with.world.ledger() == before

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import ClassVar
 
 import pytest
@@ -104,7 +105,7 @@ def test_a_late_joiner_gets_tags_attributes_scores_and_lasting_cues(lan):
 
 def test_only_what_is_near_is_sent_and_each_client_streams_its_own_levels(lan):
     lan.serve("/shooter_maps/outskirts?bots=0")
-    (near, ada, _), (far, bo, bo_there) = lan.join(), lan.join("Bo")
+    (near, ada, _), (far, _, bo_there) = lan.join(), lan.join("Bo")
     bo_there.pawn.position = (3400, 3470)
     lan.until(lambda: "district_6_6" in far.world.levels and "district_3_3" not in far.world.levels)
     assert ([each.pawn for each in near.players], "district_6_6" in near.world.levels) == (
@@ -132,7 +133,7 @@ def test_the_own_pawn_moves_at_once_and_the_server_agrees(lan):
     ada.set_axis("Input.Move", (0, 0))
     lan.step(20)
     assert there.pawn.position == ada.pawn.position == trail[-1]
-    assert all(later[0] >= earlier[0] for earlier, later in zip(trail, trail[1:], strict=False))
+    assert all(later[0] >= earlier[0] for earlier, later in pairwise(trail))
 
 
 def test_others_glide_between_snapshots(lan):
@@ -143,7 +144,7 @@ def test_others_glide_between_snapshots(lan):
     for _ in range(30):
         lan.step()
         trail.append(copy.position[0])
-    steps = [a - b for a, b in zip(trail[-10:], trail[-9:], strict=False)]
+    steps = [a - b for a, b in pairwise(trail[-10:])]
     assert steps == pytest.approx([220 / 60] * 9, rel=0.15)
 
 
@@ -194,14 +195,15 @@ def test_a_cooldown_that_the_server_starts_reaches_its_owner(lan):
 @pytest.mark.parametrize(("rewind", "left"), [(0.3, 0.88), (0, 1)])
 def test_the_server_judges_a_shot_where_its_player_saw_the_target(lan, rewind, left):
     lan.serve(f"{QUIET}?net.max_rewind={rewind}")
-    (client, ada, ada_there), (_, bo, bo_there) = lan.join(), lan.join("Bo")
-    ada_there.pawn.position, bo_there.pawn.position = (700, 330), (560, 230)
+    client, ada, ada_there = lan.join(options="?net.interpolation=0.18")
+    _, bo, bo_there = lan.join("Bo")
+    ada_there.pawn.position, bo_there.pawn.position = (640, 330), (560, 230)
     lan.step(30)
     bo.set_axis("Input.Move", (1, 0))
     lan.step(35)
     seen = client.world.actor(bo.pawn.id).position
     assert math.dist(seen, bo_there.pawn.position) > 20
-    ada.set_axis("Input.AimAt", (seen[0] - 700, seen[1] - 330))
+    ada.set_axis("Input.AimAt", (seen[0] - 640, seen[1] - 330))
     lan.step()
     ada.press(FIRE)
     ada.release(FIRE)

@@ -1,0 +1,96 @@
+"""What 32 clients cost a server: `python tests/benchmarks/net.py [ws|udp]`.
+
+The clients are whole games in a second process, each played by a bot's brain. They need more cores
+than a small machine has, so the two processes take turns, and only the server's turns are timed.
+"""
+
+import multiprocessing
+import statistics
+import sys
+import time
+
+from gamefeatures import Engine
+from gamefeatures_net import Server
+from gamefeatures_net import messages as m
+from gamefeatures_net.serving.feed import Feed
+from shooter_core.bots.brain import Brain
+
+CLIENTS = 32
+TICKS = 900
+PATIENT = "?net.timeout=0"
+URL = f"/shooter_maps/warehouse?bots=0?warm_up_seconds=0?score_limit=0{PATIENT}"
+
+
+def play(address, turns):
+    with Engine(project=None) as engine:
+        games = [engine.open(address + PATIENT, seed=seed) for seed in range(CLIENTS)]
+        for game in games:
+            next(each for each in game.players if each.local).add(game.world.scope, Brain())
+        turns.send("joined")
+        while turns.recv():
+            for game in games:
+                game.advance(ticks=1)
+            turns.send("played")
+        turns.send([str(fault) for game in games for fault in game.world.faults])
+
+
+def measure(game, server, turns):
+    """Return the seconds that each tick spent on the network and in all, and the bytes sent."""
+    guest, work, board = server._guests[0], server._work, server._broadcast.board
+    network, whole, sizes = [], [], {"sent": 0, "full": 0}
+
+    def timed_work():
+        start = time.perf_counter()
+        work()
+        network[-1] += time.perf_counter() - start
+
+    def counted_send(message, reliable=True, send=guest.connection.send):
+        sent.append(message)
+        send(message, reliable)
+
+    game._watchers._members.clear()
+    game.between_ticks(game.scope, timed_work)
+    guest.connection.send, sent = counted_send, []
+    for _ in range(TICKS):
+        network.append(0.0)
+        start = time.perf_counter()
+        game.advance(ticks=1)
+        whole.append(time.perf_counter() - start)
+        for data in sent:
+            sizes["sent"] += len(data)
+            if isinstance(message := m.read_from_server(data), m.Snapshot):
+                message.whole, message.changed = Feed(board).rows(guest.player, 1e9)[0], {}
+            sizes["full"] += len(m.encode(message))
+        sent.clear()
+        turns.send(True)
+        turns.recv()
+    return network, whole, sizes
+
+
+def main(scheme):
+    with Engine(seed=1, dedicated=True, project=None) as engine:
+        game = engine.open(URL)
+        server = Server(game, port=0, scheme=scheme)
+        turns, theirs = multiprocessing.Pipe()
+        clients = multiprocessing.get_context("spawn").Process(
+            target=play, args=(server.address, theirs)
+        )
+        clients.start()
+        while not turns.poll(0.02):
+            game.advance(ticks=1)
+        turns.recv()
+        network, whole, sizes = measure(game, server, turns)
+        assert (len(game.players), game.world.faults) == (CLIENTS, [])
+        turns.send(False)
+        assert turns.recv() == []
+    clients.join()
+    rate, slow = engine.tick_rate, statistics.quantiles(whole, n=100)[98]
+    print(f"Server's work / time played: {sum(whole) * rate / TICKS:.2f} (below 1)")
+    print(f"The slowest tick in a hundred / a tick's time: {slow * rate:.2f}")
+    print(f"Replication / simulation: {sum(network) / (sum(whole) - sum(network)):.2f} (at most 1)")
+    print(f"Bytes to a client / full snapshots: {sizes['sent'] / sizes['full']:.2f} (at most 0.25)")
+    print(f"  {sizes['sent'] * rate / TICKS / 1000:.0f} kB a second")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) > 1 else "ws")
