@@ -46,7 +46,7 @@ PROBE = """
             world.game.add_report(scope, report)
 
     class Fight(WorldAction):
-        '''Everyone fights for a while once two clients are in. Then all stand still, and it ends.'''
+        '''Once two clients are in, everyone fights, then stands still, and it ends.'''
 
         def add_to_world(self, world, scope):
             random, state, waiting = Random(1), world.game.game_state, scope.child()
@@ -54,7 +54,7 @@ PROBE = """
             def play():
                 for player in (each for each in world.game.players if each.local and not each.bot):
                     on = state.tags.has("Fighting")
-                    player.set_axis("Input.Move", (on * random.uniform(-1, 1), on * random.uniform(-1, 1)))
+                    player.set_axis("Input.Move", [on * random.uniform(-1, 1) for _ in "xy"])
                     for tag in ("Input.Weapon.Fire", "Input.Dash", "Input.Weapon.Next"):
                         (player.press if on and random.random() < 0.4 else player.release)(tag)
 
@@ -63,7 +63,8 @@ PROBE = """
                     waiting.close()
                     state.tags.add(fight := scope.child(), "Fighting")
                     world.after(scope, 4, fight.close)
-                    world.after(scope, 4, lambda: world.game.set_experience(enable=["probe"], options={"bots": "0"}))
+                    calm = {"enable": ["probe"], "options": {"bots": "0"}}
+                    world.after(scope, 4, lambda: world.game.set_experience(**calm))
                     world.after(scope, 7.5, world.game.end)
 
             world.every(scope, 0.2, play)
@@ -84,7 +85,7 @@ PROBE = """
                     if player.local:
                         player.set_axis("Input.Aim", (1 + game.map.endswith("pads"), 0))
                 here = (1 + game.map.endswith("pads"), 0)
-                if world.authority and game.players and all(each.axis("Input.Aim") == here for each in game.players):
+                if world.authority and {each.axis("Input.Aim") for each in game.players} == {here}:
                     if len(trips) > 10:
                         game.end()
                     else:

@@ -21,9 +21,22 @@ PATIENT = "?net.timeout=0"
 URL = f"/shooter_maps/warehouse?bots=0?warm_up_seconds=0?score_limit=0{PATIENT}"
 
 
+class TimedServer(Server):
+    spent = 0.0
+
+    def _work(self):
+        start = time.perf_counter()
+        super()._work()
+        self.spent += time.perf_counter() - start
+
+
 def play(address, turns):
     with Engine(project=None) as engine:
-        games = [engine.open(address + PATIENT, seed=seed) for seed in range(CLIENTS)]
+        games = []
+        for seed in range(CLIENTS):
+            games.append(engine.open(address + PATIENT, seed=seed))
+            for game in games:
+                game.advance(ticks=2)
         for game in games:
             next(each for each in game.players if each.local).add(game.world.scope, Brain())
         turns.send("joined")
@@ -36,26 +49,20 @@ def play(address, turns):
 
 def measure(game, server, turns):
     """Return the seconds that each tick spent on the network and in all, and the bytes sent."""
-    guest, work, board = server._guests[0], server._work, server._broadcast.board
+    guest, board = server._guests[0], server._broadcast.board
     network, whole, sizes = [], [], {"sent": 0, "full": 0}
-
-    def timed_work():
-        start = time.perf_counter()
-        work()
-        network[-1] += time.perf_counter() - start
 
     def counted_send(message, reliable=True, send=guest.connection.send):
         sent.append(message)
         send(message, reliable)
 
-    game._watchers._members.clear()
-    game.between_ticks(game.scope, timed_work)
     guest.connection.send, sent = counted_send, []
     for _ in range(TICKS):
-        network.append(0.0)
+        server.spent = 0.0
         start = time.perf_counter()
         game.advance(ticks=1)
         whole.append(time.perf_counter() - start)
+        network.append(server.spent)
         for data in sent:
             sizes["sent"] += len(data)
             if isinstance(message := m.read_from_server(data), m.Snapshot):
@@ -70,10 +77,10 @@ def measure(game, server, turns):
 def main(scheme):
     with Engine(seed=1, dedicated=True, project=None) as engine:
         game = engine.open(URL)
-        server = Server(game, port=0, scheme=scheme)
+        server = TimedServer(game, port=0, scheme=scheme)
         turns, theirs = multiprocessing.Pipe()
         clients = multiprocessing.get_context("spawn").Process(
-            target=play, args=(server.address, theirs)
+            target=play, args=(server.address, theirs), daemon=True
         )
         clients.start()
         while not turns.poll(0.02):

@@ -65,7 +65,9 @@ class Grid:
         if keys is None:
             if len(self._answers) > _MOST_ANSWERS:
                 self._answers.clear()
-            if _count(span) > len(self._cells):
+            if span[:2] == span[2:] and not self._huge:
+                keys = sorted(self._cells.get(span[:2], ()))
+            elif _count(span) > len(self._cells):
                 keys = sorted(self.shapes)
             else:
                 keys = sorted(

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import cast
 
-from gamefeatures import Actor, Component, Controller, Pawn, PlayerStart, Scope
+from gamefeatures import Actor, Component, Controller, Pawn, Scope
 from gamefeatures_topdown import Collider, Mover, Space, Vec, position_of
 from shooter_core.bots.hands import Hands
 from shooter_core.bots.legs import Legs
+from shooter_core.bots.places import Places
 from shooter_core.health import Health
 from shooter_core.match import Match
 from shooter_core.objectives import Objective
@@ -101,8 +101,8 @@ class Brain(Component):
         best: tuple[float, float, Vec, Objective | None] = (_ROAMING, 0.0, self._landmark, None)
         if self._last_seen:
             best = (_HUNTING * _nearness(here, self._last_seen), 0.0, self._last_seen, None)
-        for actor in self.world.actors(Objective):
-            objective, there = actor[Objective], position_of(actor)
+        for objective in self.world[Places].objectives_near(here):
+            actor, there = objective.actor, position_of(objective.actor)
             if math.dist(here, there) > objective.heard_within:
                 continue
             # Sticking to its choice keeps a bot from dithering between two equal ones.
@@ -116,8 +116,7 @@ class Brain(Component):
 
     def _new_landmark(self, here: Vec) -> Vec:
         random, done_with = self.world.random, self._legs.is_done_with
-        places = map(position_of, [*self.world.actors(PlayerStart), *self.world.actors(Objective)])
-        others = (e for e in sorted(places, key=partial(math.dist, here)) if not done_with(here, e))
+        others = (each for each in self.world[Places].around(here) if not done_with(here, each))
         near = list(islice(others, _LANDMARKS))
         if near:
             return random.choice(near)

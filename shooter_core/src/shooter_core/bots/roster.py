@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from gamefeatures import Controller, Scope, SettingChanged, World, WorldAction
 from shooter_core.bots.brain import Brain
+from shooter_core.bots.places import Places
 
 _NAMES = """
     Anvil Birch Cinder Dune Ember Flint Gale Heron Indigo Juniper Kestrel Lumen Moss Nimbus Onyx
@@ -13,10 +12,11 @@ _NAMES = """
 """.split()  # noqa: SIM905
 
 
-class AddBots(WorldAction, kw_only=True):
-    side: Literal["both", "server", "client"] = "server"
-
+class AddBots(WorldAction):
     def add_to_world(self, world: World, scope: Scope) -> None:
+        world.provide(scope, Places, Places(world, scope))
+        if not world.authority:
+            return
         bots: list[Controller] = []
 
         def match_setting() -> None:
