@@ -10,33 +10,41 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r'^```(\w*)(?: (?:title|(append))="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL
+)
 
 
 def blocks(page):
     return BLOCK.findall(page.read_text(encoding="utf-8"))
 
 
-def is_example(language, title):
+def is_example(language, append, title):
     return language in ("python", "console") and not title
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(is_example(*block[:2]) for block in blocks(page))],
+    [page for page in PAGES if any(is_example(*block[:3]) for block in blocks(page))],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, cli):
-    for language, title, text in blocks(page):
+    for language, append, title, text in blocks(page):
         if title:
             Path(title).parent.mkdir(parents=True, exist_ok=True)
-            Path(title).write_text(text, encoding="utf-8")
+            with Path(title).open("a" if append else "w", encoding="utf-8") as file:
+                file.write(f"\n{text}" if append else text)
         elif language == "python":
             done = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True)
             assert (done.returncode, done.stderr) == (0, "")
         elif language == "console":
             for command in re.findall(r"^\$ gamefeatures (.*)", text, re.MULTILINE):
                 cli(*shlex.split(command))
+            if "$ pytest" in text:
+                done = subprocess.run(
+                    [sys.executable, "-m", "pytest"], capture_output=True, text=True
+                )
+                assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

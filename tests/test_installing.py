@@ -81,6 +81,17 @@ def test_the_main_job_runs_after_installing(scripts, repository, wheels, way):
     assert Path("shot.png").stat().st_size > 50_000
 
 
+def test_with_only_the_core_a_new_project_installs_and_its_wheel_passes_the_check(scripts, wheels):
+    (core,) = (wheel for wheel in wheels if wheel.name.startswith("gamefeatures_core"))
+    call(scripts / "python", "-m", "pip", "install", core)
+    call(scripts / "gamefeatures", "new", "jetpack")
+    call(scripts / "python", "-m", "pip", "wheel", "--no-deps", "./jetpack")
+    (wheel,) = Path().glob("jetpack-*.whl")
+    assert call(scripts / "gamefeatures", "check", wheel).endswith(": ok\n")
+    call(scripts / "python", "-m", "pip", "install", wheel)
+    call(scripts / "gamefeatures", "run", "", "--experience", "jetpack/practice", "--seconds", 1)
+
+
 def test_with_only_the_core_a_plugin_can_be_installed_while_a_game_runs(scripts, wheels):
     for name in ("plain", "editable"):
         Path(name, "src", name).mkdir(parents=True)

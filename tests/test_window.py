@@ -302,3 +302,27 @@ def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(win
             server.kill()
     hands.until(lambda: hands.app.game.experience == "display/menu" and hands.player)
     assert f"{address} is gone" in hands.player.hud.text("HUD.Layer.Modal")
+
+
+def test_watch_reloads_what_is_saved_and_shows_what_is_broken(engine, write, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    code = "from gamefeatures import Widget\nclass Sign(Widget):\n    def view(self): return 'one'"
+    widget = '{ type = "sign:Sign", slot = "HUD.Slot.Right" }'
+    manifest = f'actions = [{{ type = "AddWidgets", widgets = [{widget}] }}]'
+    launch = Launch(
+        engine,
+        QUIET,
+        players=1,
+        enable=(write("sign", manifest, code=code),),
+        options={"watch": True},
+    )
+    with Screen(engine) as screen:
+        hands = Hands(App(launch, screen), screen)
+        hands.until(lambda: hands.player and hands.app.game.ticks > 2)
+        hud = hands.player.hud
+        write("sign", manifest, code=code.replace("one", "two"))
+        hands.until(lambda: hud.text("HUD.Slot.Right") == "two")
+        write("sign", manifest, code=code.replace("def", "deaf"))
+        hands.until(lambda: "SyntaxError" in hud.text("HUD.Slot.Left"))
+        assert hud.text("HUD.Slot.Right") == "two"
+        hands.app.stop_watching()

@@ -1,5 +1,7 @@
 import pytest
 
+from gamefeatures.testing import advance_until
+
 WALL = """
     requires = ["topdown"]
     [[actions]]
@@ -21,10 +23,12 @@ def automated(name):
 
 
 @pytest.mark.parametrize("name", ["auto_run", "fire_weapon", "pads"])
-def test_each_map_plays_itself_and_passes(cli, engine, name):
-    result = cli(*automated(name)).json
-    assert (result["reports"]["shooter_tests"]["passed"], result["faults"]) == (True, [])
-    assert engine.open(f"/shooter_tests/{name}").experience == "shooter_tests/basic"
+def test_each_map_plays_itself_and_passes(open_game, name):
+    game = open_game(f"/shooter_tests/{name}", experience="shooter_tests/automated")
+    game.add_player("Ada")
+    advance_until(game, lambda: game.ended)
+    assert game.reports()["shooter_tests"]["passed"] is True
+    assert open_game(f"/shooter_tests/{name}").experience == "shooter_tests/basic"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from gamefeatures import Abilities, Component, Scope, World, WorldAction, replicated
+from gamefeatures import Abilities, Component, DataChanged, Scope, World, WorldAction, replicated
 from shooter_core.weapon import Weapon, WeaponId
 
 _COOLING_SECONDS = 0.4
@@ -162,6 +162,21 @@ class Equipment(Component):
             self.actor.tags.add(in_hand, tag)
         for ability_set in self.weapon.ability_sets:
             Abilities.of(self.actor).grant_set(in_hand, ability_set)
+
+
+class FollowPatches(WorldAction):
+    """Take up again each weapon in hand whose file, or one of whose ability sets, has changed."""
+
+    def add_to_world(self, world: World, scope: Scope) -> None:
+        def follow(change: DataChanged) -> None:
+            for equipment in (actor[Equipment] for actor in world.actors(Equipment)):
+                if equipment.ready and change.id in (
+                    equipment.held,
+                    *equipment.weapon.ability_sets,
+                ):
+                    equipment._take_up()
+
+        world.on(scope, DataChanged, follow)
 
 
 class GiveWeapon(WorldAction, kw_only=True):

@@ -1,5 +1,7 @@
 """The action that gives actors abilities."""
 
+from functools import partial
+
 from msgspec import field
 
 from gamefeatures.abilities.ability import Ability, EffectId
@@ -12,6 +14,7 @@ from gamefeatures.basics.scope import Scope
 from gamefeatures.features.action import WorldAction
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component
+from gamefeatures.world.data import DataChanged
 from gamefeatures.world.world import World
 
 
@@ -25,15 +28,24 @@ class AddAbilities(WorldAction):
     sets: tuple[AbilitySetId, ...] = ()
 
     def add_to_world(self, world: World, scope: Scope) -> None:
+        own = AbilitySet(attributes=self.attributes, abilities=self.abilities, effects=self.effects)
+        if own != AbilitySet():
+            world.each(scope, self.to, partial(_grant, own))
         for set_id in self.sets:
-            world.data(set_id, AbilitySet)  # A broken file fails now, not at the first spawn.
-        world.each(scope, self.to, self._grant)
+            self._follow(world, scope, set_id)
 
-    def _grant(self, actor: Actor, scope: Scope) -> None:
-        abilities = Abilities.of(actor)
-        abilities.grant_set(
-            scope,
-            AbilitySet(attributes=self.attributes, abilities=self.abilities, effects=self.effects),
-        )
-        for set_id in self.sets:
-            abilities.grant_set(scope, set_id)
+    def _follow(self, world: World, scope: Scope, set_id: str) -> None:
+        """Grant a set, and again whenever a patch changes it."""
+        granted = scope.child()
+        world.each(granted, self.to, partial(_grant, world.data(set_id, AbilitySet)))
+
+        def grant_again(change: DataChanged) -> None:
+            if change.id == set_id:
+                granted.close()
+                self._follow(world, scope, set_id)
+
+        world.on(granted, DataChanged, grant_again)
+
+
+def _grant(ability_set: AbilitySet, actor: Actor, scope: Scope) -> None:
+    Abilities.of(actor).grant_set(scope, ability_set)

@@ -57,3 +57,13 @@ def _print_explanation(result: dict[str, Any]) -> None:
         for each in result["values"]
     ]
     print_table("", ["In", "Key", "Value", "Set by", "Overrides"], values)
+    contested = [
+        (e["id"], e["key"], " and ".join(e["contested_by"]))
+        for e in result["values"]
+        if e["contested_by"]
+    ]
+    print_table(
+        "Set by more than one feature. The last in the order wins",
+        ["In", "Key", "Features"],
+        contested,
+    )

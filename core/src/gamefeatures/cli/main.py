@@ -7,10 +7,13 @@ from collections.abc import Sequence
 import click
 
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
+from gamefeatures.cli.check import check
 from gamefeatures.cli.explain import explain
 from gamefeatures.cli.listing import list_installed
+from gamefeatures.cli.new import new
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, show_log
 from gamefeatures.cli.run import run
+from gamefeatures.cli.schema import schema
 from gamefeatures.cli.shared import engine_of, verbose_option
 from gamefeatures.cli.switch import disable, enable
 
@@ -61,7 +64,7 @@ def _provided(ctx: click.Context) -> dict[str, str]:
 
 @click.group(
     cls=_Commands,
-    commands=[disable, enable, explain, list_installed, run],
+    commands=[check, disable, enable, explain, list_installed, new, run, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="gamefeatures-core")

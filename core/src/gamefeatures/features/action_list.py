@@ -40,15 +40,12 @@ class ActionList:
 
     def build(self, dedicated: bool) -> Built:
         """Import and construct the actions. A skipped action's fields are never looked at."""
-        built = []
-        for index, spec in enumerate(self.specs):
-            place = self.place / "actions" / index
-            if dedicated and spec.get("side") == "client":
-                continue
-            cls, values = split_type(Action, spec, place)
-            if not (dedicated and values.get("side", _default_side(cls)) == "client"):
-                built.append((place, fill(cls, values, place)))
-        return built
+        places = (self.place / "actions" / index for index in range(len(self.specs)))
+        built = (
+            (p, build_action(spec, p, dedicated))
+            for p, spec in zip(places, self.specs, strict=True)
+        )
+        return [(place, action) for place, action in built if action is not None]
 
     def load(self, actions: Built, while_registered: Scope, while_loaded: Scope) -> None:
         """Run every `on_register`, if that is still to do, then every `on_load`."""
@@ -94,6 +91,15 @@ class ActionList:
         self._activations[index] = scope, holders + 1
         if not holders:
             action.on_activate(self.feature, scope)
+
+
+def build_action(spec: dict[str, Any], place: Place, dedicated: bool) -> Action | None:
+    if dedicated and spec.get("side") == "client":
+        return None
+    cls, values = split_type(Action, spec, place)
+    if dedicated and values.get("side", _default_side(cls)) == "client":
+        return None
+    return fill(cls, values, place)
 
 
 def run(place: Place, action: Action, hook: Callable[[], object]) -> None:

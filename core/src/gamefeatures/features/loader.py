@@ -18,6 +18,7 @@ from gamefeatures.features.feature import Feature, FeatureState
 from gamefeatures.features.hooks import Hooks
 from gamefeatures.features.library import DataLibrary
 from gamefeatures.features.manifest import MANIFEST
+from gamefeatures.features.mounts import users_of
 from gamefeatures.features.requests import Job, Work
 from gamefeatures.features.resolver import Chain, with_dependencies
 
@@ -85,7 +86,7 @@ class Loader:
             raise FeatureError(f'The feature "{feature.name}" was unregistered while it loaded.')
         main = self.main_actions(feature)
         try:
-            prepare = partial(self._prepare, feature, main)
+            prepare = partial(self.prepare, feature)
             prepared: _Prepared = yield Work(prepare, f"loading {feature.name}", progress)
             if feature._while_loaded is not None or self._catalog.find(feature.name) is not feature:
                 return
@@ -99,7 +100,9 @@ class Loader:
             raise error from cause.__cause__
         feature._update(FeatureState.LOADED)
 
-    def _prepare(self, feature: Feature, main: ActionList) -> _Prepared:
+    def prepare(self, feature: Feature) -> _Prepared:
+        """Do the slow part of loading, which changes no engine."""
+        main = self.main_actions(feature)
         manifest, names = feature._manifest, self._library.names
         if feature._source.package:
             names.import_module(feature._source.package)
@@ -112,9 +115,10 @@ class Loader:
                 raise (main.place / "hooks").error(str(error)) from error.__cause__
         actions = main.build(self._dedicated)
         self._library.check_files(feature, self.skips)
-        return _Prepared(actions, hooks, self._preload(feature, main))
+        return _Prepared(actions, hooks, self.preload(feature))
 
-    def _preload(self, feature: Feature, main: ActionList) -> dict[str, bytes]:
+    def preload(self, feature: Feature) -> dict[str, bytes]:
+        main = self.main_actions(feature)
         preload = feature._manifest.preload
         files: dict[str, bytes] = {}
         for pattern in (
@@ -159,6 +163,9 @@ class Loader:
         if unit is self.main_actions(feature):
             feature._while_registered = feature._while_registered or while_registered
             feature._while_loaded = while_loaded
+            users = users_of(feature._source.package.partition(".")[0])
+            users.add(self)
+            while_loaded.defer(lambda: users.discard(self))
 
     def _add_hooks(self, unit: ActionList, scope: Scope, hooks: object) -> None:
         try:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
+from weakref import WeakSet
 
 from gamefeatures.basics.errors import FeatureError
 
@@ -67,7 +68,7 @@ class Mount:
         if heir is not None:
             heir._displaced |= self._displaced
         if in_front:
-            _take_modules(self.name)
+            take_modules(self.name)
             sys.modules.update(heir._shelved if heir else self._displaced)
 
     def bring_forward(self) -> None:
@@ -76,10 +77,10 @@ class Mount:
         if front is self:
             return
         if front is not None:
-            front._shelved = _take_modules(self.name)
+            front._shelved = take_modules(self.name)
         else:
             already_ours = _importable_from(self.name) == self.path
-            self._displaced = _take_modules(self.name)
+            self._displaced = take_modules(self.name)
             self._shelved = dict(self._displaced) if already_ours else {}
         if self in sys.meta_path:
             sys.meta_path.remove(self)
@@ -90,7 +91,7 @@ class Mount:
         """Let the next import read the source again, if it has changed and only we use it."""
         if self._users == 1 and any(_read(path) != was for path, was in self._sources.items()):
             self.bring_forward()
-            _take_modules(self.name)
+            take_modules(self.name)
             self._sources.clear()
         importlib.invalidate_caches()
 
@@ -111,11 +112,20 @@ class Mount:
         return spec
 
 
+def users_of(package: str) -> WeakSet[object]:
+    """Return the loaders that have an imported package loaded. The module itself holds the set."""
+    module = sys.modules.get(package)
+    users: WeakSet[object] = (
+        vars(module).setdefault("__gamefeatures_users__", WeakSet()) if module else WeakSet()
+    )
+    return users
+
+
 def _mounts(name: str) -> list[Mount]:
     return [each for each in sys.meta_path if isinstance(each, Mount) and each.name == name]
 
 
-def _take_modules(name: str) -> dict[str, ModuleType]:
+def take_modules(name: str) -> dict[str, ModuleType]:
     return {key: sys.modules.pop(key) for key in list(sys.modules) if key.partition(".")[0] == name}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from gamefeatures.features.locating import (
     named_feature,
     scheme_of,
 )
-from gamefeatures.features.requests import Dispatcher, Job, LoadState, Work
+from gamefeatures.features.requests import Dispatcher, Job, LoadState, Request, Work
 from gamefeatures.features.resolver import ordered
 from gamefeatures.features.sources import notice_new_installs
 from gamefeatures.features.stage import Stage, Want
@@ -45,6 +45,7 @@ class FeatureSubsystem:
         dedicated: bool,
         leave_seconds: float,
         cache: Path | None,
+        reload: Callable[[Feature, Collection[str] | None], Job[None]],
     ) -> None:
         self._services = Services()
         self._hooks = Hooks()
@@ -54,6 +55,7 @@ class FeatureSubsystem:
         self._loader = Loader(self._catalog, self._library, self._hooks, dedicated)
         self._leave_seconds = leave_seconds
         self._cache = cache
+        self._reload = reload
         self._everywhere = Stage(None, self._loader, leave_seconds)
         self._stages: dict[World, Stage] = {}
         self._standing: dict[Feature, Lease | None] = {}
@@ -101,6 +103,17 @@ class FeatureSubsystem:
     def unregister(self, name: str) -> None:
         """Unload a feature and forget its manifest; and a loose feature altogether."""
         self._dispatcher.between_ticks(partial(self._take_down, self[name], unregister=True))
+
+    def reload(self, name: str, changed: Collection[str] | None = None) -> Request:
+        """Replace a feature, and those that stand on it, with what their files say now.
+
+        If that fails, the old version runs on. Where the `changed` paths, from the feature's
+        folder, are only data and pictures, no action runs again.
+        """
+        request = Request(self._dispatcher)
+        self._dispatcher.submit(request, self._reload(self[name], changed))
+        self._raise_if_strict()
+        return request
 
     def refresh(self) -> None:
         """Notice what pip has installed, upgraded or removed. Loaded code stays as it is."""

@@ -9,7 +9,7 @@ from gamefeatures.features.feature import Feature
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.map_actors import TemplateMaker
 from gamefeatures.game.maps import Map, MapFile, installed_map, map_reader
-from gamefeatures.game.placed import PlacedObjects
+from gamefeatures.game.placed import Author, PlacedObjects
 from gamefeatures.world.actor import Actor, Position, shifted
 from gamefeatures.world.level import Content
 from gamefeatures.world.templates import ActorTemplate
@@ -52,10 +52,17 @@ class MapAtlas:
         data, features = cast(Map, content).data, ahead[1] if ahead else self._active()
         template = ahead[0] if ahead else self.template(content, index)
         if index >= len(data.actors) and data.objects[index - len(data.actors)].template:
-            made = template, self._maker.author(data, index, features)
+            made = template, self._author(content, index, features)
             return self.objects.create(scope, level, content, index, offset, made)
         position = template.position and shifted(offset, template.position)
         return self._world._lifecycle.create_for_level(scope, template, level, index, position)
 
-    def _author(self, content: Content, index: int) -> str | None:
-        return self._maker.author(cast(Map, content).data, index, self._active())
+    def forget(self) -> None:
+        self._maker.forget()
+
+    def _author(self, content: Content, index: int, features: Collection[Feature] = ()) -> Author:
+        found = self._maker.template_id(cast(Map, content).data, index, features or self._active())
+        if found is None:
+            return None, None
+        data = self._world._data
+        return found.partition("/")[0], data.table(data.full_id(found, ActorTemplate))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from gamefeatures.basics.errors import (
     did_you_mean,
 )
 from gamefeatures.basics.scope import GAME, Owner, Scope, Step, callable_name
-from gamefeatures.features.action_list import raise_caught
+from gamefeatures.features.action_list import ActionList, raise_caught
 from gamefeatures.features.change import Steps
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job, LoadState, Request, Work
@@ -31,6 +31,7 @@ from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.players.roster import ROLES, Cast, Roster
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import EndReason
+from gamefeatures.world.inheritance import Inheritance
 from gamefeatures.world.recasting import recast
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
@@ -67,7 +68,7 @@ class Director:
         self._level_scope = self.scope.child()
         self._atlas = world.levels._source = MapAtlas(features, world, lambda: self.stage.active)
         self._setup: tuple[Plan, list[Feature], Setup] | None = None
-        self._in_place = False
+        self._in_place = self._has_map = self._withdrawn = False
         self._callbacks: dict[int, _Callback] = {}
 
     def carry_out(self, plan: Plan, request: Request) -> Job[None]:
@@ -84,7 +85,7 @@ class Director:
         yield from self._features._loader.load(want.features, want.extras)
         cast = yield Work(plan.cast, f"preparing {plan.experience}", 0.9)
         templates = []
-        if self.plan is None:
+        if not self._has_map:
             decode = partial(self._templates, plan)
             templates = yield Work(decode, f"preparing {plan.map.place}", 0.95)
         yield from self._features._loader.load(want.features, want.extras)
@@ -135,6 +136,45 @@ class Director:
         if self._in_place:
             self._run(callback)
 
+    def withdraw(
+        self,
+        features: Collection[Feature],
+        extras: Collection[ActionList],
+        estate: Inheritance,
+        with_map: bool,
+    ) -> None:
+        """Take parts out for a reload, noting their values. Nothing may tick until `restore`."""
+        stage, names = self.stage, {each.name for each in features}
+        self._in_place, self._withdrawn = False, True
+        with self._working():
+            estate.note(each for each in self.world.actors() if each.level is None)
+            if any(author in names for _, author in self.roster.cast.classes.values()):
+                self._recast(Cast(pawn=self.roster.cast.pawn))
+            if with_map:
+                self.world._faults.close(self._level_scope)
+                self._level_scope, self._has_map = self.scope.child(), False
+            units: list[Feature | ActionList] = [*stage.features, *stage.extras]
+            for unit in reversed(units):
+                if unit in features or unit in extras:
+                    stage.take_out(unit)
+            estate.settle()
+
+    def restore(self, plan: Plan, estate: Inheritance) -> Job[None]:
+        self.world._data.reread(())
+        self._atlas.forget()
+        build = yield from self.prepare(plan)
+        with self.world._assembly.inheriting(estate):
+            build()
+            self._withdrawn, self._setup = False, None
+            self.begin()
+
+    def reread(self, changed: Collection[str]) -> None:
+        """Follow data files that have been read again."""
+        self._setup = None
+        with self._working():
+            self.world._data.reread(changed)
+            self.stage.settle()
+
     def close(self, reason: EndReason) -> None:
         """End the world in the reverse of its making: players, the map, features, the rest."""
         world = self.world
@@ -167,11 +207,12 @@ class Director:
 
     def _apply(self, plan: Plan, want: Want, cast: Cast, templates: list[ActorTemplate]) -> None:
         world, before, old_cast = self.world, self.plan, self.roster.cast
+        new_map, self._has_map = not self._has_map, True
 
         def prepare() -> None:
             self._atlas.objects.bind()
             self._recast_or_fail(cast)
-            if before is None and plan.map.levels:
+            if new_map and plan.map.levels:
                 world.levels._list(self._level_scope, plan.map.levels, plan.map, ())
 
         def verify() -> None:
@@ -189,7 +230,7 @@ class Director:
 
         def restore() -> None:
             self._recast(old_cast, construct=False)
-            self._in_place = before is not None
+            self._in_place = before is not None and not self._withdrawn
 
         steps = Steps(
             prepare=prepare,
@@ -201,13 +242,13 @@ class Director:
         self.stage.check(self, want)
         self._in_place = False
         self._follow(plan)
-        if before is None:
+        if new_map:
             self._create_actors(plan, templates)
             self.stage.open = True
         try:
             self.stage.change(self, want, steps)
         finally:
-            if self.plan is before is not None:
+            if self.plan is before is not None and not self._withdrawn:
                 self._run_callbacks()
 
     def _follow(self, plan: Plan | None) -> None:

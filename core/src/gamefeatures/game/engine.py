@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +17,7 @@ from gamefeatures.game.explanation import Explanation, explanation
 from gamefeatures.game.game import Game, as_list
 from gamefeatures.game.plan import Choices, Plan, plan_game
 from gamefeatures.game.project import PROJECT_FILE, Project, read_project
+from gamefeatures.game.reloading import reload
 from gamefeatures.game.setup import Setup
 
 
@@ -59,6 +61,7 @@ class Engine:
             dedicated=dedicated,
             leave_seconds=leave_seconds,
             cache=None if cache is None else Path(cache),
+            reload=partial(reload, self),
         )
         self._project_path = None if project is None else Path(project).absolute()
         self._project_urls: set[str] = set()

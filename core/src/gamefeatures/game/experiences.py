@@ -67,7 +67,7 @@ def experience_chain(
     chain: list[File[Experience]] = []
     wanted: str | None = experience
     while wanted and wanted != EMPTY_EXPERIENCE:
-        file = _read(library, "experiences", Experience, wanted, named_at, short=not chain)
+        file = read_file(library, "experiences", Experience, wanted, named_at, short=not chain)
         _check_descent([each.id for each in chain], file.id, named_at)
         chain.append(file)
         wanted, named_at = file.content.extends, file.place / "extends"
@@ -82,7 +82,7 @@ def action_sets(
 
     def visit(ids: tuple[str, ...], place: Place, trail: list[str]) -> None:
         for set_id in ids:
-            file = _read(library, "action_sets", ActionSet, set_id, place / "action_sets")
+            file = read_file(library, "action_sets", ActionSet, set_id, place / "action_sets")
             _check_descent(trail, file.id, place / "action_sets")
             if file.id not in seen:
                 visit(file.content.action_sets, file.place, [*trail, file.id])
@@ -93,7 +93,7 @@ def action_sets(
     return found
 
 
-def _read(
+def read_file(
     library: DataLibrary, kind: str, cls: type[T], wanted: str, named_at: Place, short: bool = False
 ) -> File[T]:
     try:

@@ -41,6 +41,8 @@ class ChosenValue:
     set_by: str
     overrides: list[Opinion]
     """The latest first."""
+    contested_by: list[str]
+    """The features that each set it, or a part of it, if there are two or more."""
 
 
 @dataclass(frozen=True)
@@ -94,18 +96,41 @@ def explanation(features: FeatureSubsystem, plan: Plan) -> Explanation:
         features=[ChosenFeature(each.name, each.version, reasons[each]) for each in active],
         disabled=[DisabledFeature(each.name, str(by)) for each, by in plan.disabled.items()],
         actions_from=[extra.place.file for extra in plan.extras],
-        values=list(_values(features, [*defaults, *patches, *plan.overrides, *plan.url_overrides])),
+        values=list(_values(features, defaults, patches, [*plan.overrides, *plan.url_overrides])),
     )
 
 
-def _values(features: FeatureSubsystem, patches: list[Patch]) -> Iterator[ChosenValue]:
+def _values(
+    features: FeatureSubsystem, defaults: list[Patch], rivals: list[Patch], overrides: list[Patch]
+) -> Iterator[ChosenValue]:
     history: dict[tuple[str, str], list[Opinion]] = {}
-    for patch in patches:
+    claims = [
+        (p.target, f"{key}.", p.place.file.partition("/")[0])
+        for p in rivals
+        for key, _ in leaves(p.values)
+    ]
+    for patch in (*defaults, *rivals, *overrides):
         feature, _, name = patch.target.partition("/")
         values = patch.values
         if name == SETTINGS:
             values = checked_settings(features._library.defaults(feature), patch)
         for key, value in leaves(values):
+            if name != SETTINGS and (patch.target, key) not in history:
+                original = _at(features._library.table(patch.target), key)
+                own = [] if original is None else [Opinion(original, f"{patch.target}.toml")]
+                history[patch.target, key] = own
             history.setdefault((patch.target, key), []).append(Opinion(value, patch.place.file))
     for (target, key), (*earlier, last) in history.items():
-        yield ChosenValue(target, key, last.value, last.set_by, earlier[::-1])
+        path = f"{key}."
+        by = sorted(
+            {f for t, k, f in claims if t == target and (k.startswith(path) or path.startswith(k))}
+        )
+        yield ChosenValue(
+            target, key, last.value, last.set_by, earlier[::-1], by if len(by) > 1 else []
+        )
+
+
+def _at(table: Any, key: str) -> Any:
+    for part in key.split("."):
+        table = table.get(part) if isinstance(table, dict) else None
+    return table

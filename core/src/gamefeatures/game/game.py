@@ -19,6 +19,7 @@ from gamefeatures.game.director import Director
 from gamefeatures.game.joining import Remote, dial
 from gamefeatures.game.maps import map_endings
 from gamefeatures.game.plan import Choices, plan_change
+from gamefeatures.game.reloading import reload_map
 from gamefeatures.game.setup import Setup
 from gamefeatures.game.state_hash import state_hash
 from gamefeatures.game.travel import Route, Traveller
@@ -244,6 +245,10 @@ class Game:
         self.world._clock.span(transition_seconds or 0)
         route = Route(url, kind, seamless, transition, transition_seconds)
         return self._submit(lambda request: self._travel(route, request), wait)
+
+    def reload_map(self) -> Request:
+        """Make the map's actors again from its file. If that cannot be read, nothing changes."""
+        return self._submit(lambda request: reload_map(self), wait=True)
 
     def follow(
         self, setup: Setup, *, travel: Literal["hard", "seamless"] | None = None, wait: bool = True

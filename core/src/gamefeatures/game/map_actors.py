@@ -53,11 +53,14 @@ class TemplateMaker:
             return ActorTemplate(name=item.name, position=item.position, components=item.components)
         return self._filled(base, item, here)
 
-    def author(self, data: MapData, index: int, features: Collection[Feature]) -> str | None:
-        """Return the feature that gives one of a map's objects its class, if one does."""
+    def forget(self) -> None:
+        self._index = ((), {})
+
+    def template_id(self, data: MapData, index: int, features: Collection[Feature]) -> str | None:
+        """Return the file that gives one of a map's objects its class, if one does."""
         name = data.objects[index - len(data.actors)].template
         found = self._ids(tuple(features)).get(_key(name), [])
-        return found[0].partition("/")[0] if found else None
+        return found[0] if found else None
 
     def _base(self, name: str, place: Place, features: tuple[Feature, ...]) -> ActorTemplate | None:
         key = _key(name)

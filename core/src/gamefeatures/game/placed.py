@@ -12,6 +12,9 @@ from gamefeatures.world.level import Content
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 
+Author = tuple[str | None, object]
+"""The feature whose template an object is made from, and that file's table. Scenery has neither."""
+
 
 @dataclass(eq=False)
 class _Object:
@@ -22,8 +25,7 @@ class _Object:
     offset: Position
     life: Scope
     """Owns the actor."""
-    feature: str | None
-    """The one whose template it was made from. With none it is scenery."""
+    author: Author
     bound: bool = False
 
 
@@ -34,7 +36,7 @@ class PlacedObjects:
         self,
         world: World,
         template: Callable[[Content, int], ActorTemplate],
-        author: Callable[[Content, int], str | None],
+        author: Callable[[Content, int], Author],
     ) -> None:
         self._world, self._template, self._author = world, template, author
         self._objects: dict[_Object, None] = {}
@@ -46,7 +48,7 @@ class PlacedObjects:
         content: Content,
         index: int,
         offset: Position,
-        made: tuple[ActorTemplate, str | None],
+        made: tuple[ActorTemplate, Author],
     ) -> Actor | None:
         placed = _Object(scope, level, content, index, offset, scope.child(), made[1])
         scope._record("object", "", lambda: self._objects.pop(placed))
@@ -64,11 +66,11 @@ class PlacedObjects:
             try:
                 author = self._author(placed.content, placed.index)
                 if (
-                    author == placed.feature and not placed.life.closed
+                    author == placed.author and not placed.life.closed
                 ) or placed.level_scope.closed:
                     continue
                 faults.close(placed.life)
-                placed.life, placed.feature, placed.bound = (
+                placed.life, placed.author, placed.bound = (
                     placed.level_scope.child(),
                     author,
                     False,
@@ -87,7 +89,8 @@ class PlacedObjects:
         )
 
     def _bind(self, placed: _Object) -> None:
-        home = self._world.scope_of(placed.feature) if placed.feature and not placed.bound else None
+        feature = placed.author[0]
+        home = self._world.scope_of(feature) if feature and not placed.bound else None
         if home is not None and not placed.life.closed:
             life, placed.bound = placed.life, True
             life._hand_to(home.feature)

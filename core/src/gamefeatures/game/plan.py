@@ -150,6 +150,21 @@ def plan_change(
     return _plan(features, project, url, now.map, chosen, choices, settings)
 
 
+def plan_again(features: FeatureSubsystem, project: Project, now: Plan, read: bool) -> Job[Plan]:
+    """Plan a running game anew from files that may have changed: with `read`, its map's too."""
+    game_map = (yield from read_map(features, now.url)) if read else now.map
+    settings = partial(option_patches, features, now.url.options, typed=())
+    return _plan(
+        features,
+        project,
+        now.url,
+        game_map,
+        (now.source, now.experience, _CALL),
+        now.choices,
+        settings,
+    )
+
+
 def _registered(features: FeatureSubsystem, choices: Choices) -> Job[Choices]:
     """Register the feature URLs to enable, and return the choices with names in their place."""
     names: list[str] = []

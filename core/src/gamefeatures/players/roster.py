@@ -21,6 +21,7 @@ from gamefeatures.players.actors import (
 from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.world.actor import Actor, Position
 from gamefeatures.world.component import EndReason
+from gamefeatures.world.inheritance import Inheritance
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 
@@ -56,6 +57,7 @@ class _Seat:
     recipe: object = None
     """The data that `pawn` was made from, to tell when it has changed."""
     due_pawn: bool = True
+    estate: Inheritance | None = None
     kept_pawn: Pawn | None = None
     """A pawn that has travelled with the player. It becomes the first pawn here."""
     last_seen: tuple[str | None, Position | None] = (None, None)
@@ -115,7 +117,10 @@ class Roster:
             pawn = seat.pawn
             if pawn is not None and pawn.alive and seat.recipe != self._recipe(seat):
                 seat.due_pawn = seat.player.pawn is pawn
+                estate = seat.estate = Inheritance(only_changes=True)
+                estate.note([pawn])
                 self._world._lifecycle.destroy(pawn, EndReason.REMOVED)
+                estate.settle()
             elif pawn is None and seat.player.pawn is None and self._outgrew_its_pawn(seat):
                 # The rules that would have respawned a dead player may be leaving too.
                 seat.due_pawn = True
@@ -204,11 +209,13 @@ class Roster:
         if seat.pawn not in (None, old) or seat.scope.closed or not player.alive:
             return  # The old pawn's end has already respawned the player, or taken it away.
         last_data_id, position = seat.last_seen
+        estate, seat.estate = seat.estate, None
         if not (rebuilding and position and last_data_id == data_id):
-            position = self._start_position(player)
-        pawn = self._make_pawn(seat, data_id, position)
-        lifecycle.place(pawn, "nearby", insist=True)
-        lifecycle.start([pawn])
+            position, estate = self._start_position(player), None
+        with world._assembly.inheriting(estate or world._assembly.inheritance):
+            pawn = self._make_pawn(seat, data_id, position)
+            lifecycle.place(pawn, "nearby", insist=True)
+            lifecycle.start([pawn])
 
     def _make_pawn(self, seat: _Seat, data_id: str | None, position: Position | None) -> Pawn:
         world, player = self._world, seat.player

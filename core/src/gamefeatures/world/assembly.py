@@ -45,13 +45,13 @@ class Assembly:
         self._faults = world._faults
 
     @contextmanager
-    def inheriting(self, inheritance: Inheritance) -> Iterator[None]:
+    def inheriting(self, inheritance: Inheritance | None) -> Iterator[None]:
         """Give the components that start meanwhile the values of those that they replace."""
-        self.inheritance = inheritance
+        outer, self.inheritance = self.inheritance, inheritance
         try:
             yield
         finally:
-            self.inheritance = None
+            self.inheritance = outer
 
     def add(self, actor: Actor, scope: Scope, component: C) -> C:
         check_unused(component)

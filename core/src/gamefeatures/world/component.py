@@ -67,6 +67,7 @@ class Component(Declarable):
     client whose player the actor is, or on all. What a `client` action adds plays regardless."""
 
     _idle: bool = False
+    _prototype: Component | None = None
     _phase: int = NEW
     _holders: tuple[Holder, ...] = ()
     """Empty when the component is the actor's own."""

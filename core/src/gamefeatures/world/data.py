@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Protocol
@@ -133,6 +133,15 @@ class WorldData:
             if not self._exists(feature) or values.defaults is not self._library.defaults(feature)
         ]
         self._refresh([*contested, *renewed], quiet=True)
+
+    def reread(self, changed: Collection[str]) -> None:
+        """Follow new originals, and tell of those with these full ids."""
+        patched = list(self._tables)
+        self.features_changed()
+        self._refresh(patched)
+        for full_id in changed:
+            if full_id not in patched:
+                self._emit(DataChanged("/".join(full_id.split("/")[::2])))
 
     def _view(self, feature: str) -> Mapping[str, Any]:
         values = _Values(feature, self._library.defaults(feature))

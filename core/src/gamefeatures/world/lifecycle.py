@@ -331,5 +331,9 @@ def _from_template(
         wanted = getattr(cls, "__name__", cls)
         raise SpawnError(f"The template is of {template.type.__name__}, which is no {wanted}.")
     replaced = set(map(type, given))
-    copies = [copier(each)() for each in template.components if type(each) not in replaced]
+    copies = []
+    for prototype in template.components:
+        if type(prototype) not in replaced:
+            copies.append(copier(prototype)())
+            copies[-1]._prototype = prototype
     return template.type, [*copies, *given]

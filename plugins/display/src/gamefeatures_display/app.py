@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import secrets
 from dataclasses import replace
 
@@ -14,8 +15,11 @@ from gamefeatures_display.menus.chooser import MENU
 from gamefeatures_display.menus.loading import loading_screen
 from gamefeatures_display.menus.main import MainMenu, PauseMenu, Quit, Start, ToMenu
 from gamefeatures_display.menus.overlay import Overlay
-from gamefeatures_display.menus.prompt import Notice, Prompt
+from gamefeatures_display.menus.prompt import Notice, Prompt, Toast
 from gamefeatures_display.screen import Screen
+from gamefeatures_display.watching import Watcher
+
+log = logging.getLogger("gamefeatures.display")
 
 _MOST_FRAMES = 120
 _LONGEST_FRAME = 0.25
@@ -30,6 +34,7 @@ class App:
         self._trouble = ""
         self._owed = 0.0
         self._listening: object = None
+        self._watcher: Watcher | None = None
         self._open(launch if launch.url else self._menu())
 
     def run(self) -> bool:
@@ -42,7 +47,14 @@ class App:
                 self.frame(min(_LONGEST_FRAME, clock.tick(most) / 1000))
         except KeyboardInterrupt:
             return False
+        finally:
+            self.stop_watching()
         return True
+
+    def stop_watching(self) -> None:
+        if self._watcher is not None:
+            self._watcher.close()
+        self._watcher = None
 
     def frame(self, seconds: float) -> None:
         screen = self._screen
@@ -64,6 +76,8 @@ class App:
         if not self._begun:
             self._begin(game)
         game.advance(ticks=0)
+        if self._watcher is not None and (news := self._watcher.poll()):
+            self._tell(*news)
         self._attend(game)
         frozen = self._is_frozen(game)
         self._owed += 0.0 if frozen else seconds * rate
@@ -89,6 +103,7 @@ class App:
     def _begin(self, game: Game) -> None:
         self._begun, self._owed = True, 0.0
         self._launch.begin(game)
+        self._watcher = Watcher(game) if self._launch.options.get("watch") else None
         player = self._player()
         if player and isinstance(menu := player.hud.focus, MainMenu):
             first = self._first
@@ -105,6 +120,13 @@ class App:
             self._listening = world
             for wish in (Start, ToMenu, Quit):
                 world.on(world.scope, wish, lambda event: setattr(self, "_wish", event))
+
+    def _tell(self, news: str, good: bool) -> None:
+        (log.info if good else log.error)("%s", news)
+        if (player := self._player()) is not None:
+            if earlier := self._shown(Toast, Toast.slot):
+                player.hud.remove(earlier)
+            player.hud.add(player.world.scope, Toast(news, good))
 
     def _player(self) -> Controller | None:
         people = (each for each in self.game.players if each.local and not each.bot)
@@ -153,6 +175,7 @@ class App:
         return Launch(self._engine, players=1, experience=MENU)
 
     def _open(self, launch: Launch) -> None:
+        self.stop_watching()
         seed = secrets.randbits(32) if launch.seed is None else launch.seed
         self._launch, self._begun = replace(launch, seed=seed), False
         self.game = self._launch.open(wait=False)

@@ -22,9 +22,10 @@ _SCREENSHOT = click.Option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Save the last frame as a picture. Needs no screen.",
 )
+_WATCH = click.Option(["--watch"], is_flag=True, help="Reload features and maps as they are saved.")
 
 
-@game_command(_SCREENSHOT, seed=None, url=False)
+@game_command(_SCREENSHOT, _WATCH, seed=None, url=False)
 def play(launch: Launch) -> None:
     """Play in a window: the map at URL, or else the menu.
 

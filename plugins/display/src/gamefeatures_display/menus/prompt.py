@@ -1,11 +1,11 @@
-"""Small boxes over a menu: one that tells, and one that asks."""
+"""Small boxes that tell or ask."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gamefeatures import Button, Column, Element, Row, Text, Widget
+from gamefeatures import Button, Column, Element, Row, Scope, Text, Widget
 
 _LONGEST = 200
 
@@ -21,6 +21,22 @@ class Notice(Widget):
         return Column(
             Text("Back at the menu", "title accent"), self.text, close, style="panel wide"
         )
+
+
+@dataclass
+class Toast(Widget):
+    """Good news goes by itself. Bad news stays until there is other news."""
+
+    text: str
+    good: bool
+    slot: str = "HUD.Slot.Left"
+
+    def begin_play(self, scope: Scope) -> None:
+        if self.good:
+            self.world.after(scope, 2, scope.close)
+
+    def view(self) -> Element:
+        return Row(Text(self.text, "good" if self.good else "warning"), style="panel")
 
 
 @dataclass

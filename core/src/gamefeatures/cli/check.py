@@ -1,0 +1,48 @@
+"""`gamefeatures check`."""
+
+import dataclasses
+from pathlib import Path
+
+import click
+
+from gamefeatures.basics.errors import DataError
+from gamefeatures.cli.launch import FAILED
+from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
+from gamefeatures.cli.shared import json_option, verbose_option
+from gamefeatures.features.locating import is_folder, named_feature, scheme_of
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.project import PROJECT_FILE, read_project
+
+
+@click.command()
+@click.argument("features", metavar="[FEATURE]...", nargs=-1)
+@json_option
+@verbose_option
+@click.pass_context
+def check(ctx: click.Context, features: tuple[str, ...], as_json: bool) -> None:
+    """Check features' files, and prove that they leave no trace.
+
+    A FEATURE is a name, a folder or a wheel. Without one, all are checked. Exits 1 on a problem.
+    """
+    from gamefeatures.testing import check_feature
+
+    loose = [*read_project(Path(PROJECT_FILE)).features]
+    with plugins_print_to_stderr(), Engine(project=None) as engine:
+        installed = [each.name for each in engine.features]
+        for url in features:
+            if not (scheme_of(url) or Path(url).exists()) and not named_feature(url):
+                raise DataError(f"There is no feature at {url}: no such file or folder.")
+            if (name := named_feature(url)) and not (loose or is_folder(Path(url))):
+                engine.features[name]
+    results = {}
+    for url in features or (*installed, *loose):
+        with plugins_print_to_stderr():
+            problems = results[url] = check_feature(url, beside=[*loose, *features])
+        if not as_json:
+            count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
+            print(plain(f"{url}: {count if problems else 'ok'}"), flush=True)
+            for problem in problems:
+                print(plain(f"  {problem}"))
+    if as_json:
+        print_json({url: [*map(dataclasses.asdict, found)] for url, found in results.items()})
+    ctx.exit(FAILED if any(results.values()) else 0)

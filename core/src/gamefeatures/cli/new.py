@@ -1,0 +1,69 @@
+"""`gamefeatures new`: a project to start from."""
+
+import importlib.util
+import keyword
+import re
+import shutil
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.files import walk
+from gamefeatures.basics.names import normal_name
+from gamefeatures.cli.output import plain, print_json
+from gamefeatures.cli.shared import engine_of, json_option, verbose_option
+
+_ONLY_FOR = re.compile(r"^@(shooter|plain) ?(.*\n)", re.MULTILINE)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--plain", "is_plain", is_flag=True, help="Make it for any game, not the shooter.")
+@json_option
+@verbose_option
+@click.pass_context
+def new(ctx: click.Context, name: str, is_plain: bool, as_json: bool) -> None:
+    """Make a folder NAME with a feature that runs, and its tests."""
+    engine, package, folder = engine_of(ctx), normal_name(name), Path(name)
+    if not re.fullmatch("[a-z][a-z0-9_]{0,60}(?<!_)", package) or keyword.iskeyword(package):
+        raise DataError(
+            f'"{name}" cannot be a feature\'s name. Use letters, digits and _, as in "jetpack".'
+        )
+    if folder.exists():
+        raise DataError(f"{folder} already exists, and is left as it is.")
+    if package in engine.features or importlib.util.find_spec(package):
+        raise DataError(f'"{package}" is already the name of a feature or a Python module.')
+    kind = "plain" if is_plain or "shooter_core" not in engine.features else "shooter"
+    written = _write(folder, package, kind)
+    if as_json:
+        print_json({"folder": str(folder), "files": written})
+        return
+    game = (
+        f"play --enable ./{name}" if kind == "shooter" else f'run "" --enable ./{name} --seconds 1'
+    )
+    print(plain(f"Made {folder}. Next:\n\n  gamefeatures check ./{name}\n  gamefeatures {game}"))
+
+
+def _write(folder: Path, package: str, kind: str) -> list[str]:
+    """Write it all beside its place first, so that a failure leaves no half of it."""
+    title, written = package.title().replace("_", ""), []
+    try:
+        draft = Path(tempfile.mkdtemp(prefix=f".{package}.", dir=folder.parent))
+    except OSError as error:
+        raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
+    try:
+        for path, file in walk(files("gamefeatures.cli") / "scaffold"):
+            text = _ONLY_FOR.sub(lambda line: line[2] * (line[1] == kind), file.read_text("utf-8"))
+            written.append(path.removesuffix(".txt").replace("NAME", package))
+            target = draft / "project" / written[-1]
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(text.replace("NAME", package).replace("TITLE", title), "utf-8")
+        (draft / "project").rename(folder)
+    except OSError as error:
+        raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
+    finally:
+        shutil.rmtree(draft)
+    return written

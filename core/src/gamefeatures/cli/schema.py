@@ -1,0 +1,87 @@
+"""`gamefeatures schema`."""
+
+import json
+import logging
+from pathlib import Path
+
+import click
+
+from gamefeatures.basics.errors import DataError, GameFeaturesError
+from gamefeatures.basics.files import write_atomically
+from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
+from gamefeatures.cli.shared import engine_of, json_option, verbose_option
+from gamefeatures.features.action import Action
+from gamefeatures.features.editions import packages_of
+from gamefeatures.features.manifest import Manifest, TagFile
+from gamefeatures.features.schemas import Schema, SchemaMaker
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.experiences import ActionSet, Experience
+from gamefeatures.game.plan import Choices
+from gamefeatures.game.project import Project
+from gamefeatures.world.maps import MapData
+from gamefeatures.world.templates import ActorTemplate
+
+log = logging.getLogger("gamefeatures")
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="schemas",
+    show_default=True,
+    help="The folder to write to.",
+)
+@click.option("--enable", metavar="FEATURE", multiple=True, help="Also know this loose feature.")
+@json_option
+@verbose_option
+@click.pass_context
+def schema(ctx: click.Context, out: Path, enable: tuple[str, ...], as_json: bool) -> None:
+    """Write a JSON Schema for each kind of data file, with the installed plugins' classes."""
+    engine = engine_of(ctx)
+    with plugins_print_to_stderr():
+        for url in enable:
+            engine.features.register(url)
+        schemas = _schemas(engine)
+    if as_json:
+        print_json(schemas)
+        return
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"{out} cannot be made: {error.strerror}.") from None
+    for name, document in schemas.items():
+        write_atomically(out / f"{name}.schema.json", json.dumps(document, indent=1).encode())
+    print(plain(f"Wrote {', '.join(schemas)} to {out}, each as NAME.schema.json."))
+
+
+def _schemas(engine: Engine) -> dict[str, Schema]:
+    features, library = engine.features, engine.features._library
+    actions = {"actions": tuple[Action, ...]}
+    kinds: dict[str, tuple[type, dict[str, object]]] = {
+        "feature": (Manifest, {**actions}),
+        "experiences": (Experience, {**actions}),
+        "action_sets": (ActionSet, {**actions}),
+        "maps": (MapData, {"actors": tuple[ActorTemplate, ...], "objects": tuple[str, ...]}),
+        "tags": (TagFile, {}),
+        "gamefeatures": (Project, {}),
+        **{kind: (cls, {}) for kind, cls in library._core_kinds.items()},
+    }
+    for feature in features._catalog.registered():
+        try:
+            features.load(feature.name)
+            kinds |= {
+                k: (library._class_of(feature, k), {})
+                for k in feature._manifest.data
+                if k.isidentifier()
+            }
+            for name in (e for e in library.ids("experiences") if e.startswith(f"{feature.name}/")):
+                for extra in features._dispatcher.run(engine._plan("", Choices(name))).extras:
+                    extra.build(dedicated=False)
+        except GameFeaturesError as error:
+            log.warning("Some of %s is left out: %s", feature.name, error)
+    packages = packages_of(list(features))
+    return {
+        name: SchemaMaker(library, packages).document(name, cls, **overrides)
+        for name, (cls, overrides) in kinds.items()
+    }

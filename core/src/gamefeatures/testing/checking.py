@@ -1,0 +1,69 @@
+"""The feature check."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.features.locating import FeatureUrl
+from gamefeatures.game.engine import Engine
+from gamefeatures.testing.files import file_problems
+from gamefeatures.testing.trials import Trials
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing that the check found."""
+
+    feature: str
+    step: str
+    """What was being tried."""
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.feature}, {self.step}: {self.message}"
+
+
+def check_feature(url: FeatureUrl, *, beside: Iterable[FeatureUrl] = ()) -> list[Problem]:
+    """Check the files of the features at a URL, and that each goes in and out without a trace.
+
+    `beside` names other loose features that they need. It uses an engine of its own.
+    """
+    with _quietly(), Engine(seed=0, project=None) as engine:
+        for other in beside:
+            try:
+                engine.features.register(other)
+            except GameFeaturesError:
+                continue  # If it is needed, that will be the problem.
+        try:
+            features = engine.features._dispatcher.run(engine.features._obtain(url))
+        except GameFeaturesError as error:
+            return [Problem(str(url), "reading it", str(error))]
+        problems: dict[str, Problem] = {}
+        for feature in features:
+            found = [("in its files", each) for each in file_problems(engine, feature)]
+            for step, message in found or Trials(engine, feature).problems():
+                problems.setdefault(message, Problem(feature.name, step, message))
+        return list(problems.values())
+
+
+def assert_feature_is_sound(url: FeatureUrl, *, beside: Iterable[FeatureUrl] = ()) -> None:
+    """Fail the test with all that `check_feature` finds."""
+    __tracebackhide__ = True
+    if problems := check_feature(url, beside=beside):
+        raise AssertionError("\n".join(map(str, problems)))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The check causes failures on purpose, and reports the real ones itself."""
+    log = logging.getLogger("gamefeatures")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)

@@ -1,0 +1,87 @@
+"""Finds all that is wrong in a feature's files, not only the first thing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from gamefeatures.basics.decode import Place
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.urls import GameUrl
+from gamefeatures.features.action_list import build_action
+from gamefeatures.features.feature import Feature
+from gamefeatures.features.manifest import files_in
+from gamefeatures.features.resolver import check_together
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.experiences import ActionSet, Experience, read_file
+from gamefeatures.game.maps import map_endings, read_map
+from gamefeatures.game.plan import Choices
+
+Attempt = Callable[[], object]
+
+
+def file_problems(engine: Engine, feature: Feature) -> list[str]:
+    problems: list[str] = []
+    attempts = _attempts(engine, feature)
+    while True:
+        try:
+            if (attempt := next(attempts, None)) is None:
+                break
+            attempt()
+        except GameFeaturesError as error:
+            # What names a broken file fails with that file's own message.
+            if not any(known in str(error) for known in problems):
+                problems.append(str(error))
+    return problems
+
+
+def _attempts(engine: Engine, feature: Feature) -> Iterator[Attempt]:
+    features, name = engine.features, feature.name
+    library, loader = features._library, features._loader
+    main = loader.main_actions(feature)
+    yield lambda: check_together(loader.needed([feature]))
+    if feature._source.package:
+        library.names.import_module(feature._source.package)  # Without it, all else would fail.
+    yield from _actions(main.place, main.specs)
+    yield partial(loader.preload, feature)
+    for target, values in feature._manifest.patches.items():
+        if target.partition("/")[0] in features or target.partition("/")[0] in feature.requires:
+            yield partial(_patch, engine, target, values, main.place / "patches" / target)
+    for kind in library._kind_names():
+        for stem in files_in(feature.files, kind, (".toml",)):
+            yield partial(_data, engine, f"{name}/{kind}/{stem}")
+    for kind, cls in (("action_sets", ActionSet), ("experiences", Experience)):
+        for stem in files_in(feature.files, kind, (".toml",)):
+            found: list[Any] = []
+            read = partial(read_file, library, kind, cls, f"{name}/{stem}", main.place)
+            yield lambda: found.append(read())  # noqa: B023
+            for file in found:
+                yield from _actions(file.place, file.content.actions)
+                if cls is Experience:
+                    yield partial(_experience, engine, file.id)
+    for stem in files_in(feature.files, "maps", map_endings(features)):
+        yield partial(_map, engine, f"/{name}/{stem}")
+    yield partial(features.load, name)
+
+
+def _actions(place: Place, specs: Sequence[dict[str, Any]]) -> Iterator[Attempt]:
+    for index, spec in enumerate(specs):
+        yield partial(build_action, spec, place / "actions" / index, dedicated=False)
+
+
+def _data(engine: Engine, full_id: str) -> None:
+    engine.features._library.build(full_id, engine.features._library.table(full_id))
+
+
+def _patch(engine: Engine, target: str, values: dict[str, Any], place: Place) -> None:
+    engine.features._library.patch(target, values, place)
+
+
+def _experience(engine: Engine, experience: str) -> None:
+    engine.features._dispatcher.run(engine._plan("", Choices(experience))).cast()
+
+
+def _map(engine: Engine, name: str) -> None:
+    engine.features._dispatcher.run(read_map(engine.features, GameUrl(map=name)))
+    engine.explain(name)

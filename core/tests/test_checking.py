@@ -1,0 +1,134 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gamefeatures.testing import advance_until, assert_feature_is_sound, check_feature
+
+ACTION = """
+from gamefeatures import *
+kept = []
+class Do(WorldAction):
+    def add_to_world(self, world, scope):
+        %s
+"""
+
+
+@pytest.fixture
+def doing(write):
+    return lambda line: write("mod", 'actions = [{ type = "mod:Do" }]', code=ACTION % line)
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        (
+            "world.every(world.scope, 1, print)",
+            r'__init__\.py:6 left the timer "print" behind, under `world\.scope`',
+        ),
+        (
+            "world.each(scope, Controller, lambda p, _: p.tags.add(p.scope, 'A'))",
+            r'__init__\.py:6 left the tag "A on Controller"',
+        ),
+        ("world.spawn(world.scope, Actor)", r"__init__\.py:6 left a Actor behind"),
+        ("kept.append(world)", r"__init__\.py:3 keeps a closed world alive, through `kept`"),
+        (
+            "Do.first = getattr(Do, 'first', lambda: world)",
+            r"__init__\.py:4 keeps a closed world alive",
+        ),
+        ("world.after(scope, 0.5, lambda: 1 / 0)", r"ZeroDivisionError.*__init__\.py\", line 6"),
+        ("kept.append(1); assert len(kept) == 1, 'twice'", "twice"),
+        (
+            "[w.world.spawn(scope, Actor) for w in world.game.engine.games]",
+            "changed a world that it was not in",
+        ),
+        (
+            "slip = world.scope.child(); world.on(slip, int, print); scope.defer(slip.close)",
+            r'When the undo "Scope.close" at .*:6 failed: .*:6 left the listener',
+        ),
+    ],
+)
+def test_the_check_finds_it_and_says_where(doing, line, found):
+    with pytest.raises(AssertionError, match=found):
+        assert_feature_is_sound(doing(line))
+
+
+def test_a_tidy_feature_passes(doing):
+    assert check_feature(doing("world.each(scope, Pawn, lambda p, s: p.tags.add(s, 'A'))")) == []
+
+
+def test_all_problems_in_files_are_reported_at_once(cli, write):
+    files = {
+        "effects/a.toml": "duratoin = 1",
+        "effects/b.toml": 'tags = ["Never.Declared"]',
+        "experiences/x.toml": 'enable = ["absent"]',
+        "maps/m.toml": 'experience = "mod/nowhere"',
+    }
+    mod = write("mod", 'actions = [{ type = "Nothing" }, { type = "AddComponents" }]', files)
+    problems = cli("check", mod, "--json", status=1).json[mod]
+    places = [re.search(r"mod/[\w/]+", each["message"])[0] for each in problems]
+    assert places == [
+        "mod/feature",
+        "mod/feature",
+        "mod/effects/a",
+        "mod/effects/b",
+        "mod/experiences/x",
+        "mod/maps/m",
+    ]
+    assert "Did you mean" in cli("check", "topdwn", status=2).stderr
+
+
+def test_advance_until_counts_game_time_and_fails_with_the_faults(game):
+    assert advance_until(game, lambda: game.world.time >= 2) == 2
+    game.world.after(game.world.scope, 0, lambda: 1 / 0)
+    with pytest.raises(AssertionError, match=r"(?s)after 1 s of game time.*ZeroDivisionError"):
+        advance_until(game, lambda: False, seconds=1)
+
+
+def pytest_in(folder):
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_pytest_plugin_imports_nothing_in_other_projects():
+    test = "def test_it():\n    import sys\n    assert 'gamefeatures' not in sys.modules\n"
+    test += "    assert 'pytest_gamefeatures' in sys.modules\n"
+    Path("test_other.py").write_text(test)
+    pytest_in(".")
+
+
+@pytest.mark.parametrize("flags", [[], ["--plain"]])
+def test_a_new_project_passes_its_own_tests(cli, flags):
+    cli("new", "Jet-Pack", *flags)
+    pytest_in("Jet-Pack")
+    assert (
+        "jet_pack"
+        in cli("run", "", "--enable", "./Jet-Pack", "--seconds", 1, "--json").json["features"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("json", "already the name"), ("3d", "cannot be"), ("taken", "left as it is")],
+)
+def test_new_refuses_what_would_not_work(cli, name, cause):
+    Path("taken").mkdir()
+    assert cause in cli("new", name, status=2).stderr
+
+
+def test_explain_flags_two_features_that_set_one_value(cli, write):
+    base = write("base", files={"effects/slow.toml": "duration = 1"})
+    mods = [write(name, f'patches."base/slow".duration = {n}') for n, name in enumerate("ab", 2)]
+    arguments = [word for mod in (base, *mods) for word in ("--enable", mod)]
+    (value,) = json.loads(cli("explain", "", *arguments, "--json").stdout)["values"]
+    assert (value["value"], value["contested_by"], [e["value"] for e in value["overrides"]]) == (
+        3,
+        ["a", "b"],
+        [2, 1],
+    )
+    assert "Set by more than one feature" in cli("explain", "", *arguments).stdout
