@@ -41,6 +41,7 @@ def warehouse() -> Plan:
     plan.pickup(25, 8, "marksman")
     plan.pickup(8, 17, "rifle")
     plan.pickup(38, 2, "shotgun")
+    plan.thing("Base", 4, 5, "west|east")
     plan.thing("ControlPoint", 7, 28, "A|C")
     plan.thing("ControlPoint", 25, 17, "B")
     return plan
@@ -74,6 +75,7 @@ def courtyard() -> Plan:
     plan.pickup(13, 19, "marksman")
     plan.pickup(41, 5, "shotgun")
     plan.pickup(27, 2, "rifle")
+    plan.thing("Base", 5, 9, "west|east")
     plan.thing("ControlPoint", 8, 30, "A|C")
     plan.thing("ControlPoint", 23, 19, "B")
     return plan

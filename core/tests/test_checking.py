@@ -34,12 +34,16 @@ def doing(write):
             r'__init__\.py:6 left the tag "A on Controller"',
         ),
         ("world.spawn(world.scope, Actor)", r"__init__\.py:6 left a Actor behind"),
+        (
+            "world.spawn(scope, Pawn)",
+            'only the server spawns it. Give the action `side = "server"`',
+        ),
         ("kept.append(world)", r"__init__\.py:3 keeps a closed world alive, through `kept`"),
         (
             "Do.first = getattr(Do, 'first', lambda: world)",
             r"__init__\.py:4 keeps a closed world alive",
         ),
-        ("world.after(scope, 0.5, lambda: 1 / 0)", r"ZeroDivisionError.*__init__\.py\", line 6"),
+        ("world.after(scope, 0.5, lambda: 1 / 0)", r"ZeroDivisionError.*__init__\.py:6"),
         ("kept.append(1); assert len(kept) == 1, 'twice'", "twice"),
         (
             "[w.world.spawn(scope, Actor) for w in world.game.engine.games]",

@@ -378,3 +378,18 @@ def test_a_closed_game_can_be_collected(engine, add, log):
     game = weakref.ref(game.world)
     gc.collect()
     assert game() is None
+
+
+def test_a_lease_for_all_worlds_that_fails_in_one_does_not_linger_in_another(engine, write):
+    code = """
+        from gamefeatures import WorldAction
+        class Linger(WorldAction):
+            def add_to_world(self, world, scope):
+                world.before_leaving(scope, lambda hold: None)
+                assert not world.game.players
+    """
+    first, second = engine.open(), engine.open()
+    second.add_player("Ada")
+    with pytest.raises(FeatureError):
+        engine.features.activate(write("slow", 'actions = [{ type = "slow:Linger" }]', code=code))
+    assert first.features == []

@@ -38,7 +38,7 @@ class Orbit(ShowBase):
     def __init__(self, engine: Engine) -> None:
         super().__init__()
         self.disableMouse()
-        self.setBackgroundColor(0.07, 0.08, 0.12)
+        self.setBackgroundColor(0.07, 0.08, 0.12, 1)
         self.camera.setPos(0, -24, 16)
         self.camera.lookAt(0, 0, 0)
         self.label = self.a2dTopLeft.attachNewNode(TextNode("score"))
@@ -90,8 +90,8 @@ class Orbit(ShowBase):
 def main() -> None:
     demo = "--demo" in sys.argv
     if demo:
-        settings = "window-type offscreen\nload-display p3tinydisplay\naudio-library-name null"
-        loadPrcFileData("", settings)
+        loadPrcFileData("", "load-display p3tinydisplay TinyOffscreenGraphicsPipe")
+        loadPrcFileData("", "window-type offscreen\naudio-library-name null")
     with Engine() as engine:
         orbit = Orbit(engine)
         if not demo:

@@ -27,7 +27,7 @@ def test_a_client_is_told_all_that_it_lacks_before_it_spawns(lan, write):
     with pytest.raises(FeatureError) as refusal:
         lan.join(enable=mods("client", "1.0", 2))
     assert str(refusal.value).splitlines()[1:] == [
-        '  It needs "absent" 0, which is not installed.',
+        '  It needs "absent", which is not installed.',
         '  The data files of "edited" 0 differ from those here.',
         '  It has "old" 2.0, and here it is 1.0.',
     ]

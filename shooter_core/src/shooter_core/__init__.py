@@ -1,7 +1,7 @@
 """A top-down shooter, made of features."""
 
 from shooter_core.equipment import Equipment, GiveWeapon
-from shooter_core.health import Damaged, Eliminated, Healed, Health, hurt
+from shooter_core.health import Damaged, Eliminated, Healed, Health, heal, hurt
 from shooter_core.hud.hero import AbilityIcon
 from shooter_core.match import Match, Scored
 from shooter_core.news import Announced
@@ -42,6 +42,7 @@ __all__ = [
     "Weapon",
     "are_allies",
     "colour_of",
+    "heal",
     "hurt",
     "player_of",
     "team_of",

@@ -65,6 +65,13 @@ def hurt(scope: Scope, target: Actor, damage: float, source: Actor | None = None
         Abilities.of(target).apply(scope, "shooter_core/damage", source=source, amounts=amounts)
 
 
+def heal(scope: Scope, target: Actor, healing: float, source: Actor | None = None) -> None:
+    """Give an actor health, if it has Health."""
+    if target.world.authority and target.alive and Health in target:
+        amounts = {"healing": healing}
+        Abilities.of(target).apply(scope, "shooter_core/heal", source=source, amounts=amounts)
+
+
 @dataclass
 class Health(Component):
     """Gives its actor the attributes `health` and `max_health`, and eliminates it at zero."""

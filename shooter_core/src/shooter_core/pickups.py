@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gamefeatures import Actor, Pawn, Scope
 from gamefeatures_topdown import Collider, Space, Sprite
 from shooter_core.equipment import Equipment
-from shooter_core.health import Health
+from shooter_core.health import Health, heal
 from shooter_core.objectives import Objective
 from shooter_core.weapon import Weapon, WeaponId
 
@@ -62,8 +62,7 @@ class HealthPickup(Pickup):
         return 2.5 * (1 - pawn[Health].fraction) ** 2 if Health in pawn else 0.0
 
     def give(self, pawn: Pawn, scope: Scope) -> None:
-        amounts = {"healing": self.healing}
-        pawn.abilities.apply(scope, "shooter_core/heal", source=self, amounts=amounts)
+        heal(scope, pawn, self.healing, self)
 
 
 @dataclass(eq=False)

@@ -16,10 +16,17 @@ from gamefeatures.game.project import PROJECT_FILE, read_project
 
 @click.command()
 @click.argument("features", metavar="[FEATURE]...", nargs=-1)
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 1e6),
+    default=10.0,
+    show_default=True,
+    help="How long to play each game.",
+)
 @json_option
 @verbose_option
 @click.pass_context
-def check(ctx: click.Context, features: tuple[str, ...], as_json: bool) -> None:
+def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json: bool) -> None:
     """Check features' files, and prove that they leave no trace.
 
     A FEATURE is a name, a folder or a wheel. Without one, all are checked. Exits 1 on a problem.
@@ -37,7 +44,9 @@ def check(ctx: click.Context, features: tuple[str, ...], as_json: bool) -> None:
     results = {}
     for url in features or (*installed, *loose):
         with plugins_print_to_stderr():
-            problems = results[url] = check_feature(url, beside=[*loose, *features])
+            problems = results[url] = check_feature(
+                url, beside=[*loose, *features], seconds=seconds
+            )
         if not as_json:
             count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
             print(plain(f"{url}: {count if problems else 'ok'}"), flush=True)

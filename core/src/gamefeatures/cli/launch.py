@@ -45,6 +45,12 @@ class Launch:
 
     def open(self, *, wait: bool = True) -> Game:
         """Open the game. Once it has loaded, call `begin`."""
+        features = self.engine.features
+        game: Game | None = features._hooks.ask(
+            "open_game", engine=self.engine, url=self.url, enable=self.enable, options=self.options
+        )
+        if game is not None:
+            return game
         return self.engine.open(
             self.url,
             experience=self.experience,
@@ -58,7 +64,7 @@ class Launch:
         """Let features act on their options, and add the players."""
         self.engine.features._hooks.ask("use_options", game=game, options=self.options)
         name = game.url.options.get(PLAYER_NAME)
-        for number in range(1, self.players + 1) if game.world.authority else ():
+        for number in range(1, self.players + 1) if not game.following else ():
             game.add_player(name if name and number == 1 else f"Player {number}")
 
     def play(self, game: Game) -> bool:

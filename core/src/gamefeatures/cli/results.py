@@ -1,6 +1,7 @@
 """How a game went."""
 
 import dataclasses
+from collections import Counter
 from typing import Any
 
 from gamefeatures.cli.output import print_table, shown
@@ -40,8 +41,12 @@ def print_result(result: dict[str, Any], game: Game) -> None:
     print_table("", ["Player", "Position"], players)
     for feature, report in result["reports"].items():
         print_table(f"Report of {feature}", ["", ""], [(k, shown(v)) for k, v in report.items()])
-    faults = [(each["feature"], each["actor"] or "", each["message"]) for each in result["faults"]]
-    print_table("Faults (-v shows tracebacks)", ["Feature", "Actor", "Error"], faults)
+    faults = Counter((each["feature"], each["message"], each["where"]) for each in result["faults"])
+    print_table(
+        "Faults (-v shows tracebacks)",
+        ["Feature", "Error", "Where", "Times"],
+        [(*fault, n) for fault, n in faults.items()],
+    )
 
 
 def _position(position: tuple[float, ...] | None) -> str:

@@ -43,6 +43,12 @@ class Specs:
     def gamefeatures_options(self, command: str) -> list[click.Option] | None:
         """Return the options, named in `provides.options`, to add to a command that plays."""
 
+    @_hookspec(firstresult=True)
+    def gamefeatures_open_game(
+        self, engine: Any, url: str, enable: tuple[str, ...], options: dict[str, Any]
+    ) -> object:
+        """Open a command's game in its place, if those options' values call for that."""
+
     @_hookspec
     def gamefeatures_use_options(self, game: RunningGame, options: dict[str, Any]) -> None:
         """Act on those options' values, once the command has opened its game."""

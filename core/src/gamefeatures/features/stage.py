@@ -77,8 +77,8 @@ class Stage:
         self.wants[holder] = want
         self.sweep()
 
-    def release(self, holder: object) -> Failures:
-        return self.sweep() if self.wants.pop(holder, None) else []
+    def release(self, holder: object, hurry: Collection[Feature] = ()) -> Failures:
+        return self.sweep(hurry) if self.wants.pop(holder, None) else []
 
     def sweep(self, hurry: Collection[Feature] = ()) -> Failures:
         """Take out what nobody wants, last first. What a lingering feature requires stays too."""

@@ -197,7 +197,7 @@ class FeatureSubsystem:
             for stage in self._stages_for(world):
                 stage.change(lease, want)
         except BaseException as error:
-            self._release(lease)
+            self._release(lease, hurry=want.features)  # A rollback waits for no one.
             for root in roots:
                 if isinstance(error, GameFeaturesError):
                     root._update(error=error)
@@ -214,9 +214,9 @@ class FeatureSubsystem:
             raise FeatureError("That world has closed, or belongs to another engine.")
         return [self._stages[world]]
 
-    def _release(self, lease: object) -> Failures:
+    def _release(self, lease: object, hurry: Collection[Feature] = ()) -> Failures:
         stages = reversed(self._stages_for(None))
-        failures = [failure for stage in stages for failure in stage.release(lease)]
+        failures = [failure for stage in stages for failure in stage.release(lease, hurry)]
         if failures and not self._stages:
             log.error("%s", UndoError(failures))
         return failures

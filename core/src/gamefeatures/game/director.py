@@ -25,7 +25,7 @@ from gamefeatures.features.stage import Want
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.atlas import MapAtlas
 from gamefeatures.game.plan import Plan
-from gamefeatures.game.setup import Setup, stamp, travels
+from gamefeatures.game.setup import Setup, carried, stamp
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.players.roster import ROLES, Cast, Roster
@@ -108,11 +108,7 @@ class Director:
             raise GameFeaturesError("The game has not opened yet.")
         if self._setup is None or self._setup[0] is not plan or self._setup[1] != active:
             servers = [each for each in self.stage.features if each._manifest.side == "server"]
-            patches = [
-                *(patch for each in servers for patch in features._loader.patches(each)),
-                *plan.users_overrides,
-                *plan.url_overrides,
-            ]
+            of_servers = [patch for each in servers for patch in features._loader.patches(each)]
             self._setup = (
                 plan,
                 active,
@@ -122,9 +118,8 @@ class Director:
                     experience=plan.experience,
                     pawn=plan.pawn,
                     features=tuple(map(stamp, self.stage.features)),
-                    patches=tuple(
-                        (p.target, dict(p.values)) for p in patches if travels(p, features)
-                    ),
+                    patches=carried([*plan.users_overrides, *plan.url_overrides], features),
+                    server_patches=carried(of_servers, features),
                 ),
             )
         return self._setup[2]

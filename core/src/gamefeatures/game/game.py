@@ -53,7 +53,8 @@ class Game:
         """For hosts. Unlike `world.scope`, it lasts through travel."""
         self.ticks = 0
         """How many ticks have run, in all the game's worlds."""
-        self._seed = seed
+        self.seed = seed
+        self._travels = 0
         self._faults = FaultLog(engine.strict)
         # A client's own actors must not meet the ids of those that its server sends.
         self._actor_ids = {True: itertools.count(1), False: itertools.count(2**40)}
@@ -86,6 +87,11 @@ class Game:
     def setup(self) -> Setup:
         """What the game is made of. It is the same object until that changes."""
         return self._director.setup()
+
+    @property
+    def following(self) -> bool:
+        """Whether it is made like another game, as a client or a replay is."""
+        return self._director.plan is not None and self._director.plan.choices.setup is not None
 
     @property
     def switches(self) -> dict[str, bool]:
@@ -140,6 +146,11 @@ class Game:
     def players(self) -> list[Controller]:
         """The players in order of joining, bots included."""
         return self._director.roster.players
+
+    @property
+    def local_player(self) -> Controller | None:
+        """The first person who plays on this machine: on a client, its own player."""
+        return next((each for each in self.players if each.local and not each.bot), None)
 
     @property
     def game_mode(self) -> GameMode | None:
@@ -218,6 +229,8 @@ class Game:
         otherwise see the request that it returns.
         """
         choices = Choices(experience, as_list(enable), as_list(disable))
+        if self.following and self._remote is None:
+            return self._ignored()
         if self._remote is not None:
             if experience is not None:
                 raise GameFeaturesError("Only the server can change the experience.")
@@ -242,6 +255,8 @@ class Game:
         """
         if seamless and not self.world.authority:
             raise GameFeaturesError("Only the server can start seamless travel.")
+        if self.following and self._remote is None:
+            return self._ignored()
         self.world._clock.span(transition_seconds or 0)
         route = Route(url, kind, seamless, transition, transition_seconds)
         return self._submit(lambda request: self._travel(route, request), wait)
@@ -301,6 +316,12 @@ class Game:
         self._dispatcher.between_ticks(self._shut_down)
         self.world._raise_if_strict()
 
+    def _ignored(self) -> Request:
+        """The game that this one follows made the same request, and `follow` brings its result."""
+        request = Request(self._dispatcher)
+        request._end(LoadState.UNLOADED)
+        return request
+
     def _submit(self, job: Callable[[Request], Job[None]], wait: bool) -> Request:
         """Start a change of experience or map, in place of one that is still loading."""
         self._check_open()
@@ -312,13 +333,14 @@ class Game:
         self.engine.features._raise_if_strict()
         return request
 
-    def _new_world(self, authority: bool) -> Director:
+    def _new_world(self, authority: bool, ahead: int = 0) -> Director:
+        """Its chance depends only on how many travels lead to it: those so far, and `ahead`."""
         features = self.engine.features
         world = World(
             self,
             features._library,
             features._services,
-            seed=f"{self._seed} {self.ticks}" if self.ticks else self._seed,
+            seed=f"{self.seed} {self._travels + ahead}" if ahead else self.seed,
             tick_rate=self.engine.tick_rate,
             authority=authority,
             faults=self._faults,

@@ -37,13 +37,19 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     features: tuple[Stamp, ...] = ()
     patches: tuple[tuple[str, dict[str, Any]], ...] = ()
     """Those that are not in the features' files: the project file's, and the URL's."""
+    server_patches: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """Those of `server` features, which a client needs though it lacks the features."""
 
     def for_clients(self) -> Setup:
         """Return it without the features of one side, whose settings may be secret."""
         shared = tuple(each for each in self.features if each.side == "both")
         names = {each.name for each in shared}
-        patches = tuple(each for each in self.patches if each[0].partition("/")[0] in names)
-        return msgspec.structs.replace(self, features=shared, patches=patches)
+        patches = tuple(
+            each
+            for each in (*self.server_patches, *self.patches)
+            if each[0].partition("/")[0] in names
+        )
+        return msgspec.structs.replace(self, features=shared, patches=patches, server_patches=())
 
 
 def stamp(feature: Feature) -> Stamp:
@@ -55,7 +61,8 @@ def features_of(setup: Setup, features: FeatureSubsystem) -> list[Feature]:
     found, problems = [], []
     for wanted in setup.features:
         if (feature := features._catalog.find(wanted.name)) is None:
-            problems.append(f'It needs "{wanted.name}" {wanted.version}, which is not installed.')
+            version = "" if wanted.version == "0" else f" {wanted.version}"
+            problems.append(f'It needs "{wanted.name}"{version}, which is not installed.')
             continue
         try:
             own = stamp(features._catalog.register(feature))
@@ -68,7 +75,14 @@ def features_of(setup: Setup, features: FeatureSubsystem) -> list[Feature]:
             problems.append(f'The data files of "{own.name}" {own.version} differ from those here.')
         found.append(feature)
     if problems:
-        raise FeatureError("\n  ".join(["This game cannot be played here.", *problems]))
+        raise FeatureError(
+            "\n  ".join(
+                [
+                    "This game cannot be played here. `--enable PATH` offers a loose feature.",
+                    *problems,
+                ]
+            )
+        )
     return found
 
 
@@ -79,6 +93,14 @@ def patches_of(setup: Setup, features: FeatureSubsystem) -> Iterator[Patch]:
             if not travels(patch, features):
                 raise SETUP.error(f"it may not patch {target} like this.")
             yield patch
+
+
+def carried(
+    patches: Iterable[Patch], features: FeatureSubsystem
+) -> tuple[tuple[str, dict[str, Any]], ...]:
+    """Return patches as a Setup holds them. Tuples become lists, as they would in any file."""
+    plain = ((each.target, each.values) for each in patches if travels(each, features))
+    return tuple((target, msgspec.msgpack.decode(msgspec.msgpack.encode(v))) for target, v in plain)
 
 
 def travels(patch: Patch, features: FeatureSubsystem) -> bool:

@@ -16,7 +16,7 @@ def state_hash(world: World) -> str:
     for actor in world.actors():
         tags = sorted((tag, actor.tags.count(tag)) for tag in map(str.casefold, actor.tags))
         components = sorted(_fields(component, ()) for component in actor.components)
-        state = (actor.id, actor.name, _plain(actor.position, ()), tags, _fields(actor, ()))
+        state = (actor.name, _plain(actor.position, ()), tags, _fields(actor, ()))
         abilities = actor._abilities
         attributes = (
             [*abilities.attributes.items(), *sorted(abilities._bases().items())]
@@ -40,7 +40,8 @@ def _plain(value: object, inside: tuple[int, ...]) -> str:
     if value is None or isinstance(value, int | float | str | bytes):
         return repr(value)
     if isinstance(value, Actor):
-        return f"#{value.id}"
+        # Its place among the living, since ids also count the actors of travels that failed.
+        return f"#{[*map(id, value.world.actors())].index(id(value))}" if value.alive else "#"
     if id(value) in inside or isinstance(value, Component):
         return type(value).__qualname__
     inside = (*inside, id(value))

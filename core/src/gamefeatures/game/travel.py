@@ -100,7 +100,7 @@ class Traveller:
         try:
             builds = []
             for plan in plans:
-                worlds.append(game._new_world(authority))
+                worlds.append(game._new_world(authority, len(plans) - len(worlds)))
                 builds.append((yield from worlds[-1].prepare(plan)))
             request.state = LoadState.ACTIVATING
             for build in builds:
@@ -133,6 +133,7 @@ class Traveller:
         game, old = self._game, self._game._director
         luggage = Luggage(old.world, old.roster, seamless, new.world.authority)
         old.close(EndReason.TRAVEL)
+        game._travels += 1
         game._director, game.came_seamlessly = new, seamless
         with new.world._occupied(), new.world._assembly.inheriting(luggage.inheritance()):
             luggage.unpack(new.world, new.roster, new.scope)

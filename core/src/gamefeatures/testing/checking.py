@@ -13,6 +13,8 @@ from gamefeatures.game.engine import Engine
 from gamefeatures.testing.files import file_problems
 from gamefeatures.testing.trials import Trials
 
+SECONDS = 10.0
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -27,10 +29,13 @@ class Problem:
         return f"{self.feature}, {self.step}: {self.message}"
 
 
-def check_feature(url: FeatureUrl, *, beside: Iterable[FeatureUrl] = ()) -> list[Problem]:
+def check_feature(
+    url: FeatureUrl, *, beside: Iterable[FeatureUrl] = (), seconds: float = SECONDS
+) -> list[Problem]:
     """Check the files of the features at a URL, and that each goes in and out without a trace.
 
-    `beside` names other loose features that they need. It uses an engine of its own.
+    `beside` names other loose features that they need, and `seconds` is how long a game is played.
+    It uses an engine of its own.
     """
     with _quietly(), Engine(seed=0, project=None) as engine:
         for other in beside:
@@ -45,7 +50,7 @@ def check_feature(url: FeatureUrl, *, beside: Iterable[FeatureUrl] = ()) -> list
         problems: dict[str, Problem] = {}
         for feature in features:
             found = [("in its files", each) for each in file_problems(engine, feature)]
-            for step, message in found or Trials(engine, feature).problems():
+            for step, message in found or Trials(engine, feature, seconds).problems():
                 problems.setdefault(message, Problem(feature.name, step, message))
         return list(problems.values())
 

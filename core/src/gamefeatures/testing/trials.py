@@ -21,14 +21,16 @@ from gamefeatures.world.world import World
 Finding = tuple[str, str]
 """What was being tried, and what went wrong."""
 
-_PLAY_SECONDS = 1.5
+_PLAY_SECONDS, _STEP_SECONDS = 1.5, 0.15
 
 
 class Trials:
-    def __init__(self, engine: Engine, feature: Feature) -> None:
+    def __init__(self, engine: Engine, feature: Feature, seconds: float) -> None:
         self._engine, self._feature, self._name = engine, feature, feature.name
+        self._seconds = seconds
         self._tracer = Tracer(feature)
         self._worlds: list[weakref.ref[World]] = []
+        self._clients: list[Game] = []
         self._random = Random(0)
 
     def problems(self) -> Iterator[Finding]:
@@ -67,10 +69,11 @@ class Trials:
             found += trial()
         except GameFeaturesError as error:
             found.append(str(error))
-        for game in self._engine.games:
+        games, self._clients = [*self._engine.games, *self._clients], []
+        for game in games:
             game.close()
             found += [
-                _told(f.traceback, str(f))
+                f"{f.message} ({f.where})".removesuffix(" ()")
                 for f in game.world.faults
                 if InjectedError.__name__ not in f.traceback
             ]
@@ -99,17 +102,24 @@ class Trials:
             game.add_player(name)
         return game
 
-    def _play(self, game: Game) -> None:
+    def _play(self, game: Game, seconds: float = _PLAY_SECONDS) -> None:
         """Press everything that there is to press, and look at everything that there is to see."""
         random = self._random
-        for _ in range(10):
+        for _ in range(round(seconds / _STEP_SECONDS)):
             for player in (each for each in game.players if not each.bot):
                 player.set_axis("Input.Move", (random.uniform(-1, 1), random.uniform(-1, 1)))
                 for key in sorted({each.input for each in player.state.abilities if each.input}):
                     (player.press if random.random() < 0.5 else player.release)(key)
                 for slot in (*SLOTS, *LAYERS):
                     player.hud.text(slot)
-            game.advance(seconds=_PLAY_SECONDS / 10)
+            game.advance(seconds=_STEP_SECONDS)
+
+    def _as_client(self, game: Game) -> None:
+        """Run the same actions where there is no authority, as a client does."""
+        client = self._engine.open(setup=game.setup.for_clients(), authority=False)
+        client.advance(seconds=0.5)
+        self._clients.append(client)
+        client.close()
 
     def _gone(self, game: Game) -> Iterator[str]:
         for _ in range(int(self._engine.features._leave_seconds * self._engine.tick_rate) + 2):
@@ -122,10 +132,11 @@ class Trials:
 
     def _in_and_out(self, open_game: Callable[[], Game], exactly: bool = False) -> Iterator[str]:
         game = open_game()
-        for _ in range(2):
+        for seconds in (_PLAY_SECONDS if exactly else self._seconds, _PLAY_SECONDS):
             before, players = Counter(game.world.ledger()), len(game.players)
             with self._engine.features.activate(self._name, game.world):
-                self._play(game)
+                self._play(game, seconds)
+                self._as_client(game)
                 if game.players and game.players[0].pawn:
                     game.respawn(game.players[0])
                 game.advance(ticks=2)
@@ -181,12 +192,8 @@ class Trials:
 
     def _own(self, url: str, experience: str | None) -> Iterator[str]:
         game = self._open(url, experience, [], own=True)
-        self._play(game)
+        self._play(game, self._seconds)
+        self._as_client(game)
         if experience is not None:
             game.set_experience("gamefeatures/empty", disable=[self._name])
             yield from self._gone(game)
-
-
-def _told(traceback: str, fault: str) -> str:
-    places = [line.strip() for line in traceback.splitlines() if line.lstrip().startswith("File ")]
-    return f"{fault.partition(' (on ')[0]} ({places[-1]})" if places else fault

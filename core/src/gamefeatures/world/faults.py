@@ -21,10 +21,21 @@ class Fault:
     actor: str | None
     message: str
     traceback: str
+    where: str = ""
+    """The innermost line outside the core, as `file:number`."""
 
     def __str__(self) -> str:
         feature = f"{self.feature} {self.version}".strip()
         return f"{feature}: {self.message}" + (f" (on {self.actor})" if self.actor else "")
+
+
+def _where(error: BaseException) -> str:
+    lines = [
+        f"{frame.f_code.co_filename}:{number}"
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] != "gamefeatures"
+    ]
+    return lines[-1] if lines else ""
 
 
 class FaultLog:
@@ -57,6 +68,7 @@ class FaultLog:
             actor=None if actor is None else repr(actor),
             message=f"{doing}: {describe(error)}",
             traceback="".join(traceback.format_exception(error)),
+            where=_where(error),
         )
         self.faults.append(fault)
         log.error("Fault in %s", fault)

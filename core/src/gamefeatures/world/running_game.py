@@ -19,12 +19,16 @@ class RunningGame(Protocol):
 
     ended: bool
     online: bool
+    seed: int
 
     @property
     def engine(self) -> Engine: ...
 
     @property
     def map(self) -> str: ...
+
+    @property
+    def following(self) -> bool: ...
 
     @property
     def url(self) -> GameUrl: ...

@@ -225,6 +225,14 @@ class World:
         """
         return self._data.get(data_id, cls)
 
+    def ask(self, component: Component, question: Callable[..., T], *arguments: Any) -> T | None:
+        """Call a method of someone else's component. If it raises, that component alone stops."""
+        try:
+            return question(*arguments) if component.ready else None
+        except PLUGIN_ERRORS as error:
+            self._assembly.stop(component, error, getattr(question, "__name__", "call"))
+            return None
+
     def scope_of(self, feature: str) -> Scope | None:
         """Return a scope that lasts while a feature is in this world, to use as an `until`."""
         return self._scope_of(feature)
@@ -322,7 +330,10 @@ class World:
         if getattr(cls, "_made_by", ""):
             raise SpawnError(f"A {cls.__name__} is made by {cls._made_by}, not by `spawn`.")
         if not self.authority and getattr(cls, "replicated", False) is True:
-            raise SpawnError(f"{cls.__name__} is replicated, so only the server spawns it.")
+            raise SpawnError(
+                f"{cls.__name__} is replicated, so only the server spawns it. "
+                'Give the action `side = "server"`.'
+            )
         if if_blocked != "spawn" and if_blocked not in get_args(IfBlocked):
             raise SpawnError(f"`if_blocked` is one of {get_args(IfBlocked)}, not {if_blocked!r}.")
 

@@ -35,7 +35,7 @@ class App:
         self._owed = 0.0
         self._listening: object = None
         self._watcher: Watcher | None = None
-        self._open(launch if launch.url else self._menu())
+        self._open(launch if launch.url or launch.options.get("replay") else self._menu())
 
     def run(self) -> bool:
         """Play until told to stop. Return False if that was by Ctrl-C."""
@@ -129,8 +129,7 @@ class App:
             player.hud.add(player.world.scope, Toast(news, good))
 
     def _player(self) -> Controller | None:
-        people = (each for each in self.game.players if each.local and not each.bot)
-        return next(people, None) if self._begun else None
+        return self.game.local_player if self._begun else None
 
     def _is_frozen(self, game: Game) -> bool:
         return not game.online and self._shown(PauseMenu, "HUD.Layer.Menu") is not None
@@ -167,7 +166,8 @@ class App:
             self._last = wish if isinstance(wish, Start) else wish.choices or self._last
             self.game.close()
         if isinstance(wish, Start):
-            self._open(replace(self._first, players=1, **vars(wish)))
+            options = {**self._first.options, "replay": None}
+            self._open(replace(self._first, players=1, options=options, **vars(wish)))
         elif isinstance(wish, ToMenu):
             self._open(self._menu())
 

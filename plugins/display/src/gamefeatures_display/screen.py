@@ -75,7 +75,8 @@ class Screen:
     def pump(self) -> list[str]:
         """Hand the devices' input to the player. Return the keys that went down, and "quit"."""
         player, hud, devices = self._player, self._hud, self._devices
-        keys, pressed = player.get(Keys) if player else None, []
+        replaying = player is not None and player.world.authority and player.world.game.following
+        keys, pressed = player.get(Keys) if player and not replaying else None, []
         in_menu = bool(player and player.hud.focus)
         if keys and in_menu != devices.in_menu:
             keys.release_all()

@@ -107,7 +107,7 @@ class Brain(Component):
                 continue
             # Sticking to its choice keeps a bot from dithering between two equal ones.
             weight = _nearness(here, there) * (1.4 if actor.id == self._aim_id else 1.0)
-            appeal = objective.appeal(pawn)
+            appeal = self.world.ask(objective, objective.appeal, pawn) or 0.0
             if appeal * weight > best[0] and not legs.cannot_reach(there):
                 best = (appeal * weight, appeal, there, objective)
         _, appeal, goal, chosen = best

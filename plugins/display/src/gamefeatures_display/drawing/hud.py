@@ -38,6 +38,8 @@ class HudPainter:
         self.draws_pointer = False
         self._layout = Layout(pictures, self.typesetter)
         self._buttons: list[tuple[pygame.Rect, Button]] = []
+        self._panels: list[pygame.Rect] = []
+        """What the slots along the edges covered in the last frame."""
         self._cursor: Vec | None = None
         """What is pointed at: by the mouse, or by the arrow keys since it last moved."""
         self._pointer: Vec = (0, 0)
@@ -66,8 +68,8 @@ class HudPainter:
                 surface.fblits(
                     [b for p in pins if p.actor_id for b in self._pinned(p, scene, view)]
                 )
-            for box, place in slots:
-                self._put(surface, box, place)
+            covered = [(self._put(surface, box, place), place) for box, place in slots]
+            self._panels = [rect for rect, place in covered if place != (0.5, 0.5)]
             for pin in pins if not menus else ():
                 if pin.actor_id is None:
                     self.draws_pointer = True
@@ -122,12 +124,13 @@ class HudPainter:
             self._slots = moment, boxes
         return self._slots[1]
 
-    def _put(self, surface: pygame.Surface, box: Box, place: Vec) -> None:
+    def _put(self, surface: pygame.Surface, box: Box, place: Vec) -> pygame.Rect:
         margin = _MARGIN * self.typesetter.scale
         x = round(margin + (surface.width - 2 * margin - box.width) * place[0])
         y = round(margin + (surface.height - 2 * margin - box.height) * place[1])
         surface.fblits([(picture, (x + dx, y + dy)) for picture, (dx, dy) in box.blits])
         self._buttons += [(rect.move(x, y), button) for rect, button in box.buttons]
+        return pygame.Rect(x, y, box.width, box.height)
 
     def _pinned(self, pin: Pin, scene: Scene, view: View) -> list[Blit]:
         if (actor := scene.world.actor(pin.actor_id or 0)) is None:
@@ -135,11 +138,18 @@ class HudPainter:
         (x, y), (width, height) = view.on_screen(scene.position(actor)), view.size
         if pin.on_screen:
             # Where the line from the middle to the actor leaves the window.
-            dx, dy, inset = x - width / 2, y - height / 2, _MARGIN * self.typesetter.scale
+            dx, dy, inset = x - width / 2, y - height / 2, 1.5 * _MARGIN * self.typesetter.scale
             over = max(
                 1.0, abs(dx) / max(1, width / 2 - inset), abs(dy) / max(1, height / 2 - inset)
             )
             x, y = width / 2 + dx / over, height / 2 + dy / over
+            while (
+                over > 1
+                and pygame.Rect(x - 16, y - 16, 32, 32).collidelist(self._panels) >= 0
+                and over < 1e3
+            ):
+                over *= 1.04
+                x, y = width / 2 + dx / over, height / 2 + dy / over
         return (
             self._centred(pin, (x, y)) if -200 < x < width + 200 and -200 < y < height + 200 else []
         )

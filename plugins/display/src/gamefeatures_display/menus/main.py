@@ -114,7 +114,7 @@ class PauseMenu(Chooser):
         busy = self._request.waiting_for if self._request else ""
         return Column(
             Text("The game goes on" if self.world.game.online else "Paused", "huge"),
-            self.lists() if self.world.authority else "",
+            self.lists() if not self.world.game.following else "",
             Row(
                 Button("Leave", lambda: self.world.emit(ToMenu(start_of(self.draft)))),
                 Button("Resume", lambda: self.player.hud.remove(self), "primary"),
@@ -125,7 +125,7 @@ class PauseMenu(Chooser):
     def _follow_game(self) -> None:
         game = self.world.game
         options = {key: value for key, value in game.url.options.items() if key != "experience"}
-        if self.world.authority:
+        if not game.following:
             # An experience that the map chose is left to the next map to choose.
             picked = None if game.experience_source == "map" else game.experience
             self.draft = Draft(game.map, picked, game.switches, options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from typing import Any
 
@@ -29,11 +30,16 @@ class Gliding:
 
     def aim(self, actor: Actor, wire: Any, time: float) -> None:
         position = position_from(wire)
-        if position is None or actor.position is None:
+        last = self._tracks[actor.id][-1][1] if actor.id in self._tracks else actor.position
+        snap = self._world.settings["net"]["snap"]
+        if (
+            not (position and last and len(position) == len(last))
+            or math.dist(position, last) > snap
+        ):
             self._tracks.pop(actor.id, None)
             actor.position = position
         elif actor.id in self._tracks or position != actor.position:
-            track = self._tracks.setdefault(actor.id, deque([(0.0, actor.position)], maxlen=64))
+            track = self._tracks.setdefault(actor.id, deque([(0.0, last)], maxlen=64))
             if track[-1][0] < self.last_time:  # It stood still until then.
                 track.append((self.last_time, track[-1][1]))
             track.append((time, position))

@@ -1,0 +1,1 @@
+"""Many headless matches, and what they add up to."""

@@ -1,0 +1,31 @@
+"""`gamefeatures replay`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from gamefeatures import Engine
+from gamefeatures.commands import Launch, plugins_print_to_stderr
+from gamefeatures_batch.replays.playing import beginning, open_replay
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--enable", metavar="FEATURE", multiple=True, help="Where a loose feature is.")
+@click.option("--map", "loose_map", metavar="FILE", default="", help="Where a loose map is.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+@click.option("-v", "--verbose", is_flag=True, expose_value=False, help="Show the load log.")
+def replay(file: Path, enable: tuple[str, ...], loose_map: str, as_json: bool) -> None:
+    """Play a recorded game again, and print how it went. Exits 1 if it comes to differ."""
+    began, records = beginning(file)
+    records.close()
+    with Engine(tick_rate=began.tick_rate, dedicated=began.dedicated) as engine:
+        launch = Launch(engine, as_json=as_json)
+        with plugins_print_to_stderr():
+            for url in enable:
+                engine.features.register(url)
+            game = open_replay(engine, file, loose_map=loose_map)
+            finished = launch.play(game)
+        launch.finish(game, interrupted=not finished)

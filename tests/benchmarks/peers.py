@@ -1,0 +1,314 @@
+"""Times us and a peer on the same work, in turns, and prints ratios: `python tests/benchmarks/peers.py`.
+
+Each figure is the best of several turns. Name parts to run only those: peers, start, scale, hour, batch.
+"""
+
+import gc
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from dataclasses import dataclass
+from pathlib import Path
+
+import esper
+import pluggy
+
+from gamefeatures import Actor, Component, Engine
+
+COUNT = 10_000
+TURNS = 15
+DT = 1 / 60
+
+
+@dataclass
+class Place(Component):
+    x: float = 0.0
+    y: float = 0.0
+
+
+@dataclass
+class Drift(Component):
+    place: Place
+    dx: float = 1.0
+    dy: float = 2.0
+
+    def tick(self, dt):
+        place = self.place
+        place.x += self.dx * dt
+        place.y += self.dy * dt
+
+
+@dataclass
+class DriftAll(Component):
+    place: Place
+    dx: float = 1.0
+    dy: float = 2.0
+
+    @classmethod
+    def tick_all(cls, components, dt):
+        for drift in components:
+            place = drift.place
+            place.x += drift.dx * dt
+            place.y += drift.dy * dt
+
+
+@dataclass
+class Badge(Component):
+    rank: int = 0
+
+
+@dataclass
+class Hooked(Component):
+    def begin_play(self, scope):
+        pass
+
+    def end_play(self, reason):
+        pass
+
+
+@dataclass
+class TheirPlace:
+    x: float = 0.0
+    y: float = 0.0
+
+
+@dataclass
+class TheirDrift:
+    dx: float = 1.0
+    dy: float = 2.0
+
+
+@dataclass
+class TheirBadge:
+    rank: int = 0
+
+
+class TheirProcessor(esper.Processor):
+    def process(self, dt):
+        for _, (place, drift) in esper.get_components(TheirPlace, TheirDrift):
+            place.x += drift.dx * dt
+            place.y += drift.dy * dt
+
+
+def best_times(*works, repeats=1, turns=TURNS):
+    times = [[] for _ in works]
+    for _ in range(turns):
+        for work, own in zip(works, times, strict=True):
+            start = time.perf_counter()
+            for _ in range(repeats):
+                work()
+            own.append((time.perf_counter() - start) / repeats)
+    return [min(each) for each in times]
+
+
+def compare(name, goal, ours, theirs, repeats=1):
+    one, other = best_times(ours, theirs, repeats=repeats)
+    print(f"{name:58}{one / other:6.2f}  goal {goal:<5} {one * 1e6:9.2f} us {other * 1e6:9.2f} us")
+
+
+def write_feature(folder, name, component="Badge"):
+    (folder / name).mkdir()
+    action = f'{{ type = "AddComponents", to = "Actor", components = ["__main__:{component}"] }}'
+    (folder / name / "feature.toml").write_text(f"actions = [{action}]")
+    return folder / name
+
+
+def crowd(engine, count=COUNT, drift=Drift):
+    game = engine.open()
+    for _ in range(count):
+        game.world.spawn(game.world.scope, Actor, place := Place(), drift(place))
+    return game
+
+
+def peers(engine, folder):
+    esper.add_processor(TheirProcessor())
+    entities = [esper.create_entity(TheirPlace(), TheirDrift()) for _ in range(COUNT)]
+    game, batched = crowd(engine), crowd(engine, drift=DriftAll)
+    world, scope = game.world, game.world.scope
+
+    def ours_in_and_out(third=Badge):
+        world.spawn(scope, Actor, place := Place(), Drift(place), third()).destroy()
+
+    def theirs_in_and_out():
+        esper.delete_entity(
+            esper.create_entity(TheirPlace(), TheirDrift(), TheirBadge()), immediate=True
+        )
+
+    def theirs_add_and_remove():
+        for entity in entities:
+            esper.add_component(entity, TheirBadge())
+        for entity in entities:
+            esper.remove_component(entity, TheirBadge)
+
+    def tick():
+        game.advance(ticks=1)
+
+    def process():
+        esper.process(DT)
+
+    compare("Tick 10,000 actors", 1.6, tick, process, 10)
+    compare("The same in one call", 1.15, lambda: batched.advance(ticks=1), process, 10)
+    compare(
+        "The first, with a spawn and a destroy",
+        0.18,
+        lambda: (ours_in_and_out(), tick()),
+        lambda: (theirs_in_and_out(), process()),
+        5,
+    )
+    compare("Spawn and destroy, three components", 3, ours_in_and_out, theirs_in_and_out, 2000)
+    compare(
+        "  one of which has begin_play and end_play",
+        "-",
+        lambda: ours_in_and_out(Hooked),
+        theirs_in_and_out,
+        2000,
+    )
+    for name, goal, cls in (
+        ("AddComponents on and off, 10,000 actors", 2, "Badge"),
+        ("  with begin_play and end_play", "-", "Hooked"),
+    ):
+        feature = engine.features.register(write_feature(folder, cls.lower(), cls))
+        compare(
+            name,
+            goal,
+            lambda: engine.features.activate(feature, world).close(),
+            theirs_add_and_remove,
+        )
+
+    class Spec:
+        @pluggy.HookspecMarker("peer")
+        def heard(self, event): ...
+
+    class Plugin:
+        @pluggy.HookimplMarker("peer")
+        def heard(self, event):
+            pass
+
+    manager, event = pluggy.PluginManager("peer"), TheirBadge()
+    manager.add_hookspecs(Spec)
+    for _ in range(10):
+        manager.register(Plugin())
+        world.on(scope, TheirBadge, Plugin().heard)
+    hook = manager.hook.heard
+    compare(
+        "An event to 10 listeners", 0.15, lambda: world.emit(event), lambda: hook(event=event), 5000
+    )
+
+
+START = """
+import sys, time
+sys.path.insert(0, sys.argv[1])
+import gamefeatures, pluggy, importlib.metadata
+start = time.perf_counter()
+if sys.argv[2] == "ours":
+    gamefeatures.Engine(project=None).open().advance(ticks=1)
+else:
+    pluggy.PluginManager("peer").load_setuptools_entrypoints("peer")
+print(time.perf_counter() - start)
+"""
+
+
+def start(engine, folder):
+    """Each plugin is one empty hook for pluggy, and a manifest with a tag and an action for us."""
+    for number in range(500):
+        name = f"unused{number}"
+        texts = {
+            f"{name}/__init__.py": "import pluggy\n@pluggy.HookimplMarker('peer')\ndef heard(): pass",
+            f"{name}/feature.toml": f'description = "Unused."\n[tags]\n"Unused.N{number}" = "A tag."\n[[actions]]\ntype = "{name}:Do"',
+            f"{name}-1.0.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0",
+            f"{name}-1.0.dist-info/entry_points.txt": f"[gamefeatures.features]\n{name} = {name}\n[peer]\n{name} = {name}",
+        }
+        for path, text in texts.items():
+            (folder / "site" / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / "site" / path).write_text(text)
+    times = {(site, who): [] for site in ("site", "none") for who in ("ours", "theirs")}
+    for _ in range(9):
+        for (site, who), own in times.items():
+            own.append(
+                float(subprocess.check_output([sys.executable, "-c", START, folder / site, who]))
+            )
+    one, other = (min(times["site", who]) - min(times["none", who]) for who in ("ours", "theirs"))
+    print(
+        f"{'What 500 unused features add to start-up':58}{one / other:6.2f}  goal 0.6   {one * 1e3:9.2f} ms {other * 1e3:9.2f} ms"
+    )
+
+
+def scale(engine, folder):
+    features = [write_feature(folder, f"many{number}") for number in range(300)]
+
+    def actors(engine, times):
+        crowd(engine, 5000 * times).advance(ticks=10)
+
+    def with_features(engine, times):
+        game = engine.open(enable=features[: 30 * times])
+        game.add_player("Ada")
+        game.advance(ticks=10)
+
+    def worlds(engine, times):
+        for _ in range(30 * times):
+            engine.open(enable=features[:2]).advance(ticks=10)
+
+    def whole(work, times):
+        with Engine(project=None) as own:
+            if tracemalloc.is_tracing():
+                gc.collect()
+                before = tracemalloc.get_traced_memory()[0]
+                work(own, times)
+                return tracemalloc.get_traced_memory()[0] - before
+            start = time.perf_counter()
+            work(own, times)
+            own.close()
+            return time.perf_counter() - start
+
+    for name, work in (("actors", actors), ("features", with_features), ("worlds", worlds)):
+        turns = [[(gc.collect(), whole(work, times))[1] for times in (1, 10)] for _ in range(5)]
+        small, large = map(min, zip(*turns, strict=True))
+        tracemalloc.start()
+        memory = whole(work, 10) / whole(work, 1)
+        tracemalloc.stop()
+        print(f"Ten times the {name}: time {large / small:.1f}, memory {memory:.1f}  goal 13")
+
+
+def hour(engine, folder):
+    game = engine.open("/shooter_maps/warehouse?bots=16?score_limit=0?time_limit=inf")
+    blocks = []
+    for second in range(3600):
+        game.set_experience(disable=["shooter_grenades"][: second % 2])
+        game.advance(seconds=1)
+        if second % 600 == 599:
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+    assert not game.world.faults
+    print(
+        "An hour with a feature toggled each second. Memory blocks, every ten minutes, to the first:"
+    )
+    print("  " + " ".join(f"{each / blocks[0]:.3f}" for each in blocks))
+
+
+def batch(engine, folder):
+    command = [
+        sys.executable,
+        "-m",
+        "gamefeatures",
+        "batch",
+        "/shooter_maps/warehouse",
+        "--matches",
+        "16",
+        "--players",
+        "0",
+        "--workers",
+    ]
+    one, two = best_times(
+        *(lambda n=n: subprocess.run([*command, n], check=True, capture_output=True) for n in "12"),
+        turns=2,
+    )
+    print(f"Two workers finish a batch {one / two:.2f} times as fast as one  goal 1.7")
+
+
+if __name__ == "__main__":
+    for part in (peers, start, scale, hour, batch):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            with Engine(seed=1, project=None) as engine, tempfile.TemporaryDirectory() as folder:
+                part(engine, Path(folder))
