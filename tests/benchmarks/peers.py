@@ -1,6 +1,6 @@
-"""Times us and a peer on the same work, in turns, and prints ratios: `python tests/benchmarks/peers.py`.
+"""Times us and a peer on the same work, in turns: `python tests/benchmarks/peers.py [PART]`.
 
-Each figure is the best of several turns. Name parts to run only those: peers, start, scale, hour, batch.
+The parts are peers, start, scale, hour and batch. Each figure is the best of several turns.
 """
 
 import gc
@@ -103,9 +103,14 @@ def best_times(*works, repeats=1, turns=TURNS):
     return [min(each) for each in times]
 
 
+def report(name, goal, one, other):
+    times = f"{one * 1e6:11.2f} us {other * 1e6:11.2f} us"
+    print(f"{name:46}{one / other:6.2f}  goal {goal:<5}{times}")
+
+
 def compare(name, goal, ours, theirs, repeats=1):
     one, other = best_times(ours, theirs, repeats=repeats)
-    print(f"{name:58}{one / other:6.2f}  goal {goal:<5} {one * 1e6:9.2f} us {other * 1e6:9.2f} us")
+    report(name, goal, one, other)
 
 
 def write_feature(folder, name, component="Badge"):
@@ -173,7 +178,7 @@ def peers(engine, folder):
         compare(
             name,
             goal,
-            lambda: engine.features.activate(feature, world).close(),
+            lambda f=feature: engine.features.activate(f, world).close(),
             theirs_add_and_remove,
         )
 
@@ -197,6 +202,9 @@ def peers(engine, folder):
     )
 
 
+PLUGIN = "import pluggy\n@pluggy.HookimplMarker('peer')\ndef heard(): pass"
+MANIFEST = 'description = "Unused."\n[tags]\n"Of.{0}" = "A tag."\n[[actions]]\ntype = "{0}:Do"'
+ENTRIES = "[gamefeatures.features]\n{0} = {0}\n[peer]\n{0} = {0}"
 START = """
 import sys, time
 sys.path.insert(0, sys.argv[1])
@@ -215,10 +223,10 @@ def start(engine, folder):
     for number in range(500):
         name = f"unused{number}"
         texts = {
-            f"{name}/__init__.py": "import pluggy\n@pluggy.HookimplMarker('peer')\ndef heard(): pass",
-            f"{name}/feature.toml": f'description = "Unused."\n[tags]\n"Unused.N{number}" = "A tag."\n[[actions]]\ntype = "{name}:Do"',
+            f"{name}/__init__.py": PLUGIN,
+            f"{name}/feature.toml": MANIFEST.format(name),
             f"{name}-1.0.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0",
-            f"{name}-1.0.dist-info/entry_points.txt": f"[gamefeatures.features]\n{name} = {name}\n[peer]\n{name} = {name}",
+            f"{name}-1.0.dist-info/entry_points.txt": ENTRIES.format(name),
         }
         for path, text in texts.items():
             (folder / "site" / path).parent.mkdir(parents=True, exist_ok=True)
@@ -230,16 +238,14 @@ def start(engine, folder):
                 float(subprocess.check_output([sys.executable, "-c", START, folder / site, who]))
             )
     one, other = (min(times["site", who]) - min(times["none", who]) for who in ("ours", "theirs"))
-    print(
-        f"{'What 500 unused features add to start-up':58}{one / other:6.2f}  goal 0.6   {one * 1e3:9.2f} ms {other * 1e3:9.2f} ms"
-    )
+    report("What 500 unused features add to start-up", 0.6, one, other)
 
 
 def scale(engine, folder):
     features = [write_feature(folder, f"many{number}") for number in range(300)]
 
     def actors(engine, times):
-        crowd(engine, 5000 * times).advance(ticks=10)
+        crowd(engine, COUNT * times).advance(ticks=10)
 
     def with_features(engine, times):
         game = engine.open(enable=features[: 30 * times])
@@ -281,9 +287,7 @@ def hour(engine, folder):
             gc.collect()
             blocks.append(sys.getallocatedblocks())
     assert not game.world.faults
-    print(
-        "An hour with a feature toggled each second. Memory blocks, every ten minutes, to the first:"
-    )
+    print("Memory blocks over an hour of toggling, every ten minutes, to the first:")
     print("  " + " ".join(f"{each / blocks[0]:.3f}" for each in blocks))
 
 

@@ -74,6 +74,8 @@ def decode_as(cls: type[T], value: object, place: Place) -> T:
 
 
 def decode(annotation: Any, value: object, place: Place) -> Any:
+    if annotation is type(value) and annotation in (str, int, bool):
+        return value
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         return _annotated(arguments[0], arguments[1:], value, place)

@@ -1,11 +1,33 @@
 """What a class looks like to a data file: its keys and their annotations."""
 
+import contextlib
 import dataclasses
+import functools
 import sys
 import typing
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import msgspec
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _remembered(function: F) -> F:
+    """Keep the answers on the class itself, so that they go when its code is unloaded."""
+    name = f"__gamefeatures_{function.__name__}__"
+
+    def answer(cls: type, *arguments: str) -> Any:
+        answers = vars(cls).get(name)
+        if answers is None:
+            answers = {}
+            with contextlib.suppress(TypeError):  # A built-in class takes no attribute.
+                setattr(cls, name, answers)
+        if arguments not in answers:
+            answers[arguments] = function(cls, *arguments)
+        return answers[arguments]
+
+    return typing.cast(F, functools.wraps(function)(answer))
 
 
 def is_record(annotation: object) -> bool:
@@ -15,6 +37,7 @@ def is_record(annotation: object) -> bool:
     )
 
 
+@_remembered
 def constructor_keys(cls: type) -> dict[str, bool]:
     """Return each argument of a record's constructor, and whether it is required."""
     if issubclass(cls, msgspec.Struct):
@@ -35,6 +58,7 @@ def constructor_keys(cls: type) -> dict[str, bool]:
     }
 
 
+@_remembered
 def annotation_of(cls: type, key: str) -> Any:
     """Evaluate one annotation only: the others may name what is imported just for type checks."""
     for base in cls.__mro__:

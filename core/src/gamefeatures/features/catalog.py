@@ -21,12 +21,17 @@ class Catalog:
         self._new_feature = new_feature
         self._features: dict[str, Feature] = {}
         self._mounted: dict[Feature, None] = {}
+        self._unread: dict[Feature, None] = {}
+        """Installed features that are registered only when something needs to know of them."""
 
     def __iter__(self) -> Iterator[Feature]:
         return iter([self._features[name] for name in sorted(self._features)])
 
     def find(self, name: str) -> Feature | None:
-        return self._features.get(normal_name(name))
+        feature = self._features.get(normal_name(name))
+        if feature is not None and feature in self._unread:
+            self._read(feature)
+        return feature
 
     def get(self, name: str) -> Feature:
         feature = self.find(name)
@@ -38,7 +43,26 @@ class Catalog:
         return f"{did_you_mean(name, self._features)} `gamefeatures list` shows what is installed."
 
     def registered(self) -> list[Feature]:
+        self.read_all()
+        return self.already_registered()
+
+    def already_registered(self) -> list[Feature]:
+        """Those that are left out provide nothing, and declare no kind of data and no redirect."""
         return [feature for feature in self if feature._level is not FeatureState.INSTALLED]
+
+    def read_all(self) -> bool:
+        """Register every feature that was left until needed, and return whether there was one."""
+        unread = list(self._unread)
+        for feature in unread:
+            self._read(feature)
+        return bool(unread)
+
+    def _read(self, feature: Feature) -> None:
+        self._unread.pop(feature, None)
+        try:
+            self.register(feature, on_request=False)
+        except GameFeaturesError as error:
+            log.info("%s", error)
 
     def discover(self) -> list[Feature]:
         """Match what is installed now, and return the features that are new or read afresh."""
@@ -46,22 +70,23 @@ class Catalog:
         for feature in self:
             if feature._source.installed and feature._while_registered is None:
                 del self._features[feature.name]
+        self._unread.clear()
         found = []
         for name in sorted(installed.keys() - self._features.keys()):
             first, *rivals = installed[name]
             feature = self._features[name] = self._new_feature(first)
             feature._rivals = rivals
             found.append(feature)
-            try:
-                self.register(feature, on_request=False)
-            except GameFeaturesError as error:
-                log.info("%s", error)
+            if first.can_wait and not rivals:
+                self._unread[feature] = None
+            else:
+                self._read(feature)
         self.revision += 1
         return found
 
     def add(self, sources: Sequence[Source]) -> list[Feature]:
         """Register the features that a URL led to: all of them, or none."""
-        before = dict(self._features)
+        before = self._features.copy()
         try:
             return [self._add(source) for source in sources]
         except BaseException:
@@ -121,7 +146,8 @@ class Catalog:
             )
         feature = self._features[source.name] = self._new_feature(source)
         self.register(feature)
-        installed = {f._source.package.partition(".")[0] for f in self if f._source.installed}
+        others = self._features.values() if source.packages else ()
+        installed = {f._source.package.partition(".")[0] for f in others if f._source.installed}
         if known is not None:
             log.warning("%s takes the place of the installed %s.", source.origin(), known.name)
         for name, path in source.packages.items():

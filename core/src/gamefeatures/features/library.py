@@ -23,6 +23,7 @@ class DataLibrary:
         self.names = Names(catalog, builtins)
         self._catalog = catalog
         self._core_kinds = builtins.kinds
+        self._kinds: tuple[int, list[str]] = (-1, [])
 
     def place(self, file: str) -> Place:
         return Place(file, self)
@@ -77,7 +78,8 @@ class DataLibrary:
             raise DataError(f'There is no data "{data_id}". An id is "feature/name", of an '
                             f"installed feature.{self._catalog.advice(name)}")  # fmt: skip
         files = self._usable(feature).files
-        by_kind = {kind: files_in(files, kind, (".toml",)) for kind in self._kind_names()}
+        present = {each.name for each in files.iterdir()}
+        by_kind = {k: files_in(files, k, (".toml",)) for k in self._kind_names() if k in present}
         kinds = [kind for kind in by_kind if stem in by_kind[kind] and folder in ("", kind)]
         if not kinds:
             known = (f"{name}/{each}" for stems in by_kind.values() for each in stems)
@@ -112,9 +114,14 @@ class DataLibrary:
         """Build each of a feature's data files, so that a broken one fails its load, not a game."""
         if not all(self.is_registered(wish.name) for wish in feature._manifest.optional):
             return  # Some files may be for the absent feature. They are checked when first read.
-        skipped = {kind for f in self._catalog.registered() if skip(f) for kind in f._manifest.data}
         for kind in self._kind_names():
-            for stem in () if kind in skipped else files_in(feature.files, kind, (".toml",)):
+            stems = files_in(feature.files, kind, (".toml",))
+            declarers = (
+                (f for f in self._catalog.already_registered() if kind in f._manifest.data)
+                if stems
+                else ()
+            )
+            for stem in () if any(map(skip, declarers)) else stems:
                 full_id = f"{feature.name}/{kind}/{stem}"
                 self.build(full_id, self.table(full_id))
 
@@ -163,14 +170,22 @@ class DataLibrary:
         return self._catalog.register(feature) if installed else feature
 
     def _kind_names(self) -> list[str]:
-        declared = {kind for each in self._catalog.registered() for kind in each._manifest.data}
-        return [*self._core_kinds, *sorted(declared - self._core_kinds.keys())]
+        if self._kinds[0] == self._catalog.revision:
+            return self._kinds[1]
+        declared = {
+            kind for each in self._catalog.already_registered() for kind in each._manifest.data
+        }
+        names = [*self._core_kinds, *sorted(declared - self._core_kinds.keys())]
+        self._kinds = self._catalog.revision, names
+        return names
 
     def _class_of(self, feature: Feature, kind: str) -> type:
         """Return the class of a feature's files of one kind. Unrelated games may share the word."""
         if kind in self._core_kinds:
             return self._core_kinds[kind]
-        declarers = [each for each in self._catalog.registered() if kind in each._manifest.data]
+        declarers = [
+            each for each in self._catalog.already_registered() if kind in each._manifest.data
+        ]
         related = [feature]
         for member in related:
             if member in declarers:

@@ -106,12 +106,16 @@ class TagFile(msgspec.Struct, frozen=True):
 def read_manifest(files: Traversable, folder: str) -> Manifest:
     """Read a feature's manifest, with its tag files. `folder` is how errors name the feature."""
     place = Place(f"{folder}/{MANIFEST}")
-    if not (files / MANIFEST).is_file():
+    try:
+        table = read_toml(files / MANIFEST, place.file)
+    except DataError:
+        if (files / MANIFEST).is_file():
+            raise
         raise DataError(
             f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
             "and see that the build includes it in the wheel."
-        )
-    manifest = decode_as(Manifest, read_toml(files / MANIFEST, place.file), place)
+        ) from None
+    manifest = decode_as(Manifest, table, place)
     if manifest.name and not FEATURE_NAME.fullmatch(manifest.name):
         raise (place / "name").error("a name is made of letters, digits, `_` and `-`.")
     if manifest.version and not _is_specifier(f">={manifest.version}"):

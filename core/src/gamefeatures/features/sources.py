@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import os
+import re
 import site
 import sys
 from collections.abc import Callable, Mapping
@@ -21,6 +23,8 @@ from gamefeatures.basics.names import normal_name
 from gamefeatures.features.manifest import FEATURE_NAME, MANIFEST, read_manifest
 
 ENTRY_POINTS = "gamefeatures.features"
+# The keys that concern other features too, and what could hide them: UTF-16, or an escape.
+_URGENT = re.compile(rb"initial_state|provides|redirects|data|\x00|\\")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Source:
     packages: Mapping[str, Path] = field(default_factory=dict)
     """Top-level packages that are not on `sys.path`, and so must be mounted."""
     installed: bool = False
+    can_wait: bool = False
+    """Whether nothing in its manifest matters until someone asks for the feature."""
 
 
 def installed_sources() -> dict[str, list[Source]]:
@@ -49,9 +55,22 @@ def installed_sources() -> dict[str, list[Source]]:
             files=partial(_package_files, entry.value),
             version=partial(_version, entry),
             installed=True,
+            can_wait=_can_wait(entry),
         )
         found.setdefault(source.name, []).append(source)
     return found
+
+
+def _can_wait(entry: importlib_metadata.EntryPoint) -> bool:
+    """A look at the bytes costs a tenth of parsing them. In any doubt, the answer is no."""
+    try:
+        folder = entry.dist.locate_file(entry.value.replace(".", "/")) if entry.dist else None
+        with open(f"{folder}{os.sep}{MANIFEST}", "rb", buffering=0) as file:  # noqa: PTH123
+            text = file.read(2**16)
+    except (OSError, AttributeError, TypeError, ValueError):
+        return False
+    has_tag_files = os.access(f"{folder}{os.sep}tags", os.F_OK)
+    return len(text) < 2**16 and not (has_tag_files or _URGENT.search(text))
 
 
 def notice_new_installs() -> None:

@@ -175,6 +175,8 @@ class Stage:
         if self.world is None:
             return
         for other in self.active:
+            if not (other._manifest.optional or newcomer._manifest.optional):
+                continue
             for author, target in ((newcomer, other), (other, newcomer)):
                 if author._manifest.optional and author._manifest.patches:
                     for patch in self._loader.patches(author, target.name):

@@ -65,6 +65,7 @@ class FeatureSubsystem:
             self._hooks.add(Scope(), plugin)
 
     def __iter__(self) -> Iterator[Feature]:
+        self._catalog.read_all()
         return iter(self._catalog)
 
     def __contains__(self, name: str) -> bool:
@@ -173,7 +174,7 @@ class FeatureSubsystem:
     def _providers(self, what: str) -> dict[str, list[Feature]]:
         """Return each name under `provides.<what>`, with the features that provide it."""
         found: dict[str, list[Feature]] = {}
-        for feature in self._catalog.registered():
+        for feature in self._catalog.already_registered():
             for name in getattr(feature._manifest.provides, what):
                 if not self._loader.skips(feature):
                     key = f".{name.lstrip('.')}" if what == "map_extensions" else name

@@ -25,7 +25,7 @@ class _Declarations:
 
     def __init__(self, catalog: Catalog, core_tags: Iterable[str]) -> None:
         self.revision = catalog.revision
-        features = catalog.registered()[::-1]
+        features = catalog.already_registered()[::-1]
         tags = [*(tag for each in features for tag in each._manifest.tags), *core_tags]
         self.tags = {level.casefold(): level for tag in tags for level in lineage(tag)}
         self.attributes = {a.casefold(): a for each in features for a in each._manifest.attributes}
@@ -88,6 +88,8 @@ class Names:
                 raise DataError(f"The redirects of {' -> '.join(trail[:4])} never end.")
             trail.append(check_tag(new))
         if (key := trail[-1].casefold()) not in declared.tags:
+            if self._catalog.read_all():
+                return self.tag(tag)
             via = f', to which "{tag}" redirects' if len(trail) > 1 else ""
             raise DataError(
                 f'No registered feature declares the tag "{trail[-1]}"{via}.'
@@ -99,6 +101,8 @@ class Names:
     def attribute(self, name: str) -> str:
         declared = self._declarations().attributes
         if name.casefold() not in declared:
+            if self._catalog.read_all():
+                return self.attribute(name)
             raise DataError(
                 f'No registered feature declares the attribute "{name}".'
                 f"{did_you_mean(name, declared.values())} "

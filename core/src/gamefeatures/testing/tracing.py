@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from types import FrameType
 from unittest import mock
 
+from gamefeatures.basics.listeners import ignore
 from gamefeatures.basics.scope import HOST, Entry, Scope, Step
 from gamefeatures.features.action_list import run
 from gamefeatures.features.feature import Feature
+from gamefeatures.world.shortcuts import Shortcuts
 
 Site = tuple[tuple[str, int], ...]
 
@@ -39,7 +41,11 @@ class Tracer:
             self._note(scope, entry, sys._getframe(1))
             own(scope, entry, until)
 
-        with mock.patch.object(Scope, "_own", traced):
+        # A spawn that took the shortcut would not be seen.
+        with (
+            mock.patch.object(Scope, "_own", traced),
+            mock.patch.object(Shortcuts, "spawn", ignore),
+        ):
             yield
 
     def leaks(self) -> list[str]:

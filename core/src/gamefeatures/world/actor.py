@@ -223,9 +223,9 @@ class Actor:
 
     def destroy(self) -> None:
         """End the actor and all that was added to it. A second call does nothing."""
-        if self._phase >= ENDING:
-            return
         world = self.world
+        if self._phase >= ENDING or world._shortcuts.destroy(self):
+            return
         if self.replicated and not world.authority:
             raise GameFeaturesError(f"{self!r} is replicated, so only the server destroys it.")
         world._lifecycle.destroy(self, EndReason.DESTROYED)

@@ -223,7 +223,7 @@ class Lifecycle:
             self._faults.close(actor._play_scope, actor)
 
     def destroy(self, actor: Actor, reason: EndReason) -> None:
-        if actor._phase >= ENDING:
+        if actor._phase >= ENDING or self._world._shortcuts.destroy(actor):
             return
         actor._phase = ENDING
         kinds, assembly = self._kinds, self._assembly

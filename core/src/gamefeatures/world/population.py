@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from typing import Protocol
+from typing import Any, Protocol
 
 from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.scope import Scope
@@ -37,6 +37,7 @@ class Kind:
         "cls",
         "early",
         "ends",
+        "hookless",
         "initializes",
         "late",
         "members",
@@ -61,6 +62,12 @@ class Kind:
         self.ticks = overrides("tick")
         self.batched = base is Component and overrides("tick_all")
         self.ends = overrides("end_play")
+        hooks = (self.prepares, self.initializes, self.begins, self.batched, self.ends)
+        if issubclass(cls, Actor):
+            own = (self.ticks, cls.__init__ is not object.__init__, cls._made_by, cls.replicated)
+            self.hookless = not any((*hooks, *own, cls.__new__ is not object.__new__))
+        else:
+            self.hookless = not any((*hooks, cls.waits_for))
 
 
 class Population(dict[type, Kind]):
@@ -68,6 +75,10 @@ class Population(dict[type, Kind]):
 
     def __init__(self) -> None:
         self.actors: dict[int, Actor] = {}
+        self.quiet: dict[type, Kind] = {}
+        """The kinds that have no hook, but for a component's `tick`, and that no rule reaches."""
+        self.suppliers: dict[type, dict[type, dict[Any, None]]] = {}
+        """For each class of component, the rules that supply it, by their target."""
         self._descendants: dict[type, list[Kind]] = {}
         self._rules: dict[type, dict[int, Rule]] = {}
         self._serials = itertools.count()
@@ -89,33 +100,49 @@ class Population(dict[type, Kind]):
             found.update(kind.members)
         return [found[number] for number in sorted(found)]
 
-    def rules(self) -> list[Rule]:
-        return [rule for rules in self._rules.values() for rule in rules.values()]
+    def early_rules(self, cls: type) -> list[Any]:
+        """Return the rules that supply components to whatever has a component of this class."""
+        return [
+            rule
+            for base in cls.__mro__
+            for rule in self._rules.get(base, {}).values()
+            if rule.early
+        ]
 
     def add_rule(self, rule: Rule) -> int:
         serial = next(self._serials)
         self._rules.setdefault(rule.target, {})[serial] = rule
-        self._rematch(rule.target)
+        for kind in self._descendants.get(rule.target, ()):
+            self.quiet.pop(kind.cls, None)
+            if rule.early:
+                kind.early += (rule,)
+            else:
+                kind.late += (rule,)
         return serial
 
     def remove_rule(self, rule: Rule, serial: int) -> None:
         del self._rules[rule.target][serial]
         if not self._rules[rule.target]:
             del self._rules[rule.target]
-        self._rematch(rule.target)
+        for kind in self._descendants.get(rule.target, ()):
+            rules = list(kind.early if rule.early else kind.late)
+            rules.remove(rule)
+            if rule.early:
+                kind.early = tuple(rules)
+            else:
+                kind.late = tuple(rules)
+            if kind.hookless and not (kind.early or kind.late):
+                self.quiet[kind.cls] = kind
 
     def forget_unused(self) -> None:
         """Let go of classes that have no instance here, so that unloaded code can be collected."""
         for cls in [cls for cls, kind in self.items() if not kind.members]:
             kind = self.pop(cls)
+            self.quiet.pop(cls, None)
             for base in cls.__mro__:
                 self._descendants[base].remove(kind)
                 if not self._descendants[base]:
                     del self._descendants[base]
-
-    def _rematch(self, target: Target) -> None:
-        for kind in self._descendants.get(target, ()):
-            self._match_rules(kind)
 
     def _match_rules(self, kind: Kind) -> None:
         found: dict[int, Rule] = {}
@@ -124,6 +151,10 @@ class Population(dict[type, Kind]):
         rules = [found[serial] for serial in sorted(found)]
         kind.early = tuple(rule for rule in rules if rule.early)
         kind.late = tuple(rule for rule in rules if not rule.early)
+        if kind.hookless and not rules:
+            self.quiet[kind.cls] = kind
+        else:
+            self.quiet.pop(kind.cls, None)
 
 
 def check_target(target: object) -> None:

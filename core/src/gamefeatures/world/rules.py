@@ -11,7 +11,7 @@ from gamefeatures.basics.scope import ClashError, Scope, callable_name
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.assembly import check_agreement, check_shareable, share
 from gamefeatures.world.component import ENDING, INITIALIZED, Component
-from gamefeatures.world.population import Target, check_target
+from gamefeatures.world.population import Population, Target, check_target
 
 if TYPE_CHECKING:
     from gamefeatures.world.world import World
@@ -71,11 +71,18 @@ class Supply:
         self._makers = {type(each): copier(each) for each in prototypes}
         self._alone = (self,)
         self._served: dict[int, Actor] = {}
-        self._check_against([rule for rule in world._population.rules() if type(rule) is Supply])
+        self._check_against(world._population)
         names = ", ".join(cls.__name__ for cls in self._makers)
         scope._record("each", f"{names} ({target.__name__})", self._withdraw)
         self._serial = world._population.add_rule(self)
-        for actor in world._population.matching(target):
+        for cls in self._makers:
+            world._population.suppliers.setdefault(cls, {}).setdefault(target, {})[self] = None
+        actors = world._population.matching(target)
+        if (kind := self._quiet_kind()) is not None:
+            actors = world._shortcuts.supply(
+                actors, kind, self._makers[kind.cls], self._alone, self._served
+            )
+        for actor in actors:
             if _still_matches(actor, target):
                 fresh: list[Component] = []
                 self.reach(actor, fresh)
@@ -109,16 +116,33 @@ class Supply:
 
     def _withdraw(self) -> None:
         self._world._population.remove_rule(self, self._serial)
+        suppliers = self._world._population.suppliers
+        for cls in self._makers:
+            del suppliers[cls][self.target][self]
+            if not suppliers[cls][self.target]:
+                del suppliers[cls][self.target]
+            if not suppliers[cls]:
+                del suppliers[cls]
+        if (kind := self._quiet_kind()) is not None:
+            self._served = self._world._shortcuts.withdraw(kind, self._alone, self._served)
         for actor in reversed(list(self._served.values())):
             self.leave(actor)
 
-    def _check_against(self, others: list[Supply]) -> None:
+    def _quiet_kind(self) -> Any:
+        """Return the kind of the one component that is supplied, if nothing can notice it."""
+        world, (cls, *others) = self._world, [*self._makers] or [Component]
+        noticed = self._assembly.inheritance or self._assembly.waiting.in_use or not world.authority
+        if others or noticed or not self._makers or hasattr(cls, "__post_init__"):
+            return None
+        return world._population.quiet.get(world._population[cls].cls)
+
+    def _check_against(self, population: Population) -> None:
         """Refuse now what would otherwise go wrong only when a matching actor appears."""
-        for other in others:
-            if issubclass(self.target, other.target) or issubclass(other.target, self.target):
-                for cls in self._values:
-                    if cls in other._values:
-                        check_agreement(cls, other, self, self.target.__name__)
+        for cls in self._values:
+            # Those with one target already agree with each other, so one of them stands for all.
+            for target, rules in population.suppliers.get(cls, {}).items():
+                if issubclass(self.target, target) or issubclass(target, self.target):
+                    check_agreement(cls, next(iter(rules)), self, self.target.__name__)
         # Components that brought each other would hold each other on an actor for ever.
         brought = dict.fromkeys(self._makers, self)
         unvisited = list(brought)
@@ -126,11 +150,10 @@ class Supply:
             cls = unvisited.pop()
             if issubclass(cls, self.target):
                 raise _loop_error(self, brought[cls])
-            for other in others:
-                if issubclass(cls, other.target):
-                    new = [each for each in other._makers if each not in brought]
-                    brought.update(dict.fromkeys(new, other))
-                    unvisited += new
+            for other in population.early_rules(cls):
+                new = [each for each in other._makers if each not in brought]
+                brought.update(dict.fromkeys(new, other))
+                unvisited += new
 
 
 def _still_matches(actor: Actor, target: Target) -> bool:

@@ -26,6 +26,7 @@ from gamefeatures.world.population import Population, Target
 from gamefeatures.world.rules import Watch
 from gamefeatures.world.running_game import RunningGame
 from gamefeatures.world.services import Services
+from gamefeatures.world.shortcuts import Shortcuts
 from gamefeatures.world.stopwatch import Stopwatch
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.ticking import Batch
@@ -72,6 +73,7 @@ class World:
         self.faults = self._faults.faults
         self._population = Population()
         self._assembly: Assembly = Assembly(self)
+        self._shortcuts = Shortcuts(self, self._population, self._assembly.ticks)
         self._lifecycle: Lifecycle = Lifecycle(self, ids)
         self.levels = Levels(self)
         self._events = Events()
@@ -122,10 +124,21 @@ class World:
         `setup` runs right after construction, before any hook. On a blocked spot, `if_blocked`
         chooses to "spawn" anyway, to move "nearby", or to "refuse" with a SpawnError.
         """
+        lifecycle = self._lifecycle
+        plain = template is None and owner is None and instigator is None and setup is None
+        if plain and if_blocked == "spawn" and self._assembly.inheritance is None:
+            quick: A | None = (
+                None
+                if lifecycle._constructing
+                else self._shortcuts.spawn(scope, cls, components, lifecycle._ids.__next__)
+            )
+            if quick is not None:
+                if position is not None:
+                    quick._position = tuple(position)
+                return quick
         self._check_may_spawn(cls if template is None else template.type, if_blocked)
         if owner is not None or instigator is not None:
             setup = _linking(owner, instigator, setup)
-        lifecycle = self._lifecycle
         actor = lifecycle.create(scope, cls, components, template, position, setup)
         if if_blocked != "spawn":
             lifecycle.place(actor, if_blocked)
@@ -172,7 +185,9 @@ class World:
             audience = self._events.audience(type(event))
         for listener in audience:
             try:
-                listener.call(event)
+                # Through a name: `listener.call(event)` would be looked up as a method, slowly.
+                call = listener.call
+                call(event)
             except PLUGIN_ERRORS as error:
                 listener.fail(error, self._faults.report)
         if self._faults.unraised:

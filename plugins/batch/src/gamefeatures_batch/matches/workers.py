@@ -70,11 +70,7 @@ def on_dask(jobs: Mapping[int, Job], address: str) -> Generator[tuple[int, Resul
             if (raised := future.exception()) is None:
                 yield number, future.result()
             else:
-                cause = (
-                    _KILLER
-                    if isinstance(raised, KilledWorker)
-                    else f"{type(error).__name__}: {error}"
-                )
+                cause = _KILLER if isinstance(raised, KilledWorker) else repr(raised)
                 yield number, failure(jobs[number], cause)
 
 
