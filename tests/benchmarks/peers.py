@@ -268,13 +268,23 @@ def scale(engine, folder):
             own.close()
             return time.perf_counter() - start
 
-    for name, work in (("actors", actors), ("features", with_features), ("worlds", worlds)):
+    def time_ratio(work):
         turns = [[(gc.collect(), whole(work, times))[1] for times in (1, 10)] for _ in range(5)]
         small, large = map(min, zip(*turns, strict=True))
+        return large / small
+
+    for name, work in (("actors", actors), ("features", with_features), ("worlds", worlds)):
+        ratio = time_ratio(work)
+        gc.disable()
+        uncollected = time_ratio(work)
+        gc.enable()
         tracemalloc.start()
         memory = whole(work, 10) / whole(work, 1)
         tracemalloc.stop()
-        print(f"Ten times the {name}: time {large / small:.1f}, memory {memory:.1f}  goal 13")
+        print(
+            f"Ten times the {name}: time {ratio:.1f} ({uncollected:.1f} without Python's cycle "
+            f"collector), memory {memory:.1f}  goal 13"
+        )
 
 
 def hour(engine, folder):

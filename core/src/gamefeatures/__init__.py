@@ -27,6 +27,7 @@ from gamefeatures.basics.errors import (
     SpawnError,
 )
 from gamefeatures.basics.files import read_bytes, read_text, write_atomically
+from gamefeatures.basics.paths import file_at, local_file
 from gamefeatures.basics.scope import Scope, UndoError
 from gamefeatures.basics.tags import Tag, TagQuery, check_tag
 from gamefeatures.basics.urls import GameUrl
@@ -146,7 +147,9 @@ __all__ = [
     "World",
     "WorldAction",
     "check_tag",
+    "file_at",
     "hookimpl",
+    "local_file",
     "read_bytes",
     "read_text",
     "replicated",

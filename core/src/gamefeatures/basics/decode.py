@@ -18,6 +18,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar
 import msgspec
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
+from gamefeatures.basics.names import normal_name, spelling_in
 from gamefeatures.basics.prototypes import Declarable
 from gamefeatures.basics.shapes import annotation_of, constructor_keys, is_record
 
@@ -105,9 +106,20 @@ def as_table(value: object, place: Place) -> dict[str, Any]:
     return value
 
 
+def respelled(table: abc.Mapping[str, T], keys: abc.Collection[str], place: Place) -> dict[str, T]:
+    """Return a copy of a table, in which the keys that are among `keys` are spelt as there."""
+    result: dict[str, T] = {}
+    for written, item in table.items():
+        if (key := spelling_in(keys, written)) in result:
+            raise (place / written).error(f'"{key}" is given twice, in two spellings.')
+        result[key] = item
+    return result
+
+
 def split_type(base: type[T], value: object, place: Place) -> tuple[type[T], dict[str, Any]]:
     """Return the class that a table's `type` names, and the rest of the table."""
-    table = {"type": value} if isinstance(value, str) else dict(as_table(value, place))
+    table = {"type": value} if isinstance(value, str) else as_table(value, place)
+    table = respelled(table, ["type"], place)
     if "type" not in table:
         raise place.error(f'`type` is missing. It names the {base.__name__}, as "module:Name".')
     return named_class(base, table.pop("type"), place / "type"), table
@@ -150,6 +162,7 @@ def decode_fields(
     """
     keys = constructor_keys(cls)
     allowed = [*keys, *getattr(cls, "_settable", ())]
+    table = respelled(table, allowed, place)
     for key in table:
         if key not in allowed:
             raise (place / key).error(_unknown_key(cls, key, [*also, *allowed]))
@@ -207,7 +220,7 @@ def _likeness(annotation: Any, value: object) -> int:
         annotation = typing.get_args(annotation)[0]
     origin = typing.get_origin(annotation) or annotation
     if is_record(origin) and isinstance(value, dict):
-        return 1 + len(constructor_keys(origin).keys() & value.keys())
+        return 1 + len(constructor_keys(origin).keys() & map(normal_name, value))
     if isinstance(value, list):
         return origin in _SEQUENCES
     if isinstance(value, str):
@@ -261,6 +274,8 @@ def _leaf(annotation: Any, value: object, place: Place) -> Any:
         return msgspec.convert(value, annotation)
     except msgspec.ValidationError as error:
         if choices := _choices(annotation):
+            if isinstance(value, str) and (meant := spelling_in(choices, value)) != value:
+                return _leaf(annotation, meant, place)
             problem = f"expected one of {', '.join(choices)}, got {_shown(value)}."
             raise place.error(problem + did_you_mean(str(value), choices)) from None
         wanted = str(error).partition(", got")[0].replace("Expected", "expected")

@@ -52,6 +52,8 @@ def check_choice(key: str, value: object, choices: Sequence[str]) -> None:
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return a sentence, with a space before it, that offers the nearest name; or nothing."""
+    if len(name) > 200:  # No slip of the hand, and slow to compare.
+        return ""
     spellings = {option.casefold(): option for option in sorted(known)}
     nearest = difflib.get_close_matches(name.casefold(), spellings, n=1)
     return f' Did you mean "{spellings[nearest[0]]}"?' if nearest else ""

@@ -1,11 +1,13 @@
 """The one place where data files are read, and where a user's file is written."""
 
 import codecs
+import contextlib
 import os
+import re
 import shutil
+import stat
 import tomllib
 import uuid
-from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,10 @@ from gamefeatures.basics.errors import DataError
 MAX_NESTING = 100
 MAX_FILE_BYTES = 64 * 2**20
 
+# tomllib's time and memory grow with the square of a dotted key's length.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
+_LONG_DOTTED_KEY = re.compile(rf"(?:^|[\n\[{{,])(?:{_KEY_PART}){{{MAX_NESTING + 1}}}")
+
 
 def read_text(file: Traversable, label: str = "") -> str:
     """Read UTF-8, with or without a byte-order mark, or UTF-16 with one; or raise a DataError."""
@@ -23,7 +29,9 @@ def read_text(file: Traversable, label: str = "") -> str:
     try:
         text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        if error.encoding != "utf-8":
+            raise DataError(f"{label} is damaged UTF-16. Save the file as UTF-8.") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise DataError(f"{label}: line {line} is not UTF-8. Save the file as UTF-8.") from None
     if "\0" in text:
         raise DataError(f"{label} is not UTF-8 or UTF-16 text. Save the file as UTF-8.")
@@ -39,8 +47,9 @@ def read_bytes(file: Traversable, label: str = "") -> bytes:
             data = stream.read(2**16)
             if len(data) == 2**16:
                 data += stream.read(MAX_FILE_BYTES)
-    except OSError as error:
-        raise DataError(f"{label} cannot be read: {error.strerror or error}.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DataError(f"{label} cannot be read: {cause}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise DataError(f"{label} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
     return data
@@ -53,55 +62,54 @@ def encoding_of(data: bytes) -> str:
 
 
 def read_toml(file: Traversable, label: str) -> dict[str, Any]:
-    too_deep = f"{label} is nested more than {MAX_NESTING} deep."
+    text = read_text(file, label)
+    if _LONG_DOTTED_KEY.search(text):
+        raise _too_deep(label)
     try:
-        table = tomllib.loads(read_text(file, label))
+        table = tomllib.loads(text)
     except RecursionError:
-        raise DataError(too_deep) from None
+        raise _too_deep(label) from None
     except ValueError as error:
         raise DataError(f"{label} is not valid TOML: {error}.") from None
-    if _depth(table) > MAX_NESTING:
-        raise DataError(too_deep)
+    _check_contents(table, label)
     return table
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replace a file whole, or leave it as it was."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    """Replace a file whole; or leave it as it was, and raise a DataError."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".gamefeatures-{uuid.uuid4().hex}.tmp"
     try:
+        # Renaming would go over a device, or over a file that its owner has locked.
+        if target.exists() and not target.is_file():
+            raise OSError("it is not a plain file")
+        if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
+            raise OSError("it is read-only")
         with draft.open("xb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
     except OSError as error:
-        raise DataError(f"{path} cannot be written: {error.strerror}. It is unchanged.") from None
+        cause = error.strerror or error
+        raise DataError(f"{target} cannot be written: {cause}. It is unchanged.") from None
     finally:
-        if draft.exists():
+        with contextlib.suppress(OSError):
             draft.unlink()
 
 
-def _depth(table: dict[str, Any]) -> int:
-    depth = 0
+def _check_contents(table: dict[str, Any], label: str) -> None:
     level: list[Any] = [table]
-    while level and depth <= MAX_NESTING:
-        depth += 1
-        level = [
-            item
-            for holder in level
-            for item in (holder.values() if isinstance(holder, dict) else holder)
-            if isinstance(item, dict | list)
-        ]
-    return depth
+    for _ in range(MAX_NESTING):
+        items = [i for each in level for i in (each.values() if isinstance(each, dict) else each)]
+        if any(type(item) is int and item.bit_length() > 63 for item in items):
+            raise DataError(f"{label} holds a whole number that is too large for 64 bits.")
+        if not (level := [item for item in items if isinstance(item, dict | list)]):
+            return
+    raise _too_deep(label)
 
 
-def walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
-    """Yield every file under a folder, with its path from there, in name order."""
-    for file in sorted(folder.iterdir(), key=lambda file: file.name):
-        if file.is_dir():
-            yield from walk(file, f"{prefix}{file.name}/")
-        else:
-            yield prefix + file.name, file
+def _too_deep(label: str) -> DataError:
+    return DataError(f"{label} is nested more than {MAX_NESTING} deep.")

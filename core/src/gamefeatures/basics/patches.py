@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gamefeatures.basics.decode import Place
+from gamefeatures.basics.decode import Place, respelled
 from gamefeatures.basics.errors import did_you_mean
+from gamefeatures.basics.names import spelling_in
 
 SETTINGS = "settings"
 """`feature/settings` is the id by which a patch reaches a feature's settings."""
@@ -30,7 +31,7 @@ def patched(original: Any, change: Any, place: Place) -> Any:
     if not (isinstance(change, Mapping) and isinstance(original, dict | list)):
         return change
     result = original.copy()
-    for key, value in change.items():
+    for key, value in respelled(change, result if isinstance(result, dict) else (), place).items():
         if isinstance(result, dict):
             result[key] = patched(result.get(key), value, place / key)
         else:
@@ -54,7 +55,7 @@ def leaves(change: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 def checked_settings(defaults: Mapping[str, Any], patch: Patch) -> dict[str, Any]:
     """Return the settings that a patch sets, each of the type that its default fixes."""
     values = {}
-    for key, value in patch.values.items():
+    for key, value in respelled(patch.values, defaults, patch.place).items():
         place = patch.place / key
         if key not in defaults:
             feature = patch.target.partition("/")[0]
@@ -94,6 +95,8 @@ def _like(default: object, value: object, place: Place) -> Any:
             raise place.error(f"expected a list, got {value!r}.")
         sample = default[0] if default else ""
         return tuple(_like(sample, item, place / index) for index, item in enumerate(value))
+    if type(value) is int and value.bit_length() > 63:
+        raise place.error("the number is too large for 64 bits.")
     if type(default) is float and type(value) is int:
         value = float(value)
     if type(value) is not type(default) or (isinstance(value, float) and math.isnan(value)):
@@ -102,8 +105,8 @@ def _like(default: object, value: object, place: Place) -> Any:
 
 
 def _index_of(items: list[Any], key: str, place: Place) -> int:
-    types = [item.get("type") if isinstance(item, dict) else item for item in items]
-    if key.isdecimal() and int(key) < len(items):
+    types = [i.get(spelling_in(i, "type")) if isinstance(i, dict) else i for i in items]
+    if key.isdecimal() and len(key) < 20 and int(key) < len(items):
         return int(key)
     if types.count(key) == 1:
         return types.index(key)

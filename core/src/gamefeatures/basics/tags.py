@@ -11,6 +11,7 @@ import msgspec
 
 from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.files import MAX_NESTING
 from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import Scope
 
@@ -31,6 +32,8 @@ def check_tag(tag: str) -> str:
 def _checked(text: str) -> str:
     if found := _FORBIDDEN.search(text):
         raise DataError(f"{text!r} is not a tag: it holds {found[0]!r}.")
+    if text.count(".") >= MAX_NESTING:
+        raise DataError(f"{text[:40]!r}... is not a tag: it has over {MAX_NESTING} segments.")
     if "" in text.split("."):
         raise DataError(f"{text!r} is not a tag: it has an empty segment.")
     return text

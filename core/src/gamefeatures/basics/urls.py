@@ -86,6 +86,11 @@ class GameUrl:
 def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
     if re.search("[\ud800-\udfff]", text):
         raise ValueError("it holds bytes that are not text")
+    # A loose map's path runs to its ending, whatever `#` it holds.
+    endings = "|".join(map(re.escape, map_extensions))
+    path = endings and re.match(rf"[^?]*?(?:{endings})(?=[?#]|$)", text, re.IGNORECASE)
+    if path and not _SCHEME.match(text):
+        text = path[0].replace("#", "%23") + text[path.end() :]
     text, _, start = text.partition("#")
     if "?" in start:
         raise ValueError("options go before the `#`")
@@ -98,7 +103,10 @@ def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
     first, slash, rest = location.partition("/")
     is_file = location.lower().endswith(tuple(map_extensions)) or _LOCAL_PATH.match(location)
     if is_file and not scheme and (":" not in first or _LOCAL_PATH.match(location)):
-        file = _decoded(location)
+        try:
+            file = _decoded(location)
+        except ValueError:  # Its `%` is no escape, as in "50%effort.toml".
+            file = location.replace("%23", "#")
     elif scheme or first.lower() == "localhost" or re.search(r"[.:\[]", first):
         host, port = _address(first)
         map_name = _map_name(slash + rest)
@@ -132,7 +140,7 @@ def _address(text: str) -> tuple[str, int | None]:
         raise ValueError(f"{text!r} is not a host")
     host = found["name"] or str(ipaddress.IPv6Address(found["ipv6"]))
     port = found["port"]
-    if port is not None and not (port.isdecimal() and 0 < int(port) < 2**16):
+    if port is not None and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 2**16):
         raise ValueError(f"the port {port!r} is not a number from 1 to 65535")
     return host.lower(), None if port is None else int(port)
 

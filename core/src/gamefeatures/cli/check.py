@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.paths import exists, is_folder, local_file
 from gamefeatures.cli.launch import FAILED
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.cli.shared import json_option, verbose_option
-from gamefeatures.features.locating import is_folder, named_feature, scheme_of
+from gamefeatures.features.locating import named_feature, scheme_of
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.project import PROJECT_FILE, read_project
 
@@ -37,7 +38,7 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
     with plugins_print_to_stderr(), Engine(project=None) as engine:
         installed = [each.name for each in engine.features]
         for url in features:
-            if not (scheme_of(url) or Path(url).exists()) and not named_feature(url):
+            if not (scheme_of(url) or exists(local_file(Path(url)))) and not named_feature(url):
                 raise DataError(f"There is no feature at {url}: no such file or folder.")
             if (name := named_feature(url)) and not (loose or is_folder(Path(url))):
                 engine.features[name]

@@ -51,7 +51,7 @@ class _Commands(click.Group):
         rows = {name: f"From the feature {owner}." for name, owner in _provided(ctx).items()}
         rows |= {name: each.get_short_help_str(70) for name, each in self.commands.items()}
         with formatter.section("Commands"):
-            formatter.write_dl(sorted(rows.items()))
+            formatter.write_dl([(plain(name), plain(rows[name])) for name in sorted(rows)])
 
 
 def _provided(ctx: click.Context) -> dict[str, str]:

@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.files import walk
 from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.paths import walk
 from gamefeatures.cli.output import plain, print_json
 from gamefeatures.cli.shared import engine_of, json_option, verbose_option
 

@@ -9,11 +9,13 @@ from contextlib import contextmanager, redirect_stdout
 
 import msgspec
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Control codes, and the marks that reorder the text around them.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def plain(value: object) -> str:
-    text = _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", str(value))
+    """Return a value as text that cannot act on a terminal, or fail to encode."""
+    text = _CONTROL.sub(lambda found: _escaped(ord(found[0])), str(value))
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -24,6 +26,7 @@ def shown(value: object) -> str:
 
 
 def print_json(value: object) -> None:
+    """Print one JSON value, in ASCII. What JSON cannot hold is written as text."""
     print(json.dumps(msgspec.json.decode(_json(value)), indent=2))
 
 
@@ -40,7 +43,7 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
     used = [index for index, column in enumerate(zip(*cells, strict=True)) if any(column)]
     table = Table(box=box.SIMPLE_HEAD, show_header=any(columns), show_edge=False)
     for index in used:
-        table.add_column(columns[index], overflow="fold", no_wrap=index == 0)
+        table.add_column(Text(plain(columns[index])), overflow="fold", no_wrap=index == 0)
     for row in cells:
         table.add_row(*(Text(row[index]) for index in used))
     # A pipe has no width, and a name that is wrapped cannot be searched for.
@@ -70,6 +73,10 @@ class _PlainFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         prefix = "Notice: " if record.levelno == logging.WARNING else ""
         return prefix + plain(super().format(record))
+
+
+def _escaped(code: int) -> str:
+    return f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}"
 
 
 def _json(value: object) -> bytes:

@@ -7,13 +7,16 @@ import tomlkit
 import tomlkit.items
 
 from gamefeatures.basics.decode import Place, decode_as
+from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.files import encoding_of, read_bytes, read_text, write_atomically
-from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.names import normal_name, spelling_in
+from gamefeatures.basics.paths import local_file
 from gamefeatures.game.project import Project, read_project
 
 
 class ProjectEditor:
     def __init__(self, path: Path) -> None:
+        path = local_file(path)
         self.saved_project = read_project(path)
         self._path = path
         text = read_text(path, path.name) if path.exists() else ""
@@ -32,14 +35,14 @@ class ProjectEditor:
 
     def add_feature_url(self, url: str) -> None:
         if url not in self.saved_project.features:
-            self._document.setdefault("features", []).append(url)
+            self._document.setdefault(spelling_in(self._document, "features"), []).append(url)
 
     def switch(self, experience: str, name: str, verb: str, installed: bool) -> None:
         """List a feature under `verb`, and take it off the opposite list."""
         layers = _table(self._document, "experiences", holds_only_tables=True)
-        key = next((key for key in layers if normal_name(key) == experience), experience)
-        layer = _table(layers, key)
-        opposite = "disable" if verb == "enable" else "enable"
+        layer = _table(layers, experience)
+        opposite = spelling_in(layer, "disable" if verb == "enable" else "enable")
+        verb = spelling_in(layer, verb)
         for listed in list(layer.get(opposite, ())):
             if normal_name(listed) == name:
                 layer[opposite].remove(listed)
@@ -48,11 +51,14 @@ class ProjectEditor:
 
     def save(self) -> None:
         text = tomlkit.dumps(self._document).replace("\n", self._newline)
-        write_atomically(self._path, text.encode(self._encoding))
+        try:
+            write_atomically(self._path, text.encode(self._encoding))
+        except UnicodeEncodeError:
+            raise DataError(f"{self._path} cannot hold a path that is not text.") from None
 
 
 def _table(parent: Any, key: str, holds_only_tables: bool = False) -> Any:
-    if key not in parent:
+    if (key := spelling_in(parent, key)) not in parent:
         inline = isinstance(parent, tomlkit.items.InlineTable)
         parent[key] = tomlkit.inline_table() if inline else tomlkit.table(holds_only_tables)
     return parent[key]

@@ -8,6 +8,7 @@ from typing import Any
 
 from gamefeatures.basics.decode import Place, fill, split_type
 from gamefeatures.basics.errors import PLUGIN_ERRORS, FeatureError, describe
+from gamefeatures.basics.names import normal_name, spelling_in
 from gamefeatures.basics.patches import Patch
 from gamefeatures.basics.scope import Failures, Scope
 from gamefeatures.features.action import Action, WorldAction
@@ -94,10 +95,11 @@ class ActionList:
 
 
 def build_action(spec: dict[str, Any], place: Place, dedicated: bool) -> Action | None:
-    if dedicated and spec.get("side") == "client":
+    side = spec.get(spelling_in(spec, "side"))
+    if dedicated and normal_name(str(side)) == "client":
         return None
     cls, values = split_type(Action, spec, place)
-    if dedicated and values.get("side", _default_side(cls)) == "client":
+    if dedicated and side is None and _default_side(cls) == "client":
         return None
     return fill(cls, values, place)
 

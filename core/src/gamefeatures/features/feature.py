@@ -8,10 +8,13 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
 from importlib.resources.abc import Traversable
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures.basics.errors import DataError, GameFeaturesError
-from gamefeatures.basics.files import read_bytes, walk
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.files import encoding_of, read_bytes
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.paths import file_at, walk
 from gamefeatures.basics.scope import Owner, Scope
 from gamefeatures.features.manifest import Manifest
 from gamefeatures.features.mounts import Mount
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("gamefeatures")
 
 _NOT_DATA = (
-    *(".py", ".pyc", ".pyi", ".so", ".pyd", ".typed", ".md", "~"),
+    *(".py", ".pyc", ".pyi", ".so", ".pyd", ".typed", ".md", "~", "thumbs.db", "desktop.ini"),
     *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".wav", ".ogg", ".mp3", ".ttf"),
 )
 
@@ -65,6 +68,7 @@ class Feature:
         self._mounts: list[Mount] = []
         self._action_lists: dict[str, ActionList] = {}
         self._tables: dict[str, dict[str, Any]] = {}
+        self._listings: dict[object, tuple[int, dict[str, Traversable]]] = {}
         self._preloaded: dict[str, bytes] = {}
         self._while_registered: Scope | None = None
         self._while_loaded: Scope | None = None
@@ -105,22 +109,19 @@ class Feature:
     def fingerprint(self) -> str:
         """A hash of its data files: all but code, pictures, sounds and notes."""
         digest = hashlib.sha256()
-        for path, file in walk(self.files):
-            hidden = any(part.startswith((".", "__pycache__")) for part in path.split("/"))
-            if not (hidden or path.lower().endswith(_NOT_DATA)):
-                # A checkout on Windows may have other line ends.
-                data = read_bytes(file, f"{self.name}/{path}").replace(b"\r\n", b"\n")
-                digest.update(f"{path} {len(data)} ".encode() + data)
+        for path, file in sorted(
+            ((normal_name(path), file) for path, file in walk(self.files)), key=itemgetter(0)
+        ):
+            if not path.endswith(_NOT_DATA):
+                data = _as_if_clean(read_bytes(file, f"{self.name}/{path}"))
+                digest.update(path.encode(errors="surrogateescape") + b" %d " % len(data) + data)
         return digest.hexdigest()[:16]
 
     def read(self, path: str) -> bytes:
         """Return one of the feature's files. Those under `[preload]` come from memory."""
-        if path in self._preloaded:
-            return self._preloaded[path]
-        parts = path.replace("\\", "/").split("/")
-        if ".." in parts or "" in parts or ":" in parts[0]:
-            raise DataError(f"{path!r} is not a path inside the feature {self.name}.")
-        return read_bytes(self.files.joinpath(*parts), f"{self.name}/{path}")
+        if (data := self._preloaded.get(normal_name(path))) is not None:
+            return data
+        return read_bytes(file_at(self.files, path), f"{self.name}/{path}")
 
     def provide(self, scope: Scope, cls: Callable[..., object], service: object) -> None:
         """Offer `service` to every world of the engine, as `world[cls]`, until `scope` closes."""
@@ -151,3 +152,10 @@ class Feature:
         if before is not self._announced:
             log.info("%s: %s", self.name, self._announced)
             self._announce(self.name, before, self._announced)
+
+
+def _as_if_clean(data: bytes) -> bytes:
+    """An editor or a checkout may change a file's encoding and line ends, but not its meaning."""
+    if (encoding := encoding_of(data)) != "utf-8":
+        data = data.decode(encoding, "backslashreplace").encode()
+    return data.replace(b"\r\n", b"\n")

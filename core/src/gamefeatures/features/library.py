@@ -61,9 +61,10 @@ class DataLibrary:
             wanted = matches[0] if matches else wanted
         name, _, stem = wanted.partition("/")
         if stem and (feature := self._catalog.find(name)):
-            files = files_in(self._usable(feature).files, kind, endings)
-            if (stem := stem.removeprefix(f"{kind}/")) in files:
-                return feature, stem, files[stem]
+            stem = stem.removeprefix(f"{kind}/")
+            for afresh in (False, True):
+                if file := self._listed(feature, kind, endings, afresh).get(stem):
+                    return feature, stem, file
         ids = self.ids(kind, endings)
         hint = did_you_mean(wanted, ids) or did_you_mean(wanted, (i.split("/")[1] for i in ids))
         if stem and not feature:
@@ -77,11 +78,12 @@ class DataLibrary:
         if feature is None or not stem:
             raise DataError(f'There is no data "{data_id}". An id is "feature/name", of an '
                             f"installed feature.{self._catalog.advice(name)}")  # fmt: skip
-        files = self._usable(feature).files
-        present = {each.name for each in files.iterdir()}
-        by_kind = {k: files_in(files, k, (".toml",)) for k in self._kind_names() if k in present}
-        kinds = [kind for kind in by_kind if stem in by_kind[kind] and folder in ("", kind)]
-        if not kinds:
+        self._usable(feature)
+        for afresh in (False, True):
+            by_kind = {k: self._listed(feature, k, (".toml",), afresh) for k in self._kind_names()}
+            if kinds := [k for k in by_kind if stem in by_kind[k] and folder in ("", k)]:
+                break
+        else:
             known = (f"{name}/{each}" for stems in by_kind.values() for each in stems)
             raise DataError(f'There is no data "{data_id}".{did_you_mean(data_id, known)}')
         if cls is not None:
@@ -161,9 +163,20 @@ class DataLibrary:
             raise place.error(f"it must be {wanted}, not {value:g}.")
         if limit.names and isinstance(value, str):
             try:
-                self.find(limit.names, value)
+                self.find(normal_name(limit.names), value)
             except DataError as error:
                 raise place.error(str(error)) from None
+
+    def _listed(
+        self, feature: Feature, kind: str, endings: tuple[str, ...], afresh: bool
+    ) -> dict[str, Traversable]:
+        """Keep a folder's listing, or finding each of its files would take as long as all."""
+        files, key = self._usable(feature).files, (kind, endings)
+        revision, listed = feature._listings.get(key, (None, {}))
+        if afresh or revision != self._catalog.revision:
+            listed = files_in(files, kind, endings)
+            feature._listings[key] = self._catalog.revision, listed
+        return listed
 
     def _usable(self, feature: Feature) -> Feature:
         installed = feature._level is FeatureState.INSTALLED

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 
 from gamefeatures.basics.errors import DataError, FeatureError, GameFeaturesError
-from gamefeatures.basics.files import read_bytes, walk
+from gamefeatures.basics.files import read_bytes
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import Patch
+from gamefeatures.basics.paths import walk
 from gamefeatures.basics.scope import Failures, Scope, UndoError, raise_interrupt
 from gamefeatures.features.action_list import ActionList, Built
 from gamefeatures.features.catalog import Catalog
@@ -126,7 +128,9 @@ class Loader:
             *preload.server,
             *(() if self._dedicated else preload.client),
         ):
-            found = {p: f for p, f in walk(feature.files) if fnmatchcase(p, pattern)}
+            present = {normal_name(path): file for path, file in walk(feature.files)}
+            wanted = _glob(pattern)
+            found = {path: file for path, file in present.items() if fnmatchcase(path, wanted)}
             if not found:
                 raise (main.place / "preload").error(f'no file matches "{pattern}".')
             files |= {p: read_bytes(file, f"{feature.name}/{p}") for p, file in found.items()}
@@ -172,6 +176,12 @@ class Loader:
             self._hooks.add(scope, hooks)
         except DataError as error:
             raise (unit.place / "hooks").error(str(error)) from None
+
+
+def _glob(pattern: str) -> str:
+    """Spell a pattern as `normal_name` spells paths, but for the `-` of a range like [0-9]."""
+    parts = re.split(r"(\[.*?\])", pattern.replace("\\", "/"))
+    return "".join(p.casefold() if p.startswith("[") else normal_name(p) for p in parts)
 
 
 def _extend(scope: Scope | None, feature: Feature) -> Scope:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.paths import local_file
 from gamefeatures.features.manifest import FEATURE_NAME
 from gamefeatures.features.sources import Source, folder_sources, unpacked_wheel_sources
 
@@ -29,13 +30,6 @@ def named_feature(url: FeatureUrl) -> str | None:
 def scheme_of(url: FeatureUrl) -> str:
     found = _SCHEME.match(url) if isinstance(url, str) else None
     return found[1].lower() if found else ""
-
-
-def is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:  # The name is too long, for one.
-        return False
 
 
 def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
@@ -63,7 +57,7 @@ def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
 
 
 def _local(path: Path, cache: Path | None, digest: str | None) -> list[Source]:
-    path = path.resolve()
+    path = local_file(path).resolve()
     if path.is_dir():
         return folder_sources(path)
     if not path.exists():

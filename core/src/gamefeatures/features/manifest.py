@@ -10,11 +10,12 @@ from typing import Any, Literal
 
 import msgspec
 
-from gamefeatures.basics.decode import Place, decode_as
+from gamefeatures.basics.decode import Place, decode_as, respelled
 from gamefeatures.basics.errors import DataError, did_you_mean
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import checked_default
+from gamefeatures.basics.paths import file_at, is_file, is_folder, listing
 from gamefeatures.basics.tags import check_tag
 from gamefeatures.features.action import Side
 
@@ -103,13 +104,17 @@ class TagFile(msgspec.Struct, frozen=True):
     redirects: Table = {}
 
 
+def has_manifest(folder: Traversable) -> bool:
+    return is_file(file_at(folder, MANIFEST))
+
+
 def read_manifest(files: Traversable, folder: str) -> Manifest:
     """Read a feature's manifest, with its tag files. `folder` is how errors name the feature."""
     place = Place(f"{folder}/{MANIFEST}")
     try:
-        table = read_toml(files / MANIFEST, place.file)
+        table = read_toml(file_at(files, MANIFEST), place.file)
     except DataError:
-        if (files / MANIFEST).is_file():
+        if has_manifest(files):
             raise
         raise DataError(
             f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
@@ -124,6 +129,11 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
         key: checked_default(value, place / "settings" / key)
         for key, value in manifest.settings.items()
     }
+    for key in (key for key in manifest.data if not FEATURE_NAME.fullmatch(key)):
+        raise (place / "data" / key).error("a kind is the name of a folder of the feature's.")
+    manifest.data = {normal_name(kind): cls for kind, cls in manifest.data.items()}
+    manifest.personal = tuple(map(normal_name, manifest.personal))
+    manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
     for key in manifest.limits.keys() - manifest.settings.keys():
         raise (place / "limits" / key).error(
             f"there is no such setting.{did_you_mean(key, manifest.settings)}"
@@ -156,10 +166,10 @@ def declarations(table: Table, place: Place, prefix: str = "") -> dict[str, str]
 
 def files_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> dict[str, Traversable]:
     """Return the files of one of a feature's folders by stem, in name order."""
-    if not (files / folder).is_dir():
+    if not is_folder(holder := file_at(files, folder)):
         return {}
     found: dict[str, Traversable] = {}
-    for file in sorted((files / folder).iterdir(), key=lambda file: file.name):
+    for file in listing(holder):
         if file.name.lower().endswith(endings) and not file.name.startswith("."):
             stem = normal_name(file.name.rpartition(".")[0])
             if stem in found:

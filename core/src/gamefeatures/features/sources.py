@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import logging
 import os
 import re
 import site
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources.abc import Traversable
@@ -17,14 +18,18 @@ from typing import Any
 
 import importlib_metadata
 
-from gamefeatures.basics.errors import DataError, FeatureError
+from gamefeatures.basics.errors import DataError, FeatureError, describe
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
-from gamefeatures.features.manifest import FEATURE_NAME, MANIFEST, read_manifest
+from gamefeatures.features.manifest import FEATURE_NAME, MANIFEST, has_manifest, read_manifest
+
+log = logging.getLogger("gamefeatures")
 
 ENTRY_POINTS = "gamefeatures.features"
+# Which of these importlib-metadata raises depends on the damage, and on its version.
+_BAD_METADATA = (OSError, ValueError, TypeError, LookupError, AttributeError)
 # The keys that concern other features too, and what could hide them: UTF-16, or an escape.
-_URGENT = re.compile(rb"initial_state|provides|redirects|data|\x00|\\")
+_URGENT = re.compile(rb"initial.state|provides|redirects|data|\x00|\\")
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Source:
 def installed_sources() -> dict[str, list[Source]]:
     """Find every installed feature, importing none. A name may have several claimants."""
     found: dict[str, list[Source]] = {}
-    for entry in importlib_metadata.entry_points(group=ENTRY_POINTS):
+    for entry in _entry_points():
         source = Source(
             name=normal_name(entry.name),
             package=entry.value,
@@ -61,15 +66,30 @@ def installed_sources() -> dict[str, list[Source]]:
     return found
 
 
+def _entry_points() -> Iterable[importlib_metadata.EntryPoint]:
+    try:
+        return importlib_metadata.entry_points(group=ENTRY_POINTS)
+    except _BAD_METADATA:
+        pass  # That call gives up at the first damaged distribution, even one that is no feature.
+    found: dict[str, importlib_metadata.EntryPoints] = {}
+    for each in importlib_metadata.distributions():
+        try:
+            found.setdefault(normal_name(each.name), each.entry_points.select(group=ENTRY_POINTS))
+        except _BAD_METADATA as error:
+            where = getattr(each, "_path", "a distribution")
+            log.warning("The metadata of %s is damaged, and skipped: %s", where, describe(error))
+    return [entry for entries in found.values() for entry in entries]
+
+
 def _can_wait(entry: importlib_metadata.EntryPoint) -> bool:
     """A look at the bytes costs a tenth of parsing them. In any doubt, the answer is no."""
     try:
         folder = entry.dist.locate_file(entry.value.replace(".", "/")) if entry.dist else None
         with open(f"{folder}{os.sep}{MANIFEST}", "rb", buffering=0) as file:  # noqa: PTH123
-            text = file.read(2**16)
+            text = file.read(2**16).lower()
+        has_tag_files = "tags" in map(str.lower, os.listdir(str(folder)))  # noqa: PTH208
     except (OSError, AttributeError, TypeError, ValueError):
         return False
-    has_tag_files = os.access(f"{folder}{os.sep}tags", os.F_OK)
     return len(text) < 2**16 and not (has_tag_files or _URGENT.search(text))
 
 
@@ -83,7 +103,7 @@ def notice_new_installs() -> None:
 
 def folder_sources(folder: Path) -> list[Source]:
     """Read a package folder, or the features of a project folder, which is left unbuilt."""
-    if (folder / MANIFEST).is_file():
+    if has_manifest(folder):
         name = read_manifest(folder, str(folder)).name or folder.name
         if not FEATURE_NAME.fullmatch(name):
             raise DataError(f"{folder / MANIFEST} needs a `name`: {name!r} cannot be a feature's.")
@@ -106,13 +126,17 @@ def unpacked_wheel_sources(root: Path, wheel: str) -> list[Source]:
     if metadata is None:
         raise DataError(f"{wheel} is not a wheel: it has no .dist-info folder.")
     distribution = importlib_metadata.Distribution.at(metadata)
-    entries = {e.name: e.value for e in distribution.entry_points.select(group=ENTRY_POINTS)}
+    try:
+        entries = {e.name: e.value for e in distribution.entry_points.select(group=ENTRY_POINTS)}
+        version = distribution.version
+    except _BAD_METADATA as error:
+        raise DataError(f"{wheel} has damaged metadata: {describe(error)}.") from None
     packages = {
         path.stem: path
         for path in sorted(root.iterdir())
         if path.stem.isidentifier() and path.suffix == ("" if path.is_dir() else ".py")
     }
-    return _unlisted_sources(wheel, entries, distribution.version, packages)
+    return _unlisted_sources(wheel, entries, version, packages)
 
 
 def _project_sources(folder: Path) -> list[Source]:
@@ -141,6 +165,8 @@ def _unlisted_sources(
 
     def source(name: str, package: str) -> Source:
         top, *rest = _package_parts(package)
+        if not FEATURE_NAME.fullmatch(name):
+            raise DataError(f"{origin}: {name!r} cannot be a feature's name.")
         if top not in packages:
             raise DataError(f'{origin} names the package "{package}", but does not hold it.')
         files = packages[top].joinpath(*rest)
@@ -177,11 +203,17 @@ def _package_files(package: str) -> Traversable:
 
 
 def _distribution(entry: importlib_metadata.EntryPoint) -> str:
-    return f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+    try:
+        return f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+    except _BAD_METADATA:
+        return entry.value
 
 
 def _version(entry: importlib_metadata.EntryPoint) -> str:
-    return entry.dist.version if entry.dist else "0"
+    try:
+        return entry.dist.version if entry.dist else "0"
+    except _BAD_METADATA:
+        return "0"
 
 
 def _dig(table: Any, *keys: str) -> Any:

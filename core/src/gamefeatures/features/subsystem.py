@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from gamefeatures.basics.errors import DataError, FeatureError, GameFeaturesError
+from gamefeatures.basics.paths import is_folder
 from gamefeatures.basics.scope import Failures, Scope, UndoError, raise_failures
 from gamefeatures.features.catalog import Catalog
 from gamefeatures.features.feature import Feature, FeatureState
@@ -18,7 +19,6 @@ from gamefeatures.features.loader import Loader
 from gamefeatures.features.locating import (
     BUILT_IN_SCHEMES,
     FeatureUrl,
-    is_folder,
     locate,
     named_feature,
     scheme_of,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
+from gamefeatures.basics.names import spelling_in
 from gamefeatures.basics.tags import check_tag, lineage
 from gamefeatures.features.catalog import Catalog
 
@@ -56,6 +57,7 @@ class Names:
     def resolve(self, reference: str) -> object:
         module, colon, path = reference.partition(":")
         if not colon:
+            reference = spelling_in(self._builtins.names, reference)
             if reference not in self._builtins.names:
                 hint = did_you_mean(reference, self._builtins.names)
                 raise DataError(
@@ -87,7 +89,7 @@ class Names:
             if len(trail) > _MOST_REDIRECTS:
                 raise DataError(f"The redirects of {' -> '.join(trail[:4])} never end.")
             trail.append(check_tag(new))
-        if (key := trail[-1].casefold()) not in declared.tags:
+        if (key := spelling_in(declared.tags, trail[-1].casefold())) not in declared.tags:
             if self._catalog.read_all():
                 return self.tag(tag)
             via = f', to which "{tag}" redirects' if len(trail) > 1 else ""
@@ -100,7 +102,7 @@ class Names:
 
     def attribute(self, name: str) -> str:
         declared = self._declarations().attributes
-        if name.casefold() not in declared:
+        if (key := spelling_in(declared, name.casefold())) not in declared:
             if self._catalog.read_all():
                 return self.attribute(name)
             raise DataError(
@@ -108,7 +110,7 @@ class Names:
                 f"{did_you_mean(name, declared.values())} "
                 "Declare it under [attributes] in feature.toml."
             )
-        return declared[name.casefold()]
+        return declared[key]
 
     def _declarations(self) -> _Declarations:
         if self._declared is None or self._declared.revision != self._catalog.revision:

@@ -3,6 +3,7 @@
 import hashlib
 import http.client
 import ipaddress
+import lzma
 import re
 import shutil
 import tempfile
@@ -14,9 +15,11 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from gamefeatures.basics.errors import DataError, FeatureError
+from gamefeatures.basics.files import MAX_NESTING
 
 MAX_DOWNLOAD_BYTES = 2**30
 MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_MEMBERS = 100_000
 TIMEOUT_SECONDS = 30
 
 
@@ -82,10 +85,12 @@ def _download(url: str, target: IO[bytes]) -> None:
     proxies = urllib.request.ProxyHandler({} if _is_loopback(url) else None)
     opener = urllib.request.build_opener(proxies, _CheckedRedirects)
     with opener.open(url, timeout=TIMEOUT_SECONDS) as response:
-        while chunk := response.read(2**16):
+        size = response.length or 0
+        while size <= MAX_DOWNLOAD_BYTES and (chunk := response.read(2**16)):
             target.write(chunk)
-            if target.tell() > MAX_DOWNLOAD_BYTES:
-                raise DataError(f"{url} is larger than the limit of {MAX_DOWNLOAD_BYTES} bytes.")
+            size = target.tell()
+    if size > MAX_DOWNLOAD_BYTES:
+        raise DataError(f"{url} is larger than the limit of {MAX_DOWNLOAD_BYTES // 2**30} GiB.")
 
 
 def _unpack(stream: IO[bytes], label: str, cache: Path, expected: str | None) -> Path:
@@ -105,7 +110,7 @@ def _unpack(stream: IO[bytes], label: str, cache: Path, expected: str | None) ->
             _check_members(archive, label)
             archive.extractall(draft)
         draft.rename(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
         raise DataError(f"{label} is not a readable wheel: {error}.") from None
     except OSError:
         if not folder.is_dir():  # Otherwise another process has just unpacked the same wheel.
@@ -117,8 +122,13 @@ def _unpack(stream: IO[bytes], label: str, cache: Path, expected: str | None) ->
 
 def _check_members(archive: zipfile.ZipFile, label: str) -> None:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise DataError(f"{label} unpacks to more than the limit of {MAX_UNPACKED_BYTES} bytes.")
+        limit = MAX_UNPACKED_BYTES // 2**30
+        raise DataError(f"{label} unpacks to more than the limit of {limit} GiB.")
+    if len(archive.infolist()) > MAX_MEMBERS:
+        raise DataError(f"{label} holds more than the limit of {MAX_MEMBERS:,} files.")
     for name in archive.namelist():
         path = PureWindowsPath(name)  # It knows both kinds of slash.
         if path.anchor or ".." in path.parts:
             raise DataError(f"{label} is refused: its file {name!r} lies outside the wheel.")
+        if len(path.parts) > MAX_NESTING:
+            raise DataError(f"{label} has folders that are nested more than {MAX_NESTING} deep.")

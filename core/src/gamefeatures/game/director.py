@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -16,7 +15,7 @@ from gamefeatures.basics.errors import (
     describe,
     did_you_mean,
 )
-from gamefeatures.basics.scope import GAME, Owner, Scope, Step, callable_name
+from gamefeatures.basics.scope import GAME, Owner, Scope
 from gamefeatures.features.action_list import ActionList, raise_caught
 from gamefeatures.features.change import Steps
 from gamefeatures.features.feature import Feature
@@ -24,26 +23,19 @@ from gamefeatures.features.requests import Job, LoadState, Request, Work
 from gamefeatures.features.stage import Want
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.atlas import MapAtlas
+from gamefeatures.game.callbacks import LoadCallbacks
 from gamefeatures.game.plan import Plan
 from gamefeatures.game.setup import Setup, carried, stamp
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.pawn_data import PawnData
-from gamefeatures.players.roster import ROLES, Cast, Roster
+from gamefeatures.players.roster import Cast, Roster
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import EndReason
 from gamefeatures.world.inheritance import Inheritance
-from gamefeatures.world.recasting import recast
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 
 A = TypeVar("A", bound=Actor)
-
-
-@dataclass
-class _Callback:
-    priority: int
-    call: Callable[[], object]
-    step: Step
 
 
 class Director:
@@ -69,7 +61,7 @@ class Director:
         self._atlas = world.levels._source = MapAtlas(features, world, lambda: self.stage.active)
         self._setup: tuple[Plan, list[Feature], Setup] | None = None
         self._in_place = self._has_map = self._withdrawn = False
-        self._callbacks: dict[int, _Callback] = {}
+        self._callbacks = LoadCallbacks(world._faults.report)
 
     def carry_out(self, plan: Plan, request: Request) -> Job[None]:
         build = yield from self.prepare(plan)
@@ -125,11 +117,7 @@ class Director:
         return self._setup[2]
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int) -> None:
-        name = callable_name(call)
-        step = scope._record("when loaded", name, lambda: self._callbacks.pop(id(step)))
-        callback = self._callbacks[id(step)] = _Callback(priority, call, step)
-        if self._in_place:
-            self._run(callback)
+        self._callbacks.add(scope, call, priority, at_once=self._in_place)
 
     def withdraw(
         self,
@@ -144,7 +132,7 @@ class Director:
         with self._working():
             estate.note(each for each in self.world.actors() if each.level is None)
             if any(author in names for _, author in self.roster.cast.classes.values()):
-                self._recast(Cast(pawn=self.roster.cast.pawn))
+                self.roster.recast(Cast(pawn=self.roster.cast.pawn))
             if with_map:
                 self.world._faults.close(self._level_scope)
                 self._level_scope, self._has_map = self.scope.child(), False
@@ -220,11 +208,11 @@ class Director:
                 self._check_start(plan)
 
         def retreat() -> None:
-            self._recast(Cast(), only_if_not=old_cast)
+            self.roster.recast(Cast(), only_if_not=old_cast)
             self._follow(before)
 
         def restore() -> None:
-            self._recast(old_cast, construct=False)
+            self.roster.recast(old_cast, construct=False)
             self._in_place = before is not None and not self._withdrawn
 
         steps = Steps(
@@ -278,39 +266,12 @@ class Director:
     def _recast_or_fail(self, cast: Cast) -> None:
         authors = [self.stage.scope_of(name) or self.scope for _, name in cast.classes.values()]
         with self.world._faults.catching([scope.feature for scope in authors]) as caught:
-            self._recast(cast)
+            self.roster.recast(cast)
             raise_caught(caught, "The experience cannot start")
-
-    def _recast(self, cast: Cast, only_if_not: Cast | None = None, construct: bool = True) -> None:
-        """Give the game's and the players' actors the classes of a cast. They stay who they are."""
-        self.roster.cast = cast
-        for role in ROLES.values():
-            cls, name = cast.part(role)
-            author = self.stage.scope_of(name)
-            for actor in self.world.actors(role):
-                if only_if_not is None or type(actor) is not only_if_not.part(role)[0]:
-                    try:
-                        recast(actor, cls, author, construct=construct)
-                    except PLUGIN_ERRORS as error:
-                        actor._fault(error, author or self.scope, f"making a {cls.__name__}")
 
     def _run_callbacks(self) -> None:
         self._in_place = True
-        callbacks = sorted(self._callbacks.values(), key=lambda callback: -callback.priority)
-        for callback in callbacks:
-            if callback.priority > 0:
-                self._run(callback)
-        self.roster.spawn_due_pawns()
-        for callback in callbacks:
-            self._run(callback)
-
-    def _run(self, callback: _Callback) -> None:
-        if id(callback.step) in self._callbacks:
-            callback.step.end()
-            try:
-                callback.call()
-            except PLUGIN_ERRORS as error:
-                self.world._faults.report(error, callback.step.scope, callback.step.what)
+        self._callbacks.run(between=self.roster.spawn_due_pawns)
 
     def _match_pawns_to_data(self) -> None:
         if self.plan is not None and self.stage.open:

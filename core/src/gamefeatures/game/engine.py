@@ -15,6 +15,7 @@ from gamefeatures.game import listings
 from gamefeatures.game.builtins import BUILTINS
 from gamefeatures.game.explanation import Explanation, explanation
 from gamefeatures.game.game import Game, as_list
+from gamefeatures.game.opening import open_game
 from gamefeatures.game.plan import Choices, Plan, plan_game
 from gamefeatures.game.project import PROJECT_FILE, Project, read_project
 from gamefeatures.game.reloading import reload
@@ -102,7 +103,7 @@ class Engine:
         game = Game(self, self.seed if seed is None else seed, authority)
         self._games.append(game)
         try:
-            self.features._dispatcher.submit(game._opening, game._open(url, choices), wait)
+            self.features._dispatcher.submit(game._opening, open_game(game, url, choices), wait)
             self.features._raise_if_strict()
         except BaseException:
             game._shut_down()

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from gamefeatures.basics.names import normal_name, spelling_in
 from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings, leaves
+from gamefeatures.basics.tags import lineage
 from gamefeatures.features.manifest import MANIFEST
 from gamefeatures.features.resolver import check_together, ordered
 from gamefeatures.features.subsystem import FeatureSubsystem
@@ -104,27 +106,30 @@ def _values(
     features: FeatureSubsystem, defaults: list[Patch], rivals: list[Patch], overrides: list[Patch]
 ) -> Iterator[ChosenValue]:
     history: dict[tuple[str, str], list[Opinion]] = {}
-    claims = [
-        (p.target, f"{key}.", p.place.file.partition("/")[0])
-        for p in rivals
-        for key, _ in leaves(p.values)
-    ]
+    spellings: dict[tuple[str, str], str] = {}
+    setters: dict[tuple[str, str], set[str]] = {}
+    setters_below: dict[tuple[str, str], set[str]] = {}
+    for patch in rivals:
+        author = patch.place.file.partition("/")[0]
+        for key, _ in leaves(patch.values):
+            setters.setdefault((patch.target, normal_name(key)), set()).add(author)
+            for level in lineage(normal_name(key)):
+                setters_below.setdefault((patch.target, level), set()).add(author)
     for patch in (*defaults, *rivals, *overrides):
         feature, _, name = patch.target.partition("/")
         values = patch.values
         if name == SETTINGS:
             values = checked_settings(features._library.defaults(feature), patch)
-        for key, value in leaves(values):
+        for written, value in leaves(values):
+            key = spellings.setdefault((patch.target, normal_name(written)), written)
             if name != SETTINGS and (patch.target, key) not in history:
                 original = _at(features._library.table(patch.target), key)
                 own = [] if original is None else [Opinion(original, f"{patch.target}.toml")]
                 history[patch.target, key] = own
             history.setdefault((patch.target, key), []).append(Opinion(value, patch.place.file))
     for (target, key), (*earlier, last) in history.items():
-        path = f"{key}."
-        by = sorted(
-            {f for t, k, f in claims if t == target and (k.startswith(path) or path.startswith(k))}
-        )
+        above = (setters.get((target, level), ()) for level in lineage(normal_name(key)))
+        by = sorted(setters_below.get((target, normal_name(key)), set()).union(*above))
         yield ChosenValue(
             target, key, last.value, last.set_by, earlier[::-1], by if len(by) > 1 else []
         )
@@ -132,5 +137,5 @@ def _values(
 
 def _at(table: Any, key: str) -> Any:
     for part in key.split("."):
-        table = table.get(part) if isinstance(table, dict) else None
+        table = table.get(spelling_in(table, part)) if isinstance(table, dict) else None
     return table

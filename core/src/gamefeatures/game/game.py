@@ -9,17 +9,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.basics.listeners import Listeners
-from gamefeatures.basics.scope import Scope, Step, callable_name
+from gamefeatures.basics.scope import Scope
 from gamefeatures.basics.urls import GameUrl, TravelKind
 from gamefeatures.features.locating import FeatureUrl
-from gamefeatures.features.requests import Job, LoadState, Request, Work
+from gamefeatures.features.requests import Job, LoadState, Request
 from gamefeatures.game.director import Director
-from gamefeatures.game.joining import Remote, dial
-from gamefeatures.game.maps import map_endings
+from gamefeatures.game.joining import Remote
+from gamefeatures.game.opening import use_remote
 from gamefeatures.game.plan import Choices, plan_change
 from gamefeatures.game.reloading import reload_map
+from gamefeatures.game.reports import Reports
 from gamefeatures.game.setup import Setup
 from gamefeatures.game.state_hash import state_hash
 from gamefeatures.game.travel import Route, Traveller
@@ -64,7 +65,7 @@ class Game:
         self._director = self._new_world(authority)
         self._traveller = Traveller(self)
         self._opening = self._request = Request(self._dispatcher)
-        self._reports: dict[Step, Callable[[], Mapping[str, Any]]] = {}
+        self._reports = Reports(self._faults.report)
         self._part_of_tick = 0.0
         self._closed = False
 
@@ -286,18 +287,11 @@ class Game:
 
     def add_report(self, scope: Scope, report: Callable[[], Mapping[str, Any]]) -> None:
         """Contribute to `reports()`, under the name of the scope's feature."""
-        step = scope._record("report", callable_name(report), lambda: self._reports.pop(step))
-        self._reports[step] = report
+        self._reports.add(scope, report)
 
     def reports(self) -> dict[str, dict[str, Any]]:
         """Return what each feature has to say of the game, as `gamefeatures run` prints it."""
-        reports: dict[str, dict[str, Any]] = {}
-        for step, report in list(self._reports.items()):
-            try:
-                reports.setdefault(step.scope.feature.name, {}).update(report())
-            except PLUGIN_ERRORS as error:
-                step.end()
-                self.world._faults.report(error, step.scope, f"report {step.what}")
+        reports = self._reports.by_feature()
         self.world._raise_if_strict()
         return reports
 
@@ -361,48 +355,6 @@ class Game:
         if here.plan is not None:
             yield from self._traveller.go(route, here.plan, request)
 
-    def _open(self, text: str, choices: Choices) -> Job[None]:
-        engine = self.engine
-        try:
-            url = GameUrl.parse(text, map_endings(engine.features))
-            if url.host:
-                self._director.close(EndReason.QUIT)
-                self._director = self._new_world(authority=False)
-                self._remote = yield from dial(engine, url)
-                choices = replace(choices, setup=self._remote.setup)
-            yield from self._director.carry_out(
-                (yield from engine._plan(text, choices)), self._opening
-            )
-            yield from (
-                self._arrive(self._remote, self._opening) if self._remote else self._use_url()
-            )
-        except BaseException:
-            self._shut_down()
-            raise
-
-    def _arrive(self, remote: Remote, request: Request) -> Job[None]:
-        self._use_remote(remote)
-        request.state = LoadState.LOADING
-        try:
-            yield Work(remote.arrive, "waiting for the server", 0.98)
-            remote.start(self)
-        except GameFeaturesError as error:
-            self.end(success=False, reason=str(error))
-            raise
-
-    def _use_remote(self, remote: Remote | None) -> None:
-        former, self._remote = self._remote, remote
-        if former is not None and former is not remote:
-            former.close()
-        if former is not None or remote is not None:
-            self.online = remote is not None
-
-    def _use_url(self) -> Job[None]:
-        features = self.engine.features
-        for option in self.url.options:
-            yield from features._load_providers("url_options", option)
-        features._hooks.ask("use_url", game=self)
-
     def _change(self, choices: Choices, options: Mapping[str, str], request: Request) -> Job[None]:
         project = yield from self.engine._read_project()
         if (now := self._director.plan) is not None:
@@ -415,7 +367,7 @@ class Game:
             self._request._cancel()
             try:
                 self._faults.close(self.scope)
-                self._use_remote(None)
+                use_remote(self, None)
                 self._traveller.call_off()
                 self._director.close(EndReason.QUIT)
             finally:

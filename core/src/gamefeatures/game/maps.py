@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.resources.abc import Traversable
 from pathlib import Path, PureWindowsPath
@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from gamefeatures.basics.decode import Place, decode_as
 from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.paths import file_at, is_file, local_file
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job, Work
@@ -36,9 +37,9 @@ class MapFile:
         return PureWindowsPath(self.path).suffix.lower()
 
     def open(self) -> Traversable:
-        return (
-            self.feature.files.joinpath(*self.path.split("/")) if self.feature else Path(self.path)
-        )
+        if self.feature is None:
+            return local_file(Path(self.path))
+        return file_at(self.feature.files, self.path)
 
     def sibling(self, relative: str) -> "MapFile":
         """Return the map at a path from this one's folder."""
@@ -81,6 +82,21 @@ def map_endings(features: FeatureSubsystem) -> tuple[str, ...]:
     return (OWN_FORMAT, *features._providers("map_extensions"))
 
 
+def parse_url(features: FeatureSubsystem, text: str) -> GameUrl:
+    """Read a game URL. The disk says whether a `%` in a loose map's path is an escape."""
+    url = GameUrl.parse(text, map_endings(features))
+    if url.file and "%" in text:
+        literal = GameUrl.parse(text.replace("%", "%25"), map_endings(features)).file
+        if literal != url.file and is_file(Path(literal)):
+            if is_file(Path(url.file)):
+                raise DataError(
+                    f'Both "{literal}" and "{url.file}" exist. '
+                    "For the first, write each % as %25. For the second, write it as it is."
+                )
+            return replace(url, file=literal)
+    return url
+
+
 def installed_map(features: FeatureSubsystem, name: str) -> MapFile:
     feature, stem, file = features._library.find("maps", name, map_endings(features), short=True)
     return MapFile(f"/{feature.name}/{stem}", feature, f"maps/{file.name}")
@@ -104,11 +120,7 @@ def map_reader(features: FeatureSubsystem, file: MapFile) -> Job[Callable[[], Ma
 
 def _read(features: FeatureSubsystem, file: MapFile) -> Map:
     source, place = file.open(), features._library.place(file.label)
-    try:
-        found = source.is_file()
-    except OSError:  # The name is too long, for one.
-        found = False
-    if not found:
+    if not is_file(source):
         raise DataError(f"There is no map at {file.label}: no such file.")
     if file.ending == OWN_FORMAT:
         return Map(file, place, decode_as(MapData, read_toml(source, file.label), place))

@@ -28,7 +28,7 @@ from gamefeatures.game.experiences import (
     experience_chain,
 )
 from gamefeatures.game.joining import address
-from gamefeatures.game.maps import Map, map_endings, read_map
+from gamefeatures.game.maps import Map, parse_url, read_map
 from gamefeatures.game.options import EXPERIENCE, option_patches
 from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.game.selection import Selection
@@ -94,7 +94,7 @@ def plan_game(
 ) -> Job[Plan]:
     """Plan a new world. If some of the URL's options are inherited, `typed` names the others."""
     choices = yield from _registered(features, choices)
-    parsed = GameUrl.parse(url, map_endings(features)) if isinstance(url, str) else url
+    parsed = parse_url(features, url) if isinstance(url, str) else url
     if parsed.host and choices.setup is None:
         raise DataError(f'"{address(parsed)}" is a server, and only it knows what it plays.')
     if (setup := choices.setup) is not None:

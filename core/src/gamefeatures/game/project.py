@@ -7,6 +7,7 @@ import msgspec
 
 from gamefeatures.basics.decode import Place, decode_as
 from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.paths import exists, local_file
 from gamefeatures.game.experiences import Defaults, Layer
 
 PROJECT_FILE = "gamefeatures.toml"
@@ -23,6 +24,6 @@ class Project(Defaults, frozen=True, kw_only=True):
 
 
 def read_project(path: Path | None) -> Project:
-    if path is None or not path.exists():
+    if path is None or not exists(path := local_file(path)):
         return Project()
     return decode_as(Project, read_toml(path, path.name), Place(path.name))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.scope import Failures, UndoError
 from gamefeatures.features.action_list import ActionList
 from gamefeatures.features.editions import Edition, claim_code, start_afresh, with_dependents
@@ -54,14 +55,14 @@ def reload_map(game: Game) -> Job[None]:
 def _is_only_data(engine: Engine, feature: Feature, path: str) -> bool:
     folder, _, name = path.replace("\\", "/").partition("/")
     kinds = engine.features._library._kind_names()
-    is_data = folder in kinds and name.lower().endswith(".toml")
+    is_data = normal_name(folder) in kinds and name.lower().endswith(".toml")
     return (is_data or path.lower().endswith(_MEDIA)) and (feature.files / path).is_file()
 
 
 def _reread(engine: Engine, feature: Feature) -> None:
     """Data needs no action to run again: it changes as a patch would change it."""
     features, before = engine.features, feature._tables
-    feature._tables = {}
+    feature._tables, feature._listings = {}, {}
     try:
         features._library.check_files(feature, features._loader.skips)
         if feature._while_loaded is not None:

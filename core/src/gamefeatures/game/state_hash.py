@@ -10,13 +10,17 @@ from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component
 from gamefeatures.world.world import World
 
+Places = Mapping[int, int]
+"""Each actor's place among the living. Its id would also count those of travels that failed."""
+
 
 def state_hash(world: World) -> str:
     digest = hashlib.sha256(repr((world.ticks, world.random.getstate())).encode())
+    places = {id(actor): place for place, actor in enumerate(world.actors())}
     for actor in world.actors():
         tags = sorted((tag, actor.tags.count(tag)) for tag in map(str.casefold, actor.tags))
-        components = sorted(_fields(component, ()) for component in actor.components)
-        state = (actor.name, _plain(actor.position, ()), tags, _fields(actor, ()))
+        components = sorted(_fields(component, places) for component in actor.components)
+        state = (actor.name, _plain(actor.position, places), tags, _fields(actor, places))
         abilities = actor._abilities
         attributes = (
             [*abilities.attributes.items(), *sorted(abilities._bases().items())]
@@ -27,28 +31,29 @@ def state_hash(world: World) -> str:
     return digest.hexdigest()[:16]
 
 
-def _fields(record: object, inside: tuple[int, ...]) -> str:
+def _fields(record: object, places: Places, inside: tuple[int, ...] = ()) -> str:
     names = getattr(record, "__struct_fields__", None) or field_names(record)
-    values = [(name, _plain(getattr(record, name, None), inside)) for name in names]
+    values = [(name, _plain(getattr(record, name, None), places, inside)) for name in names]
     return f"{type(record).__qualname__}{values}"
 
 
-def _plain(value: object, inside: tuple[int, ...]) -> str:
+def _plain(value: object, places: Places, inside: tuple[int, ...] = ()) -> str:
     """Describe a value with no address, path or hash order in it."""
     if isinstance(value, Enum):
         return value.name
     if value is None or isinstance(value, int | float | str | bytes):
         return repr(value)
     if isinstance(value, Actor):
-        # Its place among the living, since ids also count the actors of travels that failed.
-        return f"#{[*map(id, value.world.actors())].index(id(value))}" if value.alive else "#"
+        return f"#{places.get(id(value), '')}" if value.alive else "#"
     if id(value) in inside or isinstance(value, Component):
         return type(value).__qualname__
     inside = (*inside, id(value))
     if isinstance(value, Mapping):
-        return repr(sorted((_plain(k, inside), _plain(v, inside)) for k, v in value.items()))
+        return repr(
+            sorted((_plain(k, places, inside), _plain(v, places, inside)) for k, v in value.items())
+        )
     if isinstance(value, set | frozenset):
-        return repr(sorted(_plain(item, inside) for item in value))
+        return repr(sorted(_plain(item, places, inside) for item in value))
     if isinstance(value, list | tuple | deque):
-        return repr([_plain(item, inside) for item in value])
-    return _fields(value, inside)
+        return repr([_plain(item, places, inside) for item in value])
+    return _fields(value, places, inside)

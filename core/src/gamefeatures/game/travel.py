@@ -12,7 +12,8 @@ from gamefeatures.features.requests import Job, LoadState, Request
 from gamefeatures.game.director import Director
 from gamefeatures.game.joining import Remote, dial
 from gamefeatures.game.luggage import Luggage
-from gamefeatures.game.maps import map_endings
+from gamefeatures.game.maps import parse_url
+from gamefeatures.game.opening import arrive, use_remote, use_url
 from gamefeatures.game.options import PLAYER_NAME
 from gamefeatures.game.plan import Choices, Plan, plan_game
 from gamefeatures.game.setup import Setup
@@ -43,7 +44,7 @@ class Traveller:
 
     def go(self, route: Route, now: Plan, request: Request) -> Job[None]:
         game, features = self._game, self._game.engine.features
-        target = GameUrl.parse(route.url, map_endings(features))
+        target = parse_url(features, route.url)
         url = target.seen_from(now.url, route.kind)
         same_map = route.kind != "absolute" and not (target.map or target.file)
         experience = now.choices.experience if same_map else None
@@ -56,8 +57,8 @@ class Traveller:
         else:
             authority = game.world.authority or game._remote is not None
             yield from self._move(route, url, choices, target.options, authority, request)
-            game._use_remote(None)
-            yield from game._use_url()
+            use_remote(game, None)
+            yield from use_url(game)
 
     def _join(
         self, route: Route, url: GameUrl, choices: Choices, typed: Collection[str], request: Request
@@ -77,7 +78,7 @@ class Traveller:
         except BaseException:
             remote.close()
             raise
-        yield from game._arrive(remote, request)
+        yield from arrive(game, remote, request)
 
     def _move(
         self,

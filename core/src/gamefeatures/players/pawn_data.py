@@ -11,8 +11,7 @@ from gamefeatures.basics.decode import Refers
 from gamefeatures.basics.tags import Tag
 from gamefeatures.players.actors import Pawn
 from gamefeatures.world.component import Component
-from gamefeatures.world.lifecycle import check_spawnable
-from gamefeatures.world.templates import check_distinct
+from gamefeatures.world.templates import check_distinct, check_spawnable
 
 
 class PawnData(msgspec.Struct, frozen=True, kw_only=True):

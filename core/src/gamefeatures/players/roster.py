@@ -22,6 +22,7 @@ from gamefeatures.players.pawn_data import PawnData
 from gamefeatures.world.actor import Actor, Position
 from gamefeatures.world.component import EndReason
 from gamefeatures.world.inheritance import Inheritance
+from gamefeatures.world.recasting import recast
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 
@@ -104,6 +105,19 @@ class Roster:
         if self._spawning and seat.due_pawn:
             self._spawn_or_fault(seat)
         return player
+
+    def recast(self, cast: Cast, only_if_not: Cast | None = None, construct: bool = True) -> None:
+        """Give the game's and the players' actors the classes of a cast. They stay who they are."""
+        self.cast = cast
+        for role in ROLES.values():
+            cls, name = cast.part(role)
+            author = self._scope_of(name)
+            for actor in self._world.actors(role):
+                if only_if_not is None or type(actor) is not only_if_not.part(role)[0]:
+                    try:
+                        recast(actor, cls, author, construct=construct)
+                    except PLUGIN_ERRORS as error:
+                        actor._fault(error, author or self._world._root, f"making a {cls.__name__}")
 
     def spawn_due_pawns(self) -> None:
         self._spawning = self._world.authority

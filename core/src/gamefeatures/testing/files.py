@@ -8,6 +8,7 @@ from typing import Any
 
 from gamefeatures.basics.decode import Place
 from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.action_list import build_action
 from gamefeatures.features.feature import Feature
@@ -46,7 +47,10 @@ def _attempts(engine: Engine, feature: Feature) -> Iterator[Attempt]:
     yield from _actions(main.place, main.specs)
     yield partial(loader.preload, feature)
     for target, values in feature._manifest.patches.items():
-        if target.partition("/")[0] in features or target.partition("/")[0] in feature.requires:
+        if (
+            target.partition("/")[0] in features
+            or normal_name(target).partition("/")[0] in feature.requires
+        ):
             yield partial(_patch, engine, target, values, main.place / "patches" / target)
     for kind in library._kind_names():
         for stem in files_in(feature.files, kind, (".toml",)):

@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
-from gamefeatures.basics.prototypes import declared_values
-from gamefeatures.basics.scope import ClashError, Failures, LedgerLine, Scope, ScopeClosedError
+from gamefeatures.basics.errors import PLUGIN_ERRORS
+from gamefeatures.basics.scope import Scope, ScopeClosedError
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import (
     CREATED,
     ENDING,
     GONE,
     INITIALIZED,
-    NEW,
     PLAYING,
     STOPPED,
     WAITING,
@@ -23,6 +21,7 @@ from gamefeatures.world.component import (
     EndReason,
     Holder,
 )
+from gamefeatures.world.holding import Addition, check_shareable, check_unused, owning_scope, share
 from gamefeatures.world.inheritance import Inheritance
 from gamefeatures.world.ticking import TickList
 from gamefeatures.world.waiting import WaitingRoom
@@ -57,7 +56,7 @@ class Assembly:
         check_unused(component)
         if actor._phase >= ENDING:
             raise ScopeClosedError(f"{actor!r} was destroyed, so nothing can be added to it.")
-        addition = _Addition(self, actor, scope, component)
+        addition = Addition(self.release, actor, scope, component)
         existing = actor._components.get(type(component))
         if existing is not None:
             check_shareable(existing, addition)
@@ -234,33 +233,6 @@ class Assembly:
         self._faults.report(error, scope or owner, f"{type(part).__name__}.{hook}", actor)
 
 
-class _Addition:
-    """The record of one `actor.add`."""
-
-    def __init__(self, assembly: Assembly, actor: Actor, scope: Scope, added: Component) -> None:
-        self.scope = scope
-        self._assembly = assembly
-        self._actor = actor
-        self._cls = type(added)
-        self._values = declared_values(added)
-
-    def declared(self, cls: type[Component]) -> dict[str, Any]:
-        return self._values
-
-    def forget(self, actor: Actor) -> None:
-        self.scope._entries.pop(id(self), None)
-
-    def _undo(self, failures: Failures) -> None:
-        self._assembly.release(self._actor, self._cls, self)
-
-    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
-        return iter(())  # The actor lists its components.
-
-
-def owning_scope(component: Component) -> Scope:
-    return component._holders[0].scope if component._holders else component.actor._spawner
-
-
 def _idles(component: Component) -> bool:
     """Return whether a client leaves a component's play to the server."""
     actor, where = component.actor, component.on_clients
@@ -270,46 +242,6 @@ def _idles(component: Component) -> bool:
     while scope is not None and scope not in actor.world._client_scopes:
         scope = scope._parent
     return scope is None
-
-
-def share(existing: Component, holder: Holder) -> None:
-    if existing._holders:
-        existing._holders += (holder,)
-    elif isinstance(holder, _Addition):
-        # The actor's own component outlasts every holder, so there is nothing to undo.
-        holder.forget(existing.actor)
-
-
-def check_unused(component: object) -> None:
-    if not isinstance(component, Component):
-        raise SpawnError(f"Expected an instance of a Component subclass, got {component!r}.")
-    if component._phase != NEW:
-        raise SpawnError(
-            f"This {type(component).__name__} was already added to {component.actor!r}. "
-            "Each actor needs an instance of its own."
-        )
-
-
-def check_shareable(existing: Component, holder: Holder) -> None:
-    if existing._leaving:
-        raise SpawnError(
-            f"{type(existing).__name__} cannot be added to {existing.actor!r} while it is being "
-            "removed. Add it from a timer: `world.after(scope, 0, ...)`."
-        )
-    if existing._holders:
-        check_agreement(type(existing), existing._holders[0], holder, repr(existing.actor))
-
-
-def check_agreement(cls: type[Component], first: Holder, second: Holder, target: str) -> None:
-    ours, theirs = first.declared(cls), second.declared(cls)
-    if differing := [key for key in ours if ours[key] != theirs[key]]:
-        one, other = first.scope.feature.name, second.scope.feature.name
-        values = ", ".join(f"{key} = {ours[key]!r} and {theirs[key]!r}" for key in differing)
-        raise ClashError(
-            f"{one} and {other} both add {cls.__name__} to {target}, with different values: "
-            f"{values}. Make them equal, or enable only one.",
-            holder=one,
-        )
 
 
 def _matches_without(actor: Actor, target: type, leaving: Component) -> bool:

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any, Protocol
 
 from gamefeatures.basics.errors import DataError, NotFoundError, did_you_mean
+from gamefeatures.basics.names import spelling_in
 from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings, patched
 from gamefeatures.basics.scope import Scope
 
@@ -51,6 +52,8 @@ class _Values(dict[str, Any]):
         self.defaults = defaults
 
     def __missing__(self, key: str) -> Any:
+        if (declared := spelling_in(self, key)) != key:
+            return self[declared]
         raise NotFoundError(f'{self.feature} has no setting "{key}".{did_you_mean(key, self)}')
 
 

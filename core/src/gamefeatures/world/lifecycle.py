@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
-from gamefeatures.basics.prototypes import copier, unshared
+from gamefeatures.basics.prototypes import unshared
 from gamefeatures.basics.scope import Scope
 from gamefeatures.world.actor import Actor, Position
-from gamefeatures.world.assembly import check_unused
 from gamefeatures.world.component import (
     CREATED,
     ENDING,
@@ -23,7 +21,14 @@ from gamefeatures.world.component import (
     Component,
     EndReason,
 )
-from gamefeatures.world.templates import ActorTemplate, check_distinct
+from gamefeatures.world.holding import check_unused
+from gamefeatures.world.templates import (
+    ActorTemplate,
+    check_distinct,
+    check_spawnable,
+    dress,
+    from_template,
+)
 
 if TYPE_CHECKING:
     from gamefeatures.world.world import World
@@ -75,7 +80,7 @@ class Lifecycle:
     ) -> A:
         """Construct an actor and attach its components. A `traveller` is used in its place."""
         if template is not None:
-            cls, components = _from_template(template, cls, components)
+            cls, components = from_template(template, cls, components)
         self._check(cls, components)
         actor = cls.__new__(cls) if traveller is None else traveller
         scope._own(actor)
@@ -91,7 +96,7 @@ class Lifecycle:
         try:
             if not constructed:
                 self.construct(actor, template.values if template else {})
-            _dress(actor, template, position)
+            dress(actor, template, position)
             self._kinds.actors[actor.id] = self._kinds[cls].members[actor.id] = actor
             if setup is not None:
                 setup(actor)
@@ -302,38 +307,3 @@ class Lifecycle:
             self._assembly.stop(actor, error, hook, scope)
             return False
         return True
-
-
-def _dress(actor: Actor, template: ActorTemplate | None, position: Sequence[float] | None) -> None:
-    if template is not None:
-        actor.name, actor._own_tags = template.name or actor.name, template.tags
-        position = template.position if position is None else position
-        for tag in template.tags:
-            actor.tags.add(actor.scope, tag)
-    if position is not None:
-        actor._position = tuple(position)
-
-
-def check_spawnable(cls: object) -> None:
-    if not (isinstance(cls, type) and issubclass(cls, Actor)):
-        raise SpawnError(f"{cls!r} is not an Actor class, so it cannot be spawned.")
-    if vars(cls).get("abstract") or inspect.isabstract(cls):
-        raise SpawnError(f"{cls.__name__} is abstract. Spawn one of its subclasses.")
-    if "__deprecated__" in vars(cls):
-        raise SpawnError(f"{cls.__name__} is deprecated: {vars(cls)['__deprecated__']}")
-
-
-def _from_template(
-    template: ActorTemplate, cls: type[A], given: Sequence[Component]
-) -> tuple[type[A], list[Component]]:
-    check_spawnable(template.type)
-    if not (isinstance(cls, type) and issubclass(template.type, cls)):
-        wanted = getattr(cls, "__name__", cls)
-        raise SpawnError(f"The template is of {template.type.__name__}, which is no {wanted}.")
-    replaced = set(map(type, given))
-    copies = []
-    for prototype in template.components:
-        if type(prototype) not in replaced:
-            copies.append(copier(prototype)())
-            copies[-1]._prototype = prototype
-    return template.type, [*copies, *given]

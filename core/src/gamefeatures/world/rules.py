@@ -9,8 +9,8 @@ from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.basics.prototypes import copier, declared_values
 from gamefeatures.basics.scope import ClashError, Scope, callable_name
 from gamefeatures.world.actor import Actor
-from gamefeatures.world.assembly import check_agreement, check_shareable, share
 from gamefeatures.world.component import ENDING, INITIALIZED, Component
+from gamefeatures.world.holding import check_agreement, check_shareable, share
 from gamefeatures.world.population import Population, Target, check_target
 
 if TYPE_CHECKING:

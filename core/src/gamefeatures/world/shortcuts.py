@@ -20,7 +20,7 @@ _new = object.__new__
 
 class Shortcuts:
     def __init__(self, world: Any, kinds: Population, ticks: TickList) -> None:
-        self._world, self._kinds, self._quiet, self._ticks = world, kinds, kinds.quiet, ticks
+        self._world, self._quiet, self._ticks = world, kinds.quiet, ticks
         self._actors = kinds.actors
 
     def spawn(

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import builtins
 import dataclasses
+import inspect
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from gamefeatures.basics.decode import Place, as_table, decode_fields
+from gamefeatures.basics.decode import Place, as_table, decode_fields, respelled
 from gamefeatures.basics.errors import SpawnError
+from gamefeatures.basics.prototypes import copier
 from gamefeatures.basics.tags import Tag
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component
+
+A = TypeVar("A", bound=Actor)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +37,8 @@ class ActorTemplate:
 
     @classmethod
     def _decode(cls, value: object, place: Place) -> ActorTemplate:
-        table = dict(as_table(value, place))
         keys = [each.name for each in dataclasses.fields(cls) if each.name != "values"]
+        table = respelled(as_table(value, place), keys, place)
         own = decode_fields(cls, {key: table.pop(key) for key in keys if key in table}, place)
         position = own.get("position", (0, 0))
         if len(position) < 2 or not all(map(math.isfinite, position)):
@@ -51,3 +55,38 @@ def check_distinct(components: Sequence[Component]) -> None:
     if len(set(classes)) < len(classes):
         twice = max(classes, key=classes.count).__name__
         raise SpawnError(f"{twice} is listed twice. An actor has one component of each class.")
+
+
+def dress(actor: Actor, template: ActorTemplate | None, position: Sequence[float] | None) -> None:
+    if template is not None:
+        actor.name, actor._own_tags = template.name or actor.name, template.tags
+        position = template.position if position is None else position
+        for tag in template.tags:
+            actor.tags.add(actor.scope, tag)
+    if position is not None:
+        actor._position = tuple(position)
+
+
+def check_spawnable(cls: object) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, Actor)):
+        raise SpawnError(f"{cls!r} is not an Actor class, so it cannot be spawned.")
+    if vars(cls).get("abstract") or inspect.isabstract(cls):
+        raise SpawnError(f"{cls.__name__} is abstract. Spawn one of its subclasses.")
+    if "__deprecated__" in vars(cls):
+        raise SpawnError(f"{cls.__name__} is deprecated: {vars(cls)['__deprecated__']}")
+
+
+def from_template(
+    template: ActorTemplate, cls: type[A], given: Sequence[Component]
+) -> tuple[type[A], list[Component]]:
+    check_spawnable(template.type)
+    if not (isinstance(cls, type) and issubclass(template.type, cls)):
+        wanted = getattr(cls, "__name__", cls)
+        raise SpawnError(f"The template is of {template.type.__name__}, which is no {wanted}.")
+    replaced = set(map(type, given))
+    copies = []
+    for prototype in template.components:
+        if type(prototype) not in replaced:
+            copies.append(copier(prototype)())
+            copies[-1]._prototype = prototype
+    return template.type, [*copies, *given]

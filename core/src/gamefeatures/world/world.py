@@ -13,13 +13,14 @@ from gamefeatures.basics.errors import PLUGIN_ERRORS, NotFoundError, SpawnError
 from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import GAME, HOST, LedgerLine, Owner, Scope, callable_name
 from gamefeatures.world.actor import Actor
-from gamefeatures.world.assembly import Assembly, owning_scope
+from gamefeatures.world.assembly import Assembly
 from gamefeatures.world.clock import Clock, Schedule
 from gamefeatures.world.component import Component, EndReason
 from gamefeatures.world.cues import Cue, Cues
 from gamefeatures.world.data import Library, WorldData
 from gamefeatures.world.events import Events
 from gamefeatures.world.faults import Fault, FaultLog
+from gamefeatures.world.holding import owning_scope
 from gamefeatures.world.levels import Levels
 from gamefeatures.world.lifecycle import IfBlocked, Lifecycle
 from gamefeatures.world.population import Population, Target

@@ -1,0 +1,81 @@
+"""Who holds a component on its actor, and when two may share one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from gamefeatures.basics.errors import SpawnError
+from gamefeatures.basics.prototypes import declared_values
+from gamefeatures.basics.scope import ClashError, Failures, LedgerLine, Scope
+from gamefeatures.world.actor import Actor
+from gamefeatures.world.component import NEW, Component, Holder
+
+Release = Callable[[Actor, type[Component], Holder], None]
+
+
+class Addition:
+    """The record of one `actor.add`."""
+
+    def __init__(self, release: Release, actor: Actor, scope: Scope, added: Component) -> None:
+        self.scope = scope
+        self._release = release
+        self._actor = actor
+        self._cls = type(added)
+        self._values = declared_values(added)
+
+    def declared(self, cls: type[Component]) -> dict[str, Any]:
+        return self._values
+
+    def forget(self, actor: Actor) -> None:
+        self.scope._entries.pop(id(self), None)
+
+    def _undo(self, failures: Failures) -> None:
+        self._release(self._actor, self._cls, self)
+
+    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
+        return iter(())  # The actor lists its components.
+
+
+def owning_scope(component: Component) -> Scope:
+    return component._holders[0].scope if component._holders else component.actor._spawner
+
+
+def share(existing: Component, holder: Holder) -> None:
+    if existing._holders:
+        existing._holders += (holder,)
+    elif isinstance(holder, Addition):
+        # The actor's own component outlasts every holder, so there is nothing to undo.
+        holder.forget(existing.actor)
+
+
+def check_unused(component: object) -> None:
+    if not isinstance(component, Component):
+        raise SpawnError(f"Expected an instance of a Component subclass, got {component!r}.")
+    if component._phase != NEW:
+        raise SpawnError(
+            f"This {type(component).__name__} was already added to {component.actor!r}. "
+            "Each actor needs an instance of its own."
+        )
+
+
+def check_shareable(existing: Component, holder: Holder) -> None:
+    if existing._leaving:
+        raise SpawnError(
+            f"{type(existing).__name__} cannot be added to {existing.actor!r} while it is being "
+            "removed. Add it from a timer: `world.after(scope, 0, ...)`."
+        )
+    if existing._holders:
+        check_agreement(type(existing), existing._holders[0], holder, repr(existing.actor))
+
+
+def check_agreement(cls: type[Component], first: Holder, second: Holder, target: str) -> None:
+    ours, theirs = first.declared(cls), second.declared(cls)
+    if differing := [key for key in ours if ours[key] != theirs[key]]:
+        one, other = first.scope.feature.name, second.scope.feature.name
+        values = ", ".join(f"{key} = {ours[key]!r} and {theirs[key]!r}" for key in differing)
+        raise ClashError(
+            f"{one} and {other} both add {cls.__name__} to {target}, with different values: "
+            f"{values}. Make them equal, or enable only one.",
+            holder=one,
+        )
