@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     monkeypatch.setenv("GAMEFEATURES_CACHE", str(tmp_path / "cache"))
 
 
@@ -106,12 +107,36 @@ def add(write, engine, log):
     return add
 
 
+LIMITED = """
+import runpy
+try:
+    import resource
+except ImportError:  # Windows has no such limits.
+    resource = None
+for name, most in {!r}.items() if resource else ():
+    try:
+        resource.setrlimit(getattr(resource, name), (most, most))
+    except ValueError:  # macOS will not cap memory.
+        pass
+runpy.run_module("gamefeatures", run_name="__main__")
+"""
+CAPS = {"RLIMIT_DATA": 2**30, "RLIMIT_CPU": 20}
+
+
 @pytest.fixture
 def cli():
-    """Run the command in a process of its own, and check its exit status."""
+    """Run the command in a process of its own, and check its exit status.
 
-    def cli(*arguments, status=0):
-        command = [sys.executable, "-m", "gamefeatures", *map(str, arguments)]
+    A `capped` one is killed if it takes much memory or time. With `disk`, a write fails once its
+    file has that many bytes, as on a full disk.
+    """
+
+    def cli(*arguments, status=0, capped=False, disk=None):
+        limits = (CAPS if capped else {}) | ({} if disk is None else {"RLIMIT_FSIZE": disk})
+        if disk is not None:
+            pytest.importorskip("resource")
+        start = ["-B", "-c", LIMITED.format(limits)] if limits else ["-m", "gamefeatures"]
+        command = [sys.executable, *start, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
         assert done.returncode == status, done.stdout + done.stderr
         assert "-v" in arguments or "Traceback" not in done.stderr

@@ -363,7 +363,7 @@ def test_preloaded_files_are_read_before_activation(engine, add):
     feature = engine.features["loud"]
     Path(feature.files, "sounds/bang.wav").unlink()
     assert feature.read("sounds/bang.wav") == b"bang"
-    with pytest.raises(GameFeaturesError, match="not a path inside"):
+    with pytest.raises(GameFeaturesError, match="outside the folder"):
         feature.read("../secret")
     with pytest.raises(FeatureError, match=r'no file matches "music/\*"'):
         engine.features.load(add("quiet", 'preload.both = ["music/*"]'))

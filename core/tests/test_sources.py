@@ -210,6 +210,10 @@ class Handler(http.server.SimpleHTTPRequestHandler):
             self.send_header("Content-Length", "1000")
             self.end_headers()
             self.wfile.write(b"PK")
+        elif self.path == "/huge.whl":
+            self.send_response(200)
+            self.send_header("Content-Length", str(2**30 + 1))
+            self.end_headers()
         elif self.path == "/moved.whl":
             self.send_response(302)
             self.send_header("Location", "ftp://127.0.0.1/remote.whl")
@@ -255,3 +259,33 @@ def test_a_failed_download_leaves_nothing_in_the_cache(engine, server, name, mes
         engine.features.register(server.url(name, "0" * 64))
     assert list(Path("cache/wheels").iterdir()) == []
     assert "remote" not in engine.features
+
+
+def test_an_unused_feature_is_read_only_when_it_is_asked_for(install):
+    site = install(distribution("lazy", manifest='tags."Of.Lazy" = "Late."'))
+    with Engine() as engine:
+        engine.open().advance(ticks=1)
+        (site / "lazy/feature.toml").write_text('description = "Read late."')
+        assert engine.features["lazy"].description == "Read late."
+
+
+def test_a_tag_of_a_feature_that_was_not_read_yet_is_known(install, write):
+    install(distribution("lazy", manifest='tags."Of.Lazy" = "Late."'))
+    feature = write("user", files={"effects/a.toml": 'tags = ["Of.Lazy"]'})
+    with Engine() as engine:
+        assert engine.open(enable=[feature]).world.data("user/a").tags == ("Of.Lazy",)
+
+
+@pytest.mark.parametrize("damage", ["[gamefeatures.features]\nno equals", "[x]\na = not a module!"])
+def test_damaged_metadata_hides_no_other_feature(install, damage):
+    damaged = distribution("broken") | {"broken-2.5.dist-info/entry_points.txt": damage}
+    install(distribution("sound") | damaged)
+    with Engine() as engine:
+        assert engine.open(enable=["sound"]).features == ["sound"]
+        with pytest.raises(GameFeaturesError, match=r"broken\.whl"):
+            engine.features.register(zipped("broken.whl", damaged))
+
+
+def test_a_download_that_is_too_large_is_refused_before_it_starts(engine, server):
+    with pytest.raises(GameFeaturesError, match="limit of 1 GiB"):
+        engine.features.register(server.url("huge"))

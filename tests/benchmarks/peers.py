@@ -18,7 +18,7 @@ import pluggy
 from gamefeatures import Actor, Component, Engine
 
 COUNT = 10_000
-TURNS = 15
+TURNS = 60
 DT = 1 / 60
 
 

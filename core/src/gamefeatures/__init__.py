@@ -3,7 +3,7 @@
 The names exported here are the public interface. The modules behind them are private.
 """
 
-from gamefeatures.abilities.ability import Ability, AbilityRefused, Cost
+from gamefeatures.abilities.ability import Ability, AbilityRefused, Cost, Relationship
 from gamefeatures.abilities.active_effects import ActiveEffect
 from gamefeatures.abilities.amounts import AttributeName, ByLevel, Cause, FromAttribute, FromCaller
 from gamefeatures.abilities.attributes import Attribute, AttributeChanged
@@ -131,6 +131,7 @@ __all__ = [
     "PlayerState",
     "Refers",
     "Refusal",
+    "Relationship",
     "Request",
     "Row",
     "Scope",

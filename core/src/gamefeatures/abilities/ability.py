@@ -96,13 +96,13 @@ class Ability(Declarable):
     predicted: bool = False
     """Whether a client also calls `run`, ahead of the server. Else it predicts only the start."""
 
-    _settable = (
+    _settable_ = (
         *("name", "level", "input", "policy", "started_by", "stopped_by", "tags", "grants"),
         *("blocked_by", "requires", "blocks", "cancels", "group", "cost", "custom_costs"),
         *("cooldown", "cooldown_tag", "applies", "commit_on_start", "survives_death"),
         "predicted",
     )
-    _grant: Grant | None = None
+    _grant_: Grant | None = None
 
     def run(self, scope: Scope) -> Awaitable[None] | None:
         """Do it. May be `async`. The ability ends, and `scope` closes, when this returns."""
@@ -116,7 +116,7 @@ class Ability(Declarable):
         subject = getattr(event, "target", getattr(event, "actor", None))
         return not isinstance(subject, Actor) or subject in (
             self.actor,
-            self._granted().system.actor,
+            self._granted_().system.actor,
         )
 
     @property
@@ -127,46 +127,46 @@ class Ability(Declarable):
     @property
     def abilities(self) -> Abilities:
         """The abilities of `actor`, this one among them."""
-        return self._granted().system._front
+        return self._granted_().system._front
 
     @property
     def world(self) -> World:
         """The world of `actor`."""
-        return self._granted().system.actor.world
+        return self._granted_().system.actor.world
 
     @property
     def running(self) -> bool:
         """Whether the ability has started and not yet ended."""
-        return self._grant is not None and self._grant.run is not None
+        return self._grant_ is not None and self._grant_.run is not None
 
     @property
     def trigger(self) -> Any:
         """The event that started this run, or None."""
-        return self._run().trigger
+        return self._run_().trigger
 
     def commit(self) -> Outcome:
         """Pay the costs and start the cooldown, if they allow it. A run pays only once."""
-        return self._granted().commit(self._run())
+        return self._granted_().commit(self._run_())
 
     def apply(
         self, effect: Effect | str, target: Actor | None = None, **amounts: float
     ) -> ActiveEffect | None:
         """Apply an effect, from this actor and at this level. It may outlive the ability."""
-        scope = self._granted().scope.feature.scope
+        scope = self._granted_().scope.feature.scope
         abilities = self.abilities.of(target or self.actor)
         return abilities.apply(scope, effect, source=self.actor, level=self.level, amounts=amounts)
 
     def wait(self, seconds: float) -> Wait[None]:
         """Await game time. Waits that follow each other do not drift."""
-        return self._run().sleep(seconds)
+        return self._run_().sleep(seconds)
 
     def pressed(self, tag: str | None = None) -> Wait[None]:
         """Await the next press of an input tag: by default, the ability's own."""
-        return self._run().next_press(tag)
+        return self._run_().next_press(tag)
 
     def released(self, tag: str | None = None) -> Wait[None]:
         """Await the release of an input tag. Returns at once if that has happened in this run."""
-        return self._run().release(tag)
+        return self._run_().release(tag)
 
     def next_event(self, event_type: type[T], where: Callable[[T], bool] | None = None) -> Wait[T]:
         """Await an event for which `where`, or else `accepts`, is true, and return it."""
@@ -179,7 +179,7 @@ class Ability(Declarable):
 
     def until_tag(self, tag: str, *, present: bool = True) -> Wait[None]:
         """Await the actor having a tag, or not having it. Returns at once if that is so."""
-        system, tag = self._granted().system, check_tag(tag)
+        system, tag = self._granted_().system, check_tag(tag)
 
         def arm(scope: Scope, resume: Callable[[None], None]) -> None:
             def check() -> None:
@@ -193,7 +193,7 @@ class Ability(Declarable):
 
     def next_change(self, attribute: str) -> Wait[AttributeChanged]:
         """Await a change of one of the actor's attributes, and return it."""
-        system = self._granted().system
+        system = self._granted_().system
         return Wait(lambda scope, resume: system.on_change(scope, attribute, resume))
 
     def first(self, *waits: Wait[Any]) -> Wait[tuple[int, Any]]:
@@ -201,10 +201,10 @@ class Ability(Declarable):
         return first_of(waits)
 
     @property
-    def _is_granted(self) -> bool:
-        return self._grant is not None and not self._grant.scope.closed
+    def _is_granted_(self) -> bool:
+        return self._grant_ is not None and not self._grant_.scope.closed
 
-    def _validate(self) -> None:
+    def _validate_(self) -> None:
         for key, choices in (("policy", Policy), ("group", Group)):
             check_choice(key, getattr(self, key), get_args(choices))
         for tags in (
@@ -225,13 +225,13 @@ class Ability(Declarable):
             if isinstance(amount, FromCaller) and amount.default is None:
                 raise DataError(f"`{key}` has no caller to take an amount from.")
 
-    def _granted(self) -> Grant:
-        if self._grant is None:
+    def _granted_(self) -> Grant:
+        if self._grant_ is None:
             raise GameFeaturesError(f"This {type(self).__name__} has not been granted to an actor.")
-        return self._grant
+        return self._grant_
 
-    def _run(self) -> Run:
-        run = self._granted().latest_run
+    def _run_(self) -> Run:
+        run = self._granted_().latest_run
         if run is None:
             raise GameFeaturesError(f"{type(self).__name__} can only do this inside its `run`.")
         return run

@@ -230,7 +230,7 @@ class ActiveEffect:
                     self._ask_functions_again(application)
                     self._execute([application])
                 except PLUGIN_ERRORS as error:
-                    self._system.actor._fault(error, application.scope, f"effect {self._name}")
+                    self._system.actor._fault_(error, application.scope, f"effect {self._name}")
                     self.remove()
 
     def _ask_functions_again(self, application: Application) -> None:

@@ -55,6 +55,7 @@ class ByLevel(msgspec.Struct, frozen=True):
     by_level: Annotated[tuple[Finite, ...], msgspec.Meta(min_length=1)]
 
     def at(self, level: int) -> float:
+        """Return the amount at a level."""
         return self.by_level[min(max(level, 1), len(self.by_level)) - 1]
 
 
@@ -92,7 +93,7 @@ def evaluate(amount: Amount, cause: Cause) -> float:
             value = amount.at(cause.level)
         case FromAttribute():
             actor = cause.target if amount.of == "target" else cause.source
-            abilities = actor and actor._abilities
+            abilities = actor and actor._abilities_
             value = amount.scale * (abilities.value(amount.attribute, 0.0) if abilities else 0.0)
         case FromCaller():
             given = cause.amounts.get(amount.from_caller, amount.default)

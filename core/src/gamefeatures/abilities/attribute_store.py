@@ -106,7 +106,7 @@ class AttributeStore:
         self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
     ) -> None:
         actor = self._system.actor
-        listeners = self._listeners.setdefault(name.casefold(), Listeners(actor._fault))
+        listeners = self._listeners.setdefault(name.casefold(), Listeners(actor._fault_))
         listeners.add(scope, listener, name, actor.scope)
 
     def refresh(self, cause: Cause | None = None) -> None:

@@ -73,7 +73,7 @@ class EffectStore:
                 "it and another effect keep switching each other by `active_if`"
             )
             scope = culprit._applications[0].scope
-            self._system.actor._fault(error, scope, f"effect {culprit._name}")
+            self._system.actor._fault_(error, scope, f"effect {culprit._name}")
             culprit.remove()
 
     def _admits(self, new: ActiveEffect) -> bool:

@@ -77,7 +77,7 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
             if getattr(self, key):
                 raise DataError(f"`{key}` needs a `duration`. Write `inf` for no end.")
         for ability in self.abilities:
-            ability._validate()
+            ability._validate_()
         for tags in (self.tags, self.grants, self.immune_to, self.removes, self.cues):
             for tag in as_tags(tags):
                 check_tag(tag)

@@ -45,7 +45,7 @@ class Grant:
         ability, world = self.ability, self.system.actor.world
 
         def start(event: object) -> None:
-            if ability.accepts(event) and not ability.actor._is_puppet:
+            if ability.accepts(event) and not ability.actor._is_puppet_:
                 self.start(trigger=event)
 
         def stop(event: object) -> None:
@@ -108,7 +108,7 @@ class Grant:
             return self._price.check()
         except PLUGIN_ERRORS as error:
             self.faulted = True
-            self.ability.actor._fault(error, self.scope, f"the cost of {self.name}")
+            self.ability.actor._fault_(error, self.scope, f"the cost of {self.name}")
             return Outcome(Refusal.FAULTED)
 
     def _check_company(self) -> Outcome:
@@ -146,7 +146,7 @@ class Grant:
 def _check(ability: Ability) -> None:
     if not isinstance(ability, Ability):
         raise GameFeaturesError(f"Expected an instance of an Ability subclass, got {ability!r}.")
-    if ability._is_granted:
+    if ability._is_granted_:
         name = type(ability).__name__
         raise GameFeaturesError(f"This {name} is already granted. Each grant needs its own.")
-    ability._validate()
+    ability._validate_()

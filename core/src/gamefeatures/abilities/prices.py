@@ -60,7 +60,7 @@ class Price:
         for cost in ability.custom_costs:
             cost.pay(ability)
         for effect in ability.applies:
-            if not (grant.scope.closed or system.actor._is_puppet):
+            if not (grant.scope.closed or system.actor._is_puppet_):
                 system._front._effects.apply(grant.scope, effect, cause)
 
     def _spendable(self, name: str) -> float:

@@ -44,7 +44,7 @@ class Run:
     def start(self) -> None:
         self.grant_tags()
         ability = self._grant.ability
-        if self._life.closed or (not ability.predicted and ability.actor._is_puppet):
+        if self._life.closed or (not ability.predicted and ability.actor._is_puppet_):
             return  # On a client, it lasts until the server says that it is over.
         try:
             body = self._call(ability.run, self._scope)
@@ -157,7 +157,7 @@ class Run:
             else:
                 self._step(value)
 
-        awaited.arm(waiting, resume)
+        awaited._arm(waiting, resume)
 
     def _abandon_body(self) -> None:
         # A body that cancelled itself is still executing. `_step` closes it at its next wait.

@@ -36,7 +36,7 @@ class Abilities:
         self._attributes = AttributeStore(self)
         self._effects = EffectStore(self)
         self._relationships: tuple[Relationship, ...] = ()
-        self._tag_listeners = Listeners(actor._fault)
+        self._tag_listeners = Listeners(actor._fault_)
         actor.tags._observer = self._tags_changed
         self._needs_pawn = False
         # While a player has a pawn, the state's system and the pawn's point at each other.
@@ -47,16 +47,16 @@ class Abilities:
     @classmethod
     def of(cls, actor: Actor) -> Abilities:
         """Return the abilities of any actor. For a pawn this is `pawn.abilities`."""
-        if actor._abilities is None:
-            actor._abilities = cls(actor)
-        system: Abilities = actor._abilities
+        if actor._abilities_ is None:
+            actor._abilities_ = cls(actor)
+        system: Abilities = actor._abilities_
         return system
 
     def grant(
         self, scope: Scope, ability: A, *, input: str | None = None, level: int | None = None
     ) -> A:
         """Give an ability until `scope` or the actor ends, which also cancels it. Returns it."""
-        if isinstance(ability, Ability) and not ability._is_granted:
+        if isinstance(ability, Ability) and not ability._is_granted_:
             ability.input = ability.input if input is None else input
             ability.level = ability.level if level is None else level
         self._give(scope, ability)
@@ -118,7 +118,7 @@ class Abilities:
 
     def set_base(self, name: str, value: float) -> None:
         """Set an attribute's base, within its limits."""
-        if not self.actor._is_puppet:
+        if not self.actor._is_puppet_:
             self.value(name)
             self._attributes.change_bases({name.casefold(): [Term("override", value)]}, None)
 
@@ -142,7 +142,7 @@ class Abilities:
         A lasting one ends early with `scope` or the actor. Changes to a base are history, and stay.
         On a client, a replicated actor gets none: their results come from the server.
         """
-        if self.actor._is_puppet:
+        if self.actor._is_puppet_:
             return None
         cause = Cause(lambda: self._front.actor, source, level, dict(amounts or {}))
         with self.actor.world._occupied():
@@ -184,7 +184,7 @@ class Abilities:
         grant.scope, grant.cooldown_scope = scope.child(until=self.actor.scope), cooldown_scope
         what = f"{grant.name} on {type(self.actor).__name__}"
         grant.scope._record("ability", what, lambda: self._grants.pop(id(grant)))
-        self._grants[id(grant)] = ability._grant = grant
+        self._grants[id(grant)] = ability._grant_ = grant
         grant.listen_for_events()
         if ability.policy == "on_spawn":
             self._front._start_when_in_play([grant])
@@ -240,15 +240,15 @@ class Abilities:
             run.end()
 
     def _start_when_in_play(self, grants: list[Grant]) -> None:
-        if self.actor._is_puppet:
+        if self.actor._is_puppet_:
             return
-        if self.actor._phase >= PLAYING and not self._awaiting_play:
+        if self.actor._phase_ >= PLAYING and not self._awaiting_play:
             for grant in grants:
                 if grant.ability.policy == "on_spawn" and self._embodied:
                     grant.start()
         elif not self._awaiting_play:
             self._awaiting_play = True
-            self.actor._once_playing = (*self.actor._once_playing, self._enter_play)
+            self.actor._once_playing_ = (*self.actor._once_playing_, self._enter_play)
 
     def _enter_play(self) -> None:
         self._awaiting_play = False

@@ -11,10 +11,11 @@ T = TypeVar("T")
 
 
 class Wait(Generic[T]):
-    """Something to await. `arm(scope, resume)` sets it up under a scope that ends with the wait."""
+    """Something that an ability can await, or pass to `first`."""
 
     def __init__(self, arm: Callable[[Scope, Callable[[T], None]], None]) -> None:
-        self.arm = arm
+        self._arm = arm
+        """Sets it up, under a scope that ends with the wait."""
 
     def __await__(self) -> Generator[Self, T, T]:
         return (yield self)
@@ -27,6 +28,6 @@ def first_of(waits: Sequence[Wait[Any]]) -> Wait[tuple[int, Any]]:
     def arm(scope: Scope, resume: Callable[[tuple[int, Any]], None]) -> None:
         for index, wait in enumerate(waits):
             if not scope.closed:  # It closes as soon as one of them is over.
-                wait.arm(scope, partial(lambda at, value: resume((at, value)), index))
+                wait._arm(scope, partial(lambda at, value: resume((at, value)), index))
 
     return Wait(arm)

@@ -143,7 +143,7 @@ def fill(cls: type[T], table: dict[str, Any], place: Place) -> T:
         for option in values.keys() - keys:
             setattr(instance, option, values[option])
         if isinstance(instance, Declarable):
-            instance._validate()
+            instance._validate_()
     except PLUGIN_ERRORS as error:
         raise place.error(describe(error)) from error
     return instance
@@ -161,7 +161,7 @@ def decode_fields(
     `also` lists keys that the caller has taken out, and `known` the fields that it has values for.
     """
     keys = constructor_keys(cls)
-    allowed = [*keys, *getattr(cls, "_settable", ())]
+    allowed = [*keys, *getattr(cls, "_settable_", ())]
     table = respelled(table, allowed, place)
     for key in table:
         if key not in allowed:

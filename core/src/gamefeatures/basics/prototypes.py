@@ -12,12 +12,16 @@ _ATOMS = (bool, int, float, str, bytes, type, FunctionType, Enum, type(None))
 
 
 class Declarable:
-    """The base of classes that a data file names with `type`, beside values for their fields."""
+    """The base of classes that a data file names with `type`, beside values for their fields.
 
-    _settable: ClassVar[tuple[str, ...]] = ()
+    Private names here and in Actor have an underscore at each end, as Enum's do, so that they never
+    meet a subclass's own.
+    """
+
+    _settable_: ClassVar[tuple[str, ...]] = ()
     """Class attributes that a data file may also set, for one instance."""
 
-    def _validate(self) -> None:
+    def _validate_(self) -> None:
         """Raise if the options do not make sense."""
 
 
@@ -45,7 +49,7 @@ def copier(prototype: D) -> Callable[[], D]:
     options = {
         name: value
         for name, value in vars(prototype).items()
-        if name in cls._settable and name not in values
+        if name in cls._settable_ and name not in values
     }
     if not options and all(map(_is_immutable, values.values())):
         return partial(cls, **values)

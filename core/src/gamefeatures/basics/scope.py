@@ -45,9 +45,9 @@ class LedgerLine(NamedTuple):
 class Entry(Protocol):
     """What a scope owns."""
 
-    def _undo(self, failures: Failures) -> None: ...
+    def _undo_(self, failures: Failures) -> None: ...
 
-    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]: ...
+    def _ledger_(self, holder: Scope) -> Iterator[LedgerLine]: ...
 
 
 class Owner:
@@ -108,7 +108,7 @@ class Scope:
     def close(self) -> None:
         """Undo everything. If steps raise, the rest still run and one UndoError follows."""
         failures: Failures = []
-        self._undo(failures)
+        self._undo_(failures)
         raise_failures(failures)
 
     def __enter__(self) -> Self:
@@ -143,7 +143,7 @@ class Scope:
             "What must outlive its maker belongs under `scope.feature.scope`."
         )
 
-    def _undo(self, failures: Failures) -> None:
+    def _undo_(self, failures: Failures) -> None:
         if self.closed:
             return
         self.closed = True
@@ -152,14 +152,14 @@ class Scope:
         entries = self._entries
         while entries:
             try:
-                entries.popitem()[1]._undo(failures)
+                entries.popitem()[1]._undo_(failures)
             except BaseException as error:
                 failures.append((self.feature, error))
 
-    def _ledger(self, holder: Scope | None = None) -> Iterator[LedgerLine]:
+    def _ledger_(self, holder: Scope | None = None) -> Iterator[LedgerLine]:
         if holder is None or holder is self._parent:
             for entry in self._entries.values():
-                yield from entry._ledger(self)
+                yield from entry._ledger_(self)
 
     def _hand_to(self, heir: Owner) -> None:
         """Pass this scope and its children to a feature that outlasts the one that made them."""
@@ -189,13 +189,13 @@ class Step:
         undo, self.undo = self.undo, _nothing
         undo()
 
-    def _undo(self, failures: Failures) -> None:
+    def _undo_(self, failures: Failures) -> None:
         try:
             self.end()
         except BaseException as error:
             failures.append((self.scope.feature, error))
 
-    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
+    def _ledger_(self, holder: Scope) -> Iterator[LedgerLine]:
         if holder is self.scope:
             yield LedgerLine(holder.feature.name, self.kind, self.what)
 

@@ -97,7 +97,7 @@ class Bearer(Protocol):
     @property
     def scope(self) -> Scope: ...
 
-    def _fault(self, error: BaseException, scope: Scope, doing: str) -> None: ...
+    def _fault_(self, error: BaseException, scope: Scope, doing: str) -> None: ...
 
 
 class Tags:
@@ -142,7 +142,7 @@ class Tags:
     def on_change(self, scope: Scope, tag: str, listener: Callable[[bool], object]) -> None:
         """Call `listener(True)` when `has(tag)` becomes true, and `listener(False)` when false."""
         key = tag_key(tag)
-        listeners = self._listeners.setdefault(key, Listeners(self._bearer._fault))
+        listeners = self._listeners.setdefault(key, Listeners(self._bearer._fault_))
         listeners.add(scope, self._on_edge(key, listener), check_tag(tag), self._bearer.scope)
 
     def __contains__(self, tag: str) -> bool:

@@ -17,10 +17,10 @@ class Lease(Scope, Request):
         Request.__init__(self, dispatcher)
         self._release = release
 
-    def _undo(self, failures: Failures) -> None:
+    def _undo_(self, failures: Failures) -> None:
         if self.closed:
             return
-        super()._undo(failures)
+        super()._undo_(failures)
         self._cancel()
 
         def release() -> None:

@@ -78,7 +78,7 @@ class Loader:
     def unload(self, feature: Feature, failures: Failures) -> None:
         if feature._while_loaded is not None:
             scope, feature._while_loaded = feature._while_loaded, None
-            scope._undo(failures)
+            scope._undo_(failures)
             feature._preloaded = {}
             feature._tables.clear()
             feature._update(FeatureState.REGISTERED)
@@ -158,8 +158,8 @@ class Loader:
             unit.load(actions, while_registered, while_loaded)
         except BaseException as error:
             failures: Failures = []
-            while_loaded._undo(failures)
-            while_registered._undo(failures)
+            while_loaded._undo_(failures)
+            while_registered._undo_(failures)
             raise_interrupt(failures)
             if failures and isinstance(error, GameFeaturesError):
                 raise FeatureError(f"{error}\n{UndoError(failures)}") from error.__cause__

@@ -91,7 +91,7 @@ class SchemaMaker:
 
     def _record(self, cls: type, overrides: dict[str, Any]) -> Schema:
         keys, properties = constructor_keys(cls), {}
-        for key in (*keys, *getattr(cls, "_settable", ()), *overrides):
+        for key in (*keys, *getattr(cls, "_settable_", ()), *overrides):
             try:
                 properties[key] = self._of(overrides.get(key) or annotation_of(cls, key))
             except NameError:

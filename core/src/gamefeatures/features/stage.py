@@ -160,12 +160,12 @@ class Stage:
             scope = self.active[unit]
             if self._departures:
                 self._departures.call_off(scope.feature)
-            scope._undo(failures)
+            scope._undo_(failures)
             del self.active[unit]
             if was_in:
                 unit._update(stages=-1)
         else:
-            self.extras.pop(unit)._undo(failures)
+            self.extras.pop(unit)._undo_(failures)
         if self.world is not None:
             self.world._faults.blame_undo(failures)
         return failures

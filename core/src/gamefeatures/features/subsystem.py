@@ -127,7 +127,7 @@ class FeatureSubsystem:
             self._dispatcher.submit(lease, self._activate(url, world, lease, yields), wait)
             self._raise_if_strict()
         except BaseException:
-            lease._undo([])
+            lease._undo_([])
             raise
         return lease
 
@@ -258,7 +258,7 @@ class FeatureSubsystem:
     def _unregister(self, feature: Feature, failures: Failures) -> None:
         scope, feature._while_registered = feature._while_registered, None
         if scope is not None:
-            scope._undo(failures)
+            scope._undo_(failures)
         self._catalog.unregister(feature)
 
     def _close(self) -> None:

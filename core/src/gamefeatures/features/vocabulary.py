@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
 from gamefeatures.basics.names import spelling_in
-from gamefeatures.basics.tags import check_tag, lineage
+from gamefeatures.basics.tags import check_tag, lineage, tag_key
 from gamefeatures.features.catalog import Catalog
 
 _MOST_REDIRECTS = 100
@@ -88,8 +88,8 @@ class Names:
         while new := declared.redirect(trail[-1]):
             if len(trail) > _MOST_REDIRECTS:
                 raise DataError(f"The redirects of {' -> '.join(trail[:4])} never end.")
-            trail.append(check_tag(new))
-        if (key := spelling_in(declared.tags, trail[-1].casefold())) not in declared.tags:
+            trail.append(new)
+        if (key := spelling_in(declared.tags, tag_key(trail[-1]))) not in declared.tags:
             if self._catalog.read_all():
                 return self.tag(tag)
             via = f', to which "{tag}" redirects' if len(trail) > 1 else ""

@@ -11,7 +11,7 @@ class LoadCallbacks:
     """Each runs once, unless its scope has closed by then."""
 
     def __init__(self, fault: Report) -> None:
-        self._fault = fault
+        self._fault_ = fault
         self._waiting: dict[Step, tuple[int, Callable[[], object]]] = {}
 
     def add(self, scope: Scope, call: Callable[[], object], priority: int, at_once: bool) -> None:
@@ -37,4 +37,4 @@ class LoadCallbacks:
             try:
                 call()
             except PLUGIN_ERRORS as error:
-                self._fault(error, step.scope, step.what)
+                self._fault_(error, step.scope, step.what)

@@ -56,7 +56,7 @@ class Engine:
         self.strict = strict
         self.dedicated = dedicated
         self.tick_rate = tick_rate
-        self.features = FeatureSubsystem(
+        self.features: FeatureSubsystem = FeatureSubsystem(
             BUILTINS,
             hooks,
             dedicated=dedicated,

@@ -17,6 +17,8 @@ from gamefeatures.game.plan import Plan
 
 @dataclass(frozen=True)
 class ChosenFeature:
+    """A feature that the game would have, and why."""
+
     name: str
     version: str
     reason: str
@@ -24,18 +26,24 @@ class ChosenFeature:
 
 @dataclass(frozen=True)
 class DisabledFeature:
+    """A feature that is switched off, and the file that does so."""
+
     name: str
     by: str
 
 
 @dataclass(frozen=True)
 class Opinion:
+    """A value that one file gives a key."""
+
     value: Any
     set_by: str
 
 
 @dataclass(frozen=True)
 class ChosenValue:
+    """A setting or a patched value, with the file that had the last word."""
+
     id: str
     """A data file's full id, or `feature/settings`."""
     key: str

@@ -18,7 +18,8 @@ class Remote(Protocol):
     """A server that has let us in: what the hook `gamefeatures_join` leads to."""
 
     @property
-    def setup(self) -> Setup: ...
+    def setup(self) -> Setup:
+        """What the server's game is made of now."""
 
     def arrive(self) -> None:
         """Say that the world is built, and wait for news of it. May run off the game thread."""
@@ -26,7 +27,8 @@ class Remote(Protocol):
     def start(self, game: Game) -> None:
         """Keep the game's world like the server's, from now on."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Leave the server."""
 
 
 def dial(engine: Engine, url: GameUrl) -> Job[Remote]:

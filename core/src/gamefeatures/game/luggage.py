@@ -22,13 +22,13 @@ class Luggage:
         self._players = [
             (player, player.pawn if player.pawn and player.pawn.kept else None)
             for player in roster.players
-            if player._spawner.feature.name in (GAME, HOST) or player.kept
+            if player._spawner_.feature.name in (GAME, HOST) or player.kept
             # After hard travel, clients join again by themselves.
             if seamless or (player.local and to_authority)
         ]
         with_players = {id(pawn) for _, pawn in self._players}
         self._actors = [
-            (actor, [each for each in actor.components if not each._holders])
+            (actor, [each for each in actor.components if not each._holders_])
             for actor in (world.actors() if seamless else ())
             if actor.kept
             and id(actor) not in with_players
@@ -47,11 +47,11 @@ class Luggage:
             return
         arrivals: list[Actor] = []
         for actor, components in self._actors:
-            template = ActorTemplate(type=type(actor), tags=actor._own_tags)
+            template = ActorTemplate(type=type(actor), tags=actor._own_tags_)
             for component in components:
-                component._renew()
+                component._renew_()
             world._lifecycle.create(scope, Actor, components, template, traveller=actor)
-            actor._keep(actor.scope)
+            actor._keep_(actor.scope)
             arrivals.append(actor)
         world._lifecycle.start(arrivals)
         for player, pawn in self._players:

@@ -87,7 +87,7 @@ class Mirror:
 
     def keep(self, actor: Actor, kept: bool) -> None:
         """Say whether seamless travel takes an actor along."""
-        actor._keepers = int(kept)
+        actor._keepers_ = int(kept)
 
     def play(self, cue: Cue) -> None:
         """Play a cue that the authority played."""
@@ -108,7 +108,7 @@ class Mirror:
                 self._hold(overlay.tags[key], actor, key[0], key[2])
         for key in [each for each in overlay.tags if each not in wanted]:
             overlay.tags.pop(key).close()
-        if portrait.attributes or actor._abilities is not None:
+        if portrait.attributes or actor._abilities_ is not None:
             Abilities.of(actor)._attributes.mirror(dict(portrait.attributes))
         before, overlay.cues = overlay.cues, portrait.cues
         self._cue(actor, "ended", [tag for tag in before if tag not in portrait.cues])

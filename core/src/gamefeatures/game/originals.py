@@ -41,13 +41,13 @@ _BLANK = Portrait()
 
 def origin_of(actor: Actor) -> Origin:
     """Return where an actor came from."""
-    return Origin(actor._spawner.feature.name, actor.level, actor._place, actor._pawn_data)
+    return Origin(actor._spawner_.feature.name, actor.level, actor._place_, actor._pawn_data_)
 
 
 def portrait_of(actor: Actor) -> Portrait:
     """Return an actor's own part of that: a pawn's leaves out what is its player's state's."""
-    tags = tuple(chain.from_iterable(actor._tags._exact.values())) if actor._tags else ()
-    if (system := actor._abilities) is None:
+    tags = tuple(chain.from_iterable(actor._tags_._exact.values())) if actor._tags_ else ()
+    if (system := actor._abilities_) is None:
         return Portrait(tags) if tags else _BLANK
     store, effects = system._attributes, system._effects.active
     attributes = tuple([(key, store.values[key]) for key in store.entries])

@@ -95,7 +95,7 @@ class PlacedObjects:
             life, placed.bound = placed.life, True
             life._hand_to(home.feature)
             for actor in life._entries.values():
-                if isinstance(actor, Actor) and actor._scope is not None:
-                    actor._scope._hand_to(home.feature)
+                if isinstance(actor, Actor) and actor._scope_ is not None:
+                    actor._scope_._hand_to(home.feature)
             home._own(life)
             life._partner = home

@@ -148,7 +148,7 @@ class _Reload:
             self._loader.unload(feature, failures)
             scope, feature._while_registered = feature._while_registered, None
             if scope is not None:
-                scope._undo(failures)
+                scope._undo_(failures)
         for director in self._estates if failures else ():
             director.world._faults.blame_undo(failures)
         if failures and not self._estates:

@@ -10,7 +10,7 @@ from gamefeatures.basics.scope import Scope, Step, callable_name
 
 class Reports:
     def __init__(self, fault: Report) -> None:
-        self._fault = fault
+        self._fault_ = fault
         self._makers: dict[Step, Callable[[], Mapping[str, Any]]] = {}
 
     def add(self, scope: Scope, make: Callable[[], Mapping[str, Any]]) -> None:
@@ -24,5 +24,5 @@ class Reports:
                 reports.setdefault(step.scope.feature.name, {}).update(make())
             except PLUGIN_ERRORS as error:
                 step.end()
-                self._fault(error, step.scope, f"report {step.what}")
+                self._fault_(error, step.scope, f"report {step.what}")
         return reports

@@ -18,6 +18,8 @@ SETUP = Place("the game that is followed")
 
 
 class Stamp(msgspec.Struct, frozen=True):
+    """What must be equal for two machines to have the same feature."""
+
     name: str
     version: str
     fingerprint: str

@@ -21,7 +21,7 @@ def state_hash(world: World) -> str:
         tags = sorted((tag, actor.tags.count(tag)) for tag in map(str.casefold, actor.tags))
         components = sorted(_fields(component, places) for component in actor.components)
         state = (actor.name, _plain(actor.position, places), tags, _fields(actor, places))
-        abilities = actor._abilities
+        abilities = actor._abilities_
         attributes = (
             [*abilities.attributes.items(), *sorted(abilities._bases().items())]
             if abilities

@@ -80,6 +80,7 @@ class Pin:
 
 
 Element = str | Text | Bar | Image | Button | Row | Column | Pin
+"""What a widget's `view` may return."""
 
 
 def as_text(element: Element) -> str:

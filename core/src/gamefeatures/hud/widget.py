@@ -26,7 +26,7 @@ class Widget(Declarable):
     priority: int = 0
     """In a slot, a higher priority comes first."""
 
-    _settable = ("slot", "priority")
+    _settable_ = ("slot", "priority")
 
     def view(self) -> Element:
         """Return what to show now. It must not change the game: it may be called at any rate."""

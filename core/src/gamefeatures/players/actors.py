@@ -29,7 +29,7 @@ class Pawn(Actor):
         return Abilities.of(self)
 
     @property
-    def _is_local_players(self) -> bool:
+    def _is_local_players_(self) -> bool:
         return self.controller is not None and self.controller.local
 
 
@@ -41,7 +41,7 @@ class PlayerState(Actor):
     """What everyone may know of a player, and what outlasts the player's pawns."""
 
     replicated = True
-    _made_by = "`game.add_player`"
+    _made_by_ = "`game.add_player`"
     player: Controller
     pawn_data: str | None = None
     """The id of pawn data that this player's next pawn gets, instead of the experience's."""
@@ -52,7 +52,7 @@ class PlayerState(Actor):
         return Abilities.of(self)
 
     @property
-    def _is_local_players(self) -> bool:
+    def _is_local_players_(self) -> bool:
         return self.player.local
 
 
@@ -63,19 +63,19 @@ class Controller(Actor):
     """
 
     replicated = True
-    _made_by = "`game.add_player`"
+    _made_by_ = "`game.add_player`"
     state: PlayerState
     bot: bool = False
     local: bool = True
     """False for a player who plays on another machine, and so has no HUD or keys on this one."""
-    _pawn: Pawn | None = None
-    _possession: Scope | None = None
-    _input_hearers: Listeners | None = None
+    _pawn_: Pawn | None = None
+    _possession_: Scope | None = None
+    _input_hearers_: Listeners | None = None
 
     @property
     def pawn(self) -> Pawn | None:
         """The possessed pawn, if there is one."""
-        return self._pawn
+        return self._pawn_
 
     @cached_property
     def hud(self) -> Hud:
@@ -84,28 +84,28 @@ class Controller(Actor):
 
     def press(self, tag: str) -> None:
         """Hold an input tag down. The next tick handles it."""
-        self._input.press(tag)
+        self._input_.press(tag)
 
     def release(self, tag: str) -> None:
         """Let go of an input tag."""
-        self._input.release(tag)
+        self._input_.release(tag)
 
     def holds(self, tag: str) -> bool:
         """Return whether an input tag is down."""
-        return tag.casefold() in self._input.held
+        return tag.casefold() in self._input_.held
 
     def set_axis(self, tag: str, value: float | Sequence[float]) -> None:
         """Set an axis, such as movement or aim. It keeps its value until it is set again."""
-        self._input.set_axis(tag, value)
+        self._input_.set_axis(tag, value)
 
     def axis(self, tag: str) -> Axis:
         """Return an axis as `(x, y)`. It reads zero while input is blocked."""
-        return self._input.axis(tag)
+        return self._input_.axis(tag)
 
     @property
     def viewpoint(self) -> Actor | None:
         """The actor that the player looks from: the pawn, unless `view_from` names another."""
-        return self._viewpoints[-1] if self._viewpoints else self._pawn
+        return self._viewpoints_[-1] if self._viewpoints_ else self._pawn_
 
     @property
     def camera(self) -> Position | None:
@@ -116,79 +116,79 @@ class Controller(Actor):
     def view_from(self, scope: Scope, actor: Actor) -> None:
         """Put the camera on an actor, until `scope` or the actor ends. The newest call wins."""
         view = scope.child(until=actor.scope).child(until=self.scope)
-        view._record("camera", type(actor).__name__, lambda: self._viewpoints.remove(actor))
-        self._viewpoints.append(actor)
+        view._record("camera", type(actor).__name__, lambda: self._viewpoints_.remove(actor))
+        self._viewpoints_.append(actor)
 
     def before_input(self, scope: Scope, call: Callable[[], object]) -> None:
         """Call in each tick, just before input is handled: the place to press and release."""
-        self._input_sources.add(scope, call, "input", self.scope)
+        self._input_sources_.add(scope, call, "input", self.scope)
 
     def on_input(self, scope: Scope, listener: Callable[[PlayerInput], object]) -> None:
         """Hear each tick's input just before it is handled, to send it or to record it."""
-        if self._input_hearers is None:
-            self._input_hearers = Listeners(self._fault)
-        self._input_hearers.add(scope, listener, "input", self.scope)
+        if self._input_hearers_ is None:
+            self._input_hearers_ = Listeners(self._fault_)
+        self._input_hearers_.add(scope, listener, "input", self.scope)
 
     def feed(self, given: PlayerInput) -> None:
         """Give the next tick the input that `on_input` heard elsewhere. What it lacks is let go."""
-        self._input.feed(given)
+        self._input_.feed(given)
 
     def possess(self, pawn: Pawn | None) -> None:
         """Take control of a pawn, from whoever has it; or, with None, let go of this one."""
-        if pawn is self._pawn:
+        if pawn is self._pawn_:
             return
         if pawn is not None and not (
             isinstance(pawn, Pawn) and pawn.alive and self.alive and pawn.world is self.world
         ):
             raise GameFeaturesError(f"{self!r} cannot possess {pawn!r}: no live pawn of its world.")
-        while self._possession is not None:
-            if self._possession.closed:
-                self._let_go()
+        while self._possession_ is not None:
+            if self._possession_.closed:
+                self._let_go_()
             else:
-                self.world._faults.close(self._possession, self)
+                self.world._faults.close(self._possession_, self)
         if pawn is None or not pawn.alive:
             return
         if pawn.controller is not None:
             pawn.controller.possess(None)
-        self._possession = self.scope.child(until=pawn.scope)
-        self._possession._record("possession", type(pawn).__name__, self._let_go)
-        self._pawn, pawn.controller = pawn, self
+        self._possession_ = self.scope.child(until=pawn.scope)
+        self._possession_._record("possession", type(pawn).__name__, self._let_go_)
+        self._pawn_, pawn.controller = pawn, self
         self.state.abilities._link(pawn.abilities)
 
     @property
-    def _is_local_players(self) -> bool:
+    def _is_local_players_(self) -> bool:
         return self.local
 
     @cached_property
-    def _viewpoints(self) -> list[Actor]:
+    def _viewpoints_(self) -> list[Actor]:
         return []
 
     @cached_property
-    def _input(self) -> InputState:
+    def _input_(self) -> InputState:
         return InputState()
 
     @cached_property
-    def _input_sources(self) -> Listeners:
-        return Listeners(self._fault)
+    def _input_sources_(self) -> Listeners:
+        return Listeners(self._fault_)
 
-    def _let_go(self) -> None:
+    def _let_go_(self) -> None:
         # Abilities are cancelled while they still have their pawn. One may possess another.
-        pawn, abilities = self._pawn, self.state.abilities
+        pawn, abilities = self._pawn_, self.state.abilities
         abilities._stop_for_death()
-        if pawn is not None and pawn is self._pawn:
-            self._pawn = self._possession = pawn.controller = None
+        if pawn is not None and pawn is self._pawn_:
+            self._pawn_ = self._possession_ = pawn.controller = None
             abilities._link(None)
 
-    def _read_input(self) -> None:
-        self._input_sources.tell()
-        if self._input_hearers:
-            self._input_hearers.tell(self._input.peek())
+    def _read_input_(self) -> None:
+        self._input_sources_.tell()
+        if self._input_hearers_:
+            self._input_hearers_.tell(self._input_.peek())
         abilities = self.state.abilities
         if self.hud.focus is not None:
-            self.hud._send(self._input.block())
+            self.hud._send(self._input_.block())
         elif abilities._has_tag(BLOCKED) or self.tags.has(BLOCKED):
-            self._input.block()
-        elif frame := self._input.take():
+            self._input_.block()
+        elif frame := self._input_.take():
             abilities._handle(frame)
 
 
@@ -196,13 +196,13 @@ class GameState(Actor):
     """What everyone may know of the game, such as the score."""
 
     replicated = True
-    _made_by = "the game"
+    _made_by_ = "the game"
 
 
 class GameMode(Actor):
     """The rules of the game. It exists only where the world has authority."""
 
-    _made_by = "the game"
+    _made_by_ = "the game"
 
     def choose_start(self, player: Controller, starts: list[PlayerStart]) -> PlayerStart:
         """Pick a new pawn's start: by default, the first with the fewest pawns on it."""

@@ -98,7 +98,7 @@ class Roster:
         player.state, state.player, player.bot = state, player, bot
         player.local = local
         state.abilities._needs_pawn = True
-        self._world._input_readers.add(player.scope, player._read_input, "input")
+        self._world._input_readers.add(player.scope, player._read_input_, "input")
         player.scope._record("player", name, lambda: self._seats.pop(id(player)))
         seat = self._seats[id(player)] = _Seat(player, stay, kept_pawn=kept_pawn)
         lifecycle.start([state, player])
@@ -117,7 +117,9 @@ class Roster:
                     try:
                         recast(actor, cls, author, construct=construct)
                     except PLUGIN_ERRORS as error:
-                        actor._fault(error, author or self._world._root, f"making a {cls.__name__}")
+                        actor._fault_(
+                            error, author or self._world._root, f"making a {cls.__name__}"
+                        )
 
     def spawn_due_pawns(self) -> None:
         self._spawning = self._world.authority
@@ -176,7 +178,7 @@ class Roster:
         cls, author = self.cast.part(role)
 
         def set_up(actor: Actor) -> None:
-            actor.name, actor._author = name, self._scope_of(author)
+            actor.name, actor._author_ = name, self._scope_of(author)
             actor.scope._record("seat", name, stay.close)
 
         return self._world._lifecycle.create(stay, cls, setup=set_up, traveller=traveller)
@@ -240,13 +242,13 @@ class Roster:
 
         def set_up(pawn: Pawn) -> None:
             seat.pawn, seat.recipe = pawn, self._recipe(seat)
-            pawn.name, pawn.owner, pawn._pawn_data = player.name, player, data_id or ""
+            pawn.name, pawn.owner, pawn._pawn_data_ = player.name, player, data_id or ""
             pawn.scope._record("pawn", type(pawn).__name__, lambda: ended(pawn))
             pawn.input_contexts, pawn.abilities._relationships = data.input, data.relationships
             for ability_set in data.ability_sets:
                 pawn.abilities.grant_set(pawn.scope, ability_set)
             if pawn is kept:
-                pawn._keep(pawn.scope)
+                pawn._keep_(pawn.scope)
             player.possess(pawn)
 
         def ended(pawn: Pawn) -> None:
@@ -274,6 +276,6 @@ class Roster:
         try:
             position = mode.choose_start(player, starts).position
         except PLUGIN_ERRORS as error:
-            mode._fault(error, mode._blamed, f"{type(mode).__name__}.choose_start")
+            mode._fault_(error, mode._blamed_, f"{type(mode).__name__}.choose_start")
             position = starts[0].position
         return position or (0.0, 0.0)

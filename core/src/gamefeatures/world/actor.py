@@ -29,7 +29,7 @@ class _Link:
     """A reference to another actor, which reads as None once that actor is destroyed."""
 
     def __set_name__(self, cls: type, name: str) -> None:
-        self._key = f"_{name}"
+        self._key = f"_{name}_"
 
     def __get__(self, actor: Actor | None, cls: type | None = None) -> Actor | None:
         reference = getattr(actor, self._key, None)
@@ -59,28 +59,28 @@ class Actor:
     abstract: ClassVar[bool] = False
     """Set on a class to refuse spawning it. Its subclasses do not inherit that."""
 
-    _made_by: ClassVar[str] = ""
-    _components: dict[type[Component], Component]
-    _spawner: Scope
-    _author: Scope | None = None
+    _made_by_: ClassVar[str] = ""
+    _components_: dict[type[Component], Component]
+    _spawner_: Scope
+    _author_: Scope | None = None
     """The feature that chose the class of an actor which the game spawned."""
-    _phase: int = NEW
-    _began: bool = False
-    _tick_slot: int = -1
+    _phase_: int = NEW
+    _began_: bool = False
+    _tick_slot_: int = -1
     # Parts that most actors never need, made on first use.
-    _scope: Scope | None = None
-    _play_scope: Scope | None = None
-    _tags: Tags | None = None
-    _abilities: Any = None
-    _position: Position | None = None
-    _followers: Listeners | None = None
-    _keepers: int = 0
-    _place: int | None = None
-    _pawn_data: str | None = None
-    _own_tags: tuple[str, ...] = ()
-    _attachment: tuple[Actor, Scope] | None = None
-    _attached: dict[int, Scope] | None = None
-    _once_playing: Sequence[Callable[[], None]] = ()
+    _scope_: Scope | None = None
+    _play_scope_: Scope | None = None
+    _tags_: Tags | None = None
+    _abilities_: Any = None
+    _position_: Position | None = None
+    _followers_: Listeners | None = None
+    _keepers_: int = 0
+    _place_: int | None = None
+    _pawn_data_: str | None = None
+    _own_tags_: tuple[str, ...] = ()
+    _attachment_: tuple[Actor, Scope] | None = None
+    _attached_: dict[int, Scope] | None = None
+    _once_playing_: Sequence[Callable[[], None]] = ()
 
     def pre_initialize(self) -> None:
         """Called before the actor's components are created."""
@@ -100,48 +100,48 @@ class Actor:
     @property
     def alive(self) -> bool:
         """False from the moment that the actor starts to be destroyed."""
-        return self._phase < ENDING
+        return self._phase_ < ENDING
 
     @property
     def scope(self) -> Scope:
         """A scope that ends with the actor. Use it as `scope.child(until=actor.scope)`."""
-        if self._scope is None:
-            if self._phase == GONE:
+        if self._scope_ is None:
+            if self._phase_ == GONE:
                 raise ScopeClosedError(f"{self!r} was destroyed, so nothing can be added to it.")
-            self._scope = Scope(self._spawner.feature)
-        return self._scope
+            self._scope_ = Scope(self._spawner_.feature)
+        return self._scope_
 
     @property
     def tags(self) -> Tags:
         """The tags that the actor holds."""
-        if self._tags is None:
-            self._tags = Tags(self)
-        return self._tags
+        if self._tags_ is None:
+            self._tags_ = Tags(self)
+        return self._tags_
 
     @property
     def position(self) -> Position | None:
         """Where the actor is, in as many dimensions as the game has; or None."""
-        return self._position
+        return self._position_
 
     @position.setter
     def position(self, position: Sequence[float] | None) -> None:
-        self._position = None if position is None else tuple(position)
-        if self._followers is not None:
-            self._followers.tell(self)
+        self._position_ = None if position is None else tuple(position)
+        if self._followers_ is not None:
+            self._followers_.tell(self)
 
     @property
     def components(self) -> list[Component]:
         """The actor's components, oldest first."""
-        return list(self._components.values())
+        return list(self._components_.values())
 
     @property
     def parent(self) -> Actor | None:
         """The actor that this one is attached to."""
-        return self._attachment[0] if self._attachment else None
+        return self._attachment_[0] if self._attachment_ else None
 
     def __getitem__(self, cls: type[C]) -> C:
         """Return the component of this class or a subclass, or raise a KeyError."""
-        found: Any = self._components.get(cls)
+        found: Any = self._components_.get(cls)
         if found is None and (found := self.get(cls)) is None:
             raise NotFoundError(f"{self!r} has no {cls.__name__} component.")
         return found  # type: ignore[no-any-return]
@@ -151,10 +151,10 @@ class Actor:
 
     def get(self, cls: type[C]) -> C | None:
         """Return the component of this class or a subclass, or None."""
-        found: Any = self._components.get(cls)
+        found: Any = self._components_.get(cls)
         if found is not None:
             return found  # type: ignore[no-any-return]
-        for component in self._components.values():
+        for component in self._components_.values():
             if isinstance(component, cls):
                 return component
         return None
@@ -170,9 +170,9 @@ class Actor:
 
     def on_move(self, scope: Scope, listener: Callable[[Actor], object]) -> None:
         """Call `listener(actor)` each time `position` is set."""
-        if self._followers is None:
-            self._followers = Listeners(self._fault)
-        self._followers.add(scope, listener, "moves", self.scope)
+        if self._followers_ is None:
+            self._followers_ = Listeners(self._fault_)
+        self._followers_.add(scope, listener, "moves", self.scope)
 
     def attach(self, scope: Scope, parent: Actor, offset: Sequence[float] = ()) -> None:
         """Follow `parent` until `scope` or either actor ends, or this one is attached elsewhere."""
@@ -184,19 +184,19 @@ class Actor:
         if not parent.alive:
             raise ScopeClosedError(f"{parent!r} was destroyed, so nothing can be attached to it.")
         bond = scope.child(until=self.scope)
-        if self._attachment:
-            self._attachment[1].close()
-        attached = parent._attached = parent._attached or {}
+        if self._attachment_:
+            self._attachment_[1].close()
+        attached = parent._attached_ = parent._attached_ or {}
 
         def follow(leader: Actor) -> None:
             self.position = leader.position and shifted(leader.position, offset)
 
         def detach() -> None:
-            self._attachment = None
+            self._attachment_ = None
             del attached[self.id]
 
         bond._record("attachment", f"{type(self).__name__} to {type(parent).__name__}", detach)
-        self._attachment, attached[self.id] = (parent, bond), bond
+        self._attachment_, attached[self.id] = (parent, bond), bond
         parent.on_move(bond, follow)
         follow(parent)
 
@@ -205,26 +205,26 @@ class Actor:
 
         From its arrival it belongs to the game, and is kept for good.
         """
-        if self._is_puppet:
+        if self._is_puppet_:
             raise GameFeaturesError(f"{self!r} is replicated, so only the server can keep it.")
-        self._keep(scope)
+        self._keep_(scope)
 
-    def _keep(self, scope: Scope) -> None:
+    def _keep_(self, scope: Scope) -> None:
         def forget() -> None:
-            self._keepers -= 1
+            self._keepers_ -= 1
 
         scope._record("kept", type(self).__name__, forget, self.scope)
-        self._keepers += 1
+        self._keepers_ += 1
 
     @property
     def kept(self) -> bool:
         """Whether seamless travel would take the actor along."""
-        return self._keepers > 0
+        return self._keepers_ > 0
 
     def destroy(self) -> None:
         """End the actor and all that was added to it. A second call does nothing."""
         world = self.world
-        if self._phase >= ENDING or world._shortcuts.destroy(self):
+        if self._phase_ >= ENDING or world._shortcuts.destroy(self):
             return
         if self.replicated and not world.authority:
             raise GameFeaturesError(f"{self!r} is replicated, so only the server destroys it.")
@@ -239,31 +239,31 @@ class Actor:
         return self
 
     @property
-    def _is_puppet(self) -> bool:
+    def _is_puppet_(self) -> bool:
         """Whether another world decides what happens to it."""
         return self.replicated and not self.world.authority
 
     @property
-    def _is_local_players(self) -> bool:
+    def _is_local_players_(self) -> bool:
         return False
 
     @property
-    def _blamed(self) -> Scope:
-        return self._author or self._spawner
+    def _blamed_(self) -> Scope:
+        return self._author_ or self._spawner_
 
-    def _fault(self, error: BaseException, scope: Scope, doing: str) -> None:
+    def _fault_(self, error: BaseException, scope: Scope, doing: str) -> None:
         self.world._faults.report(error, scope, doing, self)
 
-    def _undo(self, failures: Failures) -> None:
+    def _undo_(self, failures: Failures) -> None:
         self.world._lifecycle.destroy(self, self.world._removal)
 
-    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
+    def _ledger_(self, holder: Scope) -> Iterator[LedgerLine]:
         name = type(self).__name__
         yield LedgerLine(holder.feature.name, "actor", name)
-        scopes = [self._scope, self._play_scope]
-        for cls, component in self._components.items():
-            for scope in [each.scope for each in component._holders] or [holder]:
+        scopes = [self._scope_, self._play_scope_]
+        for cls, component in self._components_.items():
+            for scope in [each.scope for each in component._holders_] or [holder]:
                 yield LedgerLine(scope.feature.name, "component", f"{cls.__name__} on {name}")
-            scopes.append(component._play_scope)
+            scopes.append(component._play_scope_)
         for owned in filter(None, scopes):
-            yield from owned._ledger()
+            yield from owned._ledger_()

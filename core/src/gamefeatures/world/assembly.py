@@ -54,10 +54,10 @@ class Assembly:
 
     def add(self, actor: Actor, scope: Scope, component: C) -> C:
         check_unused(component)
-        if actor._phase >= ENDING:
+        if actor._phase_ >= ENDING:
             raise ScopeClosedError(f"{actor!r} was destroyed, so nothing can be added to it.")
         addition = Addition(self.release, actor, scope, component)
-        existing = actor._components.get(type(component))
+        existing = actor._components_.get(type(component))
         if existing is not None:
             check_shareable(existing, addition)
         scope._own(addition)
@@ -77,9 +77,9 @@ class Assembly:
         kind = self._kinds[cls]
         component.actor = actor
         component.world = self._world
-        component._phase = CREATED
-        component._holders = holders
-        actor._components[cls] = component
+        component._phase_ = CREATED
+        component._holders_ = holders
+        actor._components_[cls] = component
         kind.members[actor.id] = actor
         fresh.append(component)
         for rule in kind.early:
@@ -87,18 +87,18 @@ class Assembly:
 
     def catch_up(self, actor: Actor, components: list[Component]) -> None:
         """Bring components that have just been attached as far as their actor has come."""
-        if actor._phase >= INITIALIZED:
+        if actor._phase_ >= INITIALIZED:
             self.initialize(components)
             self.announce(actor, components)
-        if actor._phase == PLAYING:
+        if actor._phase_ == PLAYING:
             for component in components:
                 self.begin(component)
 
     def initialize(self, components: list[Component]) -> None:
         for component in components:
-            if component._phase != CREATED:
+            if component._phase_ != CREATED:
                 continue
-            component._phase = INITIALIZED
+            component._phase_ = INITIALIZED
             if self._kinds[type(component)].initializes:
                 try:
                     component.initialize()
@@ -111,17 +111,17 @@ class Assembly:
         """Run the `world.each` callbacks that were waiting for these components."""
         for component in components:
             for rule in self._kinds[type(component)].late:
-                if component._phase < ENDING:
+                if component._phase_ < ENDING:
                     rule.reach(actor, components)
 
     def begin(self, component: Component) -> None:
-        if component._phase != INITIALIZED or component.actor._phase != PLAYING:
+        if component._phase_ != INITIALIZED or component.actor._phase_ != PLAYING:
             return
         if component.waits_for and self.waiting.admit(component):
             return
-        component._phase = PLAYING
+        component._phase_ = PLAYING
         if not self._world.authority and _idles(component):
-            component._idle = True
+            component._idle_ = True
             for waiter in self.waiting.released(component.actor):
                 self.begin(waiter)
             return
@@ -131,46 +131,46 @@ class Assembly:
         if kind.batched:
             self.ticks.join_batch(component)
         if kind.begins:
-            scope = component._play_scope = Scope(owning_scope(component).feature)
+            scope = component._play_scope_ = Scope(owning_scope(component).feature)
             try:
                 component.begin_play(scope)
             except PLUGIN_ERRORS as error:
                 self.stop(component, error, "begin_play", scope)
                 return
-        if component._phase != PLAYING:
+        if component._phase_ != PLAYING:
             return
-        component._began = True
+        component._began_ = True
         if self.waiting.members:
             for waiter in self.waiting.released(component.actor):
                 self.begin(waiter)
 
     def end(self, component: Component, reason: EndReason, phase: int = ENDING) -> None:
         """Take a component out of play. It is still on its actor."""
-        if component._phase == WAITING:
+        if component._phase_ == WAITING:
             self.waiting.dismiss(component)
         self._stop_ticking(component)
-        component._phase = phase
-        if component._began:
-            component._began = False
+        component._phase_ = phase
+        if component._began_:
+            component._began_ = False
             if self._kinds[type(component)].ends:
                 try:
                     component.end_play(reason)
                 except PLUGIN_ERRORS as error:
                     self._blame(component, error, "end_play")
-        if component._play_scope is not None:
+        if component._play_scope_ is not None:
             self._close_play_scope(component)
 
     def release(self, actor: Actor, cls: type[Component], holder: Holder) -> None:
         """Let go of a component for one holder. It leaves with the last."""
-        component = actor._components.get(cls)
-        if component is None or holder not in component._holders:
+        component = actor._components_.get(cls)
+        if component is None or holder not in component._holders_:
             return
-        if len(component._holders) == 1:
+        if len(component._holders_) == 1:
             self._remove(actor, component)
             return
-        component._holders = tuple(other for other in component._holders if other is not holder)
-        if component._play_scope is not None:
-            component._play_scope._hand_to(component._holders[0].scope.feature)
+        component._holders_ = tuple(other for other in component._holders_ if other is not holder)
+        if component._play_scope_ is not None:
+            component._play_scope_._hand_to(component._holders_[0].scope.feature)
 
     def stop(
         self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None
@@ -179,16 +179,16 @@ class Assembly:
         self._blame(part, error, hook, scope)
         if isinstance(part, Component):
             self._stop_ticking(part)
-            part._phase = max(part._phase, STOPPED)
-        elif part._tick_slot >= 0:
+            part._phase_ = max(part._phase_, STOPPED)
+        elif part._tick_slot_ >= 0:
             self.ticks.remove(part)
-        if part._play_scope is not None:
+        if part._play_scope_ is not None:
             self._close_play_scope(part)
 
     def _remove(self, actor: Actor, component: Component) -> None:
-        if component._phase >= ENDING or component._leaving:
+        if component._phase_ >= ENDING or component._leaving_:
             return
-        component._leaving = True
+        component._leaving_ = True
         cls, reason = type(component), self._world._removal
         kind = self._kinds[cls]
         if self.waiting.in_use:
@@ -197,31 +197,31 @@ class Assembly:
             if not _matches_without(actor, rule.target, component):
                 rule.leave(actor)
         self.end(component, reason)
-        component._phase = GONE
-        if actor._components.get(cls) is component:
-            del actor._components[cls], kind.members[actor.id]
-        component._holders = ()
+        component._phase_ = GONE
+        if actor._components_.get(cls) is component:
+            del actor._components_[cls], kind.members[actor.id]
+        component._holders_ = ()
 
     def _suspend_dependents(self, component: Component, reason: EndReason) -> None:
         for other in reversed(component.actor.components):
-            if other._phase == PLAYING and isinstance(component, other.waits_for):
+            if other._phase_ == PLAYING and isinstance(component, other.waits_for):
                 self._suspend_dependents(other, reason)
                 self.end(other, reason, INITIALIZED)
-                if other._phase == INITIALIZED:
+                if other._phase_ == INITIALIZED:
                     self.waiting.hold(other)
 
     def _stop_ticking(self, component: Component) -> None:
-        if component._tick_slot >= 0:
+        if component._tick_slot_ >= 0:
             self.ticks.remove(component)
         if (
-            component._phase == PLAYING
+            component._phase_ == PLAYING
             and self._kinds[type(component)].batched
-            and not component._idle
+            and not component._idle_
         ):
             self.ticks.leave_batch(component)
 
     def _close_play_scope(self, part: Actor | Component) -> None:
-        scope, part._play_scope = part._play_scope, None
+        scope, part._play_scope_ = part._play_scope_, None
         if scope is not None:
             self._faults.close(scope, part.actor if isinstance(part, Component) else part)
 
@@ -229,16 +229,16 @@ class Assembly:
         self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None
     ) -> None:
         actor = part.actor if isinstance(part, Component) else part
-        owner = owning_scope(part) if isinstance(part, Component) else part._blamed
+        owner = owning_scope(part) if isinstance(part, Component) else part._blamed_
         self._faults.report(error, scope or owner, f"{type(part).__name__}.{hook}", actor)
 
 
 def _idles(component: Component) -> bool:
     """Return whether a client leaves a component's play to the server."""
     actor, where = component.actor, component.on_clients
-    if not actor.replicated or where == "all" or (where == "owner" and actor._is_local_players):
+    if not actor.replicated or where == "all" or (where == "owner" and actor._is_local_players_):
         return False
-    scope = component._holders[0].scope if component._holders else None
+    scope = component._holders_[0].scope if component._holders_ else None
     while scope is not None and scope not in actor.world._client_scopes:
         scope = scope._parent
     return scope is None
@@ -246,5 +246,5 @@ def _idles(component: Component) -> bool:
 
 def _matches_without(actor: Actor, target: type, leaving: Component) -> bool:
     return any(
-        other is not leaving and isinstance(other, target) for other in actor._components.values()
+        other is not leaving and isinstance(other, target) for other in actor._components_.values()
     )

@@ -66,24 +66,24 @@ class Component(Declarable):
     """Where it plays and ticks besides the server, if its actor is replicated: nowhere, on the
     client whose player the actor is, or on all. What a `client` action adds plays regardless."""
 
-    _idle: bool = False
-    _prototype: Component | None = None
-    _phase: int = NEW
-    _holders: tuple[Holder, ...] = ()
+    _idle_: bool = False
+    _prototype_: Component | None = None
+    _phase_: int = NEW
+    _holders_: tuple[Holder, ...] = ()
     """Empty when the component is the actor's own."""
-    _play_scope: Scope | None = None
-    _tick_slot: int = -1
-    _began: bool = False
-    _leaving: bool = False
+    _play_scope_: Scope | None = None
+    _tick_slot_: int = -1
+    _began_: bool = False
+    _leaving_: bool = False
 
     @property
     def ready(self) -> bool:
         """Whether the component is in play: begun, not ended, and not stopped by a fault."""
-        return self._phase == PLAYING
+        return self._phase_ == PLAYING
 
-    def _renew(self) -> None:
+    def _renew_(self) -> None:
         """Make a component that has ended fit to be added again."""
-        self._phase, self._holders, self._leaving = NEW, (), False
+        self._phase_, self._holders_, self._leaving_ = NEW, (), False
 
     def initialize(self) -> None:
         """Set up. The actor's other components exist, but may not be initialized yet."""

@@ -80,14 +80,14 @@ class FaultLog:
     def close(self, scope: Scope, actor: object = None) -> None:
         """Close a scope where nobody could handle an error: what its steps raise are faults."""
         failures: Failures = []
-        scope._undo(failures)
+        scope._undo_(failures)
         if failures:
             self.blame_undo(failures, actor)
 
     def undo_last(self, scope: Scope) -> None:
         """Take back only the newest thing in a scope."""
         failures: Failures = []
-        scope._entries.popitem()[1]._undo(failures)
+        scope._entries.popitem()[1]._undo_(failures)
         self.blame_undo(failures)
 
     def blame_undo(self, failures: Failures, actor: object = None) -> None:

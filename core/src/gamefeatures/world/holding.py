@@ -30,20 +30,20 @@ class Addition:
     def forget(self, actor: Actor) -> None:
         self.scope._entries.pop(id(self), None)
 
-    def _undo(self, failures: Failures) -> None:
+    def _undo_(self, failures: Failures) -> None:
         self._release(self._actor, self._cls, self)
 
-    def _ledger(self, holder: Scope) -> Iterator[LedgerLine]:
+    def _ledger_(self, holder: Scope) -> Iterator[LedgerLine]:
         return iter(())  # The actor lists its components.
 
 
 def owning_scope(component: Component) -> Scope:
-    return component._holders[0].scope if component._holders else component.actor._spawner
+    return component._holders_[0].scope if component._holders_ else component.actor._spawner_
 
 
 def share(existing: Component, holder: Holder) -> None:
-    if existing._holders:
-        existing._holders += (holder,)
+    if existing._holders_:
+        existing._holders_ += (holder,)
     elif isinstance(holder, Addition):
         # The actor's own component outlasts every holder, so there is nothing to undo.
         holder.forget(existing.actor)
@@ -52,7 +52,7 @@ def share(existing: Component, holder: Holder) -> None:
 def check_unused(component: object) -> None:
     if not isinstance(component, Component):
         raise SpawnError(f"Expected an instance of a Component subclass, got {component!r}.")
-    if component._phase != NEW:
+    if component._phase_ != NEW:
         raise SpawnError(
             f"This {type(component).__name__} was already added to {component.actor!r}. "
             "Each actor needs an instance of its own."
@@ -60,13 +60,13 @@ def check_unused(component: object) -> None:
 
 
 def check_shareable(existing: Component, holder: Holder) -> None:
-    if existing._leaving:
+    if existing._leaving_:
         raise SpawnError(
             f"{type(existing).__name__} cannot be added to {existing.actor!r} while it is being "
             "removed. Add it from a timer: `world.after(scope, 0, ...)`."
         )
-    if existing._holders:
-        check_agreement(type(existing), existing._holders[0], holder, repr(existing.actor))
+    if existing._holders_:
+        check_agreement(type(existing), existing._holders_[0], holder, repr(existing.actor))
 
 
 def check_agreement(cls: type[Component], first: Holder, second: Holder, target: str) -> None:

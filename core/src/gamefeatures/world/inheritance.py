@@ -31,8 +31,8 @@ class Inheritance:
         """Remember the values of every component, just before some of them are taken out."""
         for actor in actors:
             self._last_actor = max(self._last_actor, actor.id)
-            if actor._abilities is not None:
-                entries = actor._abilities._attributes.entries.values()
+            if actor._abilities_ is not None:
+                entries = actor._abilities_._attributes.entries.values()
                 bases = {
                     e.name: e.base
                     for e in entries
@@ -47,7 +47,7 @@ class Inheritance:
         """Keep the values of those that were taken out. After travel, the `same_actors` return."""
         for component, feature, values in self._noted:
             actor = component.actor
-            if actor._components.get(type(component)) is not component:
+            if actor._components_.get(type(component)) is not component:
                 identity = _identity(actor, same_actors or actor.alive)
                 key = (feature, type(component).__qualname__, identity)
                 self._estates.setdefault(key, deque()).append(values)
@@ -75,7 +75,7 @@ class Inheritance:
         values = {n: getattr(component, n) for n in field_names(component) if hasattr(component, n)}
         if not self._only_changes:
             return values
-        holders, prototype = component._holders, component._prototype
+        holders, prototype = component._holders_, component._prototype_
         declared = holders[0].declared(type(component)) if holders else declared_values(prototype)
         return {
             name: v for name, v in values.items() if name not in declared or declared[name] != v
@@ -84,8 +84,8 @@ class Inheritance:
 
 def _feature_of(component: Component) -> str:
     """Return who added a component, or nothing for the actor's own, since its owner may change."""
-    holders = component._holders
-    own = not holders or holders[0].scope is component.actor._scope
+    holders = component._holders_
+    own = not holders or holders[0].scope is component.actor._scope_
     return "" if own else holders[0].scope.feature.name
 
 

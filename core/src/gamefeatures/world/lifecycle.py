@@ -88,11 +88,11 @@ class Lifecycle:
         if traveller is None:
             actor.id = next(self._ids)
         else:
-            actor.__class__, actor._phase, actor._once_playing = cls, NEW, ()
-            actor._scope = actor._play_scope = actor._author = actor.level = actor._place = None
+            actor.__class__, actor._phase_, actor._once_playing_ = cls, NEW, ()
+            actor._scope_ = actor._play_scope_ = actor._author_ = actor.level = actor._place_ = None
         actor.world = self._world
-        actor._components = {}
-        actor._spawner = scope
+        actor._components_ = {}
+        actor._spawner_ = scope
         try:
             if not constructed:
                 self.construct(actor, template.values if template else {})
@@ -103,10 +103,10 @@ class Lifecycle:
         except BaseException:
             self.destroy(actor, EndReason.DESTROYED)
             raise
-        if self._kinds[cls].prepares and actor._phase == NEW:
+        if self._kinds[cls].prepares and actor._phase_ == NEW:
             self.call(actor, "pre_initialize")
-        if actor._phase == NEW:
-            actor._phase = CREATED
+        if actor._phase_ == NEW:
+            actor._phase_ = CREATED
             self._equip(actor, components)
         return actor
 
@@ -161,7 +161,7 @@ class Lifecycle:
             self.unplaced[level, place] = scope, template
             return None
         self._world._check_may_spawn(template.type)
-        where = {"level": level, "_place": place}
+        where = {"level": level, "_place_": place}
         return self.create(scope, Actor, (), template, position, lambda a: vars(a).update(where))
 
     def hold_level(self) -> None:
@@ -182,71 +182,71 @@ class Lifecycle:
         self.start(held)
 
     def initialize(self, actor: Actor) -> None:
-        if actor._phase != CREATED:
+        if actor._phase_ != CREATED:
             return
-        actor._phase = INITIALIZED
+        actor._phase_ = INITIALIZED
         kind = self._kinds[type(actor)]
-        components = list(actor._components.values())
+        components = list(actor._components_.values())
         self._assembly.initialize(components)
-        if kind.initializes and actor._phase == INITIALIZED and not actor._is_puppet:
+        if kind.initializes and actor._phase_ == INITIALIZED and not actor._is_puppet_:
             self.call(actor, "post_initialize")
         for rule in kind.late:
             rule.reach(actor, components)
         self._assembly.announce(actor, components)
 
     def begin(self, actor: Actor) -> None:
-        if actor._phase != INITIALIZED:
+        if actor._phase_ != INITIALIZED:
             return
-        actor._phase = PLAYING
-        for component in list(actor._components.values()):
+        actor._phase_ = PLAYING
+        for component in list(actor._components_.values()):
             self._assembly.begin(component)
         self.begin_own_play(actor)
-        if actor._once_playing:
-            calls, actor._once_playing = actor._once_playing, ()
+        if actor._once_playing_:
+            calls, actor._once_playing_ = actor._once_playing_, ()
             for call in calls:
                 call()
 
     def begin_own_play(self, actor: Actor) -> None:
-        if actor._phase != PLAYING or (actor.replicated and not self._world.authority):
+        if actor._phase_ != PLAYING or (actor.replicated and not self._world.authority):
             return
         kind = self._kinds[type(actor)]
         if kind.ticks:
             self._assembly.ticks.add(actor)
         if kind.begins:
-            actor._play_scope = Scope(actor._blamed.feature)
-            actor._began = self.call(actor, "begin_play", actor._play_scope)
+            actor._play_scope_ = Scope(actor._blamed_.feature)
+            actor._began_ = self.call(actor, "begin_play", actor._play_scope_)
         else:
-            actor._began = True
+            actor._began_ = True
 
     def end_own_play(self, actor: Actor, reason: EndReason) -> None:
-        if actor._tick_slot >= 0:
+        if actor._tick_slot_ >= 0:
             self._assembly.ticks.remove(actor)
-        began, actor._began = actor._began, False
+        began, actor._began_ = actor._began_, False
         if began and self._kinds[type(actor)].ends:
             self.call(actor, "end_play", reason)
-        if actor._play_scope is not None:
-            self._faults.close(actor._play_scope, actor)
+        if actor._play_scope_ is not None:
+            self._faults.close(actor._play_scope_, actor)
 
     def destroy(self, actor: Actor, reason: EndReason) -> None:
-        if actor._phase >= ENDING or self._world._shortcuts.destroy(actor):
+        if actor._phase_ >= ENDING or self._world._shortcuts.destroy(actor):
             return
-        actor._phase = ENDING
+        actor._phase_ = ENDING
         kinds, assembly = self._kinds, self._assembly
         kind = kinds[type(actor)]
         self.end_own_play(actor, reason)
-        components = list(reversed(actor._components.values()))
+        components = list(reversed(actor._components_.values()))
         for component in components:
             assembly.end(component, reason)
-        if actor._attached:
-            for bond in list(actor._attached.values()):
+        if actor._attached_:
+            for bond in list(actor._attached_.values()):
                 self._faults.close(bond, actor)
         for part in components:
             for rule in reversed(kinds[type(part)].late):
                 rule.leave(actor)
         for rule in reversed(kind.late):
             rule.leave(actor)
-        if actor._scope is not None:
-            self._faults.close(actor._scope, actor)
+        if actor._scope_ is not None:
+            self._faults.close(actor._scope_, actor)
         self._erase(actor, components)
 
     def _erase(self, actor: Actor, components: list[Component]) -> None:
@@ -256,15 +256,15 @@ class Lifecycle:
         for part in parts:
             kind = kinds[type(part)]
             kind.members.pop(number, None)
-            part._phase = GONE
+            part._phase_ = GONE
             for rule in kind.early:
                 rule.leave(actor)
         for component in components:
-            for holder in component._holders:
+            for holder in component._holders_:
                 holder.forget(actor)
         kinds.actors.pop(number, None)
-        actor._components.clear()
-        actor._spawner._entries.pop(id(actor), None)
+        actor._components_.clear()
+        actor._spawner_._entries.pop(id(actor), None)
 
     def _check(self, cls: type, components: Sequence[Component]) -> None:
         if self._constructing is not None:
@@ -290,10 +290,10 @@ class Lifecycle:
 
     def _equip(self, actor: Actor, components: Sequence[Component]) -> None:
         fresh: list[Component] = []
-        own = [each for each in components if type(each) not in actor._components]
+        own = [each for each in components if type(each) not in actor._components_]
         # The actor's own all go on first, so that they win over what a rule would supply.
         for component in own:
-            actor._components[type(component)] = component
+            actor._components_[type(component)] = component
         for component in own:
             self._assembly.attach(actor, component, (), fresh)
         for rule in self._kinds[type(actor)].early:

@@ -64,7 +64,7 @@ class Kind:
         self.ends = overrides("end_play")
         hooks = (self.prepares, self.initializes, self.begins, self.batched, self.ends)
         if issubclass(cls, Actor):
-            own = (self.ticks, cls.__init__ is not object.__init__, cls._made_by, cls.replicated)
+            own = (self.ticks, cls.__init__ is not object.__init__, cls._made_by_, cls.replicated)
             self.hookless = not any((*hooks, *own, cls.__new__ is not object.__new__))
         else:
             self.hookless = not any((*hooks, cls.waits_for))

@@ -23,7 +23,7 @@ def recast(actor: Actor, cls: type[Actor], author: Scope | None, *, construct: b
             rule.leave(actor)
     if not actor.alive:
         return
-    actor.__class__, actor._author = cls, author
+    actor.__class__, actor._author_ = cls, author
     del old.members[actor.id]
     world._population[cls].members[actor.id] = actor
     if construct:
@@ -33,6 +33,6 @@ def recast(actor: Actor, cls: type[Actor], author: Scope | None, *, construct: b
     for rule in kept:
         rule.reach(actor, fresh)
     world._assembly.catch_up(actor, fresh)
-    if construct and not actor._is_puppet:
+    if construct and not actor._is_puppet_:
         lifecycle.call(actor, "post_initialize")
     lifecycle.begin_own_play(actor)

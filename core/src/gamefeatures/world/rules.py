@@ -35,11 +35,11 @@ class Watch:
         self.scope._record("each", what, lambda: world._population.remove_rule(self, serial))
         serial = world._population.add_rule(self)
         for actor in world._population.matching(target):
-            if actor._phase >= INITIALIZED and _still_matches(actor, target):
+            if actor._phase_ >= INITIALIZED and _still_matches(actor, target):
                 self.reach(actor, [])
 
     def reach(self, actor: Actor, fresh: list[Component]) -> None:
-        if actor.id in self._served or actor._phase >= ENDING or self.scope.closed:
+        if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
             return
         scope = self._served[actor.id] = self.scope.child()
         try:
@@ -92,11 +92,11 @@ class Supply:
         return self._values[cls]
 
     def reach(self, actor: Actor, fresh: list[Component]) -> None:
-        if actor.id in self._served or actor._phase >= ENDING or self.scope.closed:
+        if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
             return
         self._served[actor.id] = actor
         for cls, make in self._makers.items():
-            existing = actor._components.get(cls)
+            existing = actor._components_.get(cls)
             try:
                 if existing is None:
                     self._assembly.attach(actor, make(), self._alone, fresh)
@@ -107,7 +107,7 @@ class Supply:
                 self._world._faults.report(error, self.scope, f"adding {cls.__name__}", actor)
 
     def leave(self, actor: Actor) -> None:
-        if self._served.pop(actor.id, None) is not None and actor._phase < ENDING:
+        if self._served.pop(actor.id, None) is not None and actor._phase_ < ENDING:
             for cls in reversed(self._makers):
                 self._assembly.release(actor, cls, self)
 

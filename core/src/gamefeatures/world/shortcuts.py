@@ -35,7 +35,7 @@ class Shortcuts:
         try:
             members = quiet[cls].members
             for component in components:
-                if component._phase != NEW or type(component) not in quiet:
+                if component._phase_ != NEW or type(component) not in quiet:
                     return None
                 parts[type(component)] = component
         except (KeyError, AttributeError, TypeError):
@@ -45,39 +45,44 @@ class Shortcuts:
         actor = _new(cls)
         key = actor.id = number()
         world = actor.world = self._world
-        actor._components, actor._spawner, actor._phase, actor._began = parts, scope, PLAYING, True
+        actor._components_, actor._spawner_, actor._phase_, actor._began_ = (
+            parts,
+            scope,
+            PLAYING,
+            True,
+        )
         scope._entries[id(actor)] = self._actors[key] = members[key] = actor
         for kind_of, component in parts.items():
             kind = quiet[kind_of]
             component.actor = kind.members[key] = actor
             component.world = world
-            component._phase = PLAYING
+            component._phase_ = PLAYING
             if kind.ticks:
                 self._ticks.add(component)
         return actor
 
     def destroy(self, actor: Actor) -> bool:
         """Return False, having done nothing, if it must go the general way."""
-        quiet, parts, key = self._quiet, actor._components, actor.id
+        quiet, parts, key = self._quiet, actor._components_, actor.id
         if (
-            actor._scope is not None
-            or actor._attached
-            or actor._phase != PLAYING
+            actor._scope_ is not None
+            or actor._attached_
+            or actor._phase_ != PLAYING
             or type(actor) not in quiet
         ):
             return False
         for cls, component in parts.items():
-            if cls not in quiet or component._holders:
+            if cls not in quiet or component._holders_:
                 return False
         for cls, component in parts.items():
             del quiet[cls].members[key]
-            component._phase = GONE
-            if component._tick_slot >= 0:
+            component._phase_ = GONE
+            if component._tick_slot_ >= 0:
                 self._ticks.remove(component)
         del quiet[type(actor)].members[key], self._actors[key]
-        actor._phase = GONE
+        actor._phase_ = GONE
         parts.clear()
-        actor._spawner._entries.pop(id(actor), None)
+        actor._spawner_._entries.pop(id(actor), None)
         return True
 
     def supply(
@@ -92,15 +97,15 @@ class Shortcuts:
         cls: Any = kind.cls
         world, members, ticks, others = self._world, kind.members, kind.ticks, []
         for actor in actors:
-            parts = actor._components
-            if actor._phase != PLAYING or cls in parts:
+            parts = actor._components_
+            if actor._phase_ != PLAYING or cls in parts:
                 others.append(actor)
                 continue
             component = parts[cls] = make()
             component.actor = members[actor.id] = served[actor.id] = actor
             component.world = world
-            component._phase = PLAYING
-            component._holders = holders
+            component._phase_ = PLAYING
+            component._holders_ = holders
             if ticks:
                 self._ticks.add(component)
         return others
@@ -112,14 +117,14 @@ class Shortcuts:
         cls: Any = kind.cls
         members, others = kind.members, {}
         for key, actor in served.items():
-            parts = actor._components
+            parts = actor._components_
             component = parts.get(cls)
-            if component is None or component._holders is not holders or actor._phase != PLAYING:
+            if component is None or component._holders_ is not holders or actor._phase_ != PLAYING:
                 others[key] = actor
                 continue
             del parts[cls], members[key]
-            component._phase = GONE
-            component._holders = ()
-            if component._tick_slot >= 0:
+            component._phase_ = GONE
+            component._holders_ = ()
+            if component._tick_slot_ >= 0:
                 self._ticks.remove(component)
         return others

@@ -59,12 +59,12 @@ def check_distinct(components: Sequence[Component]) -> None:
 
 def dress(actor: Actor, template: ActorTemplate | None, position: Sequence[float] | None) -> None:
     if template is not None:
-        actor.name, actor._own_tags = template.name or actor.name, template.tags
+        actor.name, actor._own_tags_ = template.name or actor.name, template.tags
         position = template.position if position is None else position
         for tag in template.tags:
             actor.tags.add(actor.scope, tag)
     if position is not None:
-        actor._position = tuple(position)
+        actor._position_ = tuple(position)
 
 
 def check_spawnable(cls: object) -> None:
@@ -88,5 +88,5 @@ def from_template(
     for prototype in template.components:
         if type(prototype) not in replaced:
             copies.append(copier(prototype)())
-            copies[-1]._prototype = prototype
+            copies[-1]._prototype_ = prototype
     return template.type, [*copies, *given]

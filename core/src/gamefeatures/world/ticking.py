@@ -9,7 +9,7 @@ from gamefeatures.world.component import Component
 
 
 class Ticker(Protocol):
-    _tick_slot: int
+    _tick_slot_: int
 
     def tick(self, dt: float) -> None: ...
 
@@ -17,7 +17,7 @@ class Ticker(Protocol):
 class Batch:
     """Ticks the instances of one component class through its `tick_all`."""
 
-    _tick_slot = -1
+    _tick_slot_ = -1
 
     def __init__(self, cls: type[Component]) -> None:
         self.cls = cls
@@ -37,20 +37,20 @@ class TickList:
 
     def __init__(self, stop: Callable[[Any, BaseException, str], None]) -> None:
         self._stop = stop
-        self._calls: list[Any] = []
+        self._tickers: list[Any] = []
         self._batches: dict[type, Batch] = {}
         self._vacancies = 0
         self._due: int | None = None
 
     def add(self, ticker: Ticker) -> None:
-        ticker._tick_slot = len(self._calls)
-        self._calls.append(ticker.tick)
+        ticker._tick_slot_ = len(self._tickers)
+        self._tickers.append(ticker)
 
     def remove(self, ticker: Ticker) -> None:
-        self._calls[ticker._tick_slot] = _vacant
-        ticker._tick_slot = -1
+        self._tickers[ticker._tick_slot_] = _VACANT
+        ticker._tick_slot_ = -1
         self._vacancies += 1
-        if self._due is None and self._vacancies > 1024 + len(self._calls) // 2:
+        if self._due is None and self._vacancies > 1024 + len(self._tickers) // 2:
             self._compact()
 
     def join_batch(self, component: Component) -> None:
@@ -70,9 +70,9 @@ class TickList:
 
     def begin_tick(self) -> None:
         """Fix who ticks this time, before anything in the tick can spawn."""
-        if self._vacancies > 8 + len(self._calls) // 8:
+        if self._vacancies > 8 + len(self._tickers) // 8:
             self._compact()
-        self._due = len(self._calls)
+        self._due = len(self._tickers)
         for batch in self._batches.values():
             if batch.arrivals:
                 batch.members.update(batch.arrivals)
@@ -80,18 +80,18 @@ class TickList:
                 batch.listed = None
 
     def run(self, dt: float, through: Callable[[Any, float], None] | None = None) -> None:
-        calls = islice(self._calls, self._due)
+        due = islice(self._tickers, self._due)
         # One `try` around the loop: after a fault, the same iterator goes on where it stopped.
         while True:
             try:
                 if through is None:
-                    for call in calls:
-                        call(dt)
+                    for ticker in due:
+                        ticker.tick(dt)
                 else:
-                    for call in calls:
-                        through(call, dt)
+                    for ticker in due:
+                        through(ticker, dt)
             except PLUGIN_ERRORS as error:
-                self._fail(call.__self__, error)
+                self._fail(ticker, error)
             else:
                 self._due = None
                 return
@@ -104,11 +104,15 @@ class TickList:
             self._stop(ticker, error, "tick")
 
     def _compact(self) -> None:
-        self._calls = [call for call in self._calls if call is not _vacant]
-        for slot, call in enumerate(self._calls):
-            call.__self__._tick_slot = slot
+        self._tickers = [each for each in self._tickers if each is not _VACANT]
+        for slot, ticker in enumerate(self._tickers):
+            ticker._tick_slot_ = slot
         self._vacancies = 0
 
 
-def _vacant(dt: float) -> None:
-    pass
+class _Vacancy:
+    def tick(self, dt: float) -> None:
+        pass
+
+
+_VACANT = _Vacancy()

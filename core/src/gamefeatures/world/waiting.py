@@ -28,7 +28,7 @@ class WaitingRoom:
         return True
 
     def hold(self, component: Component) -> None:
-        component._phase = WAITING
+        component._phase_ = WAITING
         self.members[id(component)] = component
         self._unreported[id(component)] = self._clock.now + self._clock.span(STALL_SECONDS)
 
@@ -38,12 +38,12 @@ class WaitingRoom:
 
     def released(self, actor: Actor) -> list[Component]:
         """Return an actor's components whose wait is over."""
-        free = [c for c in actor.components if c._phase == WAITING and not _missing(c)]
+        free = [c for c in actor.components if c._phase_ == WAITING and not _missing(c)]
         for component in free:
             self.dismiss(component)
-            component._phase = INITIALIZED
+            component._phase_ = INITIALIZED
             # Components end in reverse order, so the order must be that in which they began.
-            actor._components[type(component)] = actor._components.pop(type(component))
+            actor._components_[type(component)] = actor._components_.pop(type(component))
         return free
 
     def reasons(self) -> list[str]:
@@ -62,7 +62,7 @@ def _missing(component: Component) -> list[str]:
     return [
         cls.__name__
         for cls in component.waits_for
-        if (other := component.actor.get(cls)) is None or not other.ready or other._leaving
+        if (other := component.actor.get(cls)) is None or not other.ready or other._leaving_
     ]
 
 

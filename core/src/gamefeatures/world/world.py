@@ -135,7 +135,7 @@ class World:
             )
             if quick is not None:
                 if position is not None:
-                    quick._position = tuple(position)
+                    quick._position_ = tuple(position)
                 return quick
         self._check_may_spawn(cls if template is None else template.type, if_blocked)
         if owner is not None or instigator is not None:
@@ -270,7 +270,7 @@ class World:
 
     def ledger(self) -> list[LedgerLine]:
         """List who owns what, sorted. A feature that left without a trace left it as it was."""
-        return sorted(self._root._ledger())
+        return sorted(self._root._ledger_())
 
     def profile(self, scope: Scope) -> dict[str, float]:
         """Return a dict that adds up each feature's seconds of tick time, until `scope` closes.
@@ -289,14 +289,13 @@ class World:
         else:
             self._step()
 
-    def _tick_timed(self, call: Any, dt: float) -> None:
-        part = getattr(call, "__self__", None)
-        if isinstance(part, Batch):
-            part = next(iter(part.members.values()), None)
+    def _tick_timed(self, ticker: Any, dt: float) -> None:
+        part = next(iter(ticker.members.values()), None) if isinstance(ticker, Batch) else ticker
         if isinstance(part, Component):
-            self._stopwatch.time(owning_scope(part).feature.name, call, dt)
+            self._stopwatch.time(owning_scope(part).feature.name, ticker.tick, dt)
         else:
-            self._stopwatch.time(part._blamed.feature.name if part else GAME, call, dt)
+            feature = part._blamed_.feature.name if isinstance(part, Actor) else GAME
+            self._stopwatch.time(feature, ticker.tick, dt)
 
     def _step(self, through: Callable[[Any, float], None] | None = None) -> None:
         ticks = self._assembly.ticks
@@ -343,8 +342,8 @@ class World:
             self._faults.raise_if_strict()
 
     def _check_may_spawn(self, cls: type[Actor], if_blocked: str = "spawn") -> None:
-        if getattr(cls, "_made_by", ""):
-            raise SpawnError(f"A {cls.__name__} is made by {cls._made_by}, not by `spawn`.")
+        if getattr(cls, "_made_by_", ""):
+            raise SpawnError(f"A {cls.__name__} is made by {cls._made_by_}, not by `spawn`.")
         if not self.authority and getattr(cls, "replicated", False) is True:
             raise SpawnError(
                 f"{cls.__name__} is replicated, so only the server spawns it. "
