@@ -28,11 +28,11 @@ class Scale:
     scale: float | Value
 
     def __post_init__(self) -> None:
-        if not all(map(math.isfinite, self.factors)):
+        if not all(map(math.isfinite, self._factors)):
             raise DataError(f"`scale` must be finite, not {self.scale}.")
 
     @property
-    def factors(self) -> Value:
+    def _factors(self) -> Value:
         return (self.scale, self.scale) if isinstance(self.scale, int | float) else self.scale
 
 
@@ -48,7 +48,7 @@ def modified(value: Value, modifiers: Iterable[Modifier]) -> Value:
             case "swap":
                 x, y = y, x
             case Scale():
-                x, y = x * modifier.factors[0], y * modifier.factors[1]
+                x, y = x * modifier._factors[0], y * modifier._factors[1]
             case DeadZone(zone):
                 length = math.hypot(x, y)
                 kept = (min(length, 1) - zone) / (1 - zone) / length if length > zone else 0.0

@@ -74,6 +74,8 @@ class Lock(Actor):
 
 @dataclass(eq=False)
 class Door(Lock):
+    """A wall of its `size`, until it opens for everyone."""
+
     def pre_initialize(self) -> None:
         self.add(self.scope, Sprite("keycards/images/door.png", size=self.size, order=2))
 
