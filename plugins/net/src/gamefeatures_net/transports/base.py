@@ -60,9 +60,11 @@ class Listener(Protocol):
 class Transport(Protocol):
     """What the hook `gamefeatures_transport` returns. Both methods raise NetError or OSError."""
 
-    def listen(self, host: str, port: int, options: Options) -> Listener: ...
+    def listen(self, host: str, port: int, options: Options) -> Listener:
+        """Open a port for clients. Port 0 picks a free one."""
 
-    def connect(self, host: str, port: int, options: Options) -> Connection: ...
+    def connect(self, host: str, port: int, options: Options) -> Connection:
+        """Reach a server. It may block, and need not wait for an answer: what is sent is kept."""
 
 
 def transport_for(engine: Engine, scheme: str) -> Transport:
