@@ -73,3 +73,25 @@ def test_a_host_observes_changes_of_state(write, log):
     with Engine(hooks=[Observer()]) as engine:
         engine.open(enable=[write("seen")])
     assert log == ["registered", "loaded", "active", "loaded", "registered", "installed"]
+
+
+def test_an_observer_that_raises_hides_nothing_from_the_others(write, caplog):
+    class Listener:
+        def __init__(self):
+            self.heard = []
+
+        @hookimpl
+        def gamefeatures_state_changed(self, name, new):
+            self.heard.append((name, new))
+
+    class Broken:
+        @hookimpl
+        def gamefeatures_state_changed(self):
+            raise RuntimeError("deaf")
+
+    first, last = Listener(), Listener()
+    with Engine(hooks=[first, Broken(), last]) as engine:
+        engine.features.load(write("lamp"))
+    assert ("lamp", "loaded") in first.heard
+    assert first.heard == last.heard
+    assert "deaf" in caplog.text

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gamefeatures import DataError, GameUrl
@@ -50,6 +50,7 @@ def test_the_grammar(text, parts):
         ("udp://", "not a host"),
         ("/m//a", "map's name"),
         ("/m/../a", "map's name"),
+        ("arena.toml/", "a map's file"),
         ("?=1", "no name"),
         ("?-a=1", "takes no value"),
         ("?a=%ff", "UTF-8"),
@@ -61,13 +62,21 @@ def test_a_bad_url_names_its_cause(text, cause):
         GameUrl.parse(text)
 
 
-@given(st.text(alphabet="ab1/?&#=-%:.[] é", max_size=20))
-def test_any_text_is_a_url_or_a_clear_error(text):
+PIECES = [*"aB7/?&#=-%:.[]\\ é\n", ".toml", "udp://", "C:", "::1", "localhost"]
+ESCAPES = [f"%{ord(each):02X}" for each in "./?#-%: \\"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES + ESCAPES), max_size=8).map("".join))
+@example("/maps/code%2Etoml")
+@example("/m/a?#start.toml")
+@example("?%2Dkey=1")
+def test_any_text_is_a_clear_error_or_a_url_that_reads_back_the_same(text):
     try:
         url = GameUrl.parse(text)
     except DataError as error:
         refusal = str(error)
     else:
         refusal = None
-        assert GameUrl.parse(str(url)).options == url.options
+        assert GameUrl.parse(str(url)) == url
     assert refusal is None or "is not a game URL" in refusal

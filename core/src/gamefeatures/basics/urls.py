@@ -68,19 +68,25 @@ class GameUrl:
         return replace(url, options=inherited | dict(self.options))
 
     def __str__(self) -> str:
+        """Return text that reads back as this same URL, so that a map never turns into a file."""
         host = f"[{self.host}]" if ":" in self.host else self.host
         parts = [
             f"{self.scheme}://" if self.scheme else "",
             host if self.port is None else f"{host}:{self.port}",
-            re.sub("[%?#]", lambda found: quote(found[0]), self.map or self.file),
+            _escaped(self.map, r"[%?#.\s]"),
+            _escaped(self.file, r"[%?#]|^\s|\s\Z|(?<!^[A-Za-z]):|:(?![/\\])"),
             *(
-                f"?{quote(key)}={quote(value)}" if value else f"?{quote(key)}"
+                f"?{_escaped(quote(key), '^-')}{value and '='}{quote(value)}"
                 for key, value in self.options.items()
             ),
             *(f"?-{quote(key)}" for key in sorted(self.removed)),
-            f"#{quote(self.start)}" if self.start else "",
+            f"#{_escaped(quote(self.start), '[.]')}" if self.start else "",
         ]
         return "".join(parts)
+
+
+def _escaped(text: str, pattern: str) -> str:
+    return re.sub(pattern, lambda found: "".join(f"%{b:02X}" for b in found[0].encode()), text)
 
 
 def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
@@ -108,6 +114,8 @@ def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
         except ValueError:  # Its `%` is no escape, as in "50%effort.toml".
             file = location.replace("%23", "#")
     elif scheme or first.lower() == "localhost" or re.search(r"[.:\[]", first):
+        if not scheme and first.lower().endswith(tuple(map_extensions)):
+            raise ValueError(f"{first!r} is a map's file, so no `/` can follow it")
         host, port = _address(first)
         map_name = _map_name(slash + rest)
     else:

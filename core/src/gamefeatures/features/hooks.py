@@ -112,15 +112,31 @@ class Hooks:
         scope.defer(lambda: self._manager.unregister(plugin))
 
     def ask(self, question: str, **arguments: object) -> Any:
-        hook = getattr(self._manager.hook, PREFIX + question)
-        try:
-            return hook(**arguments)
-        except GameFeaturesError:
-            raise
-        except PLUGIN_ERRORS as error:
-            raise FeatureError(
-                f"The hook {PREFIX}{question} of {_culprit(hook, error)} raised {describe(error)}"
-            ) from error
+        return _call(getattr(self._manager.hook, PREFIX + question), arguments)
+
+    def tell(self, news: str, **arguments: object) -> list[GameFeaturesError]:
+        """Call every observer, and return their errors. pluggy would stop at the first."""
+        errors = []
+        answers = getattr(self._manager.hook, PREFIX + news).get_hookimpls()
+        observers = {each.plugin_name: each.plugin for each in reversed(answers)}.values()
+        for observer in observers:
+            others = [each for each in observers if each is not observer]
+            try:
+                _call(self._manager.subset_hook_caller(PREFIX + news, others), arguments)
+            except GameFeaturesError as error:
+                errors.append(error)
+        return errors
+
+
+def _call(hook: pluggy.HookCaller, arguments: dict[str, object]) -> Any:
+    try:
+        return hook(**arguments)
+    except GameFeaturesError:
+        raise
+    except PLUGIN_ERRORS as error:
+        raise FeatureError(
+            f"The hook {hook.name} of {_culprit(hook, error)} raised {describe(error)}"
+        ) from error
 
 
 def _culprit(hook: pluggy.HookCaller, error: BaseException) -> str:

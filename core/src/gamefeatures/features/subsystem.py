@@ -283,7 +283,5 @@ class FeatureSubsystem:
             world._raise_if_strict()
 
     def _announce(self, name: str, old: FeatureState, new: FeatureState) -> None:
-        try:
-            self._hooks.ask("state_changed", name=name, old=old, new=new)
-        except GameFeaturesError as error:
+        for error in self._hooks.tell("state_changed", name=name, old=old, new=new):
             log.error("%s", error)
