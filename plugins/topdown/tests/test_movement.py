@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamefeatures_topdown import Body, Circle, Grid, Move, Polygon, step
+from gamefeatures_topdown import Body, Circle, Move, Polygon, step
+from gamefeatures_topdown.grid import Grid
+from gamefeatures_topdown.shapes import box
 
 
 def walls(*shapes):
@@ -27,17 +29,17 @@ def test_a_diagonal_is_no_faster_and_half_a_push_is_half_as_fast():
 
 
 def test_a_body_slides_along_a_wall_and_over_its_seams():
-    floor = walls(*(Polygon.box((x, 26), (32, 32)) for x in range(-32, 320, 32)))
+    floor = walls(*(box((x, 26), (32, 32)) for x in range(-32, 320, 32)))
     assert walk((0, 0), (0.6, 0.8), floor) == pytest.approx((60, 0), abs=0.5)
 
 
 def test_a_body_stops_in_a_corner():
-    corner = walls(Polygon.box((60, 0), (20, 400)), Polygon.box((0, 60), (400, 20)))
+    corner = walls(box((60, 0), (20, 400)), box((0, 60), (400, 20)))
     assert walk((0, 0), (1, 1), corner) == pytest.approx((40, 40))
 
 
 def test_no_speed_passes_through_a_thin_wall():
-    assert walk((0, 0), (1, 0), walls(Polygon.box((50, 0), (0.1, 400))), 3, 1e5)[0] < 40
+    assert walk((0, 0), (1, 0), walls(box((50, 0), (0.1, 400))), 3, 1e5)[0] < 40
 
 
 def test_a_body_does_not_squeeze_through_a_narrow_gap():
@@ -46,13 +48,13 @@ def test_a_body_does_not_squeeze_through_a_narrow_gap():
 
 
 def test_a_body_that_a_wall_appeared_on_gets_out():
-    crate = Polygon.box((0, 0), (60, 60))
+    crate = box((0, 0), (60, 60))
     assert crate.clearance(walk((5, 0), (1, 0), walls(crate), ticks=1))[0] >= 10 - 1e-6
 
 
 ROOM = [
-    *(Polygon.box((x, 0), (20, 220)) for x in (-100, 100)),
-    *(Polygon.box((0, y), (220, 20)) for y in (-100, 100)),
+    *(box((x, 0), (20, 220)) for x in (-100, 100)),
+    *(box((0, y), (220, 20)) for y in (-100, 100)),
     Polygon(((30, -60), (90, -90), (90, 20), (70, -40))),
     Circle((-50, 40), 25),
 ]
@@ -76,10 +78,10 @@ points = st.tuples(st.integers(-600, 600), st.integers(-600, 600))
 @given(st.lists(points, min_size=20, max_size=60), points, st.floats(0, math.tau))
 def test_the_index_finds_the_same_first_hit_as_a_search_of_everything(centres, origin, angle):
     shapes = [
-        Circle(centre, 20) if index % 2 else Polygon.box(centre, (90, 15))
+        Circle(centre, 20) if index % 2 else box(centre, (90, 15))
         for index, centre in enumerate(centres)
     ]
     direction = math.cos(angle), math.sin(angle)
-    hits = [(shape.ray(origin, direction), key) for key, shape in enumerate(shapes)]
+    hits = [(shape._ray(origin, direction), key) for key, shape in enumerate(shapes)]
     nearest = min((hit for hit in hits if hit[0] is not None and hit[0] <= 500), default=None)
     assert walls(*shapes).first_hit(origin, direction, 500) == nearest

@@ -59,7 +59,7 @@ class Streamer:
         self._index_levels()
         if self._by_volume is None:
             volumes = self._world.actors(StreamingVolume)
-            self._by_volume = Regions([(each, each.bounds, 0) for each in volumes if each.alive])
+            self._by_volume = Regions([(each, each._bounds, 0) for each in volumes if each.alive])
         wanted: dict[Level, float] = {}
         for camera in self._follow_cameras():
             for level, distance in self._by_distance.reached_from(camera):
@@ -80,7 +80,7 @@ class Streamer:
         return list(dict.fromkeys(self._cameras.values()))
 
     def _levels_of(self, volume: StreamingVolume) -> list[Level]:
-        listed, names = self._world.levels.listed, volume.level_names
+        listed, names = self._world.levels.listed, volume._level_names
         for name in names:
             if name not in listed and name not in self._unknown:
                 self._unknown.add(name)

@@ -15,12 +15,12 @@ class StreamingVolume(Actor):
     size: tuple[float, float] = (256.0, 256.0)
 
     @property
-    def level_names(self) -> list[str]:
+    def _level_names(self) -> list[str]:
         names = re.split(r"\s*,\s*", self.levels) if isinstance(self.levels, str) else self.levels
         return [name.strip() for name in names if name.strip()]
 
     @property
-    def bounds(self) -> Bounds:
+    def _bounds(self) -> Bounds:
         x, y, *_ = (*(self.position or ()), 0.0, 0.0)
         return (
             x - self.size[0] / 2,

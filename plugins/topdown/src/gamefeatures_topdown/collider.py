@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gamefeatures import Actor, Component, replicated
-from gamefeatures_topdown.shapes import Circle, Polygon, Shape, Vec
+from gamefeatures_topdown.shapes import Circle, Polygon, Shape, Vec, box
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Collider(Component):
     def shape_at(self, centre: Vec) -> Shape:
         """Return the shape as it would lie with the actor at `centre`."""
         if self.size:
-            return Polygon.box(centre, self.size)
+            return box(centre, self.size)
         if self.points:
             return Polygon(tuple((centre[0] + x, centre[1] + y) for x, y in self.points))
         return Circle(centre, self.radius)

@@ -46,6 +46,7 @@ class Grid:
         self.revision += 1
 
     def discard(self, key: int) -> None:
+        """Remove the shape with this key, if there is one."""
         self.shapes.pop(key, None)
         self._answers.clear()
         self.revision += 1
@@ -99,7 +100,7 @@ class Grid:
         while True:
             if keys:
                 for key in keys - seen:
-                    hit = self.shapes[key].ray(origin, direction)
+                    hit = self.shapes[key]._ray(origin, direction)
                     nearer = hit is not None and (best is None or (hit, key) < best)
                     if (
                         hit is not None

@@ -54,7 +54,7 @@ class Pathfinder:
             for key in self._walls.keys_near(
                 (mid_x - wide, mid_y - high, mid_x + wide, mid_y + high)
             ):
-                if key not in tested and self._walls.shapes[key].blocks(start, end, radius):
+                if key not in tested and self._walls.shapes[key]._blocks(start, end, radius):
                     return False
                 tested.add(key)
         return True

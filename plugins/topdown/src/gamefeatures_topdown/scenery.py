@@ -30,6 +30,7 @@ class ImageFile(str):
 
     @classmethod
     def at(cls, name: str, file: Traversable) -> Self:
+        """Return the name of an image that is read from `file`. Map readers call it."""
         image = cls(name)
         image.file = file
         return image

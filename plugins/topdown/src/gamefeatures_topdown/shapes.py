@@ -9,16 +9,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 Vec = tuple[float, float]
+"""A point, direction or size in the plane: x and y."""
+
 Bounds = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
 
 class Circle(NamedTuple):
+    """A round shape, as `Collider.shape_at` gives it."""
+
     centre: Vec
     radius: float
 
     @property
     def bounds(self) -> Bounds:
+        """Left, top, right and bottom of the upright box around it."""
         (x, y), r = self.centre, self.radius
         return x - r, y - r, x + r, y + r
 
@@ -27,7 +32,7 @@ class Circle(NamedTuple):
         distance = math.dist(point, self.centre)
         return distance - self.radius, _towards(self.centre, point, distance)
 
-    def ray(self, origin: Vec, direction: Vec) -> float | None:
+    def _ray(self, origin: Vec, direction: Vec) -> float | None:
         """Return how far a ray with a unit direction goes before it hits. From inside, zero."""
         dx, dy = self.centre[0] - origin[0], self.centre[1] - origin[1]
         along = dx * direction[0] + dy * direction[1]
@@ -37,54 +42,50 @@ class Circle(NamedTuple):
         reach = along * along - outside
         return along - math.sqrt(reach) if along > 0 and reach >= 0 else None
 
-    def blocks(self, start: Vec, end: Vec, radius: float) -> bool:
+    def _blocks(self, start: Vec, end: Vec, radius: float) -> bool:
         """Return whether a round body would meet the shape on its way from `start` to `end`."""
         return _distance_to(start, end, self.centre) < self.radius + radius
 
 
 @dataclass(frozen=True)
 class Polygon:
-    """Any simple polygon, convex or not."""
+    """Any simple polygon, convex or not, as `Collider.shape_at` gives it."""
 
     points: tuple[Vec, ...]
 
-    @staticmethod
-    def box(centre: Vec, size: Vec) -> Polygon:
-        (x, y), w, h = centre, size[0] / 2, size[1] / 2
-        return _Box(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
-
     @cached_property
     def bounds(self) -> Bounds:
+        """Left, top, right and bottom of the upright box around it."""
         xs, ys = zip(*self.points, strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
-    def edges(self) -> Iterator[tuple[Vec, Vec]]:
+    def _edges(self) -> Iterator[tuple[Vec, Vec]]:
         return zip(self.points, self.points[1:] + self.points[:1], strict=True)
 
-    def contains(self, point: Vec) -> bool:
+    def _contains(self, point: Vec) -> bool:
         x, y = point
         crossings = sum(
             (ay > y) != (by > y) and x < ax + (y - ay) * (bx - ax) / (by - ay)
-            for (ax, ay), (bx, by) in self.edges()
+            for (ax, ay), (bx, by) in self._edges()
         )
         return crossings % 2 == 1
 
     def clearance(self, point: Vec) -> tuple[float, Vec]:
         """Return the distance from the outline, negative inside, and the way out."""
-        candidates = (_nearest_on(a, b, point) for a, b in self.edges())
+        candidates = (_nearest_on(a, b, point) for a, b in self._edges())
         distance, nearest = min((math.dist(each, point), each) for each in candidates)
-        if self.contains(point):
+        if self._contains(point):
             return -distance, _towards(point, nearest, distance)
         return distance, _towards(nearest, point, distance)
 
-    def ray(self, origin: Vec, direction: Vec) -> float | None:
+    def _ray(self, origin: Vec, direction: Vec) -> float | None:
         """Return how far a ray with a unit direction goes before it hits. From inside, zero."""
-        if self.contains(origin):
+        if self._contains(origin):
             return 0.0
-        hits = (_ray_to_edge(origin, direction, a, b) for a, b in self.edges())
+        hits = (_ray_to_edge(origin, direction, a, b) for a, b in self._edges())
         return min((hit for hit in hits if hit is not None), default=None)
 
-    def blocks(self, start: Vec, end: Vec, radius: float) -> bool:
+    def _blocks(self, start: Vec, end: Vec, radius: float) -> bool:
         """Return whether a round body would meet the shape on its way from `start` to `end`."""
         left, top, right, bottom = self.bounds
         length = math.dist(start, end)
@@ -92,7 +93,7 @@ class Polygon:
         around = left - radius, top - radius, right + radius, bottom + radius
         if (entry := _ray_to_box(start, heading, around)) is None or entry > length:
             return False
-        hit = self.ray(start, heading)
+        hit = self._ray(start, heading)
         return (
             (hit is not None and hit <= length)
             or min(self.clearance(start)[0], self.clearance(end)[0]) < radius
@@ -116,11 +117,16 @@ class _Box(Polygon):
             (y - bottom, (0.0, 1.0)),
         )
 
-    def ray(self, origin: Vec, direction: Vec) -> float | None:
+    def _ray(self, origin: Vec, direction: Vec) -> float | None:
         return _ray_to_box(origin, direction, self.bounds)
 
 
 Shape = Circle | Polygon
+
+
+def box(centre: Vec, size: Vec) -> Polygon:
+    (x, y), w, h = centre, size[0] / 2, size[1] / 2
+    return _Box(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
 
 
 def overlap(one: Shape, other: Shape) -> bool:
@@ -131,10 +137,10 @@ def overlap(one: Shape, other: Shape) -> bool:
         return other.clearance(one.centre)[0] < one.radius
     if isinstance(other, Circle):
         return overlap(other, one)
-    if one.contains(other.points[0]) or other.contains(one.points[0]):
+    if one._contains(other.points[0]) or other._contains(one.points[0]):
         return True
-    for a, b in one.edges():
-        hit = other.ray(a, _towards(a, b, length := math.dist(a, b)))
+    for a, b in one._edges():
+        hit = other._ray(a, _towards(a, b, length := math.dist(a, b)))
         if hit is not None and hit < length:
             return True
     return False

@@ -96,7 +96,7 @@ class Space:
         for key, (x, y, *_) in earlier.items():
             if key in bodies:
                 was = self._actors[key][Collider].shape_at((x, y))
-                far = was.ray(origin, heading)
+                far = was._ray(origin, heading)
                 if far is not None and far < (best[0] if best else distance) and not ignores(key):
                     best, shape = (far, key), was
         if best is None or shape is None:
