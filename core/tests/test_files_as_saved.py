@@ -185,3 +185,18 @@ def test_a_link_to_a_folder_above_is_not_followed(engine, write):
     plain = engine.features.register(write("plain", files={"maps/a.toml": ""}))
     looping = engine.features.register(folder)
     assert engine.features[looping].fingerprint == engine.features[plain].fingerprint
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [
+        ('description =\N{NO-BREAK SPACE}"Hot"', "line 1, column 14.*NO-BREAK SPACE"),
+        ("\r\ndescription = “Hot”", "line 2, column 15.*LEFT DOUBLE QUOTATION MARK"),
+        ('settings.heat = "3"\nlimits.heat.max = 5', "for numbers, and the default is '3'"),
+        ('settings.heat = [3]\nlimits.heat.names = "sauces"', "for text, and the default is 3"),
+        ("settings.heat = 7\nlimits.heat.max = 5", "the default, 7, is outside"),
+    ],
+)
+def test_a_slip_that_is_hard_to_see_is_named(engine, write, manifest, cause):
+    with pytest.raises(GameFeaturesError, match=cause):
+        engine.features.register(write("sauce", manifest))

@@ -95,3 +95,17 @@ def test_an_observer_that_raises_hides_nothing_from_the_others(write, caplog):
     assert ("lamp", "loaded") in first.heard
     assert first.heard == last.heard
     assert "deaf" in caplog.text
+
+
+def test_the_provider_of_a_url_option_is_loaded_in_time_to_choose_the_experience(engine, write):
+    hooks = """
+        import gamefeatures
+
+        @gamefeatures.hookimpl
+        def gamefeatures_choose_experience(url):
+            return url.options.get("queue") and "lobby/duel"
+    """
+    manifest = 'hooks = "lobby.hooks"\nprovides.url_options = ["queue"]'
+    files = {"hooks.py": hooks, "experiences/duel.toml": ""}
+    engine.features.register(write("lobby", manifest, files))
+    assert engine.open("?queue=ranked").experience == "lobby/duel"

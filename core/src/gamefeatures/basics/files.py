@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 import tomllib
+import unicodedata
 import uuid
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -70,7 +71,9 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
     except RecursionError:
         raise _too_deep(label) from None
     except ValueError as error:
-        raise DataError(f"{label} is not valid TOML: {error}.") from None
+        raise DataError(
+            f"{label} is not valid TOML: {error}.{_odd_character(text, error)}"
+        ) from None
     _check_contents(table, label)
     return table
 
@@ -109,6 +112,15 @@ def _check_contents(table: dict[str, Any], label: str) -> None:
         if not (level := [item for item in items if isinstance(item, dict | list)]):
             return
     raise _too_deep(label)
+
+
+def _odd_character(text: str, error: ValueError) -> str:
+    """Name a no-break space or curly quote, which a reader cannot tell from the plain one."""
+    if at := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
+        if not found.isascii():
+            return f" The character there is {unicodedata.name(found, ascii(found))}."
+    return ""
 
 
 def _too_deep(label: str) -> DataError:

@@ -134,10 +134,8 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     manifest.data = {normal_name(kind): cls for kind, cls in manifest.data.items()}
     manifest.personal = tuple(map(normal_name, manifest.personal))
     manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
-    for key in manifest.limits.keys() - manifest.settings.keys():
-        raise (place / "limits" / key).error(
-            f"there is no such setting.{did_you_mean(key, manifest.settings)}"
-        )
+    for key, limit in manifest.limits.items():
+        _check_fit(limit, key, manifest.settings, place / "limits" / key)
     manifest.tags = declarations(manifest.tags, place / "tags")
     manifest.attributes = declarations(manifest.attributes, place / "attributes")
     manifest.redirects = declarations(manifest.redirects, place / "redirects")
@@ -179,6 +177,19 @@ def files_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> dict[
                 )
             found[stem] = file
     return found
+
+
+def _check_fit(limit: Limit, key: str, settings: Table, place: Place) -> None:
+    if key not in settings:
+        raise place.error(f"there is no such setting.{did_you_mean(key, settings)}")
+    default = settings[key]
+    for item in default if isinstance(default, tuple) else (default,):
+        if isinstance(item, str | bool) and limit != Limit(names=limit.names):
+            raise place.error(f"`min` and `max` are for numbers, and the default is {item!r}.")
+        if limit.names and not isinstance(item, str):
+            raise place.error(f"`names` is for text, and the default is {item!r}.")
+        if not isinstance(item, str) and not limit.min <= item <= limit.max:
+            raise place.error(f"the default, {item!r}, is outside these limits.")
 
 
 def _is_specifier(text: str) -> bool:

@@ -106,6 +106,8 @@ def plan_game(
         parsed = replace(parsed, map=setup.map, start=setup.start)
     game_map = yield from read_map(features, parsed)
     parsed = replace(parsed, map=game_map.id) if parsed.map else parsed
+    for option in parsed.options:  # Before the question, which a provider may want to answer.
+        yield from features._load_providers("url_options", option)
     sources = [
         ("setup", setup and setup.experience, SETUP),
         ("hook", features._hooks.ask("choose_experience", url=parsed), Place("a plugin's hook")),
