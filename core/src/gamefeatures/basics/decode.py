@@ -18,7 +18,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar
 import msgspec
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
-from gamefeatures.basics.names import normal_name, spelling_in
+from gamefeatures.basics.names import Spellings, normal_name, spelling_in
 from gamefeatures.basics.prototypes import Declarable
 from gamefeatures.basics.shapes import annotation_of, constructor_keys, is_record
 
@@ -109,8 +109,9 @@ def as_table(value: object, place: Place) -> dict[str, Any]:
 def respelled(table: abc.Mapping[str, T], keys: abc.Collection[str], place: Place) -> dict[str, T]:
     """Return a copy of a table, in which the keys that are among `keys` are spelt as there."""
     result: dict[str, T] = {}
+    spellings = Spellings(keys)
     for written, item in table.items():
-        if (key := spelling_in(keys, written)) in result:
+        if (key := spellings.of(written)) in result:
             raise (place / written).error(f'"{key}" is given twice, in two spellings.')
         result[key] = item
     return result

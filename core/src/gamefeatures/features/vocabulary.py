@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
-from gamefeatures.basics.names import spelling_in
+from gamefeatures.basics.names import Spellings, spelling_in
 from gamefeatures.basics.tags import check_tag, lineage, tag_key
 from gamefeatures.features.catalog import Catalog
 
@@ -30,6 +30,7 @@ class _Declarations:
         tags = [*(tag for each in features for tag in each._manifest.tags), *core_tags]
         self.tags = {level.casefold(): level for tag in tags for level in lineage(tag)}
         self.attributes = {a.casefold(): a for each in features for a in each._manifest.attributes}
+        self.tag_keys, self.attribute_keys = Spellings(self.tags), Spellings(self.attributes)
         self._redirects: dict[str, dict[str, str]] = {}
         for feature in features:
             for old, new in feature._manifest.redirects.items():
@@ -89,7 +90,7 @@ class Names:
             if len(trail) > _MOST_REDIRECTS:
                 raise DataError(f"The redirects of {' -> '.join(trail[:4])} never end.")
             trail.append(new)
-        if (key := spelling_in(declared.tags, tag_key(trail[-1]))) not in declared.tags:
+        if (key := declared.tag_keys.of(tag_key(trail[-1]))) not in declared.tags:
             if self._catalog.read_all():
                 return self.tag(tag)
             via = f', to which "{tag}" redirects' if len(trail) > 1 else ""
@@ -101,16 +102,16 @@ class Names:
         return declared.tags[key]
 
     def attribute(self, name: str) -> str:
-        declared = self._declarations().attributes
-        if (key := spelling_in(declared, name.casefold())) not in declared:
+        declared = self._declarations()
+        if (key := declared.attribute_keys.of(name.casefold())) not in declared.attributes:
             if self._catalog.read_all():
                 return self.attribute(name)
             raise DataError(
                 f'No registered feature declares the attribute "{name}".'
-                f"{did_you_mean(name, declared.values())} "
+                f"{did_you_mean(name, declared.attributes.values())} "
                 "Declare it under [attributes] in feature.toml."
             )
-        return declared[key]
+        return declared.attributes[key]
 
     def _declarations(self) -> _Declarations:
         if self._declared is None or self._declared.revision != self._catalog.revision:
