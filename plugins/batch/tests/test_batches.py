@@ -10,7 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gamefeatures_batch.matches.summary import mean, share
+from gamefeatures_batch.matches.chart import as_chart
+from gamefeatures_batch.matches.exports import as_csv
+from gamefeatures_batch.matches.summary import mean, share, summarise
 
 DICE = """
     import os, pathlib, time
@@ -70,6 +72,40 @@ def test_variants_are_compared_seed_by_seed_and_written_out(cli, dice):
         (str(n), "'=high") for n in range(10, 14)
     ]
     assert "dice.side is =high" in "".join(ElementTree.parse("all.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize(
+    "text", ["=1+1", " @x", "a;=1", "\t-2", "\uff1d1", "</text><script/>&", "\0\x1b[2J\ud800\uffff"]
+)
+def test_a_plugins_text_stays_text_in_the_table_and_the_chart(text):
+    match = {"variant": text, "seed": 0, "ended": True, "success": True, "state_hash": ""}
+    results = [{**match, "faults": [], "reports": {text: {"say": text, "vast": 10**400}}}]
+    table = as_csv(results).decode("utf-8-sig")
+    for separator in ",;\t":
+        for row in csv.reader(table.splitlines(), delimiter=separator):
+            assert not [cell for cell in row if cell.lstrip().startswith(tuple("=+-@\uff1d"))]
+    chart = ElementTree.fromstring(as_chart(summarise(results)))
+    assert {each.tag.partition("}")[2] for each in chart} == {"rect", "text", "path", "circle"}
+
+
+def test_results_that_cannot_be_written_harm_no_file_and_are_not_lost(cli, write):
+    Path("a #1 50%").mkdir()
+    Path("a #1 50%/room#2.toml").write_text("")
+    Path("all.json").write_text("precious")
+    mod = write("mod", "settings.bonus = 0")
+    batch = "batch", "a #1 50%/room#2.toml", "--enable", mod, "--vary", "bonus=1,2", "--matches", 1
+    batch += "--seconds", 0.1, "--workers", 1, "--out", "all.json"
+    assert "all.json cannot be written" in cli(*batch, disk=1000, status=2).stderr
+    assert Path("all.json").read_text() == "precious"
+    assert "2 of 2 matches were played before" in cli(*batch).stderr
+    assert len(json.loads(Path("all.json").read_text())["matches"]) == 2
+
+
+def test_too_large_a_batch_is_refused_at_once(cli):
+    many = [word for key in "abcdefghijklmnopqrstuvwxyz" for word in ("--vary", f"{key}=1,2,3")]
+    assert "more than 1,000 variants" in cli("batch", "", *many, capped=True, status=2).stderr
+    long = cli("batch", "", *many[:2], "--matches", 50_000, capped=True, status=2)
+    assert "more than 100,000 in all" in long.stderr
 
 
 def test_a_match_is_the_one_that_run_plays_with_and_without_a_feature(cli):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -104,19 +105,85 @@ def test_it_names_the_first_tick_that_differs(write, engine):
         )
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (b"PK", "not a replay"),
-        (b"gamefeatures replay 2\n", "format 2"),
-        (b"gamefeatures replay 1\n", "before its game began"),
-        (b"gamefeatures replay 1\n\xff\xff\xff\xff", "larger than"),
-    ],
-)
-def test_what_is_no_replay_says_so(engine, data, cause):
-    Path("x").write_bytes(data)
-    with pytest.raises(DataError, match=cause):
-        open_replay(engine, "x")
+@pytest.mark.parametrize("seamless", [False, True])
+@pytest.mark.parametrize("ticks_before", [0, 2])
+def test_one_who_leaves_just_before_a_travel_stays_behind(game, seamless, ticks_before):
+    with record(game, "game.replay"):
+        ada, _ = game.add_player("Ada"), game.add_player("Bo")
+        game.advance(ticks=2)
+        ada.destroy()
+        game.advance(ticks=ticks_before) if ticks_before else None
+        game.travel("", seamless=seamless)
+        game.advance(ticks=2)
+    assert played_again() == (True, "", game.ticks, game.state_hash())
+
+
+def test_an_upgraded_feature_is_named_and_played_and_the_hashes_judge(write, engine, caplog):
+    code = """
+        from gamefeatures import WorldAction
+        class Roll(WorldAction):
+            def add_to_world(self, world, scope):
+                world.after(scope, 0.1, %s)
+    """
+
+    def dice(version, call):
+        manifest = f'version = "{version}"\nactions = [{{ type = "dice:Roll" }}]'
+        return write("dice", manifest, code=code % call, parent=version)
+
+    def ending(*upgrade):
+        with Engine() as other:
+            other.features.register(dice(*upgrade))
+            again = open_replay(other, "game.replay")
+            again.advance(ticks=99)
+            return again.success, again.ticks, again.reason
+
+    game = engine.open(enable=[dice("1.0", "world.random.random")])
+    with record(game, "game.replay"):
+        game.advance(ticks=10)
+    engine.close()
+    assert ending("1.1", "world.random.random") == (True, 10, "")
+    assert '"dice" was 1.0, and is 1.1 here.' in caplog.text
+    assert ending("1.2", "dict") == (
+        False,
+        10,
+        "The game differs from the recording at tick 10. It still agreed at tick 0. "
+        '"dice" was 1.0, and is 1.2 here.',
+    )
+    assert ending("1.3", "world.game.end")[2].startswith("The game ended at tick 6, too early.")
+
+
+def test_a_full_disk_leaves_the_old_file_or_a_replay_that_plays(cli):
+    Path("game.replay").write_text("precious")
+    run = "run", "", "--seconds", 5, "--record", "game.replay", "--hash-every", 1
+    assert "is not written" in cli(*run, disk=20).stderr
+    assert [each.read_text() for each in Path().iterdir()] == ["precious"]
+    whole_to = int(re.search(r"whole only to tick (\d+)", cli(*run, disk=2000).stderr)[1])
+    assert played_again()[:3] == (
+        True,
+        f"The replay was cut short, after tick {whole_to}.",
+        whole_to,
+    )
+
+
+def test_ctrl_c_inside_a_tick_leaves_a_replay_that_plays(game, scope):
+    def interrupt():
+        game.world.random.random()
+        raise KeyboardInterrupt
+
+    with record(game, "game.replay", hash_every=4):
+        game.world.after(scope, 0.1, interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            game.advance(ticks=9)
+    assert played_again()[:3] == (True, "", 6)
+
+
+def test_what_could_not_be_written_is_refused_before_the_game(engine, game):
+    Path("game.replay").write_text("precious")
+    with pytest.raises(DataError, match="too large for 64 bits"):
+        record(engine.open(seed=2**70), "game.replay")
+    Path("game.replay").chmod(0o444)
+    with pytest.raises(DataError, match="read-only"):
+        record(game, "game.replay")
 
 
 def test_a_loose_map_is_read_only_from_where_the_user_says(cli):

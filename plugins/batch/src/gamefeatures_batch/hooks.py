@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures import Engine, Game, hookimpl
+from gamefeatures import DataError, Engine, Game, hookimpl, local_file
+from gamefeatures_batch.replays.file import LONGEST_SILENCE
 from gamefeatures_batch.replays.playing import open_replay
 from gamefeatures_batch.replays.recording import HASH_EVERY, record
 
@@ -31,7 +32,7 @@ def gamefeatures_options(command: str) -> list[click.Option]:
         click.Option(
             ["--hash-every"],
             metavar="TICKS",
-            type=click.IntRange(min=1),
+            type=click.IntRange(1, LONGEST_SILENCE),
             default=HASH_EVERY,
             show_default=True,
             help="How often a replay notes the state.",
@@ -48,6 +49,11 @@ def gamefeatures_open_game(
 ) -> Game | None:
     if not options.get("replay"):
         return None
+    if (
+        options.get("record")
+        and options["record"].resolve() == local_file(options["replay"]).resolve()
+    ):
+        raise DataError("--record would write over the replay that is being watched.")
     for feature in enable:
         engine.features.register(feature)
     return open_replay(engine, options["replay"], loose_map=url)

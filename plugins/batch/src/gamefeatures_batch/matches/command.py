@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
-from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import click
@@ -24,19 +20,21 @@ from gamefeatures.commands import (
     print_table,
 )
 from gamefeatures_batch.matches import exports
-from gamefeatures_batch.matches.jobs import Job, Result, Variant
+from gamefeatures_batch.matches.chart import as_chart
+from gamefeatures_batch.matches.cluster import on_dask
+from gamefeatures_batch.matches.jobs import Job, Result
 from gamefeatures_batch.matches.journal import Journal
-from gamefeatures_batch.matches.summary import Estimate, summarise
-from gamefeatures_batch.matches.workers import locally, on_dask
+from gamefeatures_batch.matches.planning import MOST_MATCHES, jobs_of
+from gamefeatures_batch.matches.summary import Estimate, rounded, summarise
+from gamefeatures_batch.matches.workers import locally
 
-_LONGEST_SECONDS = 3600.0
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @game_command(
     click.Option(
         ["--matches"],
-        type=click.IntRange(1, 1_000_000),
+        type=click.IntRange(1, MOST_MATCHES),
         default=20,
         show_default=True,
         help="For each variant.",
@@ -69,20 +67,20 @@ def batch(launch: Launch) -> None:
                 f"--{name} takes a {' or '.join(endings)} file in a folder that exists, not {path}."
             )
     with plugins_print_to_stderr():
-        jobs = list(_jobs(launch))
-    journal = Journal(launch.engine, jobs)
-    results = _play(jobs, journal, options["scheduler"], options["workers"] or os.cpu_count() or 1)
+        jobs = list(jobs_of(launch))
+    journal = Journal(jobs)
+    results = _play(jobs, journal, options["scheduler"], options["workers"])
     lines = summarise(results)
     whole = exports.as_json(results, lines)
-    if out := options["out"]:
-        write_atomically(
-            out,
-            exports.as_csv(results)
-            if out.suffix.lower() == ".csv"
-            else json.dumps(whole, indent=1).encode(),
-        )
-    if options["chart"]:
-        write_atomically(options["chart"], exports.as_chart(lines))
+    try:
+        if (out := options["out"]) and out.suffix.lower() == ".csv":
+            write_atomically(out, exports.as_csv(results))
+        elif out:
+            write_atomically(out, json.dumps(whole, indent=1).encode())
+        if options["chart"]:
+            write_atomically(options["chart"], as_chart(lines))
+    except DataError as error:
+        raise DataError(f"{error} Run the batch again, and it goes on from here.") from None
     journal.remove()
     faults = [
         (each["variant"], each["seed"], f["message"]) for each in results for f in each["faults"]
@@ -100,65 +98,9 @@ def batch(launch: Launch) -> None:
     raise click.exceptions.Exit(int(any(each["faults"] or not each["success"] for each in results)))
 
 
-def _jobs(launch: Launch) -> Iterator[Job]:
-    seconds = _LONGEST_SECONDS if launch.seconds is None else launch.seconds
-    for variant in _variants(launch):
-        game = variant.open(launch.engine, 0)  # What cannot start is refused once, here.
-        setup, online = game.setup, game.online
-        game.close()
-        if online:
-            raise DataError("A batch plays offline: its URL may not name a server or listen.")
-        for index in range(launch.options["matches"]):
-            yield Job(variant, setup, (launch.seed or 0) + index, launch.players, seconds)
-
-
-def _variants(launch: Launch) -> Iterator[Variant]:
-    def anywhere(url: str) -> str:
-        is_path = url and url not in launch.engine.features and os.access(url, os.F_OK)
-        return str(Path(url).resolve()) if is_path else url
-
-    place, mark, start = launch.url.partition("#")
-    map_name, asks, given = place.partition("?")
-    base = Variant(
-        "",
-        (anywhere(map_name) if "." in map_name else map_name) + asks + given,
-        launch.experience,
-        tuple(map(anywhere, launch.enable)),
-        launch.disable,
-        str(Path("gamefeatures.toml").absolute()),
-    )
-    compared = {
-        anywhere(url): launch.engine.features.register(url) for url in launch.options["compare"]
-    }
-    varied = [each.partition("=") for each in launch.options["vary"]]
-    if wrong := [key for key, _, values in varied if not values]:
-        raise DataError(f"--vary takes a setting and its values, such as {wrong[0]}=1,2,3.")
-    settings = [
-        [f"{key}={value}" for value in dict.fromkeys(values.split(","))]
-        for key, _, values in varied
-    ]
-    for switches, values in product(
-        product((False, True), repeat=len(compared)), product(*settings)
-    ):
-        on = [url for url, chosen in zip(compared, switches, strict=True) if chosen]
-        words = [f"{'with' if url in on else 'without'} {name}" for url, name in compared.items()]
-        off = [name for url, name in compared.items() if url not in on]
-        yield replace(
-            base,
-            name=", ".join([*words, *values]) or "as given",
-            url="?".join([base.url, *values]) + mark + start,
-            enable=(*(url for url in base.enable if url not in compared), *on),
-            disable=(*base.disable, *(name for name in off if _is_on(launch, base, name))),
-        )
-
-
-def _is_on(launch: Launch, base: Variant, name: str) -> bool:
-    """A loose feature that is off need not be known to a worker at all."""
-    found = launch.engine.explain(base.url, experience=base.experience, disable=base.disable)
-    return any(each.name == name for each in found.features)
-
-
-def _play(jobs: list[Job], journal: Journal, scheduler: str | None, workers: int) -> list[Result]:
+def _play(
+    jobs: list[Job], journal: Journal, scheduler: str | None, workers: int | None
+) -> list[Result]:
     done = journal.read()
     if done:
         print(f"Going on: {len(done)} of {len(jobs)} matches were played before.", file=sys.stderr)
@@ -182,4 +124,5 @@ def _shown(estimate: Estimate | None, sign: str = "") -> str:
     if estimate is None:
         return ""
     mean, low, high = estimate
-    return f"{mean:{sign}.3g}" + ("" if low is None else f" ({low:.3g} to {high:.3g})")
+    reach = "" if low is None or high is None else f" ({rounded(low)} to {rounded(high)})"
+    return rounded(mean, sign) + reach

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import hashlib
+import io
+import json
 import threading
-from dataclasses import dataclass
+from contextlib import redirect_stdout
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from gamefeatures import Engine, Game, GameFeaturesError, Setup
-from gamefeatures.commands import Launch, plugins_print_to_stderr, result_of
+from gamefeatures import Engine, Game, GameFeaturesError, Setup, local_file, read_bytes
+from gamefeatures.commands import Launch, plugins_print_to_stderr, print_json, result_of
+from gamefeatures_batch.versions import core_version
 
 Result = dict[str, Any]
+
+KILLER = "The match killed its worker each time that it was tried."
 
 # Engines share `sys.modules`, and a Dask worker may have several threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -41,6 +47,7 @@ class Job:
     variant: Variant
     setup: Setup
     """What the game must be made of, wherever it is played."""
+    code_hash: str
     seed: int
     players: int
     seconds: float
@@ -55,24 +62,28 @@ def play(job: Job) -> Result:
             Engine(project=job.variant.project) as engine,
         ):
             game = job.variant.open(engine, job.seed)
-            if game.setup != job.setup:
-                return failure(
-                    job,
-                    f"This worker's game is not the same: {_difference(game.setup, job.setup)}.",
-                )
+            if game.setup != job.setup or code_hash(game) != job.code_hash:
+                what = _difference(game.setup, job.setup)
+                return failure(job, f"This worker's game is not the same: it differs in {what}.")
             launch = Launch(engine, seconds=job.seconds, players=job.players)
             launch.begin(game)
             launch.play(game)
-            facts = {
-                "ended": game.ended,
-                "success": game.success,
-                "seconds": game.ticks / engine.tick_rate,
-            }
-            result = {"variant": job.variant.name, "seed": job.seed, **result_of(game), **facts}
+            return {"variant": job.variant.name, "seed": job.seed, **_finish(game)}
     except GameFeaturesError as error:
         return failure(job, str(error))
-    plain: Result = msgspec.json.decode(msgspec.json.encode(result, enc_hook=str))
-    return plain
+
+
+def code_hash(game: Game) -> str:
+    """Return a hash of what a Setup leaves out: the core's version, code, and a loose map."""
+    files = [local_file(Path(game.url.file))] if game.url.file else []
+    for name in game.features:
+        if isinstance(folder := game.engine.features[name].files, Path):
+            found = (file for file in folder.rglob("[!.]*.py") if file.is_file())
+            files += sorted(found, key=Path.as_posix)
+    digest = hashlib.sha256(core_version().encode())
+    for file in files:
+        digest.update(read_bytes(file).replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
 
 
 def failure(job: Job, message: str) -> Result:
@@ -94,6 +105,20 @@ def failure(job: Job, message: str) -> Result:
     return {"variant": job.variant.name, "seed": job.seed, **blank, "faults": [fault]}
 
 
+def _finish(game: Game) -> Result:
+    seconds = game.ticks / game.engine.tick_rate
+    result = result_of(game) | {"ended": game.ended, "success": game.success, "seconds": seconds}
+    game.close()
+    result["faults"] = [asdict(fault) for fault in game.world.faults]
+    # A report may hold anything, and only plain data can leave a worker.
+    with redirect_stdout(io.StringIO()) as text:
+        print_json(result)
+    plain: Result = json.loads(text.getvalue())
+    return plain
+
+
 def _difference(own: Setup, wanted: Setup) -> str:
+    if own == wanted:
+        return "a feature's code, the loose map or the core's version"
     names = sorted({each.name for each in set(own.features) ^ set(wanted.features)})
-    return f"it differs in {', '.join(names)}" if names else "its gamefeatures.toml differs"
+    return ", ".join(names) or "gamefeatures.toml"

@@ -7,41 +7,40 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
 
-from gamefeatures import Engine
 from gamefeatures_batch.matches.jobs import Job, Result
 
 log = logging.getLogger("gamefeatures.batch")
 
+_FORMAT = b"gamefeatures journal 1"
+
 
 class Journal:
-    """It is named by all that decides the results, so another batch never reads it."""
+    """It is named by its format and by all that decides the results, so no other batch reads it."""
 
-    def __init__(self, engine: Engine, jobs: Iterable[Job]) -> None:
-        digest, names = hashlib.sha256(), set[str]()
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        digest = hashlib.sha256(_FORMAT)
         for job in jobs:
-            digest.update(repr(job).encode())
-            names.update(each.name for each in job.setup.features)
-        for folder in (engine.features[name].files for name in sorted(names)):
-            for file in sorted(folder.rglob("*.py")) if isinstance(folder, Path) else ():
-                digest.update(file.read_bytes())
+            digest.update(ascii(job).encode())
         cache = os.environ.get("GAMEFEATURES_CACHE") or platformdirs.user_cache_path(
             "gamefeatures", appauthor=False
         )
         self._path = Path(cache, "batches", f"{digest.hexdigest()[:24]}.jsonl")
-        self._failed = False
+        self._jobs, self._failed = jobs, False
 
     def read(self) -> dict[int, Result]:
+        """Pass over a line that was cut or damaged: its match is played again."""
         done = {}
         with contextlib.suppress(OSError):
             for line in self._path.read_bytes().splitlines():
-                with contextlib.suppress(ValueError):  # The last line may have been cut.
+                with contextlib.suppress(ValueError, TypeError, LookupError):
                     number, result = json.loads(line)
-                    done[number] = result
+                    if number >= 0 and result["seed"] == self._jobs[number].seed:
+                        done[number] = result
         return done
 
     def add(self, number: int, result: Result) -> None:

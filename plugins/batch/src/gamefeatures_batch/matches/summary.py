@@ -13,6 +13,8 @@ _Z = statistics.NormalDist().inv_cdf(0.975)
 # Student's t for one to four degrees of freedom, where the series below is too rough.
 _SMALL_T = (12.7062, 4.3027, 3.1824, 2.7764)
 _MOST_OUTCOMES = 8
+_LARGEST = 1e100
+"""Past this, a number counts as missing, as one that is not finite does: its square overflows."""
 
 
 class Estimate(NamedTuple):
@@ -46,14 +48,16 @@ def summarise(results: Sequence[Result]) -> list[Line]:
             (variant, seed, values[name]) for variant, seed, values in sound if name in values
         ]
         for measure, is_share, cells in _as_numbers(name, column):
-            first = {seed: value for variant, seed, value in cells if variant == variants[0]}
-            for wanted in variants:
-                own = {seed: value for variant, seed, value in cells if variant == wanted}
-                changes = [value - first[seed] for seed, value in own.items() if seed in first]
+            by_seed: dict[str, dict[int, float]] = {variant: {} for variant in variants}
+            for variant, seed, number in cells:
+                by_seed[variant][seed] = number
+            first = by_seed[variants[0]]
+            for variant, own in by_seed.items():
+                changes = [number - first[seed] for seed, number in own.items() if seed in first]
                 if own:
                     value = (share if is_share else mean)(list(own.values()))
-                    change = mean(changes) if changes and wanted != variants[0] else None
-                    lines.append(Line(measure, wanted, len(own), value, change))
+                    change = mean(changes) if changes and own is not first else None
+                    lines.append(Line(measure, variant, len(own), value, change))
     return lines
 
 
@@ -82,13 +86,18 @@ def share(values: Sequence[float]) -> Estimate:
     return Estimate(part, max(0.0, middle - reach), min(1.0, middle + reach))
 
 
+def rounded(number: float, sign: str = "") -> str:
+    return f"{number:{sign},.0f}" if 999 < abs(number) < 1e9 else f"{number:{sign}.3g}"
+
+
 def _as_numbers(
     name: str, column: list[tuple[str, int, Any]]
 ) -> Iterator[tuple[str, bool, list[tuple[str, int, float]]]]:
     values = [value for *_, value in column if value is not None]
     if all(isinstance(value, int | float) for value in values):
         is_share = all(isinstance(value, bool) for value in values)
-        yield name, is_share, [(v, s, float(value)) for v, s, value in column if value is not None]
+        usable = [(v, s, float(n)) for v, s, n in column if n is not None and abs(n) < _LARGEST]
+        yield name, is_share, usable
     elif len(outcomes := sorted(set(map(str, values)))) <= _MOST_OUTCOMES:
         for outcome in outcomes:
             yield (

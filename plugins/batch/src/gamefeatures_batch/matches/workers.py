@@ -1,25 +1,28 @@
-"""Where matches are played: in local processes, or on a Dask cluster."""
+"""Plays matches in local processes."""
 
 from __future__ import annotations
 
+import logging
 import multiprocessing
+import os
 import signal
+import threading
 from collections import Counter, deque
 from collections.abc import Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 
-from gamefeatures import GameFeaturesError
-from gamefeatures_batch.matches.jobs import Job, Result, failure, play
+from gamefeatures_batch.matches.jobs import KILLER, Job, Result, failure, play
 
 _TRIES = 3
-_KILLER = "The match killed its worker each time that it was tried."
 
 
-def locally(jobs: Mapping[int, Job], workers: int) -> Generator[tuple[int, Result], None, None]:
+def locally(
+    jobs: Mapping[int, Job], workers: int | None
+) -> Generator[tuple[int, Result], None, None]:
     """Each worker is a pool of its own, so one that dies takes only its own match with it."""
     waiting, tries = deque(jobs), Counter[int]()
-    idle = [_worker() for _ in range(min(workers, len(jobs)))]
+    idle = [_worker() for _ in range(min(workers or _cores(), len(jobs)))]
     busy: dict[Future[Result], tuple[int, ProcessPoolExecutor]] = {}
     try:
         while waiting or busy:
@@ -37,7 +40,7 @@ def locally(jobs: Mapping[int, Job], workers: int) -> Generator[tuple[int, Resul
                 elif not isinstance(error, BrokenProcessPool):
                     yield number, failure(jobs[number], f"{type(error).__name__}: {error}")
                 elif tries[number] == _TRIES:
-                    yield number, failure(jobs[number], _KILLER)
+                    yield number, failure(jobs[number], KILLER)
                 else:
                     waiting.appendleft(number)
     finally:
@@ -47,31 +50,9 @@ def locally(jobs: Mapping[int, Job], workers: int) -> Generator[tuple[int, Resul
             worker.shutdown(wait=not busy, cancel_futures=True)
 
 
-def on_dask(jobs: Mapping[int, Job], address: str) -> Generator[tuple[int, Result], None, None]:
-    """The scheduler itself plays a killed worker's matches again."""
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError:
-        raise GameFeaturesError(
-            "--scheduler needs Dask: pip install 'gamefeatures-batch[dask]'"
-        ) from None
-    try:
-        client = Client(address, timeout=15, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise GameFeaturesError(f"Cannot reach the Dask scheduler at {address}: {error}") from None
-    with client:
-        futures = dict(zip(client.map(play, list(jobs.values()), pure=False), jobs, strict=True))
-        for future in as_completed(futures, loop=client.loop):
-            number = futures.pop(future)
-            if future.cancelled():
-                raise GameFeaturesError(
-                    f"The scheduler at {address} has gone. Run this again to go on."
-                )
-            if (raised := future.exception()) is None:
-                yield number, future.result()
-            else:
-                cause = _KILLER if isinstance(raised, KilledWorker) else repr(raised)
-                yield number, failure(jobs[number], cause)
+def _cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
 
 
 def _submit(worker: ProcessPoolExecutor, job: Job) -> Future[Result]:
@@ -84,6 +65,20 @@ def _submit(worker: ProcessPoolExecutor, job: Job) -> Future[Result]:
 
 
 def _worker() -> ProcessPoolExecutor:
-    # Ctrl-C is the parent's to handle. A fork would copy its threads' locks, and Windows has none.
-    context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(1, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    # A fork would copy the parent's threads' locks, and Windows has none.
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    # The parent has shown the notices once, and faults go back with each result.
+    log = logging.getLogger("gamefeatures")
+    log.handlers, log.propagate = [logging.NullHandler()], False
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's worker would wait for ever on a parent that was killed."""
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os._exit(1)

@@ -8,7 +8,8 @@ import click
 
 from gamefeatures import Engine
 from gamefeatures.commands import Launch, plugins_print_to_stderr
-from gamefeatures_batch.replays.playing import beginning, open_replay
+from gamefeatures_batch.replays.file import read
+from gamefeatures_batch.replays.playing import open_replay
 
 
 @click.command()
@@ -19,9 +20,11 @@ from gamefeatures_batch.replays.playing import beginning, open_replay
 @click.option("-v", "--verbose", is_flag=True, expose_value=False, help="Show the load log.")
 def replay(file: Path, enable: tuple[str, ...], loose_map: str, as_json: bool) -> None:
     """Play a recorded game again, and print how it went. Exits 1 if it comes to differ."""
-    began, records = beginning(file)
+    began, records = read(file)
     records.close()
-    with Engine(tick_rate=began.tick_rate, dedicated=began.dedicated) as engine:
+    with plugins_print_to_stderr():
+        engine = Engine(tick_rate=began.tick_rate, dedicated=began.dedicated)
+    with engine:
         launch = Launch(engine, as_json=as_json)
         with plugins_print_to_stderr():
             for url in enable:

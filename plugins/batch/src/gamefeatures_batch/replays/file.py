@@ -1,34 +1,57 @@
-"""The replay file: a line with its version, then MessagePack records, each after its length."""
+"""The replay file: a line with its version, then MessagePack records, each after its length.
+
+A record is an array: its kind's number, then its fields in order. A later release may add fields at
+the end, with defaults. Any other change needs a new VERSION, and a reader for the old one.
+"""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, Any, BinaryIO, Literal
 
 import msgspec
 from msgspec import Meta
 
-from gamefeatures import DataError, PlayerInput, Setup
+from gamefeatures import DataError, PlayerInput, Setup, local_file
 
 VERSION = 1
 FIRST_LINE = b"gamefeatures replay %d\n" % VERSION
-LARGEST_RECORD = 1024 * 1024
+
+LARGEST_RECORD = 2**20
 LONGEST_SILENCE = 100_000
-"""In ticks. A recording notes its state more often, so a file cannot ask for endless play."""
+"""In ticks since the last hash, so that a small file cannot ask for endless play."""
+MOST_IN_A_TICK = 10_000
+MOST_PLAYERS = 1000
+_MOST_TAGS = 1000
+_HIGHEST_RATE = 100_000
+_DEEPEST = 100
 
 
 class Record(msgspec.Struct, array_like=True):
     tick: Annotated[int, Meta(ge=0)]
     """It holds after this many ticks."""
 
+    def check(self) -> None:
+        """Raise a ValueError if it is past a limit."""
+
 
 class Began(Record, tag=0):
     seed: int
-    tick_rate: Annotated[int, Meta(ge=1, le=100_000)]
+    tick_rate: int
     dedicated: bool
     setup: Setup
+    platform: str
+    """What it was recorded on, in words. It only helps to explain a difference."""
+
+    def check(self) -> None:
+        if not 1 <= self.tick_rate <= _HIGHEST_RATE:
+            raise ValueError(f"a second has from 1 to {_HIGHEST_RATE:,} ticks")
+        if self.seed.bit_length() > 63:
+            raise ValueError("the seed is too large for 64 bits")
+        _check_nesting(self.setup)
 
 
 class Joined(Record, tag=1):
@@ -48,10 +71,19 @@ class Input(Record, tag=3):
     number: int
     input: PlayerInput
 
+    def check(self) -> None:
+        if sum(map(len, self.input)) > _MOST_TAGS:
+            raise ValueError(f"an input has more than {_MOST_TAGS:,} tags")
+        if not all(math.isfinite(x + y) for _, x, y in self.input.axes):
+            raise ValueError("an axis is not a finite number")
+
 
 class Changed(Record, tag=4):
     setup: Setup
     travel: Literal["hard", "seamless"] | None
+
+    def check(self) -> None:
+        _check_nesting(self.setup)
 
 
 class Hashed(Record, tag=5):
@@ -63,46 +95,86 @@ class Ended(Record, tag=6):
 
 
 AnyRecord = Began | Joined | Left | Input | Changed | Hashed | Ended
+Records = Generator[AnyRecord, None, None]
 
 _decode = msgspec.msgpack.Decoder(AnyRecord).decode
 
 
 def encoded(record: Record) -> bytes:
+    """Raise a ValueError for a record that could not be read back."""
+    record.check()
     data = msgspec.msgpack.encode(record)
+    _check_size(len(data))
     return len(data).to_bytes(4, "little") + data
 
 
-def read(path: Path) -> Iterator[AnyRecord]:
-    """Yield a file's records, up to its end or to where it was cut short."""
+def read(path: Path) -> tuple[Began, Records]:
+    """Return a file's first record, and the others, up to its end or to where it was cut short."""
+    rest = _from_file(path)
+    began = next(rest, None)
+    if not isinstance(began, Began):
+        rest.close()
+        raise DataError(f"{path} was cut short before its game began.")
+    return began, rest
+
+
+def _from_file(path: Path) -> Records:
     try:
-        with path.open("rb") as stream:
-            yield from records(stream, str(path))
+        with local_file(path).open("rb") as stream:
+            _check_version(stream.readline(64), path)
+            yield from _records(stream, path)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def records(stream: BinaryIO, label: str) -> Iterator[AnyRecord]:
-    found = re.fullmatch(rb"gamefeatures replay (\d{1,9})\n", stream.readline(64))
+def _check_version(line: bytes, path: Path) -> None:
+    found = re.fullmatch(rb"gamefeatures replay ([1-9]\d{0,8})\n", line)
     if found is None:
-        raise DataError(f"{label} is not a replay.")
-    if int(found[1]) != VERSION:
+        raise DataError(f"{path} is not a replay.")
+    if int(found[1]) > VERSION:
         raise DataError(
-            f"{label} is a replay of format {int(found[1])}, and this version reads {VERSION}. "
+            f"{path} is a replay of format {int(found[1])}, and this version reads {VERSION}. "
             "Upgrade gamefeatures-batch."
         )
-    tick = 0
+
+
+def _records(stream: BinaryIO, path: Path) -> Iterator[AnyRecord]:
+    tick = hashed_at = in_tick = 0
     # A power cut may leave zeros where the last records were to be.
-    while size := int.from_bytes(head := stream.read(4), "little"):
-        damaged = f"{label} is damaged after tick {tick}"
-        if size > LARGEST_RECORD:
-            raise DataError(f"{damaged}: a record is larger than {LARGEST_RECORD} bytes.")
-        if len(head) < 4 or len(data := stream.read(size)) < size:
-            return
+    while len(head := stream.read(4)) == 4 and (size := int.from_bytes(head, "little")):
         try:
+            _check_size(size)
+            if len(data := stream.read(size)) < size:
+                return
             record: AnyRecord = _decode(data)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise DataError(f"{damaged}: {error}.") from None
-        if not tick <= record.tick <= tick + LONGEST_SILENCE:
-            raise DataError(f"{damaged}: the next record is of tick {record.tick}.")
+            record.check()
+            if record.tick < tick:
+                raise ValueError(f"the next record is of tick {record.tick}")
+            if record.tick > hashed_at + LONGEST_SILENCE:
+                raise ValueError(f"more than {LONGEST_SILENCE:,} ticks pass without a hash")
+            if (in_tick := in_tick + 1 if record.tick == tick else 1) > MOST_IN_A_TICK:
+                raise ValueError(f"one tick has more than {MOST_IN_A_TICK:,} records")
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            cause = _too_deep() if isinstance(error, RecursionError) else error
+            raise DataError(f"{path} is damaged after tick {tick}: {cause}.") from None
         tick = record.tick
+        hashed_at = tick if isinstance(record, Hashed) else hashed_at
         yield record
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_RECORD:
+        raise ValueError(f"a record is larger than {LARGEST_RECORD // 2**20} MiB")
+
+
+def _check_nesting(setup: Setup) -> None:
+    level: list[Any] = [values for _, values in (*setup.patches, *setup.server_patches)]
+    for _ in range(_DEEPEST):
+        items = (i for each in level for i in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in items if isinstance(item, dict | list)]):
+            return
+    raise _too_deep()
+
+
+def _too_deep() -> ValueError:
+    return ValueError(f"a patch is nested more than {_DEEPEST} deep")
