@@ -211,10 +211,16 @@ def test_players_rebind_keys_in_the_project_file_also_in_mid_game(game, keys, ju
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [(f'"{GO}" = ["spase"]', 'Did you mean "space"'), ('"Input.Goo" = ["a"]', f'mean "{GO}"')],
+    [
+        (f'"{GO}" = ["spase"]', 'Did you mean "space"'),
+        ('"Input.Goo" = ["a"]', f'mean "{GO}"'),
+        (f'"{GO}" = ["="]', 'such as "equals"'),
+        (f'"{GO}" = [":"]', "No key is named"),
+        (f'"{GO}" = {{ space = "a", SPACE = "b" }}', "swapped twice"),
+    ],
 )
 def test_a_bad_rebinding_names_the_project_file(engine, jumper, line, message):
-    Path("gamefeatures.toml").write_text(f'[patches."input/keys".rebind]\n{line}')
+    rebind(line)
     with pytest.raises(GameFeaturesError, match=f"gamefeatures.toml.*{message}"):
         engine.open(enable=[jumper()])
 
@@ -238,8 +244,49 @@ def test_two_features_that_want_one_key_get_one_notice_naming_both(engine, add, 
         ({"more": ", trigger = { hold = -1 }"}, "`hold` is a number of seconds"),
         ({"more": ', trigger = "presed"'}, 'Did you mean "pressed"'),
         ({"more": ", modifiers = [{ dead_zone = 1 }]"}, "`dead_zone` is from 0"),
+        ({"more": ", modifiers = [{ scale = [1, 1e308] }]"}, "`scale` is from"),
     ],
 )
 def test_a_bad_context_is_refused_when_it_loads(engine, jumper, keys, message):
     with pytest.raises(FeatureError, match=rf"jump/input/keys.toml: `buttons\[0\].*{message}"):
         engine.features.load(jumper(**keys))
+
+
+def test_a_chord_is_hidden_with_its_other_key(player, keys, bind, scope):
+    bind(ButtonBinding(GO, ["s"], trigger=Chord("left_ctrl")), ButtonBinding(STOP, ["s"]))
+    with scope.child() as menu:
+        bind(ButtonBinding("Input.Crouch", ["left_ctrl"]), priority=1, scope=menu)
+        keys.press("left_ctrl")
+        keys.press("s")
+        assert (player.holds(GO), player.holds(STOP), keys.keys_for(GO)) == (False, True, [])
+        keys.release("s")
+    keys.press("s")
+    assert (player.holds(GO), player.holds(STOP)) == (True, False)
+    bind(ButtonBinding("Input.Crouch", ["left_ctrl"]), priority=1)
+    assert not player.holds(GO)
+
+
+def rebind(line):
+    Path("gamefeatures.toml").write_text(f'[patches."input/keys".rebind]\n{line}')
+
+
+def test_a_swap_reaches_the_other_key_of_a_chord(game, player, keys, jumper, caplog):
+    rebind('"input.GO" = { Left-Ctrl = "Left Alt" }')
+    game.set_experience(enable=[jumper(more=', Trigger = { CHORD = "LEFT_CTRL" }')])
+    keys.press("left_alt")
+    keys.press("space")
+    assert (player.holds(GO), caplog.messages) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "notice"),
+    [
+        (f'"{GO}" = {{ j = "space" }}', f'{GO} has no key "j" to swap. Its keys are: space.'),
+        (f'"{MOVE}" = ["j"]', f"{MOVE} is an axis, so a list of keys cannot rebind it."),
+    ],
+)
+def test_a_rebinding_that_does_nothing_gets_a_notice(game, keys, jumper, caplog, line, notice):
+    rebind(line)
+    game.set_experience(enable=[jumper()])
+    (said,) = caplog.messages
+    assert said.startswith(notice)

@@ -1,24 +1,24 @@
 """Mapping contexts, as data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
 from gamefeatures import DataError, Refers, Tag, check_tag
 from gamefeatures_input.modifiers import Modifier, modified
-from gamefeatures_input.names import known_key, normal_key
+from gamefeatures_input.names import known_key
 from gamefeatures_input.triggers import Chord, Hold, Pulse, Tap, Trigger
 
 ContextId = Annotated[str, Refers("input")]
 
 
 @dataclass(frozen=True)
-class AxisBinding:
-    """Keys that add their value to an axis. Opposite keys cancel."""
-
+class Binding:
     tag: Tag
     keys: Sequence[str]
+    """Names from `KEY_NAMES`, or of the form `device:key`."""
     modifiers: Sequence[Modifier] = ()
+    """Applied in order, to the value of each key."""
 
     def __post_init__(self) -> None:
         check_tag(self.tag)
@@ -28,7 +28,12 @@ class AxisBinding:
 
 
 @dataclass(frozen=True)
-class ButtonBinding(AxisBinding):
+class AxisBinding(Binding):
+    """Keys that add their value to an axis. Opposite keys cancel."""
+
+
+@dataclass(frozen=True)
+class ButtonBinding(Binding):
     """Keys that press a tag. One counts as down from a value of 0.5, after the modifiers."""
 
     trigger: Trigger = "down"
@@ -47,27 +52,3 @@ class MappingContext:
     priority: int = 0
     buttons: Sequence[ButtonBinding] = ()
     axes: Sequence[AxisBinding] = ()
-
-
-@dataclass(frozen=True)
-class Keymap:
-    """The player's own keys, by tag: a list for all of a button's, or a table from old to new."""
-
-    rebind: Mapping[Tag, tuple[str, ...] | Mapping[str, str]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        for keys in self.rebind.values():
-            for key in (*keys, *(keys.values() if isinstance(keys, Mapping) else ())):
-                known_key(key)
-
-    def choice_for(self, tag: str) -> tuple[str, ...] | Mapping[str, str]:
-        return next((v for k, v in self.rebind.items() if k.casefold() == tag.casefold()), {})
-
-    def keys_for(self, binding: AxisBinding) -> tuple[str, ...]:
-        choice = self.choice_for(binding.tag)
-        if isinstance(choice, Mapping):
-            swaps = {normal_key(old): normal_key(new) for old, new in choice.items()}
-            return tuple(swaps.get(key, key) for key in binding.keys)
-        # A list cannot say which way each key would move an axis.
-        is_button = isinstance(binding, ButtonBinding)
-        return tuple(map(normal_key, choice) if is_button else binding.keys)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import cast
 
 from gamefeatures import Component, Controller, DataChanged, DataError, Scope
-from gamefeatures_input.contexts import ButtonBinding, Keymap, MappingContext
+from gamefeatures_input.contexts import ButtonBinding, MappingContext
+from gamefeatures_input.keymap import Keymap
 from gamefeatures_input.modifiers import Value
 from gamefeatures_input.names import normal_key
 from gamefeatures_input.routes import Layer, Notices, Route, is_down, visible_keys
@@ -106,12 +107,13 @@ class Keys(Component):
             earlier.close()
 
     def _reroute(self, layers: list[Layer]) -> None:
-        visible = visible_keys(layers, self.world.data("input/keys", Keymap), self._notices)
+        keymap = self.world.data("input/keys", Keymap)
+        visible = visible_keys(layers, keymap, self._notices)
         for route in dict.fromkeys([*self._routes, *visible]):
             before, keys = route.keys, visible.get(route, ())
             if (route.keys_down(self._values) - route.stale).difference(keys):
                 self._cancel(route)
-            route.keys = keys
+            route.keys, route.chord = keys, keymap.chord_for(route.binding)
             route.stale |= route.keys_down(self._values).difference(before)
         self._layers, self._routes = layers, list(visible)
         self._update_axes()

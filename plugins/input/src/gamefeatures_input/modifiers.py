@@ -28,8 +28,8 @@ class Scale:
     scale: float | Value
 
     def __post_init__(self) -> None:
-        if not all(map(math.isfinite, self._factors)):
-            raise DataError(f"`scale` must be finite, not {self.scale}.")
+        if not all(abs(factor) <= 1e6 for factor in self._factors):
+            raise DataError(f"`scale` is from -1e6 to 1e6, not {self.scale}.")
 
     @property
     def _factors(self) -> Value:

@@ -28,6 +28,8 @@ KEY_NAMES = frozenset(
 )
 """What a binding may name, besides `device:key` for a device of the host's own."""
 
+_EXAMPLES = 'Names are words, such as "equals", "enter", "left_shift", "mouse_left" and "pad_a".'
+
 
 def normal_key(name: str) -> str:
     return name.casefold().replace("-", "_").replace(" ", "_")
@@ -35,8 +37,9 @@ def normal_key(name: str) -> str:
 
 def known_key(name: str) -> str:
     key = normal_key(name)
-    if key not in KEY_NAMES and ":" not in key:
+    device, _, own_name = key.partition(":")
+    if key not in KEY_NAMES and not (device and own_name):
         nearest = difflib.get_close_matches(key, sorted(KEY_NAMES), n=1)
-        hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
-        raise DataError(f'No key is named "{name}".{hint}')
+        hint = f'Did you mean "{nearest[0]}"?' if nearest else _EXAMPLES
+        raise DataError(f'No key is named "{name}". {hint}')
     return key

@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from gamefeatures_input.contexts import AxisBinding, ButtonBinding, Keymap, MappingContext
+from gamefeatures_input.contexts import Binding, ButtonBinding, MappingContext
+from gamefeatures_input.keymap import Keymap
 from gamefeatures_input.modifiers import Value, modified
-from gamefeatures_input.triggers import Chord, TriggerState
+from gamefeatures_input.triggers import TriggerState
 
 log = logging.getLogger("gamefeatures.input")
 
@@ -18,16 +19,17 @@ _DOWN_FROM = 0.5
 class Route:
     """One binding, as it works for one player."""
 
-    binding: AxisBinding
+    binding: Binding
     keys: tuple[str, ...] = ()
     """After rebinding, and without those that a higher priority hides."""
+    chord: str | None = None
+    """The other key that must be down, after rebinding."""
     stale: set[str] = field(default_factory=set)
     """Keys that were down before they reached this route. They count once they have come up."""
     holding: bool = False
 
     def __post_init__(self) -> None:
         trigger = self.binding.trigger if isinstance(self.binding, ButtonBinding) else "down"
-        self.chord = trigger.chord if isinstance(trigger, Chord) else None
         self.trigger = TriggerState(trigger)
 
     def value(self, values: Mapping[str, Value], key: str) -> Value:
@@ -76,28 +78,21 @@ def visible_keys(
         for route in layer.routes:
             visible[route] = ()
             for key in dict.fromkeys(keymap.keys_for(route.binding)):
-                claims.setdefault((key, route.chord), []).append((layer, route))
-            _check_rebinding(route.binding, keymap, notices)
-    for (key, _), claimants in claims.items():
-        plain = claims.get((key, None), ())
+                claims.setdefault((key, keymap.chord_for(route.binding)), []).append((layer, route))
+    for (key, chord), claimants in claims.items():
+        # A chord needs both its keys, so a plain use of either can hide it.
+        plain = [each for name in (key, chord) if name for each in claims.get((name, None), ())]
         top = max(layer.context.priority for layer, _ in (*claimants, *plain))
         winners = [(layer, route) for layer, route in claimants if layer.context.priority == top]
         for _, route in winners:
             visible[route] += (key,)
         uses = {layer.owners[0]: route.binding.tag for layer, route in winners}
-        if len(uses) > 1 and len(set(map(str.casefold, uses.values()))) > 1:
+        if len(set(map(str.casefold, uses.values()))) > 1:
             rivals = " and ".join(f"{owner} ({tag})" for owner, tag in sorted(uses.items()))
             notices.say(
                 f'{rivals} both use the key "{key}" at priority {top}, so it does both. '
                 'Rebind one under [patches."input/keys".rebind] in gamefeatures.toml.'
             )
+    for misfit in keymap.misfits(route.binding for route in visible):
+        notices.say(misfit)
     return visible
-
-
-def _check_rebinding(binding: AxisBinding, keymap: Keymap, notices: Notices) -> None:
-    choice = keymap.choice_for(binding.tag)
-    if not (isinstance(binding, ButtonBinding) or isinstance(choice, Mapping)):
-        notices.say(
-            f"{binding.tag} is an axis, so a list of keys cannot rebind it. "
-            'Swap its keys with a table instead, such as { w = "i" }.'
-        )
