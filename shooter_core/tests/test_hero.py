@@ -1,9 +1,9 @@
 import pytest
 
-from gamefeatures import Abilities, Actor, Effect, Modifier
+from gamefeatures import Abilities, Actor, DataError, Effect, FeatureError, Modifier
 from gamefeatures_input import Keys
 from gamefeatures_topdown import Collider, Mover, Wall
-from shooter_core import Damaged, Equipment, Health, hurt
+from shooter_core import Damaged, Equipment, Health, heal, hurt
 
 FIRE, RELOAD = "Input.Weapon.Fire", "Input.Weapon.Reload"
 
@@ -231,7 +231,8 @@ def test_a_given_weapon_goes_with_its_last_giver(game, world, player, tap):
     first.close()
     assert (equipment.weapon.name, rounds(player)) == ("Marksman", "3 / 8")
     second.close()
-    assert (equipment.weapon.name, equipment.fired, world.ledger()) == ("Rifle", {}, before)
+    assert (equipment.weapon.name, world.ledger()) == ("Rifle", before)
+    assert equipment.rounds("shooter_core/marksman") == (4, 8)
 
 
 def test_a_pick_up_waits_for_one_who_needs_it_and_comes_back(game, world, scope, player):
@@ -249,3 +250,64 @@ def test_a_weapon_pick_up_restocks(game, world, scope, player, tap):
     world.spawn(scope, Actor, template=world.data("shooter_core/weapon_pickup"), position=(0, 0))
     game.advance(ticks=2)
     assert rounds(player) == "30 / 60"
+
+
+@pytest.mark.parametrize("held", [False, True])
+@pytest.mark.parametrize(("slot", "left"), [(2, "11 / 48"), (1, "29 / 60")])
+def test_a_weapon_fires_once_in_the_tick_of_the_switch_to_it(game, player, tap, slot, left, held):
+    tap("Input.Weapon.Slot3")
+    player.press(f"Input.Weapon.Slot{slot}")
+    player.press(FIRE)
+    if not held:
+        player.release(FIRE)
+    game.advance(ticks=5)
+    assert (rounds(player), player.pawn[Equipment].rounds("shooter_core/shotgun")[0]) == (left, 6)
+
+
+def test_a_trigger_that_was_already_held_does_not_fire_the_next_pistol(game, player):
+    player.press(FIRE)
+    game.advance(ticks=1)
+    player.press("Input.Weapon.Slot2")
+    player.press("Input.AutoRun")
+    game.advance(seconds=1)
+    assert rounds(player) == "12 / 48"
+
+
+def test_a_weapon_is_one_weapon_however_its_id_is_spelt(scope, player):
+    equipment = player.pawn[Equipment]
+    for spelling in (
+        "Shooter-Core/Marksman",
+        "shooter_core/weapons/marksman",
+        "shooter_core/RIFLE",
+    ):
+        equipment.give(scope, spelling)
+    equipment.spend(5)
+    assert equipment.carried[3:] == ("shooter_core/marksman",)
+    assert equipment.rounds("Shooter-Core/Rifle") == (25, 60)
+    equipment.restock("Shooter-Core/Rifle")
+    assert equipment.loaded == 30
+
+
+@pytest.mark.parametrize(("change", "name"), [(hurt, "damage"), (heal, "healing")])
+def test_damage_and_healing_are_never_negative(scope, target, change, name):
+    with pytest.raises(DataError, match=f"`{name}` must be 0 or more, not -5"):
+        change(scope, target, -5)
+
+
+@pytest.mark.parametrize(
+    ("data", "key", "value"),
+    [
+        ("shooter_core/rifle", "pellets", "1000000"),
+        ("shooter_core/hero", 'components."shooter_core:Health".maximum', "0"),
+        ("shooter_core/hero", 'components."shooter_core:Steering".speed', "inf"),
+        ("shooter_core/hero_moves", 'abilities."shooter_core:Melee".seconds', "-1"),
+        ("shooter_core/hero_moves", "abilities.3.slot", "0"),
+        ("shooter_core/health_pickup", "respawn_seconds", "-1"),
+        ("shooter_grenades/grenade", "radius", "inf"),
+    ],
+)
+def test_a_nonsensical_figure_is_refused_before_it_is_used(engine, add, world, data, key, value):
+    feature = data.partition("/")[0]
+    mod = add("odd", f'requires = ["{feature}"]\npatches."{data}".{key} = {value}')
+    with pytest.raises(FeatureError, match=f"{key.rpartition('.')[2]}`: expected"):
+        engine.features.activate(mod, world)

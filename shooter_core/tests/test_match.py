@@ -1,11 +1,23 @@
+import math
 from dataclasses import dataclass
 
 import pytest
 
 from gamefeatures import Ability, Actor, DataError, FeatureError
 from gamefeatures_topdown import Wall
-from shooter_core import Damaged, Eliminated, Health, Objective, hurt, player_of, team_of
+from shooter_core import (
+    Damaged,
+    Eliminated,
+    Equipment,
+    Health,
+    Objective,
+    colour_of,
+    hurt,
+    player_of,
+    team_of,
+)
 from shooter_core.control_points import Zone
+from shooter_core.rotation import next_url
 from shooter_grenades import Grenade
 
 FOUR = ("Ada", "Bo", "Cy", "Di")
@@ -189,7 +201,7 @@ def test_the_number_of_bots_follows_the_setting(arena):
     game.set_experience(options={"bots": "1"})
     game.advance(ticks=1)
     assert [each.bot for each in game.players] == [True, False, False]
-    with pytest.raises(DataError, match="`bots`: it must be from 0 to 1000, not -1"):
+    with pytest.raises(DataError, match="`bots`: it must be from 0 to 200, not -1"):
         arena("bots=-1")
 
 
@@ -229,3 +241,56 @@ def test_a_bot_tries_an_ability_that_it_has_never_heard_of(arena, log):
     game.players[0].pawn.abilities.grant(game.world.scope, Shout(), input="Input.Shout")
     game.advance(seconds=10)
     assert log
+
+
+def test_a_team_is_known_in_any_letter_case(arena):
+    game, match = arena("Teams=Shooter-Core/RED,shooter_core/blue", people=())
+    match.add_score("RED")
+    assert (match.scores, colour_of(game.world, "red")) == ({"Red": 1, "Blue": 0}, "#ff5a5f")
+
+
+def test_two_teams_cannot_share_a_name(arena):
+    with pytest.raises(FeatureError, match='`teams` lists two teams named "Red"'):
+        arena("teams=shooter_core/red,shooter_core/red")
+
+
+def test_a_time_limit_of_zero_is_none(arena):
+    game, match, ada, bo = arena("time_limit=0")
+    eliminate(bo, ada)
+    game.advance(seconds=1)
+    assert (phases(match), match.seconds_left) == (["Phase.Playing"], math.inf)
+    assert ":" not in ada.hud.text("HUD.Slot.TeamScore")
+
+
+def test_when_no_start_is_free_a_crowd_is_shared_out(arena):
+    game, _ = arena("bots=20", people=())
+    xs = [each.pawn.position[0] for each in game.players]
+    assert [sum(abs(x - start) < 100 for x in xs) for start in (0, 300, 600, 2000)] == [5] * 4
+
+
+@pytest.mark.parametrize(
+    ("rotation", "here", "following"),
+    [
+        (["/a/x", "/a/y"], "/a/other", "/a/x?experience=m/one"),
+        (["Big-Hall", "/a/y?bots=2#west"], "/a/big_hall", "/a/y?experience=m/one?bots=2#west"),
+        (["/a/x#east", "/a/y"], "/a/x", "/a/y?experience=m/one"),
+        (["./Maps/No #1.tmx", "b.tmx"], "Maps\\No #1.tmx", "b.tmx?experience=m/one"),
+        (["x?experience=two", "x?experience=one", "y"], "/a/x", "y?experience=m/one"),
+    ],
+)
+def test_a_rotation_goes_on_from_the_entry_that_is_being_played(rotation, here, following):
+    assert next_url(rotation, here, "m/one") == following
+
+
+def test_a_bot_does_not_reach_for_a_slot_that_has_no_input(arena, write):
+    figures = (
+        "name = 'Gun'\nmagazine = 9\nreserve = 0\ninterval = 1\nreload_seconds = 1\nrange = 900"
+    )
+    guns = {f"weapons/{n}.toml": f"{figures}\ndamage = {999 * (n == 6)}" for n in (4, 5, 6)}
+    game, _ = arena("bots=1", people=(), enable=[write("guns", files=guns)])
+    equipment = game.players[0].pawn[Equipment]
+    for slot in (4, 5, 6):
+        equipment.give(game.world.scope, f"guns/{slot}")
+    equipment.select(4)
+    game.advance(seconds=1)
+    assert equipment.weapon.name == "Rifle"

@@ -1,6 +1,6 @@
 import pytest
 
-from gamefeatures_keycards import Card, Chest, Door
+from gamefeatures_keycards import Card, Chest, Door, Lock
 from shooter_core import Equipment
 
 
@@ -62,3 +62,18 @@ def test_in_someone_elses_map_cards_and_doors_come_and_go_with_the_feature(engin
     born_with.set_experience()
     born_with.advance(seconds=6)
     assert born_with.world.ledger() == before
+
+
+def test_a_chest_puts_its_weapon_in_the_hand_of_one_who_has_it_already(game, scope, player):
+    (chest,) = game.world.actors(Chest)
+    chest.weapon = "shooter_core/pistol"
+    player.pawn.tags.add(scope, "Key.Gold")
+    walk_into(game, player, chest)
+    assert player.pawn[Equipment].weapon.name == "Pistol"
+
+
+def test_a_lock_needs_no_picture(game, scope, player):
+    lock = game.world.spawn(scope, Lock, position=(-500, 0))
+    assert not walk_into(game, player, lock)
+    player.pawn.tags.add(scope, "Key.Gold")
+    assert walk_into(game, player, lock)

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
 from gamefeatures import Actor, Pawn, PlayerStart, Scope, World, WorldAction, replicated
 from gamefeatures_topdown import Space, Sprite, Vec, position_of
+from shooter_core.fields import Positive, Side
 from shooter_core.match import Match
 from shooter_core.news import Announced
 from shooter_core.objectives import Objective
-from shooter_core.teams import colour_of, team_of
-
-Positive = Annotated[float, Meta(gt=0, le=1e6)]
+from shooter_core.teams import team_of, tint_of
 
 _LOOK_SECONDS = 0.1
+_Seconds = Annotated[float, Meta(ge=_LOOK_SECONDS, le=1e9)]
 
 
 @dataclass(eq=False)
@@ -66,8 +66,7 @@ class Zone(Objective):
 
     def _fall_to(self, team: str) -> None:
         self.holder, self.taker, self.progress = team, "", 0.0
-        red, green, blue = bytes.fromhex(colour_of(self.world, team)[1:])
-        self.actor[Sprite].tint = red, green, blue, 255
+        self.actor[Sprite].tint = tint_of(self.world, team)
         self.world.cue("Cue.Capture", self.actor, radius=self.radius)
         self.world.emit(Announced(who=team, did="took", what=self.actor.name, teams=(team, "")))
 
@@ -80,10 +79,10 @@ class Zone(Objective):
 class AddControlPoints(WorldAction, kw_only=True):
     """Put a control point on each of the map's spots; or, if it has none, on three far starts."""
 
-    capture_seconds: Positive = 4.0
-    score_seconds: Positive = 2.0
+    capture_seconds: _Seconds = 4.0
+    score_seconds: _Seconds = 2.0
     """A held point scores once in this time."""
-    side: Literal["both", "server", "client"] = "server"
+    side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         def at_spot(spot: ControlPointSpot, life: Scope) -> None:

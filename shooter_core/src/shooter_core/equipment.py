@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass
 
-from gamefeatures import Abilities, Component, DataChanged, Scope, World, WorldAction, replicated
+from gamefeatures import (
+    Abilities,
+    Component,
+    DataChanged,
+    DataError,
+    Scope,
+    World,
+    WorldAction,
+    replicated,
+)
+from shooter_core.fields import Side
+from shooter_core.spelling import normal
 from shooter_core.weapon import Weapon, WeaponId
 
 _COOLING_SECONDS = 0.4
@@ -19,18 +29,22 @@ class Equipment(Component):
 
     weapons: tuple[WeaponId, ...] = replicated(())
     """Its own. Those that it is given follow them."""
-    given: tuple[str, ...] = replicated(())
+    _: KW_ONLY
     slot: int = replicated(1)
+    """The slot in hand. Change it with `select`."""
+    given: tuple[str, ...] = replicated(())
+    """The weapons that `give` has added. Only read it."""
     # Rounds are counted as what is gone, so a patch to a weapon's capacity needs no repair here.
-    fired: dict[str, int] = replicated({}, to="owner")
-    drawn: dict[str, int] = replicated({}, to="owner")
-    heat: float = replicated(0.0, to="owner")
-    """How far sustained fire has come, from 0 to 1. It starts to cool at `hot_until`."""
-    hot_until: float = replicated(0.0, to="owner")
+    _fired: dict[str, int] = replicated({}, to="owner")
+    _drawn: dict[str, int] = replicated({}, to="owner")
+    _heat: float = replicated(0.0, to="owner")
+    """How far sustained fire has come, from 0 to 1. It starts to cool at `_hot_until`."""
+    _hot_until: float = replicated(0.0, to="owner")
 
     def __post_init__(self) -> None:
+        self.weapons = tuple(map(_plain_id, self.weapons))
         if not 1 <= self.slot <= len(self.weapons):
-            raise ValueError(f"there is no weapon in slot {self.slot} of {len(self.weapons)}")
+            raise DataError(f"There is no weapon in slot {self.slot} of {len(self.weapons)}.")
 
     def initialize(self) -> None:
         self._givers: dict[str, list[Scope]] = {}
@@ -66,12 +80,12 @@ class Equipment(Component):
     @property
     def loaded(self) -> int:
         """Rounds in its magazine."""
-        return self.rounds(self.held)[0]
+        return self._rounds(self.held)[0]
 
     @property
     def reserve(self) -> int:
         """Rounds left to reload it with."""
-        return self.rounds(self.held)[1]
+        return self._rounds(self.held)[1]
 
     @property
     def spread(self) -> float:
@@ -82,11 +96,7 @@ class Equipment(Component):
 
     def rounds(self, weapon_id: str) -> tuple[int, int]:
         """Return the rounds in a weapon's magazine, and in its reserve."""
-        weapon = self.world.data(weapon_id, Weapon)
-        return (
-            max(0, weapon.magazine - self.fired.get(weapon_id, 0)),
-            max(0, weapon.reserve - self.drawn.get(weapon_id, 0)),
-        )
+        return self._rounds(_plain_id(weapon_id))
 
     def give(self, scope: Scope, weapon_id: str) -> None:
         """Carry one more weapon until `scope`, the actor or the weapon's own feature ends.
@@ -94,6 +104,7 @@ class Equipment(Component):
         Givers of one weapon share it. One whose feature is not active is not given.
         """
         self.world.data(weapon_id, Weapon)
+        weapon_id = _plain_id(weapon_id)
         home = self.world.scope_of(weapon_id.partition("/")[0])
         if home is not None and weapon_id not in self.weapons:
             gift = scope.child(until=self.actor.scope).child(until=home)
@@ -110,31 +121,38 @@ class Equipment(Component):
     def spend(self, rounds: int) -> None:
         """Take rounds out of the magazine."""
         left = max(0, self.loaded - rounds)
-        self.fired[self.held] = self.weapon.magazine - left
-
-    def warm(self, seconds: float) -> None:
-        """Count this much time as sustained fire."""
-        self.heat = min(1.0, self._heat_now() + seconds)
-        self.hot_until = self.world.time + seconds
+        self._fired[self.held] = self.weapon.magazine - left
 
     def refill(self) -> None:
         """Move as many rounds as fit from the reserve to the magazine."""
         held = self.held
         moved = min(self.weapon.magazine - self.loaded, self.reserve)
-        self.fired[held] = self.weapon.magazine - self.loaded - moved
-        self.drawn[held] = self.drawn.get(held, 0) + moved
+        self._fired[held] = self.weapon.magazine - self.loaded - moved
+        self._drawn[held] = self._drawn.get(held, 0) + moved
 
     def restock(self, weapon_id: str) -> None:
         """Give a weapon all its rounds back."""
-        self.fired.pop(weapon_id, None)
-        self.drawn.pop(weapon_id, None)
+        for gone in (self._fired, self._drawn):
+            gone.pop(_plain_id(weapon_id), None)
+
+    def _rounds(self, weapon_id: str) -> tuple[int, int]:
+        weapon = self.world.data(weapon_id, Weapon)
+        return (
+            max(0, weapon.magazine - self._fired.get(weapon_id, 0)),
+            max(0, weapon.reserve - self._drawn.get(weapon_id, 0)),
+        )
+
+    def _warm(self, seconds: float) -> None:
+        """Count this much time as sustained fire."""
+        self._heat = min(1.0, self._heat_now() + seconds)
+        self._hot_until = self.world.time + seconds
 
     def _follow_server(self) -> None:
         if self._taken != self.held:
             self._take_up()
 
     def _heat_now(self) -> float:
-        return max(0.0, self.heat - max(0.0, self.world.time - self.hot_until) / _COOLING_SECONDS)
+        return max(0.0, self._heat - max(0.0, self.world.time - self._hot_until) / _COOLING_SECONDS)
 
     def _take_back(self, weapon_id: str, gift: Scope) -> None:
         held = self.held
@@ -164,16 +182,20 @@ class Equipment(Component):
             Abilities.of(self.actor).grant_set(in_hand, ability_set)
 
 
+def _plain_id(weapon_id: str) -> str:
+    return normal(weapon_id).replace("/weapons/", "/")
+
+
 class FollowPatches(WorldAction):
     """Take up again each weapon in hand whose file, or one of whose ability sets, has changed."""
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         def follow(change: DataChanged) -> None:
             for equipment in (actor[Equipment] for actor in world.actors(Equipment)):
-                if equipment.ready and change.id in (
-                    equipment.held,
-                    *equipment.weapon.ability_sets,
-                ):
+                sources = (
+                    (equipment.held, *equipment.weapon.ability_sets) if equipment.ready else ()
+                )
+                if change.id in sources:
                     equipment._take_up()
 
         world.on(scope, DataChanged, follow)
@@ -183,7 +205,7 @@ class GiveWeapon(WorldAction, kw_only=True):
     """Give every actor with Equipment one more weapon."""
 
     weapon: WeaponId
-    side: Literal["both", "server", "client"] = "server"
+    side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         world.each(scope, Equipment, lambda actor, life: actor[Equipment].give(life, self.weapon))

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
 
 from gamefeatures import (
     Abilities,
@@ -60,23 +63,29 @@ def harm(cause: Cause) -> float:
 
 def hurt(scope: Scope, target: Actor, damage: float, source: Actor | None = None) -> None:
     """Do damage to an actor, if it has Health and the rules let `source` harm it."""
-    if target.world.authority and target.alive and Health in target:
-        amounts = {"damage": damage}
-        Abilities.of(target).apply(scope, "shooter_core/damage", source=source, amounts=amounts)
+    _apply(scope, "shooter_core/damage", target, source, "damage", damage)
 
 
 def heal(scope: Scope, target: Actor, healing: float, source: Actor | None = None) -> None:
     """Give an actor health, if it has Health."""
+    _apply(scope, "shooter_core/heal", target, source, "healing", healing)
+
+
+def _apply(
+    scope: Scope, effect: str, target: Actor, source: Actor | None, name: str, amount: float
+) -> None:
+    # Healing below zero would be harm that neither allies nor protection stop.
+    if not amount >= 0:
+        raise DataError(f"`{name}` must be 0 or more, not {amount}.")
     if target.world.authority and target.alive and Health in target:
-        amounts = {"healing": healing}
-        Abilities.of(target).apply(scope, "shooter_core/heal", source=source, amounts=amounts)
+        Abilities.of(target).apply(scope, effect, source=source, amounts={name: amount})
 
 
 @dataclass
 class Health(Component):
     """Gives its actor the attributes `health` and `max_health`, and eliminates it at zero."""
 
-    maximum: float = 100.0
+    maximum: Annotated[float, Meta(ge=1, le=1e9)] = 100.0
 
     @property
     def fraction(self) -> float:

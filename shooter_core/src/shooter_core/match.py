@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import KW_ONLY, dataclass
 
 from gamefeatures import Component, DataError, Scope, World, check_tag, replicated
-from shooter_core.teams import teams_in
+from shooter_core.teams import team_named, teams_in
 
 WARM_UP, PLAYING, POST_GAME = "Phase.WarmUp", "Phase.Playing", "Phase.PostGame"
 OVERTIME = "Phase.Playing.Overtime"
@@ -23,12 +24,14 @@ class Scored:
 class Match(Component):
     """The state of the match, on the GameState."""
 
-    points: dict[str, int] = replicated({})
+    _: KW_ONLY
     winner: str = replicated("")
+    """The name of the team that has won. Empty until then."""
     eliminations: int = replicated(0)
     started_at: float = replicated(0.0)
     """The world's time at which the clock starts. During the warm-up that is still to come."""
-    ended_at: float | None = replicated(None)
+    _ended_at: float | None = replicated(None)
+    _points: dict[str, int] = replicated({})
 
     @staticmethod
     def of(world: World) -> Match:
@@ -42,18 +45,18 @@ class Match(Component):
     @property
     def scores(self) -> dict[str, int]:
         """Each team's score, by name."""
-        return {team.name: self.points.get(team.name, 0) for team in teams_in(self.world)}
+        return {team.name: self._points.get(team.name, 0) for team in teams_in(self.world)}
 
     @property
     def score_limit(self) -> int:
-        """The score that wins."""
+        """The score that wins, or 0 for none."""
         return int(self.world.settings["shooter_core"]["score_limit"])
 
     @property
     def seconds_left(self) -> float:
-        """What remains of the time limit."""
-        limit = float(self.world.settings["shooter_core"]["time_limit"])
-        now = self.world.time if self.ended_at is None else self.ended_at
+        """What remains of the time limit, or `inf` if there is none."""
+        limit = float(self.world.settings["shooter_core"]["time_limit"]) or math.inf
+        now = self.world.time if self._ended_at is None else self._ended_at
         return max(0.0, limit - max(0.0, now - self.started_at))
 
     @property
@@ -63,11 +66,12 @@ class Match(Component):
 
     def add_score(self, team: str, points: int = 1) -> None:
         """Give a team points, if the match is live."""
-        if team not in (scores := self.scores):
+        scores, found = self.scores, team_named(self.world, team)
+        if found is None:
             raise DataError(f'No team is named "{team}". There are: {", ".join(scores) or "none"}.')
         if self.live:
-            self.points[team] = scores[team] + points
-            self.world.emit(Scored(team, points))
+            self._points[found.name] = scores[found.name] + points
+            self.world.emit(Scored(found.name, points))
 
     def start_phase(self, scope: Scope, tag: str) -> Scope:
         """End every phase that is not an ancestor of `tag`, and give the GameState that tag.
@@ -82,3 +86,10 @@ class Match(Component):
         phase.defer(lambda: self._phases.pop(key, None))
         self.actor.tags.add(phase, tag)
         return phase
+
+    def _reset(self) -> None:
+        self._points, self.winner, self.eliminations = {}, "", 0
+        self.started_at, self._ended_at = self.world.time, None
+
+    def _decide(self, winner: str) -> None:
+        self.winner, self._ended_at = winner, self.world.time

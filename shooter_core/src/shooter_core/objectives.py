@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from gamefeatures import Component, Pawn
+from shooter_core.fields import Amount
 
 
 @dataclass
@@ -13,7 +14,8 @@ class Objective(Component):
     """Draws bots to its actor, which may move. Subclass it to say who should come, and when."""
 
     value: float = 1.0
-    radius: float = 0.0
+    """What `appeal` returns, unless a subclass says otherwise."""
+    radius: Amount = 0.0
     """Bots that have arrived stay within this distance. With none, they go to the very spot."""
     heard_within: float = math.inf
     """Bots that are farther away do not consider it."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gamefeatures import Actor, Pawn, Scope
 from gamefeatures_topdown import Collider, Space, Sprite
 from shooter_core.equipment import Equipment
+from shooter_core.fields import Amount, Delay
 from shooter_core.health import Health, heal
 from shooter_core.objectives import Objective
 from shooter_core.weapon import Weapon, WeaponId
@@ -14,11 +15,14 @@ from shooter_core.weapon import Weapon, WeaponId
 
 @dataclass(eq=False)
 class Pickup(Actor):
-    """Subclass it as a dataclass, and write `appeal` and `give`. Bots know what to do with it."""
+    """Subclass it as a dataclass, and write `appeal` and `give`. Bots know what to do with it.
+
+    It uses `pre_initialize` and `tick` itself, so set up in `post_initialize` or `begin_play`.
+    """
 
     replicated = True
 
-    respawn_seconds: float = 15.0
+    respawn_seconds: Delay = 15.0
 
     def appeal(self, pawn: Pawn) -> float:
         """Return how much a pawn wants it, as an Objective would. At 0 it is left lying."""
@@ -56,7 +60,7 @@ class _Lure(Objective):
 
 @dataclass(eq=False)
 class HealthPickup(Pickup):
-    healing: float = 50.0
+    healing: Amount = 50.0
 
     def appeal(self, pawn: Pawn) -> float:
         return 2.5 * (1 - pawn[Health].fraction) ** 2 if Health in pawn else 0.0

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from gamefeatures import Actor, Scope
 from gamefeatures_topdown import Space, Sprite, Vec, position_of
+from shooter_core.fields import Amount, Positive
 from shooter_core.health import hurt
 from shooter_core.teams import are_allies
 
@@ -28,11 +29,13 @@ class Projectile(Actor):
 
     replicated = True
 
-    speed: float = 300.0
+    speed: Positive = 300.0
     heading: Vec = (1.0, 0.0)
-    damage: float = 0.0
-    range: float = 1000.0
-    flown: float = 0.0
+    """A direction, of length 1."""
+    damage: Amount = 0.0
+    range: Amount = 1000.0
+    flown: Amount = 0.0
+    """How far it has come. It ends at `range`."""
 
     def begin_play(self, scope: Scope) -> None:
         self._play = scope

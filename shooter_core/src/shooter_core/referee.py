@@ -1,16 +1,12 @@
-"""The rules that every mode shares: how a match begins and ends, and what is counted."""
+"""The rules that every mode shares: how a match begins and ends."""
 
 from __future__ import annotations
 
-from functools import partial
-from typing import Any, Literal
-
 from gamefeatures import Scope, World, WorldAction
-from shooter_core.health import Eliminated
+from shooter_core.fields import Side
 from shooter_core.match import OVERTIME, PLAYING, POST_GAME, WARM_UP, Match, Scored
-from shooter_core.teams import Member, player_of, team_of
-
-Side = Literal["both", "server", "client"]
+from shooter_core.rotation import next_url
+from shooter_core.teams import Member
 
 
 class PlayMatch(WorldAction, kw_only=True):
@@ -21,44 +17,6 @@ class PlayMatch(WorldAction, kw_only=True):
     def add_to_world(self, world: World, scope: Scope) -> None:
         # Only once loaded: if the change of experience fails, the old match keeps its score.
         world.game.when_loaded(scope, _Referee(world, scope).warm_up, priority=10)
-
-
-class ScoreEliminations(WorldAction, kw_only=True):
-    """Give a team points for each enemy that it eliminates."""
-
-    points: int = 1
-    side: Side = "server"
-
-    def add_to_world(self, world: World, scope: Scope) -> None:
-        def score(event: Eliminated) -> None:
-            team = team_of(event.source)
-            if team and player_of(event.target) and team != team_of(event.target):
-                Match.of(world).add_score(team, self.points)
-
-        world.on(scope, Eliminated, score)
-
-
-class KeepRecords(WorldAction):
-    """Count eliminations and deaths, and report them with the score."""
-
-    def add_to_world(self, world: World, scope: Scope) -> None:
-        world.on(scope, Eliminated, _count)
-        world.game.add_report(scope, partial(_report, world))
-
-
-def _count(event: Eliminated) -> None:
-    victim, victor = player_of(event.target), player_of(event.source)
-    if victim is not None:
-        Match.of(victim.world).eliminations += 1
-        victim.state[Member].deaths += 1
-        if victor not in (None, victim):
-            victor.state[Member].eliminations += 1
-
-
-def _report(world: World) -> dict[str, Any]:
-    match = Match.of(world)
-    winner = match.winner or None
-    return {"scores": match.scores, "winner": winner, "eliminations": match.eliminations}
 
 
 class _Referee:
@@ -83,8 +41,7 @@ class _Referee:
 
     def _clear(self) -> None:
         if match := self._world.game.game_state.get(Match):
-            match.points, match.winner, match.eliminations = {}, "", 0
-            match.started_at, match.ended_at = self._world.time, None
+            match._reset()
         for state in self._world.actors(Member):
             state[Member].eliminations = state[Member].deaths = 0
 
@@ -111,7 +68,7 @@ class _Referee:
 
     def _finish(self, winner: str) -> None:
         world, match = self._world, Match.of(self._world)
-        match.winner, match.ended_at = winner, world.time
+        match._decide(winner)
         phase = match.start_phase(self._scope, POST_GAME)
         world.after(phase, self._settings["post_game_seconds"], self._move_on)
         world.cue("Cue.Match", match.actor)
@@ -121,13 +78,6 @@ class _Referee:
         if not rotation:
             game.end()
             return
-        names = [
-            f"/{url.partition('?')[0].strip('/')}".casefold().replace("-", "_") for url in rotation
-        ]
-        here = next((index for index, name in enumerate(names) if game.map.endswith(name)), -1)
-        place, _, options = rotation[(here + 1) % len(rotation)].partition("?")
-        # The mode stays, unless the entry's own options, which come later, name another.
-        url = f"{place}?experience={game.experience}?{options}"
-        game.travel(url, seamless=True, kind="partial")
+        game.travel(next_url(rotation, game.map, game.experience), seamless=True, kind="partial")
         # This world ends with the travel, so it is only still here if the map failed to load.
         self._world.after(self._scope, 1, self.warm_up)

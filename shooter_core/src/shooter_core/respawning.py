@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Literal
 
 from gamefeatures import (
     Controller,
@@ -16,19 +15,27 @@ from gamefeatures import (
     WorldAction,
 )
 from gamefeatures_topdown import Space, position_of
+from shooter_core.fields import Side
 from shooter_core.health import Eliminated, Health
 from shooter_core.teams import Member, are_allies, player_of
 
 _ELBOW_ROOM = 16.0
+_CROWD_REACH = 96.0
 _LINGER_SECONDS = 0.8
 
 
 class ShooterMode(GameMode):
-    """Spawns each pawn at the free start whose nearest enemy is farthest."""
+    """Spawns each pawn at the free start whose nearest enemy is farthest.
+
+    If none is free, it takes the least crowded.
+    """
 
     def choose_start(self, player: Controller, starts: list[PlayerStart]) -> PlayerStart:
         space = self.world[Space]
         free = [each for each in starts if not space.within(position_of(each), _ELBOW_ROOM)]
+        if not free:
+            # The pawn appears beside its start, and a crowd at one would spill over the walls.
+            return min(starts, key=lambda each: len(space.within(position_of(each), _CROWD_REACH)))
         enemies = [
             position_of(other.pawn)
             for other in self.world.game.players
@@ -38,13 +45,13 @@ class ShooterMode(GameMode):
         def safety(start: PlayerStart) -> float:
             return min(map(partial(math.dist, position_of(start)), enemies), default=0.0)
 
-        return max(free or starts, key=safety)
+        return max(free, key=safety)
 
 
 class Respawn(WorldAction, kw_only=True):
     """Bring eliminated players back. Until then they watch, and for a while after they are safe."""
 
-    side: Literal["both", "server", "client"] = "server"
+    side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         world.on(scope, Eliminated, partial(_wait_for_next_life, scope))

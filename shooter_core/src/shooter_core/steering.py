@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gamefeatures import Abilities, Ability, Attribute, Component, Pawn, Scope
 from gamefeatures_topdown import Mover, unit
+from shooter_core.fields import Amount
 
 
 @dataclass
@@ -18,7 +19,7 @@ class Steering(Component):
 
     on_clients = "owner"
 
-    speed: float = 200.0
+    speed: Amount = 200.0
 
     def begin_play(self, scope: Scope) -> None:
         Abilities.of(self.actor).add_attributes(scope, speed=Attribute(self.speed, min=0))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -12,6 +12,7 @@ from gamefeatures import (
     Component,
     Controller,
     DataChanged,
+    DataError,
     Pawn,
     PlayerState,
     Scope,
@@ -20,6 +21,8 @@ from gamefeatures import (
     WorldAction,
     replicated,
 )
+from shooter_core.fields import Side
+from shooter_core.spelling import normal
 
 NEUTRAL = "#e8edf5"
 
@@ -30,6 +33,7 @@ class Team:
 
     name: Annotated[str, Meta(min_length=1)]
     colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
+    """As "#rrggbb"."""
 
 
 @dataclass
@@ -77,26 +81,45 @@ def are_allies(one: Actor | None, other: Actor | None) -> bool:
 
 def colour_of(world: World, team: str) -> str:
     """Return a team's colour as "#rrggbb". What belongs to no team is pale."""
-    return next((each.colour for each in teams_in(world) if each.name == team), NEUTRAL)
+    found = team_named(world, team)
+    return found.colour if found else NEUTRAL
+
+
+def tint_of(world: World, team: str) -> tuple[int, int, int, int]:
+    red, green, blue = bytes.fromhex(colour_of(world, team)[1:])
+    return red, green, blue, 255
+
+
+def team_named(world: World, name: str) -> Team | None:
+    return next((each for each in teams_in(world) if normal(each.name) == normal(name)), None)
 
 
 class AssignTeams(WorldAction, kw_only=True):
     """Put each newcomer on the smallest team."""
 
-    side: Literal["both", "server", "client"] = "server"
+    side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
+        known = _distinct_teams(world)
         world.each(scope, Member, lambda state, _: _assign(state))
-        known = teams_in(world)
 
         def follow() -> None:
-            if known != (now := teams_in(world)):
+            if known != (now := _distinct_teams(world)):
                 known[:] = now
                 _reassign(world)
 
         for change in (SettingChanged, DataChanged):
             # After the tick, since a change of experience may still be called off.
             world.on(scope, change, lambda _: world.after(scope, 0, follow))
+
+
+def _distinct_teams(world: World) -> list[Team]:
+    teams, seen = teams_in(world), set[str]()
+    for team in teams:
+        if normal(team.name) in seen:
+            raise DataError(f'The setting `teams` lists two teams named "{team.name}".')
+        seen.add(normal(team.name))
+    return teams
 
 
 def _reassign(world: World) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gamefeatures import Component
 from gamefeatures_topdown import Sprite
 from shooter_core.equipment import Equipment
-from shooter_core.teams import colour_of, team_of
+from shooter_core.teams import team_of, tint_of
 
 
 @dataclass
@@ -26,7 +26,6 @@ class Uniform(Component):
         wanted = equipment.slot, equipment.given, protected, int(self.world.time)
         if wanted != self._worn:
             self._worn, sprite = wanted, actor[Sprite]
-            red, green, blue = bytes.fromhex(colour_of(self.world, team_of(actor))[1:])
-            sprite.tint = red, green, blue, 255
+            sprite.tint = tint_of(self.world, team_of(actor))
             sprite.image = equipment.weapon.held or sprite.image
             sprite.opacity = 0.55 if protected else 1.0

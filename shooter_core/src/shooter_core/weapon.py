@@ -8,9 +8,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from gamefeatures import Refers, Tag
+from shooter_core.fields import Amount, Count
 
-Count = Annotated[int, Meta(ge=0)]
-Amount = Annotated[float, Meta(ge=0, le=1e9)]
 WeaponId = Annotated[str, Refers("weapons")]
 
 
@@ -23,6 +22,7 @@ class Weapon:
     """Of each pellet."""
     magazine: Count
     reserve: Count
+    """The rounds that it comes with, besides a full magazine."""
     interval: Amount
     """Seconds from one shot to the next."""
     reload_seconds: Amount
@@ -43,7 +43,9 @@ class Weapon:
     """Held, like the ability sets, while the weapon is in hand."""
     ability_sets: tuple[Annotated[str, Refers("ability_sets")], ...] = ()
     cue: Tag = "Cue.Shot"
+    """Played for each pellet. Its `x` and `y` are where that ends, or where a projectile starts."""
     icon: str = ""
+    """Its picture in the HUD and on the ground."""
     held: str = ""
     """The picture of a hero who holds it. Both pictures are a `feature/path`."""
 

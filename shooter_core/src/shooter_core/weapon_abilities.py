@@ -1,4 +1,4 @@
-"""Firing, reloading, switching and striking."""
+"""Firing and reloading."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import math
 from dataclasses import dataclass
 
 from gamefeatures import Ability, Actor, ActorTemplate, Cost, Scope
-from gamefeatures_topdown import Mover, Space, Vec, position_of, unit
+from gamefeatures_topdown import Mover, Space, Vec, position_of
 from shooter_core.equipment import Equipment
+from shooter_core.fields import Count
 from shooter_core.health import Health, hurt
 from shooter_core.projectiles import Projectile
 from shooter_core.teams import are_allies, player_of
@@ -20,7 +21,7 @@ class Rounds(Cost):
 
     name = "ammunition"
 
-    count: int = 1
+    count: Count = 1
 
     def can_pay(self, ability: Ability) -> bool:
         return ability.actor[Equipment].loaded >= self.count
@@ -42,7 +43,7 @@ class Fire(Ability):
         equipment = self.actor[Equipment]
         weapon, (x, y) = equipment.weapon, self.actor[Mover].facing
         stray = (self.world.random.random() - 0.5) * equipment.spread
-        equipment.warm(weapon.interval)
+        equipment._warm(weapon.interval)
         headings = []
         for pellet in range(weapon.pellets):
             across = pellet / (weapon.pellets - 1) - 0.5 if weapon.pellets > 1 else 0.0
@@ -104,44 +105,3 @@ class Reload(Ability):
             self.world.cue("Cue.Reload", self.actor)
             await self.wait(equipment.weapon.reload_seconds)
             equipment.refill()
-
-
-@dataclass
-class SelectWeapon(Ability):
-    """Take the weapon in one slot, or with none the next, once the last shot's interval is over."""
-
-    tags = cancels = ("Ability.SelectWeapon",)
-    predicted = True
-
-    slot: int | None = None
-
-    async def run(self, scope: Scope) -> None:
-        await self.until_tag("Status.Attacking.Firing", present=False)
-        equipment = self.actor[Equipment]
-        equipment.select(self.slot or equipment.slot % len(equipment.carried) + 1)
-
-
-@dataclass
-class Melee(Ability):
-    """Strike all that is in reach, in front, and not behind a wall."""
-
-    tags = ("Ability.Use.Close",)
-    grants = ("Status.Attacking.Melee",)
-    cancels = ("Status.Reloading",)
-    predicted = True
-
-    damage: float = 45.0
-    reach: float = 40.0
-    seconds: float = 0.3
-
-    async def run(self, scope: Scope) -> None:
-        actor, space, here = self.actor, self.world[Space], position_of(self.actor)
-        x, y = actor[Mover].facing
-        self.world.cue("Cue.Melee", actor, x=here[0] + x * self.reach, y=here[1] + y * self.reach)
-        for other in space.within(here, self.reach):
-            there = position_of(other)
-            towards = unit((there[0] - here[0], there[1] - here[1]))
-            in_front = towards[0] * x + towards[1] * y >= 0
-            if other is not actor and in_front and space.sees(here, there):
-                hurt(scope.feature.scope, other, self.damage, actor)
-        await self.wait(self.seconds)

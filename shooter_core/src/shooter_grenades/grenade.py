@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
 
 from gamefeatures import Ability, Actor, ActorTemplate, Scope
 from gamefeatures_topdown import Mover, Space, Sprite, Vec, position_of
@@ -14,6 +17,9 @@ _DRAG = 4.0
 _BOUNCE = 0.6
 _SKIN = 0.5
 
+_Positive = Annotated[float, Meta(gt=0, le=1e6)]
+_Amount = Annotated[float, Meta(ge=0, le=1e6)]
+
 
 @dataclass(eq=False)
 class Grenade(Actor):
@@ -21,9 +27,9 @@ class Grenade(Actor):
 
     replicated = True
 
-    damage: float = 100.0
-    radius: float = 100.0
-    fuse_seconds: float = 1.0
+    damage: _Amount = 100.0
+    radius: _Positive = 100.0
+    fuse_seconds: _Amount = 1.0
     velocity: Vec = (0.0, 0.0)
 
     def begin_play(self, scope: Scope) -> None:
@@ -62,7 +68,7 @@ class ThrowGrenade(Ability):
     tags = ("Ability.Use.Attack",)
     grants = ("Status.Attacking",)
 
-    reach: float = 380.0
+    reach: _Amount = 380.0
 
     def run(self, scope: Scope) -> None:
         actor, player = self.actor, player_of(self.actor)

@@ -2,15 +2,12 @@
 
 from shooter_tests.map_test import MapTest
 from shooter_tests.pads import Pad
-from shooter_tests.referee import PlayTrial
-from shooter_tests.trials import CrossPads, DamageTarget, ReachGoal, Trial
+from shooter_tests.trials import DamageTarget, ReachGoal, Trial
 
 __all__ = [
-    "CrossPads",
     "DamageTarget",
     "MapTest",
     "Pad",
-    "PlayTrial",
     "ReachGoal",
     "Trial",
 ]

@@ -5,7 +5,7 @@ from typing import Any
 from gamefeatures import Pawn, Scope, World, WorldAction
 from shooter_tests.trials import Trial
 
-_EACH_TICK = 1 / 60
+_JUDGE_SECONDS = 1 / 60
 
 
 class PlayTrial(WorldAction):
@@ -40,7 +40,7 @@ class _Referee:
         # The deadline is set first, so that a trial which raises still ends the game.
         world.after(attempt, trial.time_limit, lambda: self._time_out(trial))
         trial.start(player, hero, attempt)
-        world.every(attempt, _EACH_TICK, lambda: self._judge(trial, hero, started))
+        world.every(attempt, _JUDGE_SECONDS, lambda: self._judge(trial, hero, started))
         return None
 
     def _judge(self, trial: Trial, hero: Pawn, started: float) -> None:

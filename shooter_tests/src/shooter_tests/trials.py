@@ -4,7 +4,7 @@ import abc
 import math
 from dataclasses import dataclass
 
-from gamefeatures import Actor, Controller, Pawn, Scope
+from gamefeatures import Actor, Controller, DataError, Pawn, Scope
 from gamefeatures_topdown import Space, position_of, unit
 from shooter_core import Damaged, Equipment
 
@@ -14,6 +14,11 @@ class Trial(Actor, abc.ABC):
     """A test of one map. It acts only as a player could: through input tags and axes."""
 
     time_limit: float = 5.0
+    """Seconds until it fails."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.time_limit < math.inf:
+            raise DataError(f"`time_limit` is a number of seconds above 0, not {self.time_limit}.")
 
     @abc.abstractmethod
     def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
@@ -21,7 +26,7 @@ class Trial(Actor, abc.ABC):
 
     @abc.abstractmethod
     def shortfall(self, hero: Pawn) -> str | None:
-        """Say what is still missing, or return None to pass. Asked on every tick."""
+        """Say what is still missing, or return None to pass. Asked sixty times a second."""
 
     def face(self, player: Controller, hero: Pawn, scope: Scope) -> None:
         """Aim the hero at this actor."""

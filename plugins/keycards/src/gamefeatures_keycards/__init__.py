@@ -23,8 +23,9 @@ def colour(key: str) -> str:
 
 
 def paint(actor: Actor, key: str) -> None:
-    red, green, blue = bytes.fromhex(colour(key)[1:])
-    actor[Sprite].tint = red, green, blue, 255
+    if sprite := actor.get(Sprite):
+        red, green, blue = bytes.fromhex(colour(key)[1:])
+        sprite.tint = red, green, blue, 255
 
 
 @dataclass(eq=False)
@@ -57,14 +58,14 @@ class Lock(Actor):
 
     def begin_play(self, scope: Scope) -> None:
         paint(self, self.key)
-        self.locked = scope.child()
-        self.add(self.locked, Collider("wall", size=self.size))
-        self.world.every(self.locked, 0.1, lambda: self._try_keys(scope))
+        self._locked = scope.child()
+        self.add(self._locked, Collider("wall", size=self.size))
+        self.world.every(self._locked, 0.1, lambda: self._try_keys(scope))
 
     def _try_keys(self, scope: Scope) -> None:
         for pawn in self.world[Space].within(position_of(self), max(self.size) / 2 + 12):
             if isinstance(pawn, Pawn) and pawn.tags.has(self.key):
-                self.locked.close()  # The wall and the timer go with it.
+                self._locked.close()  # The wall and the timer go with it.
                 self.open(pawn, scope)
                 self.world.cue("Cue.Unlock", self)
                 what, teams = self.name or "a lock", (team_of(pawn), "")
@@ -90,10 +91,12 @@ class Chest(Lock):
     weapon: Annotated[str, Refers("weapons")] = "shooter_core/marksman"
 
     def open(self, pawn: Pawn, scope: Scope) -> None:
-        self[Sprite].image = "keycards/images/chest_open.png"
+        if sprite := self.get(Sprite):
+            sprite.image = "keycards/images/chest_open.png"
         if equipment := pawn.get(Equipment):
             equipment.give(scope, self.weapon)
-            equipment.select(len(equipment.carried))
+            if self.weapon in equipment.carried:  # Unless the weapon's feature is not active.
+                equipment.select(equipment.carried.index(self.weapon) + 1)
 
 
 @dataclass

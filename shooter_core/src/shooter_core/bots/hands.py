@@ -16,6 +16,7 @@ _FIRE = "Input.Weapon.Fire"
 _MOST_TURN = math.radians(55)
 _ON_TARGET = math.radians(20)
 _SWITCH_SECONDS = 2.0
+_SLOT_INPUTS = 5
 _HINT = "ability.use."
 
 
@@ -74,15 +75,14 @@ class Hands:
         return abs(off) - _MOST_TURN
 
     def _weapons(self, pawn: Pawn, equipment: Equipment, distance: float, ready: bool) -> list[str]:
-        now, (loaded, reserve) = (
-            self._world.time,
-            equipment.rounds(equipment.held),
-        )
+        now = self._world.time
+        loaded, reserve = equipment.rounds(equipment.held)
         if now >= self._switch_from or not (loaded or reserve):
             self._switch_from = now + _SWITCH_SECONDS
             worth = [self._worth(equipment, each, distance) for each in equipment.carried]
-            if max(worth) > 1.15 * worth[equipment.slot - 1]:
-                return [f"Input.Weapon.Slot{worth.index(max(worth)) + 1}"]
+            best = max(worth[:_SLOT_INPUTS])
+            if best > 1.15 * worth[equipment.slot - 1]:
+                return [f"Input.Weapon.Slot{worth.index(best) + 1}"]
         weapon = equipment.weapon
         low = not loaded or (distance == math.inf and 2 * loaded < weapon.magazine)
         if low and reserve and not pawn.tags.has("Status.Reloading"):
@@ -106,7 +106,7 @@ class Hands:
         presses, roll = [], self._world.random.random()
         for ability in pawn.abilities:
             key = ability.input
-            if key is None or key.startswith("Input.Weapon.") or key in self._held:
+            if key is None or key.casefold().startswith("input.weapon.") or key in self._held:
                 continue
             if roll < self._chance(_hint(ability), pawn, distance, ready):
                 presses += [key] if pawn.abilities.can_start(key) else []

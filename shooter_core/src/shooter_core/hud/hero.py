@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from gamefeatures import (
+    Ability,
     Bar,
     Column,
     Element,
@@ -78,11 +79,12 @@ class AbilityIcon(Widget):
     """Its name, or its class's."""
     label: str
     image: str
+    """A `feature/path`."""
 
     def view(self) -> Element:
         pawn = self.player.pawn
         granted = pawn.abilities if pawn else ()
-        ability = next((e for e in granted if self.ability in (e.name, type(e).__name__)), None)
+        ability = next(filter(self._shows, granted), None)
         if pawn is None or ability is None:
             return ""
         outcome, filled = pawn.abilities.can_start(self.ability), 1.0
@@ -100,6 +102,10 @@ class AbilityIcon(Widget):
             ),
             style="panel tight center",
         )
+
+    def _shows(self, ability: Ability) -> bool:
+        names = ability.name, type(ability).__name__
+        return self.ability.casefold() in map(str.casefold, names)
 
 
 @dataclass
