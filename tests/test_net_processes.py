@@ -7,7 +7,9 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -18,12 +20,19 @@ from gamefeatures_net import Options
 from gamefeatures_net import messages as m
 from gamefeatures_net.transports.websocket import WebSockets
 
-ARENA = "/shooter_maps/warehouse?warm_up_seconds=0?net.relevance=9999?score_limit=0"
+# On a busy machine, a process can be silent for a long time.
+PATIENT = "?net.timeout=0?net.load_timeout=0"
+ARENA = f"/shooter_maps/warehouse?warm_up_seconds=0?net.relevance=9999?score_limit=0{PATIENT}"
+TOUR = f"/shooter_tests/auto_run{PATIENT}"
+CAPPED = """
+import resource, runpy
+resource.setrlimit(resource.RLIMIT_DATA, ({0}, {0}))
+runpy.run_module("gamefeatures", run_name="__main__")
+"""
 PROBE = """
-    import dataclasses, sys
+    import sys
     from random import Random
-    from gamefeatures import Controller, GameState, Pawn, WorldAction, replicated_fields
-    from shooter_core.bots.brain import Brain
+    from gamefeatures import GameState, Pawn, WorldAction, replicated_fields
 
     def dump(world):
         def fields(part):
@@ -75,7 +84,7 @@ PROBE = """
         '''Travels on once every client has pressed a key here.'''
 
         def add_to_world(self, world, scope):
-            game, heard = world.game, set()
+            game = world.game
             trips = vars(game).setdefault("trips", [])
             trips.append(game.map)
             game.add_report(scope, lambda: {"trips": len(trips) - 1})
@@ -106,35 +115,57 @@ def probe(write):
 
 
 @pytest.fixture
-def start():
+def start(tmp_path):
+    """Start the command. It writes to files, since a pipe that nobody reads would stop it."""
     with contextlib.ExitStack() as stack:
 
-        def start(*arguments):
-            command = [sys.executable, "-m", "gamefeatures", *map(str, arguments), "--json"]
-            pipe = subprocess.PIPE
-            process = stack.enter_context(
-                subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True)
-            )
+        def start(*arguments, memory=None):
+            how = ["-c", CAPPED.format(memory)] if memory else ["-m", "gamefeatures"]
+            folder = Path(tempfile.mkdtemp(dir=tmp_path))
+            with (folder / "output").open("wb") as output, (folder / "errors").open("wb") as errors:
+                command = [sys.executable, *how, *map(str, arguments), "--json"]
+                process = subprocess.Popen(command, stdout=output, stderr=errors)
+            process.wrote = lambda name: (folder / name).read_bytes().decode(errors="replace")
+            stack.enter_context(process)
             stack.callback(process.kill)
             return process
 
         yield start
 
 
-def hear(process, words):
-    for line in process.stderr:
-        if words in line:
-            return line
-    pytest.fail(f"It never said {words!r}.")
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return found
 
 
-def serve(start, *arguments):
-    server = start("serve", *arguments, "--port", 0)
+def hear(process, words, times=1):
+    """Return the line in which a process has said these words for the last of so many times."""
+
+    def line():
+        alive, errors = process.poll() is None, process.wrote("errors")
+        lines = [each for each in errors.split("\n")[:-1] if words in each]
+        assert alive or len(lines) >= times, errors
+        return lines[times - 1 : times]
+
+    return until(line)[0].strip()
+
+
+def watch(game, players):
+    """Wait until a client in this process sees so many. It runs no tick, so it presses no key."""
+    until(lambda: game.advance(ticks=0) or len(game.players) >= players)
+
+
+def serve(start, *arguments, **limits):
+    server = start("serve", *arguments, "--port", 0, **limits)
     return server, int(hear(server, "Serving").rpartition(":")[2])
 
 
 def result(process, status=0):
-    output, errors = process.communicate(timeout=120)
+    process.wait(120)
+    output, errors = process.wrote("output"), process.wrote("errors")
     assert (process.returncode, "Traceback" in errors) == (status, False), errors
     return json.loads(output) | {"errors": errors}
 
@@ -155,7 +186,7 @@ def test_clients_end_equal_to_the_server_over_a_bad_network(start, probe, scheme
 
 def test_one_connection_survives_ten_seamless_travels(start, probe):
     mod = probe("Tour")
-    server, port = serve(start, "/shooter_tests/auto_run", *mod)
+    server, port = serve(start, TOUR, *mod)
     client, server = result(start("run", f"127.0.0.1:{port}?name=Ada", *mod)), result(server)
     assert (client["reports"], client["reports"]["probe"]["trips"]) == (server["reports"], 10)
     assert (server["errors"].count("joined"), "is out" in server["errors"]) == (1, False)
@@ -163,18 +194,16 @@ def test_one_connection_survives_ten_seamless_travels(start, probe):
 
 def test_a_client_killed_in_mid_travel_harms_no_one(start, probe):
     mod = probe("Tour")
-    server, port = serve(start, "/shooter_tests/auto_run", *mod)
+    server, port = serve(start, TOUR, *mod)
     with Engine() as engine:
         # It never presses the key, and so holds the tour until both of the others are in.
         holder = engine.open(f"127.0.0.1:{port}?name=Cy", enable=[mod[1]])
         doomed, other = (
             start("run", f"127.0.0.1:{port}?name={name}", *mod) for name in ("Ada", "Bo")
         )
-        for _ in range(3):
-            hear(server, "joined")
+        watch(holder, players=3)
         holder.close()
-    for _ in range(3):
-        hear(server, "travelling")
+    hear(server, "travelling", times=3)
     doomed.kill()
     survivor = result(other)
     assert (
@@ -209,14 +238,56 @@ def test_fuzzed_messages_never_crash_the_server(start):
         for _ in range(4):
             connection.send(mangled(random.choice(seeds)))
         connection.send(b"\xc1")
-        while connection.closed is None:
-            connection.receive()
-            time.sleep(0.001)
+        until(lambda: not connection.receive() and connection.closed)  # noqa: B023
         connection.close()
         with socket.create_connection(("127.0.0.1", port)) as raw:
             raw.sendall(random.randbytes(random.randrange(1, 300)))
     assert len(result(start("run", f"127.0.0.1:{port}", "--seconds", 0.2))["players"]) == 3
     assert server.poll() is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="cannot cap memory")
+def test_a_flood_does_not_grow_the_server(start):
+    server, port = serve(start, PATIENT, memory=150 * 2**20)
+    header = b"\x82\xff" + (2**40).to_bytes(8) + bytes(4)
+    with Engine() as engine:
+        watcher = engine.open(f"127.0.0.1:{port}?name=Ada{PATIENT}")
+        for _ in range(25):
+            flood = WebSockets(secure=False).connect("127.0.0.1", port, Options(largest=2**20))
+            flood.send(m.encode(m.Hello(m.PROTOCOL, "Flood")))
+            until(flood.receive)
+            flood.sock.settimeout(60)
+            with flood.sock, contextlib.suppress(ConnectionError):
+                flood.sock.sendall(header + bytes(8 * 2**20))
+            watcher.advance(ticks=0)
+        assert "exceeds limit of 8192 bytes" in hear(server, "Flood is out", times=25)
+        assert (server.poll(), watcher.ended) == (None, False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="cannot cap memory")
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        (m.encode(m.Bye("[b]No[/b]\n\x1b[2Jroom")), "refused: [b]No[/b] [2Jroom"),
+        # Lists within lists, each of which claims to fill the rest of the message.
+        (
+            b"\x92\x06\x91\x92\xa0\x81\xa0" + b"\xdd\x00\x30\x00\x00" * 90 + bytes(3_200_000),
+            "trunc",
+        ),
+        (bytes(5 * 2**20), "exceeds limit of 4194304 bytes"),
+    ],
+    ids=["text", "lengths", "large"],
+)
+def test_what_a_bad_server_says_costs_a_client_one_plain_line(start, said, shown):
+    listener = WebSockets(secure=False).listen("127.0.0.1", 0, Options(largest=2**20))
+    with contextlib.closing(listener):
+        client = start("run", f"127.0.0.1:{listener.port}{PATIENT}", memory=150 * 2**20)
+        (connection,) = until(listener.poll)
+        until(lambda: listener.poll() or connection.receive())
+        connection.send(said)
+        until(lambda: listener.poll() or client.poll() is not None)
+    (line,) = client.wrote("errors").splitlines()
+    assert (client.returncode, shown in line) == (2, True), line
 
 
 @pytest.mark.skipif(os.name == "nt", reason="has no SIGTERM")
@@ -228,11 +299,8 @@ def test_a_client_is_told_when_its_server_stops(start, how, status, words):
     client = start("run", f"127.0.0.1:{port}")
     hear(server, "joined")
     with Engine() as engine:
-        watcher = engine.open(f"127.0.0.1:{port}")
-        while len(watcher.players) < 3:
-            watcher.advance(ticks=1)
-            time.sleep(0.02)
-    time.sleep(0.3)
+        # The snapshot that shows us the client's player has gone to that client first.
+        watch(engine.open(f"127.0.0.1:{port}"), players=3)
     server.send_signal(getattr(signal, how))
     assert words in result(client, status)["errors"]
     assert how == "SIGKILL" or result(server)["faults"] == []

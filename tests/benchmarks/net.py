@@ -49,7 +49,7 @@ def play(address, turns):
 
 def measure(game, server, turns):
     """Return the seconds that each tick spent on the network and in all, and the bytes sent."""
-    guest, board = server._guests[0], server._broadcast.board
+    guest, board = server._epochs.guests[0], server._epochs.broadcast.board
     network, whole, sizes = [], [], {"sent": 0, "full": 0}
 
     def counted_send(message, reliable=True, send=guest.connection.send):

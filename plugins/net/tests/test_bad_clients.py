@@ -1,68 +1,78 @@
+import contextlib
 import math
 import socket
 import time
 
 import msgspec
 import pytest
-from lan import QUIET
+from lan import PADS
+from rogues import REQUEST, Rogue, frame
 
-from gamefeatures_net import Options
 from gamefeatures_net import messages as m
-from gamefeatures_net.transports.base import transport_for
 
 
-class Rogue:
-    """A client that says whatever it is told to."""
+@pytest.fixture(params=["ws", "udp"])
+def scheme(request):
+    if request.param == "udp":
+        pytest.importorskip("enet")
+    return request.param
 
-    def __init__(self, lan):
-        self.lan, self.heard = lan, []
-        scheme, _, address = lan.server.address.rpartition("://")
-        port, options = int(address.rpartition(":")[2]), Options(largest=2**24)
-        self.connection = transport_for(lan.game.engine, scheme).connect("127.0.0.1", port, options)
-        lan.stack.callback(self.connection.close)
 
-    def say(self, message):
-        self.connection.send(message if isinstance(message, bytes) else m.encode(message))
+@pytest.fixture
+def later(monkeypatch):
+    """Make it this many seconds later, as if the process had been stopped."""
 
-    def wait_for(self, kind):
-        def has_come():
-            self.heard += map(m.read_from_server, self.connection.receive())
-            return any(isinstance(each, kind) for each in self.heard) or self.connection.closed
+    def later(seconds):
+        clock = time.monotonic
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + seconds)
 
-        self.lan.until(has_come)
-        return next((each for each in self.heard if isinstance(each, kind)), None)
+    return later
 
-    def join(self):
-        self.say(m.Hello(m.PROTOCOL, "Rogue"))
-        self.say(m.Ready(self.wait_for(m.Arrange).epoch))
-        self.id = self.wait_for(m.Snapshot).player
-        return self
+
+def dial(lan):
+    return lan.stack.enter_context(socket.create_connection(("127.0.0.1", lan.port), 30))
+
+
+def all_that_comes(lan, sock):
+    parts = []
+
+    def has_ended():
+        with contextlib.suppress(BlockingIOError):
+            parts.append(sock.recv(65536))
+        return parts[-1:] == [b""]
+
+    sock.setblocking(False)
+    lan.until(has_ended)
+    return b"".join(parts)
+
+
+def many_tags(player, tick):
+    return m.Inputs(0, player, tick, ((tuple(f"a{tick}.b{n}" for n in range(60)), (), (), ()),), 0)
 
 
 def inputs(player, x=0.0, acknowledged=0):
     return m.Inputs(acknowledged, player, 5, (((), (), (), (("input.move", x, 0.0),)),), 0.0)
 
 
-@pytest.mark.parametrize("scheme", ["ws", "udp"])
 @pytest.mark.parametrize(
     ("say", "reason"),
     [
         (lambda own, other: [b"\xc1 nonsense"], "malformed"),
-        (lambda own, other: [b"\x91" * 4000], "malformed"),
+        (lambda own, other: [b"\x91" * 8000], "nested over 100|malformed"),
         (lambda own, other: [inputs(own, math.nan)], "malformed"),
         (lambda own, other: [inputs(own, math.inf)], "malformed"),
         (lambda own, other: [bytes(20_000)], "too large|exceeds limit"),
-        (lambda own, other: [inputs(own)] * 900, "too many messages"),
+        (lambda own, other: [inputs(own)] * 1500, "too many messages"),
         (lambda own, other: [inputs(other)], "someone else's pawn"),
         (lambda own, other: [inputs(own, acknowledged=10**9)], "never sent"),
         (lambda own, other: [m.Hello(m.PROTOCOL)], "Hello out of turn"),
+        (lambda own, other: [many_tags(own, n) for n in range(20)], "1,000 different input tags"),
+        (lambda own, other: [m.Bye("[b]So\n\x1b[2Jlong")], "[b]So [2Jlong"),
     ],
-    ids=["noise", "nesting", "nan", "inf", "large", "flood", "other", "ack", "turn"],
+    ids=["noise", "nesting", "nan", "inf", "large", "flood", "other", "ack", "turn", "tags", "bye"],
 )
 def test_a_bad_message_drops_its_sender_with_a_reason(lan, scheme, say, reason):
-    if scheme == "udp":
-        pytest.importorskip("enet")
-    game = lan.serve("/shooter_tests/pads", scheme=scheme)
+    game = lan.serve(PADS, scheme=scheme)
     other, rogue = game.add_player("Ada"), Rogue(lan).join()
     for message in say(rogue.id, other.id):
         rogue.say(message)
@@ -80,34 +90,84 @@ def test_another_protocol_is_named(lan):
     assert rogue.wait_for(m.Bye).reason == "The server speaks protocol 1, and the client 99."
 
 
-def test_a_stalled_handshake_is_cut_off_unless_timeouts_are_off(lan):
-    for timeout in (0.2, 0):
-        lan.serve(f"?net.timeout={timeout}")
-        port, start = int(lan.server.address.rpartition(":")[2]), time.monotonic()
-        with socket.create_connection(("127.0.0.1", port)) as stalled:
-            stalled.send(b"GET / HTTP/1.1\r\n")
-            lan.until(lambda: lan.server._guests)
-            lan.until(lambda: not lan.server._guests or time.monotonic() > start + 0.6)  # noqa: B023
-            assert len(lan.server._guests) == (timeout == 0)
+@pytest.mark.parametrize(("timeout", "left"), [(10, 0), (0, 1)])
+def test_a_stalled_handshake_is_cut_off_unless_timeouts_are_off(lan, later, timeout, left):
+    lan.serve(f"?net.timeout={timeout}")
+    dial(lan).send(b"GET / HTTP/1.1\r\n")
+    lan.until(lambda: lan.server._epochs.guests)
+    for _ in range(30):
+        later(0.5)
+        lan.step()
+    assert len(lan.server._epochs.guests) == left
 
 
-def test_a_client_that_stops_reading_is_dropped_even_with_timeouts_off(lan):
-    game = lan.serve("/shooter_tests/pads?net.timeout=0?net.rate=60")
+def test_a_server_that_was_stopped_does_not_blame_its_clients(lan, later):
+    game = lan.serve(PADS)
+    rogue = Rogue(lan).join()
+    for _ in range(900):
+        rogue.say(inputs(rogue.id))
+    later(30)
+    lan.step(10)
+    assert (len(game.players), lan.news) == (1, ["Rogue joined."])
+
+
+def test_idle_connections_keep_no_one_out(lan, scheme):
+    lan.serve("?net.max_clients=1", scheme=scheme)
+    oldest, guests = Rogue(lan), lan.server._epochs.guests
+    lan.until(lambda: oldest.connection.receive() or guests)
+    idle = [Rogue(lan) for _ in range(64)]
+    first = guests[0]
+    lan.until(lambda: any(each.connection.receive() for each in idle) or first not in guests)
+    assert oldest.wait_for(m.Bye).reason == "Over 64 connections are waiting to join."
+    Rogue(lan).join()
+    assert lan.news == ["Rogue joined."]
+    for each in idle:  # One that hung up by itself would wait for the server to answer.
+        each.say(m.Bye(""))
+    lan.until(
+        lambda: all([each.connection.receive() == [] and each.connection.closed for each in idle])
+    )
+
+
+def test_a_client_that_stops_reading_is_dropped_even_with_timeouts_off(lan, scheme):
+    game = lan.serve(f"{PADS}?net.timeout=0?net.rate=60", scheme=scheme)
+    Rogue(lan).join()
     for number in range(60):
         game.add_player("x" * 5000 + str(number))
-    Rogue(lan).join()
-    lan.until(lambda: lan.news[-1] == "Rogue is out: It stopped reading.")
+    lan.until(lambda: len(lan.news) > 1)
+    assert lan.news[1:] == ["Rogue is out: It stopped reading."]
 
 
-def test_a_web_page_cannot_connect(lan):
-    lan.serve(QUIET)
-    request = (
-        "GET / HTTP/1.1\r\nHost: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nOrigin: http://a.invalid\r\n"
-        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
-    )
-    with socket.create_connection(
-        ("127.0.0.1", int(lan.server.address.rpartition(":")[2])), 5
-    ) as page:
-        page.sendall(request.encode())
-        lan.step(5)
-        assert page.recv(12) == b"HTTP/1.1 403"
+@pytest.mark.parametrize(
+    ("data", "answer"),
+    [
+        (REQUEST.replace(b"Host: x", b"Host: x\r\nOrigin: http://a.invalid"), b"HTTP/1.1 403"),
+        (REQUEST + b"\xff" * 20, b""),
+        (b"GET / HTTP/1.1\r\n\r\n" + frame(b"", 0x88), b""),
+        (b"GET / HTTP/1.1\r\n" + b"A: %s\r\n" % (b"b" * 8000) * 9, b""),
+    ],
+    ids=["web page", "noise", "close", "long"],
+)
+def test_a_bad_handshake_is_ended_and_harms_no_one(lan, data, answer):
+    lan.serve("?net.timeout=0")
+    sock = dial(lan)
+    sock.sendall(data)
+    assert all_that_comes(lan, sock).startswith(answer)
+    assert Rogue(lan).join().id
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (frame(b"", 0x89) * 1500, b"too many messages"),
+        (frame(b"", 0x02) + frame(b"", 0x00) * 64, b"over 64 fragments"),
+    ],
+    ids=["pings", "fragments"],
+)
+def test_frames_that_hold_no_message_are_limited_too(lan, data, reason):
+    lan.serve("")
+    sock = dial(lan)
+    sock.sendall(REQUEST + frame(m.encode(m.Hello(m.PROTOCOL, "Rogue"))))
+    lan.until(lambda: lan.news)
+    sock.sendall(data)
+    lan.until(lambda: len(lan.news) > 1)
+    assert reason in lan.news[1].encode()

@@ -5,15 +5,11 @@ from pathlib import Path
 import msgspec
 import pytest
 import trustme
-from lan import QUIET
+from lan import PADS, QUIET
 
 from gamefeatures import Actor, FeatureError, GameFeaturesError
 from gamefeatures_net import NetError, Server
 from shooter_core import Equipment
-
-
-def local(game):
-    return next((each for each in game.players if each.local and not each.bot), None)
 
 
 def test_a_client_is_told_all_that_it_lacks_before_it_spawns(lan, write):
@@ -133,8 +129,10 @@ def test_clients_follow_the_servers_travel(lan, seamless):
     lan.step(6)
     before = ada.pawn, client.world.actor(flag.id)
     game.travel("/keycards/vault", seamless=seamless)
-    lan.until(lambda: client.map == "/keycards/vault" and local(client) and local(client).pawn)
-    now = local(client)
+    lan.until(
+        lambda: client.map == "/keycards/vault" and client.local_player and client.local_player.pawn
+    )
+    now = client.local_player
     assert (now.name, now is ada) == ("Ada", seamless)
     assert ((now.pawn, client.world.actor(flag.id)) == before) == seamless
     now.set_axis("Input.Move", (1, 0))
@@ -148,7 +146,70 @@ def test_one_who_joins_on_the_transition_map_ends_on_the_new_one(lan):
         "/keycards/vault", seamless=True, transition="/shooter_tests/pads", transition_seconds=1
     )
     client, *_ = lan.join()
-    lan.until(lambda: client.map == "/keycards/vault" and local(client) and local(client).pawn)
+    lan.until(
+        lambda: client.map == "/keycards/vault" and client.local_player and client.local_player.pawn
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda game: game.travel("/keycards/vault"),
+        lambda game: game.travel("/keycards/vault", seamless=True),
+        lambda game: game.set_experience(enable=["parry"]),
+    ],
+    ids=["hard", "seamless", "experience"],
+)
+def test_one_who_is_still_opening_when_the_server_changes_follows_it(lan, change):
+    game = lan.serve(PADS)
+    client = lan.engine().open(lan.server.address, wait=False)
+    while not client.waiting_for.startswith("joining"):
+        client.advance(ticks=0)
+    lan.until(lambda: lan.news)
+    change(game)
+    lan.step()
+    lan.clients.append(client)
+    lan.until(lambda: client.error or client.local_player)
+    assert (client.error, client.map, client.features) == (None, game.map, game.features)
+
+
+def test_a_client_stays_through_any_number_of_hard_travels(lan):
+    game = lan.serve("")
+    client, *_ = lan.join()
+    for _ in range(10):
+        world = client.world
+        game.travel("")
+        lan.until(lambda: client.ended or (client.world is not world and game.players), ticks=0)  # noqa: B023
+        client.advance(ticks=2)  # It sends input before it knows its new player.
+        lan.step(3)
+    assert (client.reason, lan.news) == ("", ["Ada joined."])
+
+
+def test_a_client_whose_own_travel_fails_still_makes_the_servers(lan):
+    game = lan.serve(PADS)
+    client, *_ = lan.join()
+    game.travel("/keycards/vault")
+    lan.until(lambda: client.state == "loading")
+    with pytest.raises(GameFeaturesError, match="not among the installed maps"):
+        client.travel("/nowhere")
+    lan.until(lambda: client.map == "/keycards/vault" and client.local_player)
+
+
+def test_a_player_who_is_sent_away_goes_though_the_server_travels(lan):
+    game = lan.serve(PADS)
+    client, _, there = lan.join()
+    lan.server.send(there, "/keycards/vault")
+    game.travel(PADS)
+    lan.until(lambda: not client.online)
+    assert client.map == "/keycards/vault"
+
+
+def test_a_player_who_is_put_out_is_told_why(lan):
+    game = lan.serve(PADS)
+    client, _, there = lan.join()
+    lan.server.drop(there, "No camping.")
+    lan.until(lambda: client.ended)
+    assert (client.reason, game.players) == ("The server dropped us: No camping.", [])
 
 
 def test_a_client_leaves_for_its_own_map(lan):
@@ -161,7 +222,11 @@ def test_a_client_leaves_for_its_own_map(lan):
     lan.step(6)
     assert (client.online, len(game.players)) == (True, 1)
     client.travel("/keycards/vault")
-    assert (client.world.authority, client.online, local(client).pawn.name) == (True, False, "Ada")
+    assert (client.world.authority, client.online, client.local_player.pawn.name) == (
+        True,
+        False,
+        "Ada",
+    )
     lan.until(lambda: not game.players)
 
 
@@ -207,9 +272,15 @@ def test_listen_hosts_from_a_playing_client(lan):
 
 def test_what_cannot_be_served_or_reached_says_why(lan):
     lan.serve()
-    taken = int(lan.server.address.rpartition(":")[2])
+    taken = lan.port
     with pytest.raises(NetError, match=f"Cannot listen on 127.0.0.1:{taken}"):
         Server(lan.engine().open(), port=taken)
+    with pytest.raises(NetError, match="at most 200 printable characters"):
+        Server(lan.engine().open(), port=0, password="x" * 201)
+    with pytest.raises(NetError, match="at most 200 characters"):
+        lan.engine().open(f"{lan.server.address}?password={'x' * 201}")
+    with pytest.raises(NetError, match=r"absent\.pem is no PEM certificate"):
+        lan.engine().open(f"wss://{lan.server.address}?net.trust=absent.pem")
     Path("room.toml").write_text("")
     with pytest.raises(NetError, match="Put it in a feature"):
         Server(lan.engine().open("room.toml"), port=0)

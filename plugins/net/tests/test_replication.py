@@ -84,6 +84,20 @@ def test_actors_components_and_chosen_events_come_and_go(lan, log):
     assert not copy.alive
 
 
+def test_a_value_that_cannot_be_sent_is_logged_and_the_game_goes_on(lan, log, caplog):
+    world = lan.serve().world
+    client, *_ = lan.join()
+    client.world.on(client.world.scope, Gong, log.append)
+    crate = world.spawn(world.scope, Crate)
+    for _ in range(101):
+        crate.label = [crate.label]
+    world.emit(Gong(None, (2**70,)))
+    world.emit(Gong(None, (1.0,)))
+    lan.step(6)
+    assert (log, client.world.actor(crate.id).label) == ([Gong(None, (1.0,))], "")
+    assert ("Gong cannot be sent" in caplog.text, "over 100 deep" in caplog.text) == (True, True)
+
+
 def test_a_late_joiner_gets_tags_attributes_scores_and_lasting_cues(lan):
     game = lan.serve()
     _, _, ada = lan.join()
@@ -171,9 +185,11 @@ def test_a_start_that_the_server_refuses_is_rolled_back(lan):
     for tag in (FIRE, "Input.Dash", "Input.Grenade"):
         ada.press(tag)
         ada.release(tag)
+    lan.held.append(game)  # Or the client could hear of the block first, and predict nothing.
     lan.step(2)
+    lan.held.clear()
     assert (ada.pawn[Equipment].loaded, bool(ada.pawn.abilities.can_start("Dash"))) == (29, False)
-    lan.step(12)
+    lan.step(20)
     assert (ada.pawn[Equipment].loaded, ada.pawn.position) == (30, start)
     assert (list(ada.pawn.tags), ada.pawn.abilities.effects) == (["Weapon.Rifle"], [])
 

@@ -12,6 +12,8 @@ from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_
 from gamefeatures_net.serving.server import Server
 from gamefeatures_net.transports.base import HOST, PORT
 
+# On Windows, only Ctrl-Break can be sent to another process and handled there.
+_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGBREAK") if hasattr(signal, name)]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -48,7 +50,8 @@ def serve(launch: Launch) -> None:
     with plugins_print_to_stderr():
         game = launch.open()
         launch.begin(game)
-        signal.signal(signal.SIGTERM, lambda *_: game.end(reason="The server was shut down."))
+        for stop in _STOPS:
+            signal.signal(stop, lambda *_: game.end(reason="The server was shut down."))
         server = Server(
             game,
             options["host"],

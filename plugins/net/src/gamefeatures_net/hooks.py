@@ -37,7 +37,8 @@ def gamefeatures_use_url(game: Game) -> None:
     options = game.url.options
     if "listen" in options and not game.online:
         where = options["listen"]
-        address = GameUrl(port=int(where)) if where.isdecimal() else GameUrl.parse(where)
+        is_port = where.isdecimal() and len(where) <= 5
+        address = GameUrl(port=int(where)) if is_port else GameUrl.parse(where)
         if address.map or address.file:
             raise NetError(f'"?listen={where}" takes a port, or an address such as 0.0.0.0:7777.')
         Server(

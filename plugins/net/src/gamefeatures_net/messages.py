@@ -2,33 +2,47 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+import re
+from collections.abc import Iterable
+from itertools import chain
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
+from msgspec.msgpack import Decoder
 
 from gamefeatures import Setup
+from gamefeatures_net import limits
+from gamefeatures_net.text import one_line
+
+T = TypeVar("T")
 
 PROTOCOL = 1
-LARGEST_TO_SERVER = 8 * 1024
-LARGEST_TO_CLIENT = 8 * 1024 * 1024
-MOST_FRAMES = 16
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
-Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Number = Annotated[float, Meta(ge=-limits.LARGEST_NUMBER, le=limits.LARGEST_NUMBER)]
 """The bounds also keep out NaN."""
-InputTag = Annotated[str, Meta(min_length=1, max_length=80)]
-InputTags = Annotated[tuple[InputTag, ...], Meta(max_length=24)]
-Axes = Annotated[tuple[tuple[InputTag, Number, Number], ...], Meta(max_length=12)]
+Text = Annotated[str, Meta(max_length=limits.LONGEST_TEXT)]
+Travel = Literal["hard", "seamless"]
+InputTag = Annotated[str, Meta(min_length=1, max_length=limits.LONGEST_INPUT_TAG)]
+InputTags = Annotated[tuple[InputTag, ...], Meta(max_length=limits.MOST_INPUTS)]
+Axes = Annotated[tuple[tuple[InputTag, Number, Number], ...], Meta(max_length=limits.MOST_INPUTS)]
 Frame = tuple[InputTags, InputTags, InputTags, Axes]
 """A PlayerInput."""
-Row = dict[int, Any]
+Row = dict[Count, Any]
 """Some of an actor's values, by slot."""
+Place = tuple[Number, ...] | None
+PlayedCue = tuple[Count, Count, Place, Place, dict[Text, Number]]
+"""The number of its tag's name, its actor, its position, its source's position, its amounts."""
 
 # The slots that any actor may have. From FIELDS on, each is a field that a snapshot has named.
 KIND, ORIGIN, POSITION, NAME, LINKS, TAGS, ATTRIBUTES, CUES, PLAYER = range(9)
 VIEW, RUNNING, TIMED = OWNERS = range(9, 12)
 FIELDS = 16
+
+
+class MalformedError(Exception):
+    """Its text completes "It sent"."""
 
 
 class Message(msgspec.Struct, array_like=True):
@@ -39,12 +53,12 @@ class Hello(Message, tag=0):
     """Its form never changes, so that any two versions can tell that they differ."""
 
     protocol: int
-    name: Annotated[str, Meta(max_length=200)] = ""
-    password: Annotated[str, Meta(max_length=200)] = ""
+    name: Text = ""
+    password: Text = ""
 
 
 class Bye(Message, tag=1):
-    reason: Annotated[str, Meta(max_length=1000)]
+    reason: Text
     in_good_order: bool = False
 
 
@@ -59,7 +73,7 @@ class Inputs(Message, tag=3):
     """The newest snapshot that the client has applied."""
     player: Count
     last_tick: Count
-    frames: Annotated[tuple[Frame, ...], Meta(max_length=MOST_FRAMES)]
+    frames: Annotated[tuple[Frame, ...], Meta(max_length=limits.MOST_FRAMES)]
     seen_time: Number
     """The server's time that the client was showing at `last_tick`."""
 
@@ -67,44 +81,101 @@ class Inputs(Message, tag=3):
 class Arrange(Message, tag=4):
     """Begins an epoch: the client must make its game like this, and then say so."""
 
-    epoch: int
+    epoch: Count
     setup: Setup
-    travel: Literal["hard", "seamless"] | None
+    travel: Travel | None
     tick_rate: int
 
 
 class Snapshot(Message, tag=5):
     """What has changed since the snapshot that the client last acknowledged."""
 
-    epoch: int
-    number: int
+    epoch: Count
+    number: Count
     time: Number
-    player: int
-    input_tick: int
+    player: Count
+    input_tick: Count
     """The client's tick whose input the server used last."""
-    first_name: int
-    names: list[str]
-    whole: dict[int, Row]
-    changed: dict[int, Row]
-    gone: list[int]
-    levels: list[str]
-    cues: list[
-        tuple[int, int, tuple[Number, ...] | None, tuple[Number, ...] | None, dict[str, Number]]
-    ]
+    first_name: Count
+    names: list[Text]
+    whole: dict[Count, Row]
+    changed: dict[Count, Row]
+    gone: list[Count]
+    levels: list[Text]
+    cues: Annotated[list[PlayedCue], Meta(max_length=limits.MOST_ENTRIES)]
 
 
 class Events(Message, tag=6):
-    events: list[tuple[str, dict[str, Any]]]
+    events: list[tuple[Text, dict[Text, Any]]]
 
 
 class Redirect(Message, tag=7):
-    url: str
+    url: Text
 
 
 FromClient = Hello | Bye | Ready | Inputs
 FromServer = Bye | Arrange | Snapshot | Events | Redirect
 
 encode = msgspec.msgpack.encode
-read_from_client = msgspec.msgpack.Decoder(FromClient).decode
-read_from_server = msgspec.msgpack.Decoder(FromServer).decode
-MALFORMED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_ANYTHING = Decoder(msgspec.Raw)
+_FROM_CLIENT: Decoder[FromClient] = Decoder(FromClient)
+_FROM_SERVER: Decoder[FromServer] = Decoder(FromServer)
+_TOO_DEEP = f"a message that is nested over {limits.DEEPEST} deep."
+
+
+def read_from_client(data: bytes) -> FromClient:
+    """Return a message, or raise MalformedError."""
+    return _read(data, _FROM_CLIENT, limits.LARGEST_TO_SERVER)
+
+
+def read_from_server(data: bytes) -> FromServer:
+    """Return a message, or raise MalformedError."""
+    message = _read(data, _FROM_SERVER, limits.LARGEST_TO_CLIENT)
+    if isinstance(message, Snapshot):
+        _check_depth(chain(message.whole.values(), message.changed.values()))
+    elif isinstance(message, Events):
+        _check_depth(values for _, values in message.events)
+    elif isinstance(message, Arrange):
+        _check_setup(message.setup)
+    return message
+
+
+def _read(data: bytes, decoder: Decoder[T], largest: int) -> T:
+    if len(data) > largest:
+        raise MalformedError(f"a message that is too large, at over {largest:,} bytes.")
+    try:
+        # Lists are allocated at the length that they claim, so first see that all of it is there.
+        _ANYTHING.decode(data)
+        return decoder.decode(data)
+    except RecursionError:
+        raise MalformedError(_TOO_DEEP) from None
+    except (msgspec.DecodeError, ValueError, TypeError, OverflowError) as error:
+        raise MalformedError(f"a malformed message: {one_line(str(error), 200)}") from None
+
+
+def _check_depth(tables: Iterable[dict[Any, Any]]) -> None:
+    level: list[Any] = list(tables)
+    for _ in range(limits.DEEPEST + 1):
+        level = [
+            inner
+            for each in level
+            for inner in (chain(each, each.values()) if type(each) is dict else each)
+            if type(inner) in (list, tuple, dict)
+        ]
+        if not level:
+            return
+    raise MalformedError(_TOO_DEEP)
+
+
+def _check_setup(setup: Setup) -> None:
+    """Its names are quoted in errors, so each must be one short line."""
+    if max(len(setup.features), len(setup.patches)) > limits.MOST_ENTRIES:
+        raise MalformedError(f"over {limits.MOST_ENTRIES:,} features or patches.")
+    patches = (*setup.patches, *setup.server_patches)
+    _check_depth(values for _, values in patches)
+    names = [setup.map, setup.start, setup.experience, setup.pawn or ""]
+    names += [text for each in setup.features for text in (each.name, each.version)]
+    names += [text for target, values in patches for text in (target, *values)]
+    for name in names:
+        if len(name) > limits.LONGEST_TEXT or re.search(r"[\x00-\x1f]", name):
+            raise MalformedError(f"a name that is not one short line: {one_line(name, 80)}")

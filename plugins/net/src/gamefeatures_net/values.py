@@ -12,8 +12,12 @@ import msgspec
 from msgspec.msgpack import Ext
 
 from gamefeatures import Actor, World
+from gamefeatures_net.limits import DEEPEST
 
 T = TypeVar("T")
+
+UNSENDABLE = (TypeError, OverflowError, RecursionError, UnicodeError)
+"""What `to_wire` and encoding raise for a value that cannot cross."""
 
 _ACTOR = 1
 _AS_THEY_ARE = frozenset((type(None), bool, int, float, str, bytes))
@@ -33,16 +37,18 @@ def class_named(name: str, base: type[T]) -> type[T] | None:
     return found if isinstance(found, type) and issubclass(found, base) else None
 
 
-def to_wire(value: Any) -> Any:
-    """Return a copy that MessagePack can hold, with ids for actors; or raise a TypeError."""
+def to_wire(value: Any, depth: int = 0) -> Any:
+    """Return a copy that MessagePack can hold, with ids for actors."""
     if type(value) in _AS_THEY_ARE:
         return value
     if isinstance(value, Actor):
         return Ext(_ACTOR, value.id.to_bytes(8))
+    if depth >= DEEPEST:
+        raise TypeError(f"it is nested over {DEEPEST} deep")
     if isinstance(value, tuple | list):
-        return [to_wire(each) for each in value]
+        return [to_wire(each, depth + 1) for each in value]
     if isinstance(value, dict):
-        return {to_wire(key): to_wire(each) for key, each in value.items()}
+        return {to_wire(key, depth + 1): to_wire(each, depth + 1) for key, each in value.items()}
     if isinstance(value, str):
         return str.__str__(value)
     return msgspec.to_builtins(value, builtin_types=[bytes])

@@ -2,198 +2,137 @@
 
 from __future__ import annotations
 
-import time
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal
-
-from gamefeatures import Engine, Game, GameFeaturesError, GameUrl, Request, Setup
+from gamefeatures import Engine, Game, GameFeaturesError, GameUrl, LoadState, Request, Scope, Setup
+from gamefeatures_net import limits
 from gamefeatures_net import messages as m
 from gamefeatures_net.joining.follower import Follower
-from gamefeatures_net.transports.base import PORT, Connection, NetError, Options, transport_for
-
-_TICKS_A_MESSAGE = 2
+from gamefeatures_net.joining.link import Link
+from gamefeatures_net.joining.redirects import harmless
+from gamefeatures_net.text import one_line
+from gamefeatures_net.transports.base import PORT, NetError, transport_for
 
 
 class Client:
     """The core's `Remote`."""
 
     setup: Setup
-    _connection: Connection
     _game: Game
+    _follower: Follower
+    _first_news: m.FromServer
 
     def __init__(self, engine: Engine, url: GameUrl) -> None:
         own = GameUrl(options={k: v for k, v in url.options.items() if k.startswith("net.")})
         explanation = engine.explain(str(own), experience="gamefeatures/empty", enable=["net"])
-        self._settings = explanation.settings["net"]
+        address = str(GameUrl(url.scheme, url.host, url.port or PORT))
+        self._link = Link(address, explanation.settings["net"])
         self._url, self._tick_rate = url, engine.tick_rate
-        self._address = str(GameUrl(url.scheme, url.host, url.port or PORT))
         self._transport = transport_for(engine, url.scheme)
-        self._unread: deque[m.FromServer] = deque()
+        self._scope: Scope | None = None
         self._epoch = self._acknowledged = self._sent_at = 0
-        self._heard_at = 0.0
-        self._follower: Follower | None = None
+        self._change_due = False
+        """Whether the game has yet to be asked to become like `setup`."""
         self._change: Request | None = None
-        self._travel: Literal["hard", "seamless"] | None = None
-        self._closed = False
+        self._travel: m.Travel | None = None
+        """The travel that the server has made, and the game has not."""
+        self._redirect: str | None = None
 
     def connect(self) -> Client:
-        url, settings = self._url, self._settings
-        timeout = settings["timeout"] or None
-        options = Options(largest=m.LARGEST_TO_CLIENT, timeout=timeout, trust=settings["trust"])
-        try:
-            self._connection = self._transport.connect(url.host, url.port or PORT, options)
-        except (OSError, UnicodeError) as error:
-            raise NetError(f"Cannot reach {self._address}: {error}") from None
-        self._send(
-            m.Hello(
-                m.PROTOCOL, url.options.get("name", "")[:200], url.options.get("password", "")[:200]
-            )
-        )
-        self._wait_for(m.Arrange)
-        first = self._unread.popleft()
-        if not isinstance(first, m.Arrange) or first.tick_rate != self._tick_rate:
+        url, link = self._url, self._link
+        password = url.options.get("password", "")
+        if len(password) > limits.LONGEST_PASSWORD:
+            raise NetError(f"A password has at most {limits.LONGEST_PASSWORD} characters.")
+        link.open(self._transport, url.host, url.port or PORT)
+        name = one_line(url.options.get("name", ""), limits.LONGEST_NAME)
+        link.send(m.Hello(m.PROTOCOL, name, password))
+        first = link.wait_for(m.Arrange)
+        assert isinstance(first, m.Arrange)
+        if first.tick_rate != self._tick_rate:
             self.close()
-            rate = getattr(first, "tick_rate", "an unknown number of")
             raise NetError(
-                f"{self._address} runs {rate} ticks a second, and this engine {self._tick_rate}."
+                f"{link.address} runs {first.tick_rate} ticks a second, "
+                f"and this engine {self._tick_rate}."
             )
         self._epoch, self.setup = first.epoch, first.setup
         return self
 
     def arrive(self) -> None:
-        self._send(m.Ready(self._epoch))
-        self._wait_for(m.Snapshot, m.Arrange)
+        self._link.send(m.Ready(self._epoch))
+        self._first_news = self._link.wait_for(m.Snapshot, m.Arrange, m.Redirect)
 
     def start(self, game: Game) -> None:
         self._game, self._follower, self._scope = game, Follower(game), game.scope.child()
         game.between_ticks(self._scope, self._work)
-        self._obey_all()
+        self._take(self._first_news)
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self._send(m.Bye("It left.", in_good_order=True))
-            self._connection.close()
-            if self._follower is not None:
-                self._scope.close()
-
-    def _send(self, message: m.Message, reliable: bool = True) -> None:
-        self._connection.send(m.encode(message), reliable)
-
-    def _received(self) -> Iterator[m.FromServer]:
-        for data in self._connection.receive():
-            self._heard_at = time.monotonic()
-            try:
-                yield m.read_from_server(data)
-            except m.MALFORMED as error:
-                raise NetError(
-                    f"{self._address} sent a malformed message: {error!s:.200}"
-                ) from None
-
-    def _check_alive(self) -> None:
-        if self._connection.closed is not None:
-            raise NetError(f"{self._address} is gone. {self._connection.closed}")
-        if (
-            self._change is None
-            and 0 < self._settings["timeout"] < time.monotonic() - self._heard_at
-        ):
-            raise NetError(f"{self._address} has not answered for {self._settings['timeout']:g} s.")
-
-    def _wait_for(self, *kinds: type[m.Message]) -> None:
-        self._heard_at = time.monotonic()
-        try:
-            while not self._closed:
-                self._unread += self._received()
-                for message in self._unread:
-                    if isinstance(message, m.Bye):
-                        raise NetError(f"{self._address} refused: {message.reason}")
-                if any(isinstance(message, kinds) for message in self._unread):
-                    return
-                self._check_alive()
-                time.sleep(0.002)
-            raise NetError("Joining was called off.")
-        except BaseException:
-            self.close()
-            raise
+        self._link.close()
+        if self._scope is not None:
+            self._scope.close()
 
     def _work(self) -> None:
-        game = self._game
+        game, link = self._game, self._link
         try:
-            if self._follower is not None and self._follower.world is game.world:
+            if self._follower.world is game.world:
                 self._follower.after_tick()
-            self._unread += self._received()
-            self._obey_all()
-            if not self._closed:
-                self._finish_change()
+            self._finish_change()
+            link.fetch()
+            while (message := link.next()) is not None:
+                self._take(message)
+            if not link.closed:
+                self._begin_change()
                 self._send_input()
-                self._check_alive()
+                link.check(patient=self._change is not None)
         except GameFeaturesError as error:
-            self._send(m.Bye(str(error)[:1000]))
+            link.close(str(error))
             game.end(success=False, reason=str(error))
             self.close()
 
-    def _obey_all(self) -> None:
-        while self._unread and not self._closed:
-            message, follower = self._unread.popleft(), self._follower
-            in_step = self._change is None and follower and follower.world is self._game.world
-            if isinstance(message, m.Arrange):
-                self._rearrange(message)
-            elif isinstance(message, m.Redirect):
-                self._game.travel(_harmless(message.url), wait=False)
-            elif isinstance(message, m.Bye):
-                reason = (
-                    message.reason
-                    if message.in_good_order
-                    else f"The server dropped us: {message.reason}"
-                )
-                self._game.end(success=message.in_good_order, reason=reason)
-                self.close()
-            elif follower and in_step and isinstance(message, m.Events):
-                follower.emit(message)
-            elif (
-                follower and in_step and isinstance(message, m.Snapshot) and self._is_news(message)
-            ):
-                self._acknowledged = message.number
-                follower.apply(message)
+    def _take(self, message: m.FromServer) -> None:
+        """Changes and travel are only noted, since a game that is opening can begin neither."""
+        if isinstance(message, m.Arrange):
+            self._epoch, self.setup, self._change_due = message.epoch, message.setup, True
+            # One change will cover this and all that the game has not finished.
+            self._travel = "hard" if self._travel == "hard" else message.travel or self._travel
+        elif isinstance(message, m.Redirect):
+            self._redirect = harmless(message.url)
+        elif isinstance(message, m.Bye):
+            preface = "" if message.in_good_order else "The server dropped us: "
+            self._game.end(success=message.in_good_order, reason=preface + one_line(message.reason))
+            self.close()
+        elif self._change_due or self._change or self._follower.world is not self._game.world:
+            return
+        elif isinstance(message, m.Events):
+            self._follower.emit(message)
+        elif message.epoch == self._epoch and message.number > self._acknowledged:
+            self._acknowledged = message.number
+            self._follower.apply(message)
 
-    def _is_news(self, snapshot: m.Snapshot) -> bool:
-        return snapshot.epoch == self._epoch and snapshot.number > self._acknowledged
-
-    def _rearrange(self, message: m.Arrange) -> None:
-        self._epoch, self.setup = message.epoch, message.setup
-        # This change takes the place of one that may still be loading, and must cover both.
-        moved = self._follower is None or self._follower.world is not self._game.world
-        owed = None if moved or self._change is None else self._travel
-        self._travel = "hard" if "hard" in (owed, message.travel) else owed or message.travel
-        self._change = self._game.follow(message.setup, travel=self._travel, wait=False)
+    def _begin_change(self) -> None:
+        game, redirect, self._redirect = self._game, self._redirect, None
+        if redirect is not None:
+            game.travel(redirect, wait=False)
+        # A game loads one thing at a time, and a move away from this server comes first.
+        elif self._change_due and (self._change or game.state is not LoadState.LOADING):
+            self._change_due = False
+            self._change = game.follow(self.setup, travel=self._travel, wait=False)
 
     def _finish_change(self) -> None:
-        change = self._change
-        if change is not None and change.done:
-            if change.error is not None:
-                raise change.error
-            if self._follower is None or self._follower.world is not self._game.world:
-                self._follower = Follower(self._game)
-            self._change, self._heard_at = None, time.monotonic()
-            self._send(m.Ready(self._epoch))
+        if (change := self._change) is None or not change.done:
+            return
+        self._change = None
+        self._link.restart_timeout()
+        if change.error is not None:
+            raise change.error
+        if change.state is not LoadState.LOADED:  # Another request took its place.
+            self._change_due = True
+            return
+        if self._follower.world is not self._game.world:
+            self._follower = Follower(self._game)
+        self._travel = None
+        self._link.send(m.Ready(self._epoch))
 
     def _send_input(self) -> None:
-        ticks, follower = self._game.ticks, self._follower
-        if follower is not None and ticks >= self._sent_at + _TICKS_A_MESSAGE:
-            since, self._sent_at = self._sent_at if self._connection.lossless else 0, ticks
-            self._send(follower.inputs(self._acknowledged, since), reliable=False)
-
-
-def _harmless(text: str) -> str:
-    """Return where a server sends us, without what only the local user may ask for."""
-    url = GameUrl.parse(text)
-    if url.file or "." in url.map.rpartition("/")[2]:
-        raise NetError(f"The server named the file {url.file or url.map}, which only you may.")
-    options = {
-        key: value
-        for key, value in url.options.items()
-        if key != "listen" and not key.startswith("net.")
-    }
-    return str(replace(url, options=options))
+        ticks = self._game.ticks
+        if ticks >= self._sent_at + max(2, self._tick_rate // 60):
+            since, self._sent_at = self._sent_at if self._link.lossless else 0, ticks
+            self._link.send(self._follower.inputs(self._acknowledged, since), reliable=False)

@@ -66,7 +66,9 @@ class Follower:
                 shown = self._puppets.reader.actor(actor_id)
                 # Where the actor is shown, which is a little behind where the server has it.
                 where = (shown.id, shown.position) if shown else (actor_id, position)
-                self._mirror.play(Cue(self._puppets.names[tag], "played", *where, source, amounts))
+                self._mirror.play(
+                    Cue(self._puppets.fields.names[tag], "played", *where, source, amounts)
+                )
 
     def emit(self, message: m.Events) -> None:
         for name, values in message.events:

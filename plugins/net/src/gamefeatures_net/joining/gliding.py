@@ -59,5 +59,5 @@ class Gliding:
 
 
 def position_from(wire: Any) -> Position | None:
-    position: Position | None = msgspec.convert(wire, tuple[m.Number, ...] | None)
+    position: Position | None = msgspec.convert(wire, m.Place)
     return position

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from gamefeatures import Abilities, Actor, Controller, Game, PlayerInput
 from gamefeatures.mirror import Mirror
+from gamefeatures_net import limits
 from gamefeatures_net import messages as m
 from gamefeatures_net.joining.gliding import Position, position_from
 from gamefeatures_net.joining.puppets import Puppets
@@ -30,7 +31,7 @@ class Prediction:
     def __init__(self, game: Game, mirror: Mirror, puppets: Puppets) -> None:
         self.player: Controller | None = None
         self._game, self._mirror, self._puppets = game, mirror, puppets
-        self._frames: deque[tuple[int, PlayerInput]] = deque(maxlen=m.MOST_FRAMES)
+        self._frames: deque[tuple[int, PlayerInput]] = deque(maxlen=limits.MOST_FRAMES)
         self._steps: deque[_Step] = deque(maxlen=_REMEMBERED)
         self._pawn_id = self._played = 0
         self._seen: dict[tuple[int, int], Any] = {}
@@ -108,7 +109,7 @@ class Prediction:
 
     def _local_values(self, actor: Actor) -> dict[tuple[int, int], Any]:
         slots = [slot for slot in self._puppets.row_of(actor) if slot >= m.FIELDS]
-        fields = {slot: self._puppets.field(actor, slot) for slot in slots}
+        fields = {slot: self._puppets.fields.find(actor, slot) for slot in slots}
         values = {(actor.id, slot): getattr(*found) for slot, found in fields.items() if found}
         return values | {(actor.id, m.ATTRIBUTES): Abilities.of(actor).attributes}
 

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping
-from functools import cache
-from typing import Any
 
 import msgspec
 
@@ -17,11 +14,14 @@ from gamefeatures import (
     Pawn,
     PlayerState,
     Scope,
-    replicated_fields,
 )
 from gamefeatures.mirror import Mirror, Origin, Portrait
+from gamefeatures_net import limits
 from gamefeatures_net import messages as m
+from gamefeatures_net.joining.fields import Fields
 from gamefeatures_net.joining.gliding import position_from
+from gamefeatures_net.text import one_line
+from gamefeatures_net.transports.base import NetError
 from gamefeatures_net.values import Reader, class_named, mentions_actors
 
 log = logging.getLogger("gamefeatures.net")
@@ -38,12 +38,10 @@ class Stranger(Actor):
 class Puppets:
     def __init__(self, mirror: Mirror) -> None:
         self.rows: dict[int, m.Row] = {}
-        self.names: list[str] = []
         self._mirror, self._world = mirror, mirror.world
         self._aliases: dict[int, Actor] = {}
         self.reader = Reader(self._world, self._aliases)
-        self._fields: dict[int, tuple[Any, str]] = {}
-        self._replicated: Callable[[type], Mapping[str, str]] = cache(replicated_fields)
+        self.fields = Fields(self.reader)
         self._waiting: set[int] = set()
         self._linked: set[int] = set()
         """Actors whose values name others, which may arrive later."""
@@ -55,12 +53,14 @@ class Puppets:
         """Make and destroy actors as a snapshot says, and return the values to show on each."""
         gone = snapshot.gone
         if first:
-            self.rows, self._waiting, self._fields = {}, set(), {}
+            self.rows, self._waiting, self._linked = {}, set(), set()
             gone = [each.id for each in self._world.actors() if each.id not in snapshot.whole]
-        self.names[snapshot.first_name :] = snapshot.names
+        self.fields.learn(snapshot, first)
         for key in gone:
             self._remove(key)
         self.rows |= snapshot.whole
+        if len(self.rows) > limits.MOST_ACTORS:
+            raise NetError(f"The server sent over {limits.MOST_ACTORS:,} actors.")
         for key, row in snapshot.changed.items():
             self.rows[key] |= row
         missing = self._waiting | {
@@ -85,25 +85,22 @@ class Puppets:
 
     def portrait(self, actor: Actor) -> Portrait:
         row = self.row_of(actor)
-        return msgspec.convert([row.get(slot, ()) for slot in _PORTRAIT], Portrait)
-
-    def field(self, actor: Actor, slot: int) -> tuple[object, str] | None:
-        """Return the object that a slot is a field of, and the field's name."""
-        cls, name = self._field(slot)
-        holder = actor if cls is Actor else cls and actor.get(cls)
-        return (
-            (holder, name)
-            if holder is not None and name in self._replicated(type(holder))
-            else None
-        )
+        portrait = msgspec.convert([row.get(slot, ()) for slot in _PORTRAIT], Portrait)
+        if max(map(len, portrait)) > limits.MOST_ENTRIES:
+            raise NetError(
+                f"The server gave an actor over {limits.MOST_ENTRIES:,} tags, attributes or cues."
+            )
+        return portrait
 
     def show(self, actor: Actor, row: m.Row, portrait: bool = True) -> None:
         """Give an actor some of its values. Its position is not among them."""
         for slot, value in row.items():
             if slot >= m.FIELDS:
-                self._set_field(actor, slot, value)
+                self.fields.set(actor, slot, value)
+                if mentions_actors(value):
+                    self._linked.add(self._key_of(actor))
             elif slot == m.NAME:
-                actor.name = str(value)
+                actor.name = _name_from(value)
             elif slot == m.LINKS:
                 actor.owner, actor.instigator = map(self.reader.actor, value[:2])
                 self._mirror.keep(actor, value[2])
@@ -128,13 +125,13 @@ class Puppets:
             self._mirror.destroy(actor)
 
     def _make(self, key: int, row: m.Row, local_player: int) -> None:
-        known = (class_named(self.names[index], Actor) for index in row[m.KIND])
+        known = (class_named(self.fields.names[index], Actor) for index in row[m.KIND])
         cls = next((each for each in known if each and each.replicated), Stranger)
         if issubclass(cls, GameState):
             self._aliases[key] = self._world.game.game_state
         elif issubclass(cls, Controller):
             state, _, bot = row[m.PLAYER]
-            name = str(row.get(m.NAME, ""))
+            name = _name_from(row.get(m.NAME, ""))
             self._mirror.add_player((state, key), name, bot=bool(bot), local=key == local_player)
             self._linked.add(key)
         elif not issubclass(cls, PlayerState):
@@ -149,7 +146,7 @@ class Puppets:
             msgspec.convert(row[m.ORIGIN], Origin),
             position_from(row.get(m.POSITION)),
         )
-        values = self._values_for(Actor, cls, row)
+        values = self.fields.values_for(cls, row)
         try:
             cls(**values)
         except TypeError as error:
@@ -161,44 +158,19 @@ class Puppets:
 
     def _fit_components(self, actor: Actor, row: m.Row) -> None:
         """Add the components that only the server's code gave the actor, and take back old ones."""
-        holders = dict.fromkeys(self._field(slot)[0] for slot in row if slot >= m.FIELDS)
+        holders = self.fields.components_in(row)
         added = self._added.setdefault(actor.id, {})
         for cls in [each for each in added if each not in holders]:
             added.pop(cls).close()
         for holder in holders:
-            if holder and issubclass(holder, Component) and holder not in actor:
+            if holder not in actor:
                 try:
-                    component = holder(**self._values_for(holder, holder, row))
+                    component = holder(**self.fields.values_for(holder, row))
                 except (TypeError, ValueError) as error:
                     self._complain(holder, error)
                     continue
                 added[holder] = self._mirror.scope.child(until=actor.scope)
                 actor.add(added[holder], component)
-
-    def _values_for(self, holder: type, cls: type, row: m.Row) -> dict[str, Any]:
-        fields = {slot: self._field(slot) for slot in row if slot >= m.FIELDS}
-        names = {
-            slot: name
-            for slot, (of, name) in fields.items()
-            if of is holder and name in replicated_fields(cls)
-        }
-        return {name: self.reader.field(cls, name, row[slot]) for slot, name in names.items()}
-
-    def _field(self, slot: int) -> tuple[Any, str]:
-        """Return the class of component that a slot belongs to, or Actor, and the field's name."""
-        if slot not in self._fields:
-            holder, _, name = self.names[slot - m.FIELDS].rpartition(".")
-            self._fields[slot] = (class_named(holder, Component) if holder else Actor), name
-        return self._fields[slot]
-
-    def _set_field(self, actor: Actor, slot: int, wire: Any) -> None:
-        if found := self.field(actor, slot):
-            value = self.reader.field(type(found[0]), found[1], wire)
-            # An equal value stays, for it may be richer: a picture from a map knows its file.
-            if getattr(*found) != value or mentions_actors(wire):
-                setattr(*found, value)
-            if mentions_actors(wire):
-                self._linked.add(self._key_of(actor))
 
     def _seat(self, player: Controller, row: m.Row) -> None:
         pawn = self.reader.actor(row[m.PLAYER][1])
@@ -215,3 +187,8 @@ class Puppets:
             log.warning(
                 "A %s cannot be made from its replicated fields alone: %s", cls.__name__, error
             )
+
+
+def _name_from(wire: object) -> str:
+    name = msgspec.convert(wire, str)[: limits.LONGEST_TEXT]
+    return name if name.isprintable() else one_line(name)

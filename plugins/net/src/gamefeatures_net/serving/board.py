@@ -12,7 +12,7 @@ from msgspec import Raw
 from gamefeatures import Actor, Controller, Pawn, PlayerState, World, replicated_fields
 from gamefeatures.mirror import origin_of, portrait_of
 from gamefeatures_net import messages as m
-from gamefeatures_net.values import name_of, to_wire, unshared
+from gamefeatures_net.values import UNSENDABLE, name_of, to_wire, unshared
 
 log = logging.getLogger("gamefeatures.net")
 
@@ -158,7 +158,7 @@ class Record:
                 try:
                     wire = to_wire(new) if slot >= m.FIELDS or slot in (m.POSITION, m.NAME) else new
                     self._values[slot] = Raw(m.encode(wire))
-                except (TypeError, OverflowError, RecursionError, UnicodeError) as error:
+                except UNSENDABLE as error:
                     board.complain(slot, error)
                     continue
                 kept[index] = new if slot < m.FIELDS else unshared(new)

@@ -5,22 +5,20 @@ from __future__ import annotations
 import dataclasses
 import logging
 import math
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec import Raw
 
 from gamefeatures import Controller, Cue, Hindsight, Pawn, World
 from gamefeatures.mirror import watch_cues
+from gamefeatures_net import limits
 from gamefeatures_net import messages as m
 from gamefeatures_net.serving.board import Board
 from gamefeatures_net.serving.guest import Guest
 from gamefeatures_net.serving.rewind import Rewind
-from gamefeatures_net.values import name_of, to_wire
+from gamefeatures_net.values import UNSENDABLE, name_of, to_wire
 
 log = logging.getLogger("gamefeatures.net")
-
-_MOST_CUES = 500
 
 
 class _Played(NamedTuple):
@@ -36,12 +34,12 @@ class Broadcast:
         self.board = Board(world, last_number)
         self._rewind = Rewind(world, self._seen_time)
         self._cues: list[_Played] = []
-        self._events: list[tuple[str, dict[str, Any]]] = []
+        self._events: list[Any] = []
         world.provide(self.scope, Hindsight, self._rewind)
         world.on(self.scope, object, self._hear_event)
         watch_cues(world, self.scope, self._hear_cue)
 
-    def send(self, epoch: int, guests: Iterable[Guest]) -> None:
+    def send(self, epoch: int) -> None:
         board, world = self.board, self.world
         cues, self._cues = self._cues, []
         events, self._events = self._events and m.encode(m.Events(self._events)), []
@@ -49,7 +47,7 @@ class Broadcast:
         self._rewind.note(board.positions)
         reach = world.settings["net"]["relevance"]
         levels = [name for name, level in world.levels.items() if level.data.load == "code"]
-        for guest in guests:
+        for guest in self._guests:
             feed, player = guest.feed, guest.player
             if feed is None or player is None:
                 continue
@@ -66,7 +64,7 @@ class Broadcast:
 
     def _hear_cue(self, cue: Cue, predicted: bool) -> None:
         # The cues of lasting effects go as state, so that a late joiner has them too.
-        if cue.phase == "played" and len(self._cues) < _MOST_CUES:
+        if cue.phase == "played" and len(self._cues) < limits.MOST_ENTRIES:
             actor = self.world.actor(cue.actor_id)
             player = actor.controller if predicted and isinstance(actor, Pawn) else None
             wire = (
@@ -80,7 +78,7 @@ class Broadcast:
                 self._cues.append(
                     _Played(Raw(m.encode(wire)), cue.position, player.id if player else 0)
                 )
-            except TypeError as error:
+            except UNSENDABLE as error:
                 log.error("The cue %s cannot be sent to clients: %s", cue.tag, error)
 
     def _hear_event(self, event: Any) -> None:
@@ -91,8 +89,8 @@ class Broadcast:
                     for e in dataclasses.fields(event)
                     if e.init
                 }
-                self._events.append((name_of(type(event)), values))
-            except TypeError as error:
+                self._events.append(Raw(m.encode((name_of(type(event)), values))))
+            except UNSENDABLE as error:
                 log.error("The event %s cannot be sent to clients: %s", type(event).__name__, error)
 
 

@@ -30,12 +30,15 @@ class Feed:
     def backlog(self) -> int:
         return len(self._gone)
 
-    def acknowledge(self, number: int) -> None:
-        if number > max(self.acknowledged, self._began):
-            self.acknowledged = number
-            if self._fresh or self._gone:
-                self._fresh = {key: at for key, at in self._fresh.items() if at > number}
-                self._gone = {key: at for key, at in self._gone.items() if at > number}
+    def acknowledge(self, number: int) -> bool:
+        """Note a snapshot that the client has applied, and return whether that is news."""
+        if number <= max(self.acknowledged, self._began):
+            return False
+        self.acknowledged = number
+        if self._fresh or self._gone:
+            self._fresh = {key: at for key, at in self._fresh.items() if at > number}
+            self._gone = {key: at for key, at in self._gone.items() if at > number}
+        return True
 
     def new_names(self) -> tuple[int, list[str]]:
         # A name that came between two snapshots bears the number of the earlier one.

@@ -2,63 +2,86 @@
 
 from __future__ import annotations
 
-import re
-import time
 from collections import deque
 
 from gamefeatures import Controller, PlayerInput, Scope
+from gamefeatures_net import limits
 from gamefeatures_net import messages as m
 from gamefeatures_net.serving.feed import Feed
-from gamefeatures_net.transports.base import Connection
+from gamefeatures_net.transports.base import Connection, NetError
 
-MOST_MESSAGES = 200
-"""In a second, on average. A client sends 30."""
-_BURST = 600
-_LONGEST_NAME = 24
 # Inputs come in pairs and unevenly, so a few wait, and a long queue is caught up at once.
 _ENOUGH_QUEUED, _MOST_QUEUED, _MOST_STARVED = 3, 8, 15
 
 
 class Guest:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, now: float) -> None:
         self.connection = connection
         self.name = ""
         """Empty until it has been let in."""
-        self.heard_at = self.waiting_since = time.monotonic()
+        self.has_spoken = False
+        self.waiting_since = self._heard_at = now
         self.feed: Feed | None = None
         """None while it loads."""
         self.player: Controller | None = None
-        self.former_ids: deque[int] = deque([0], maxlen=8)
+        self.former_ids: deque[int] = deque(maxlen=8)
         """Of the players that it had before hard travel. Input for them may still be on its way."""
         self.input_tick = 0
         self.seen_time: float | None = None
         self._queue: deque[tuple[int, m.Frame, float]] = deque()
         self._newest_tick = 0
         self._starved = _MOST_STARVED
-        self._allowance = float(_BURST)
+        self._allowance = float(limits.MESSAGES_AT_ONCE)
+        self._input_tags: set[str] = set()
 
     def send(self, message: m.Message, reliable: bool = True) -> None:
         self.connection.send(m.encode(message), reliable)
 
-    def may_send(self, count: int, now: float) -> bool:
-        self._allowance = (
-            min(_BURST, self._allowance + MOST_MESSAGES * (now - self.heard_at)) - count
-        )
-        self.heard_at = now
-        return self._allowance >= 0
+    def dismiss(self, farewell: m.Bye) -> None:
+        self.send(farewell)
+        self.connection.close()
+        if self.player is not None:
+            self.player.destroy()
+
+    def count(self, messages: int, now: float) -> None:
+        """Note that messages have come, and raise if they are too many."""
+        rate, most = limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE
+        refilled = min(most, self._allowance + rate * (now - self._heard_at))
+        self._allowance = max(self._allowance, refilled) - messages
+        self._heard_at, self.has_spoken = now, True
+        if self._allowance < 0:
+            raise NetError(f"It sent too many messages: over {rate} a second.")
+
+    def excuse(self, seconds: float, now: float) -> None:
+        """The server was not listening for this long, which is no fault of the client's."""
+        self._allowance += limits.MESSAGES_A_SECOND * seconds
+        self.waiting_since = min(now, self.waiting_since + seconds)
 
     def take_seat(self, scope: Scope, player: Controller) -> None:
         self.player = player
         self._queue.clear()
         player.before_input(scope, self._play_next)
 
-    def queue(self, inputs: m.Inputs, tick_rate: int) -> None:
+    def take_inputs(self, inputs: m.Inputs, tick_rate: int) -> None:
+        own = self.player is not None and inputs.player == self.player.id
+        if inputs.player and not own and inputs.player not in self.former_ids:
+            raise NetError("It sent input for someone else's pawn.")
+        if self.feed is not None and self.feed.acknowledge(inputs.acknowledged):
+            self.waiting_since = self._heard_at
+        if own:
+            self._enqueue(inputs, tick_rate)
+
+    def _enqueue(self, inputs: m.Inputs, tick_rate: int) -> None:
         last = inputs.last_tick
         for tick, frame in enumerate(inputs.frames, last - len(inputs.frames) + 1):
             if tick > self._newest_tick:
                 self._newest_tick = tick
+                self._input_tags.update(*frame[:3], [axis[0] for axis in frame[3]])
                 self._queue.append((tick, frame, inputs.seen_time - (last - tick) / tick_rate))
-        while len(self._queue) > 4 * m.MOST_FRAMES:
+        # While its input is blocked, a player remembers each tag that it is owed a release of.
+        if len(self._input_tags) > limits.MOST_INPUT_TAGS:
+            raise NetError(f"It used over {limits.MOST_INPUT_TAGS:,} different input tags.")
+        while len(self._queue) > 4 * limits.MOST_FRAMES:
             self._queue.popleft()
 
     def _play_next(self) -> None:
@@ -75,9 +98,3 @@ class Guest:
         for _ in range(len(queue) - _ENOUGH_QUEUED if len(queue) > _MOST_QUEUED else 1):
             self.input_tick, frame, self.seen_time = queue.popleft()
             player.feed(PlayerInput(*frame))
-
-
-def plain_name(name: str) -> str:
-    """Return a name as one short line of characters that can be seen."""
-    shown = "".join(each if each.isprintable() else " " for each in name)
-    return re.sub(" +", " ", shown).strip()[:_LONGEST_NAME] or "Player"

@@ -8,6 +8,7 @@ from typing import Protocol, cast
 from gamefeatures import Engine, GameFeaturesError
 
 HOST, PORT = "127.0.0.1", 7777
+CLOSING_SECONDS = 0.3
 
 
 class NetError(GameFeaturesError):
@@ -21,10 +22,15 @@ class Options:
     largest: int
     """The most bytes that an incoming message may have."""
     most_connections: int = 1
+    """How many a listener may hold at once, including those that are ending."""
     timeout: float | None = None
+    """The seconds for which `connect` may block. None is no limit."""
     certificate: str = ""
+    """The path of a listener's PEM certificate, if it has one."""
     key: str = ""
+    """The path of that certificate's key, if it is in another file."""
     trust: str = ""
+    """The path of a PEM file that a client trusts in place of the system's authorities."""
 
 
 class Connection(Protocol):
@@ -39,7 +45,7 @@ class Connection(Protocol):
         """Send or queue a message. If too much is queued, end the connection."""
 
     def receive(self) -> list[bytes]:
-        """Return the messages that have come. On a server, `Listener.poll` fetches them."""
+        """Return what has come, even once closed. On a server, `Listener.poll` fetches it."""
 
     def close(self) -> None:
         """End it, after what has been sent."""
@@ -49,6 +55,7 @@ class Listener(Protocol):
     """A server's open port."""
 
     port: int
+    """The one that it has, also where it was asked for 0."""
 
     def poll(self) -> list[Connection]:
         """Do the waiting input and output of all its connections, and return the new ones."""

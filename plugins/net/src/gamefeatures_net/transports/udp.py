@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import socket
 import time
+from functools import partial
 from typing import Any
 
-from gamefeatures_net.transports.base import Connection, NetError, Options
+from gamefeatures_net.limits import MOST_UNSENT
+from gamefeatures_net.transports.base import CLOSING_SECONDS, Connection, NetError, Options
 
 try:
     import enet
@@ -14,6 +16,7 @@ except ImportError:
     raise NetError("udp:// needs ENet: pip install 'gamefeatures-net[pyenet]'") from None
 
 _MOST_EVENTS = 2000
+_MOST_READ = 4 * 1024 * 1024
 _MOST_UNRELIABLE = 6000
 """A message of more fragments than this makes would be lost too often."""
 
@@ -40,6 +43,7 @@ class _Host:
 
     def poll(self) -> list[Connection]:
         new: list[Connection] = []
+        read = 0
         for _ in range(_MOST_EVENTS if self.host is not None else 0):
             try:
                 event = self.host.service(0)
@@ -54,8 +58,12 @@ class _Host:
                     known = self.peers[number] = _Peer(self, event.peer, is_client=False)
                     new.append(known)
                 known.connected()
-            elif known is not None and event.type == enet.EVENT_TYPE_RECEIVE:
-                known.inbox += [event.packet.data] if known.closed is None else []
+            elif event.type == enet.EVENT_TYPE_RECEIVE:
+                packet = event.packet  # pyenet frees only those packets that were asked for.
+                if known is not None and known.closed is None:
+                    known.inbox.append(packet.data)
+                if (read := read + packet.dataLength) > _MOST_READ:
+                    break
             elif known is not None:
                 self.peers.pop(number).closed = known.closed or "The connection was lost."
         return new
@@ -63,7 +71,7 @@ class _Host:
     def close(self) -> None:
         for peer in list(self.peers.values()):
             peer.hang_up()
-        deadline = time.monotonic() + 0.3
+        deadline = time.monotonic() + CLOSING_SECONDS
         while self.peers and time.monotonic() < deadline:
             self.poll()
             time.sleep(0.005)
@@ -78,6 +86,7 @@ class _Peer:
         self.closed: str | None = None
         self.inbox: list[bytes] = []
         self._early: list[bytes] | None = []
+        self._unsent = _Tally()
 
     def connected(self) -> None:
         early, self._early = self._early or [], None
@@ -87,11 +96,20 @@ class _Peer:
     def send(self, message: bytes, reliable: bool = True) -> None:
         if self._early is not None:
             self._early.append(message)
+        elif self.closed is None and self._unsent.size > MOST_UNSENT:
+            self.closed = "It stopped reading."
+            del self._host.peers[self.peer.incomingPeerID]
+            self.peer.disconnect_now()  # No event follows this one.
         elif self.closed is None:
-            sure = reliable or len(message) > _MOST_UNRELIABLE
-            flags = enet.PACKET_FLAG_RELIABLE if sure else enet.PACKET_FLAG_UNRELIABLE_FRAGMENT
+            if reliable or len(message) > _MOST_UNRELIABLE:
+                # ENet keeps it until it is acknowledged, and sets no limit on how many it keeps.
+                packet = enet.Packet(message, enet.PACKET_FLAG_RELIABLE)
+                self._unsent.add(len(message))
+                packet.set_free_callback(partial(self._unsent.add, -len(message)))
+            else:
+                packet = enet.Packet(message, enet.PACKET_FLAG_UNRELIABLE_FRAGMENT)
             # Two channels, so that a reliable message which is late holds up no snapshot.
-            self.peer.send(int(not reliable), enet.Packet(message, flags))
+            self.peer.send(int(not reliable), packet)
             self._host.host.flush()
 
     def receive(self) -> list[bytes]:
@@ -109,6 +127,15 @@ class _Peer:
         self.hang_up()
         if self.is_client:
             self._host.close()
+
+
+class _Tally:
+    """Apart from its peer, since what a packet's callback holds is never collected."""
+
+    size = 0
+
+    def add(self, size: int) -> None:
+        self.size += size
 
 
 def _address(host: str, port: int) -> Any:

@@ -1,0 +1,33 @@
+"""How much a peer may ask of us. The manual's page on network play states each of these."""
+
+LARGEST_TO_SERVER = 8 * 1024
+LARGEST_TO_CLIENT = 4 * 1024 * 1024
+MOST_UNSENT = 1024 * 1024
+"""The bytes that may wait for a peer to read them."""
+DEEPEST = 100
+LARGEST_NUMBER = 1e9
+
+MESSAGES_A_SECOND = 200
+"""From one client, on average. It has need of 30."""
+MESSAGES_AT_ONCE = 600
+MOST_WAITING = 64
+"""The connections that have not yet said who they are."""
+
+LONGEST_NAME = 24
+LONGEST_PASSWORD = 200
+LONGEST_TEXT = 1000
+"""Of a reason, a URL, or the name of a class, field or feature."""
+
+MOST_FRAMES = 16
+"""The ticks of input in one message."""
+MOST_INPUTS = 64
+"""The tags that are held, pressed or released in one tick, and the axes."""
+LONGEST_INPUT_TAG = 200
+MOST_INPUT_TAGS = 1000
+"""The different ones that a client uses in all its stay."""
+
+MOST_ACTORS = 50_000
+MOST_NAMES = 50_000
+"""Of the classes, fields and cues of one world."""
+MOST_ENTRIES = 1000
+"""The features of a setup; the tags, attributes or cues of an actor; the cues of a snapshot."""
