@@ -111,3 +111,23 @@ def test_streaming_leaves_at_any_moment_without_a_trace(engine, game, world, pla
         visit(player, (1760, 160), seconds)
     assert world.ledger() == before
     assert {level.state for level in world.levels.listed.values()} == {"unloaded"}
+
+
+def test_a_volume_and_a_setting_may_spell_a_name_another_way(engine):
+    Path("tile.toml").touch()
+    far = tile(9, ', layer = "far_off"')
+    Path("a.toml").write_text(
+        f"levels = [{ROOF}, {far}]\nactors = [{VOLUME.replace('roof', 'Roof')}]"
+    )
+    game = engine.open("a.toml?layers=Far-Off=9000", enable=["streaming"])
+    assert visit(game.add_player("Ada"), (0, 5000), seconds=1) == "roof t9"
+
+
+def test_a_camera_keeps_only_the_nearest_thousand_levels(engine, caplog):
+    Path("tile.toml").touch()
+    Path("a.toml").write_text(f"levels = [{', '.join(map(tile, range(1001)))}]")
+    game = engine.open("a.toml?distance=1e9", enable=["streaming"])
+    visit(game.add_player("Ada"), (0, 0), seconds=0.1)
+    unloaded = [each.name for each in game.world.levels.listed.values() if each.state == "unloaded"]
+    assert unloaded == ["t1000"]
+    assert "More than 1,000 levels" in caplog.text

@@ -10,10 +10,13 @@ import zlib
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gamefeatures import DataError
 from gamefeatures_tiled.cells import zstd
 from gamefeatures_tiled.hooks import gamefeatures_read_map
+from gamefeatures_tiled.merging import merged
 from gamefeatures_topdown import Cell, Collider, Space, Sprite, TileLayer
 
 MAPS = Path(__file__).parent / "maps"
@@ -94,6 +97,42 @@ def test_a_byte_order_mark_and_backslashes_change_nothing(name, encoding):
     text = text.replace("parts/", "parts\\").replace("parts\\/", "parts\\\\")
     Path(name).write_text(text, encoding=encoding)
     assert read(name) == before
+
+
+@pytest.mark.parametrize("in_feature", [False, True])
+@pytest.mark.parametrize("name", ["yard.tmx", "yard.tmj"])
+def test_paths_in_another_case_and_odd_folders_change_nothing(name, in_feature, tmp_path):
+    folder = shutil.copytree(MAPS, tmp_path / "m\u00e9 #1 50%")
+    text = Path(name).read_text().replace("parts", "PARTS").replace("ground.", "Ground.")
+    (folder / name).write_text(text, newline="\r\n")
+    # A disk that ignores case finds the files under the names as they are written.
+    same = str.casefold if (folder / "PARTS").exists() else str
+    found = gamefeatures_read_map(folder / name, folder if in_feature else None)
+    assert same(repr(found)) == same(repr(read(name)))
+
+
+def test_a_property_in_another_spelling_still_wins_and_two_spellings_are_refused():
+    own = '<properties><property name="GOLD" type="int" value="9"/>{}</properties>'
+    chest = f'<object id="3" template="parts/chest.tx">{own}</object>'
+    assert tmx(objects(chest.format(""))).objects[0].properties == {"GOLD": 9, "locked": True}
+    with pytest.raises(DataError, match='object 3: "gold" and "GOLD" are one name'):
+        tmx(objects(chest.format('<property name="gold"/>')))
+    assert walls(tmx(layer("1,0,0,0", extra=SOLID.replace("solid", "Solid "))))
+
+
+def test_a_property_with_no_value_has_its_types_default():
+    written = "".join(f'<property name="{t}" type="{t}"/>' for t in ("int", "float", "bool"))
+    (item,) = tmx(objects(f"<object><properties>{written}</properties></object>")).objects
+    assert item.properties == {"int": 0, "float": 0.0, "bool": False}
+
+
+def test_the_parallax_origin_moves_pictures_but_not_walls():
+    tree = objects('<object gid="1"/>')
+    body = f'<group parallaxx="0.25">{layer("2,0,0,0")}{tree}</group>'
+    data = tmx(body, 'parallaxoriginx="100" parallaxoriginy="100"')
+    assert parts(data, TileLayer)[0][0].position == (-75, 0)
+    assert parts(data, Sprite)[0][0].position == (8 - 75, -8)
+    assert walls(data) == [(0, 0, 16, 16)]
 
 
 def test_every_encoding_gives_the_same_cells():
@@ -270,6 +309,17 @@ def test_full_cells_merge_into_few_walls():
     assert walls(data) == [(0, 0, 32, 32), (0, 32, 16, 48)]
 
 
+@given(st.sets(st.tuples(st.integers(-3, 3), st.integers(-3, 3)), min_size=1))
+def test_merged_rectangles_cover_each_solid_cell_once(solid):
+    covered = [
+        (row + down, column + across)
+        for column, row, columns, rows in merged((r, c, c + 1) for r, c in solid)
+        for down in range(rows)
+        for across in range(columns)
+    ]
+    assert sorted(covered) == sorted(solid)
+
+
 def test_a_group_makes_its_layers_solid_even_when_hidden_and_a_layer_can_opt_out():
     group = f'<group offsetx="5" visible="0">{SOLID}{layer("1,1,0,0")}</group>'
     assert walls(tmx(group)) == [(5, 0, 37, 16)]
@@ -371,11 +421,17 @@ def test_a_map_is_read_from_inside_a_wheel():
 def test_only_a_loose_map_may_reach_out_of_its_folder(tmp_path):
     file = tmp_path / "pack/maps/yard.tmx"
     file.parent.mkdir(parents=True)
-    for prefix in ("../../parts/", f"{tmp_path}/parts/"):
+    for prefix in ("../../parts/", "..\\..\\parts\\", f"{tmp_path}/parts/"):
         file.write_text(Path("yard.tmx").read_text().replace("parts/", prefix))
         assert gamefeatures_read_map(file, None).title == "The yard"
         with pytest.raises(DataError, match=r"pack/maps/yard.tmx, tileset 1.*outside the feature"):
             gamefeatures_read_map(file, tmp_path / "pack")
+
+
+def test_a_template_cannot_lead_to_another():
+    Path("loop.tx").write_text('<template><object template="loop.tx"/></template>')
+    with pytest.raises(DataError, match="cannot have a template of its own"):
+        tmx(objects('<object template="loop.tx"/>'))
 
 
 def test_an_edited_tileset_is_read_afresh():
@@ -401,8 +457,8 @@ def test_show_gives_positions_as_tiled_shows_them(cli):
 
 
 def test_show_prints_a_files_text_as_plain_text(cli):
-    tmj(layers=[{"objects": [{"name": "[red]a\x1b[2J"}]}])
-    assert "[red]a\\x1b[2J" in cli("show", "m.json").stdout
+    tmj(layers=[{"objects": [{"name": "[red]a\x1b[2J\u202e"}]}])
+    assert "[red]a\\x1b[2J\\u202e" in cli("show", "m.json").stdout
     assert "nowhere.tmx cannot be read" in cli("show", "nowhere.tmx", status=2).stderr
 
 
@@ -446,6 +502,10 @@ def test_a_truncated_file_is_refused_with_its_line(name):
         (objects('<object id="4"><polygon points="0,0 1"/></object>'), "object 4, `polygon"),
         (SOLID.replace("bool", "float").replace("true", "nan"), "nan is not a finite number"),
         (SOLID.replace("bool", "int"), "'true' is not of the type int"),
+        (SOLID.replace("bool", "int").replace("true", "9" * 20), "too large for 64 bits"),
+        (objects('<object template="\\\\host\\a.tx"/>'), "is on another machine"),
+        (objects(f'<object template="{"a/" * 3000}"/>'), "limit of 4,096 characters"),
+        ('<group parallaxx="1e9"><group parallaxx="1e9"/></group>', "factor is too large"),
         ('<group tintcolor="red"/>', "'red' is not a colour"),
         ("<group>" * 100 + "</group>" * 100, "nested more than 100 deep"),
     ],

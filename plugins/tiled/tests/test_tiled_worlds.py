@@ -58,6 +58,20 @@ def test_a_maps_own_distance_wins_over_its_layers():
     assert [level.distance for level in read(maps=maps, layers={"far": 9}).levels] == [9, 0, None]
 
 
+def test_keys_layers_and_files_may_be_spelt_another_way():
+    Path("My-Cave.tmx").write_text(TILE.format(""))
+    maps = [{"File_Name": "my_cave.TMX", "X": 5, "layer": "far-off"}]
+    data = read(Maps=maps, LAYERS={"Far_Off": 9})
+    assert (data.levels[0].bounds, data.levels[0].distance) == ((5, 0, 325, 160), 9)
+    assert data.free_spot == (165, 80)
+
+
+def test_the_pattern_in_tileds_manual_is_within_the_limits():
+    Path("ow-p0002-n0001-o0000.tmx").touch()
+    pattern = {"regexp": r"ow-p0*(\d+)-n0*(\d+)-o0000\.tmx", "multiplierX": 64, "multiplierY": 64}
+    assert read(patterns=[pattern]).levels[0].bounds == (128, 64, 192, 128)
+
+
 def test_maps_that_share_a_stem_get_distinct_names():
     files = ["n/a.tmx", "s/a.tmx", "s/a.tmx", "s/a.tmj", "b.tmx"]
     levels = read(maps=list(map(entry, files))).levels
@@ -95,7 +109,12 @@ def test_only_a_loose_world_may_reach_out_of_its_folder(tmp_path):
         ({"maps": [entry("a.tmx", distance=-1)]}, r"maps\[0\].distance"),
         ({"maps": [entry("a.tmx", bounds=[5, 0, 0, 0])]}, "left, top, right and bottom"),
         ({"maps": [entry("a.tmx", picture="far.png")]}, 'the image "far.png" is missing'),
-        ({"patterns": [{"regexp": "("}]}, "not a regular expression"),
+        ({"patterns": [{"regexp": "(a"}]}, "not a regular expression"),
+        ({"maps": [entry("a.world")]}, "is not a .tmx, .tmj or .json map"),
+        ({"maps": [entry("a.tmx", filename="b.tmx")]}, '"fileName" and "filename" are one name'),
+        ({"patterns": [PATTERN] * 101}, "more than 100 patterns"),
+        ({"patterns": [{"regexp": "(a+)+(b)"}]}, "but not a group"),
+        ({"patterns": [{"regexp": "([[:digit:]])(b)"}]}, "cannot use"),
         ({"patterns": [{"regexp": "(a)"}]}, "needs two groups"),
         ({"patterns": [{"regexp": "(a)(.)"}]}, 'no two numbers in "a.tmx"'),
     ],

@@ -85,3 +85,13 @@ def test_the_index_finds_the_same_first_hit_as_a_search_of_everything(centres, o
     hits = [(shape._ray(origin, direction), key) for key, shape in enumerate(shapes)]
     nearest = min((hit for hit in hits if hit[0] is not None and hit[0] <= 500), default=None)
     assert walls(*shapes).first_hit(origin, direction, 500) == nearest
+
+
+def test_the_index_finds_huge_shapes_only_where_they_are_and_forgets_them():
+    far, vast = box((0, 10**6), (10**4, 10**4)), box((0, -(10**9)), (10**12, 10**9))
+    grid = walls(far, vast)
+    assert grid.near((0, 10**6, 1, 10**6)) == [far]
+    assert grid.near((0, 0, 1, 1)) == []
+    assert grid.first_hit((0, 0), (0, -1), math.inf) == (10**9 / 2, 1)
+    grid.discard(1)
+    assert grid.first_hit((0, 0), (0, -1), math.inf) is None

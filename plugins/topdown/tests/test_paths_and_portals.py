@@ -1,13 +1,15 @@
+import contextlib
 import math
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gamefeatures import ActorTemplate, DataError, Engine, LevelData
-from gamefeatures_topdown import Body, Move, Portal, Space, Wall, step, unit
+from gamefeatures import ActorTemplate, DataError, Engine, GameUrl, LevelData
+from gamefeatures_topdown import Body, Collider, Move, Portal, Space, Wall, step, unit
+from gamefeatures_topdown.portal import _destination
 
 
 def walks(space, start, path, radius):
@@ -112,6 +114,61 @@ def test_a_portal_travels_when_a_pawn_enters_but_not_when_one_arrives_in_it(engi
     assert (game.map, game.players[0] is player, game.world.faults) == ("/maze/b", seamless, [])
 
 
-def test_a_portal_cannot_lead_to_a_loose_map_that_could_load_code():
-    with pytest.raises(DataError, match="Put that map in a feature"):
-        Portal(to="./evil.toml")
+@pytest.mark.parametrize(
+    ("to", "message"),
+    [
+        ("./code.toml", "Put that map in a feature"),
+        ("./a#b/code.TOML?x#y", "Put that map in a feature"),
+        ("./code.toml/", "does not end as"),
+        ("./code%2Etoml", "does not end as"),
+        ("127.0.0.1:7777/a/b", "may not name or start a server"),
+        ("localhost", "may not name or start a server"),
+        ("ws://localhost/a.tmx", "may not name or start a server"),
+        ("//localhost/share/a.tmx", "may not name or start a server"),
+        ("/a/b?Listen", "may not name or start a server"),
+    ],
+)
+def test_a_portal_cannot_lead_to_code_or_a_server(to, message):
+    with pytest.raises(DataError, match=message):
+        Portal(to=to)
+
+
+PIECES = [*"/\\#?%.:a", "./", "..", "%2E", "%23", "%2F", ".toml", ".tmx", "localhost"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+@example("/a#b/code.toml")
+@example("./a.other#code.toml")
+@example("a.tmx")
+def test_the_core_reads_a_portals_url_as_it_was_checked(to):
+    with contextlib.suppress(DataError):
+        written = _destination(to, "here.tmx")
+        for endings in ([".toml"], [".toml", ".tmx"]):
+            url = GameUrl.parse(written, endings)
+            assert not url.host
+            assert PureWindowsPath(url.file).suffix.lower() != ".toml"
+
+
+@pytest.mark.parametrize("name", ["b #2.tmx", "50%effort.tmx", "a%20b.tmx"])
+def test_a_portals_path_counts_from_a_loose_maps_folder(engine, name):
+    folder = Path("100% #1")
+    folder.mkdir()
+    Path(folder, "a.toml").write_text(f"""
+        [[actors]]
+        type = "gamefeatures_topdown:Portal"
+        to = './{name.upper()}?name=Bo'
+        position = [100, 0]""")
+    Path(folder, name).write_text('<map width="1" height="1" tilewidth="8" tileheight="8"/>')
+    game = engine.open(str(folder / "a.toml"), enable=["topdown"])
+    pawn = game.add_player("Ada").pawn
+    pawn.add(pawn.scope, Collider(radius=5))
+    game.advance(ticks=1)
+    pawn.position = (100, 0)
+    game.advance(seconds=1)
+    assert (Path(game.map).name.lower(), game.url.options) == (name, {"name": "Bo"})
+
+
+def test_a_features_portal_cannot_lead_to_a_path():
+    with pytest.raises(DataError, match='Write "/feature/map"'):
+        _destination("../../b.tmx", "/maze/a")

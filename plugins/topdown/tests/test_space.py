@@ -1,8 +1,9 @@
 import math
+from pathlib import Path
 
 import pytest
 
-from gamefeatures import Actor, SpawnError
+from gamefeatures import Actor, GameFeaturesError, SpawnError
 from gamefeatures_topdown import Collider, Mover, OverlapBegan, OverlapEnded, Space, Wall
 
 
@@ -81,3 +82,10 @@ def test_colliders_that_were_there_first_are_found_when_the_feature_comes(game, 
 def test_a_collider_has_exactly_one_shape():
     with pytest.raises(ValueError, match="exactly one"):
         Collider(radius=1, size=(1, 1))
+
+
+def test_a_heap_of_actors_is_refused_at_the_limit(engine):
+    portal = '{ type = "gamefeatures_topdown:Portal", to = "/a/b" }'
+    Path("heap.toml").write_text(f"actors = [{', '.join([portal] * 460)}]")
+    with pytest.raises(GameFeaturesError, match="more than 100,000 pairs"):
+        engine.open("heap.toml", enable=["topdown"])

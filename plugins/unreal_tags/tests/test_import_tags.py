@@ -1,6 +1,16 @@
+import contextlib
+import tomllib
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gamefeatures import DataError
+from gamefeatures_unreal_tags.command import _as_toml
+from gamefeatures_unreal_tags.ini import read_ini
+from gamefeatures_unreal_tags.table import read_csv
+from gamefeatures_unreal_tags.tag_list import TagList
 
 INI = r"""
 [/Script/GameplayTags.GameplayTagsSettings]
@@ -28,7 +38,7 @@ def test_an_ini_file(cli, encoding):
     "text",
     [
         CSV,
-        f"Our tags\n\n{CSV},,\n",
+        f'Tag\n"Our" tags\n\n{CSV},,\n',
         'dev comment;TAG\n"Soaked, (très) ""cold""";Status.Wet\n;Status.Dry',
     ],
     ids=["as exported", "title and blank rows", "other separator and order"],
@@ -68,3 +78,68 @@ def test_the_result_works_in_a_feature_and_replaces_no_file_unasked(cli, engine,
 def test_a_broken_file_is_refused_naming_the_line(cli, name, text, message):
     Path(name).write_text(text)
     assert message in cli("import-tags", name, status=2).stderr
+
+
+def read(reader, text):
+    found = TagList()
+    reader(text, "a", found)
+    found.check_chains()
+    return found
+
+
+def test_an_ini_files_keys_may_be_spelt_another_way():
+    text = '\r + gameplay_tag_list = ( TAG = A.B , dev-comment = "x" )\r'
+    assert read(read_ini, text).tags == {"A.B": "x"}
+
+
+def chain(numbers):
+    return "\n".join(f"GameplayTagRedirects=(OldTagName=T{n},NewTagName=T{n + 1})" for n in numbers)
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        (read_ini, '+GameplayTagList (Tag="A")', "`=` is missing"),
+        (read_ini, '+GameplayTagList=(Tag="A",tag="B")', "`tag` is given twice"),
+        (read_ini, chain(range(101)), "the limit of 100 times"),
+        (read_csv, "Tag,TAG\nA,B", "names two columns"),
+        (read_csv, "Tag" + "\n" * 1_000_001, "more than 1,000,000 lines"),
+    ],
+    ids=range(5),
+)
+def test_what_is_unclear_or_too_much_is_refused(reader, text, message):
+    with pytest.raises(DataError, match=message):
+        read(reader, text)
+
+
+def test_long_blanks_and_long_chains_are_refused_quickly(cli):
+    Path("a.ini").write_text(f'GameplayTagList=(Tag={" " * 10**6}")')
+    Path("b.ini").write_text(chain(range(100_000, 0, -1)))
+    assert "cannot read" in cli("import-tags", "a.ini", status=2, capped=True).stderr
+    assert "limit of 100" in cli("import-tags", "b.ini", status=2, capped=True).stderr
+
+
+def test_neither_a_full_disk_nor_force_costs_a_file(cli):
+    Path("tags.ini").write_text(INI, "utf-8")
+    Path("ours.toml").write_text("# Mine")
+    command = "import-tags", "tags.ini", "--force", "-o"
+    assert "is being read" in cli(*command, "./tags.ini", status=2).stderr
+    assert "It is unchanged" in cli(*command, "ours.toml", status=2, disk=9).stderr
+    kept = {file.name: file.read_text("utf-8") for file in Path().glob("*.*")}
+    assert kept == {"tags.ini": INI, "ours.toml": "# Mine"}
+
+
+PIECES = st.sampled_from([*'",;()=\\\n\r +-!.\x1b\x9b\u202e', "Tag", ""])
+
+
+@pytest.mark.parametrize(("reader", "text"), [(read_ini, INI), (read_csv, CSV)], ids=["ini", "csv"])
+@given(edits=st.lists(st.tuples(st.integers(0, 999), st.integers(0, 3), PIECES), max_size=4))
+def test_a_damaged_file_is_refused_or_becomes_toml_that_is_safe_to_print(reader, text, edits):
+    for index, length, piece in edits:
+        start = index % len(text)
+        text = text[:start] + piece + text[start + length :]
+    with contextlib.suppress(DataError):
+        found = read(reader, text)
+        written = _as_toml({"tags": found.tags})
+        assert tomllib.loads(written).get("tags", {}) == found.tags
+        assert written.replace("\n", "").isprintable()

@@ -11,6 +11,7 @@ from gamefeatures_streaming.volume import StreamingVolume
 log = logging.getLogger("gamefeatures.streaming")
 
 _LOOK_EVERY_SECONDS = 0.1
+_MOST_LEVELS_A_CAMERA = 1000
 
 
 @dataclass
@@ -31,7 +32,8 @@ class Streamer:
         self._by_distance: Regions[Level] = Regions([])
         self._by_volume: Regions[StreamingVolume] | None = None
         self._indexed: int | None = None
-        self._unknown: set[str] = set()
+        self._by_name: dict[str, list[Level]] = {}
+        self._said: set[str] = set()
 
     def pictures(self) -> list[Level]:
         """Return the levels whose low-detail picture should be drawn: those not visible."""
@@ -62,12 +64,27 @@ class Streamer:
             self._by_volume = Regions([(each, each._bounds, 0) for each in volumes if each.alive])
         wanted: dict[Level, float] = {}
         for camera in self._follow_cameras():
-            for level, distance in self._by_distance.reached_from(camera):
+            for level, distance in self._in_reach(camera):
                 wanted[level] = min(distance, wanted.get(level, math.inf))
             for volume, _ in self._by_volume.reached_from(camera):
                 for level in self._levels_of(volume):
                     wanted.setdefault(level, math.inf)
         return wanted
+
+    def _in_reach(self, camera: Point) -> list[tuple[Level, float]]:
+        reached = list(self._by_distance.reached_from(camera))
+        if len(reached) > _MOST_LEVELS_A_CAMERA:
+            self._say_once(
+                f"More than {_MOST_LEVELS_A_CAMERA:,} levels are in reach of a camera, which is "
+                "the limit. The nearest are loaded. Shorten the distance."
+            )
+            reached.sort(key=lambda item: (item[1], item[0].name))
+        return reached[:_MOST_LEVELS_A_CAMERA]
+
+    def _say_once(self, notice: str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            log.warning("%s", notice)
 
     def _follow_cameras(self) -> list[Point]:
         """Return where each player looks from. One without a pawn stays where it last was."""
@@ -80,12 +97,16 @@ class Streamer:
         return list(dict.fromkeys(self._cameras.values()))
 
     def _levels_of(self, volume: StreamingVolume) -> list[Level]:
-        listed, names = self._world.levels.listed, volume._level_names
-        for name in names:
-            if name not in listed and name not in self._unknown:
-                self._unknown.add(name)
-                log.warning('%r names the level "%s", which the map does not list.', volume, name)
-        return [listed[name] for name in names if name in listed]
+        listed, levels = self._world.levels.listed, []
+        for name in volume._level_names:
+            found = [listed[name]] if name in listed else self._by_name.get(_key(name), [])
+            if len(found) == 1:
+                levels += found
+            else:
+                both = " or ".join(each.name for each in found)
+                why = f"which could be {both}" if found else "which the map does not list"
+                self._say_once(f'A StreamingVolume names the level "{name}", {why}.')
+        return levels
 
     def _index_levels(self) -> None:
         levels = self._world.levels
@@ -94,11 +115,12 @@ class Streamer:
         layers, default = _layer_distances(self._settings["layers"]), self._settings["distance"]
         if default < 0:
             raise DataError(f"The setting streaming.distance must be 0 or more, not {default}.")
-        regions = []
+        regions, self._by_name = [], {}
         for level in levels.listed.values():
+            self._by_name.setdefault(_key(level.name), []).append(level)
             if level.data.load == "distance":
                 own = default if level.data.distance is None else level.data.distance
-                regions.append((level, level.bounds, layers.get(level.data.layer, own)))
+                regions.append((level, level.bounds, layers.get(_key(level.data.layer), own)))
         self._by_distance, self._indexed = Regions(regions), levels.revision
 
     def _setting_changed(self, event: SettingChanged) -> None:
@@ -134,9 +156,13 @@ def _layer_distances(entries: tuple[str, ...]) -> dict[str, float]:
     for entry in entries:
         name, _, number = entry.partition("=")
         try:
-            distances[name.strip()] = distance = float(number)
+            distances[_key(name)] = distance = float(number)
         except ValueError:
             distance = math.nan
         if not distance >= 0:
             raise DataError(f'The setting streaming.layers has {entry!r}. Write "name=2000".')
     return distances
+
+
+def _key(name: str) -> str:
+    return name.strip().casefold().replace("-", "_")

@@ -1,6 +1,5 @@
 """Volumes: boxes that keep levels loaded while a camera is inside."""
 
-import re
 from dataclasses import dataclass
 
 from gamefeatures import Actor
@@ -16,7 +15,7 @@ class StreamingVolume(Actor):
 
     @property
     def _level_names(self) -> list[str]:
-        names = re.split(r"\s*,\s*", self.levels) if isinstance(self.levels, str) else self.levels
+        names = self.levels.split(",") if isinstance(self.levels, str) else self.levels
         return [name.strip() for name in names if name.strip()]
 
     @property

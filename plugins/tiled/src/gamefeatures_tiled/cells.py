@@ -1,9 +1,12 @@
 """A tile layer's data, in each of its encodings."""
 
 import base64
+import re
 import struct
 import sys
 import zlib
+from array import array
+from collections.abc import Callable, Sequence
 
 from gamefeatures import DataError
 from gamefeatures_tiled import model
@@ -14,8 +17,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-MAX_CELLS = 2**24
-"""In all of one map's layers. It bounds what a small compressed file can unpack to."""
+# Read in parts, since a whole layer as Python objects would be tens of times its size.
+_CSV_PART = re.compile(r".{1,65536}[^,\s]*", re.DOTALL)
 
 
 def written_chunks(layer: model.Layer, infinite: bool, place: str) -> tuple[model.Chunk, ...]:
@@ -34,13 +37,13 @@ def decode(chunk: model.Chunk, layer: model.Layer, place: str) -> Chunk:
     size = 4 * chunk.width * chunk.height
     try:
         if isinstance(chunk.data, list):
-            data = struct.pack(f"<{len(chunk.data)}I", *chunk.data)
+            data = _packed(chunk.data)
         elif layer.encoding == "base64":
             data = base64.b64decode("".join(chunk.data.split()), validate=True)
             data = _unpacked(data, layer.compression, size + 1)
         else:
-            numbers = chunk.data.replace(",", " ").split()
-            data = struct.pack(f"<{len(numbers)}I", *map(int, numbers))
+            parts = (part[0].replace(",", " ").split() for part in _CSV_PART.finditer(chunk.data))
+            data = b"".join(_packed(list(map(int, part))) for part in parts)
     except (ValueError, struct.error, zlib.error, zstd.ZstdError) as error:
         form = layer.compression or layer.encoding or "csv"
         raise DataError(f"{place}: its {form} data is damaged: {error}.") from None
@@ -52,8 +55,42 @@ def decode(chunk: model.Chunk, layer: model.Layer, place: str) -> Chunk:
     return Chunk(chunk.x, chunk.y, chunk.width, chunk.height, data)
 
 
-def gids(chunk: Chunk) -> tuple[int, ...]:
-    return struct.unpack(f"<{len(chunk.data) // 4}I", chunk.data)
+def gids(chunk: Chunk) -> Sequence[int]:
+    numbers = array("I", chunk.data)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers
+
+
+def marks(chunk: Chunk, mark: Callable[[int], int]) -> bytes:
+    """Return a byte for each cell. `mark` is asked once for each gid, flips and all."""
+    numbers = gids(chunk)
+    return bytes(map({gid: mark(gid) for gid in set(numbers)}.__getitem__, numbers))
+
+
+def filled(chunk: Chunk) -> bytes:
+    """Return 1 for each cell that has a tile, and 0 for the others."""
+    return marks(chunk, lambda gid: gid & model.ID_BITS > 0)
+
+
+def used_part(chunk: Chunk) -> tuple[int, int, int, int] | None:
+    """Return the left, top, right and bottom of the cells that have a tile, if any do."""
+    cells, width = filled(chunk), chunk.columns
+    if 1 not in cells:
+        return None
+    # Whichever way is shorter is the one to loop over.
+    if width <= chunk.rows:
+        columns = [column for column in range(width) if 1 in cells[column::width]]
+    else:
+        rows = (cells[start : start + width] for start in range(0, len(cells), width))
+        columns = [end for row in rows if 1 in row for end in (row.find(1), row.rfind(1))]
+    top, bottom = cells.find(1) // width, cells.rfind(1) // width + 1
+    left, right = min(columns), max(columns) + 1
+    return chunk.column + left, chunk.row + top, chunk.column + right, chunk.row + bottom
+
+
+def _packed(numbers: list[int]) -> bytes:
+    return struct.pack(f"<{len(numbers)}I", *numbers)
 
 
 def _unpacked(data: bytes, compression: str, limit: int) -> bytes:

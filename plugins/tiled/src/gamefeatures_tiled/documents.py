@@ -10,10 +10,9 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from gamefeatures import DataError, read_text
+from gamefeatures_tiled.limits import MAX_ELEMENTS, MAX_NESTING, Limits
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.tmx import Table, table_of
-
-MAX_NESTING = 100
 
 T = TypeVar("T")
 
@@ -51,6 +50,7 @@ _parse_shared = lru_cache(maxsize=32)(_parse)
 
 
 def _parse_xml(text: str, label: str) -> Table:
+    _check_size(text.count("<") - text.count("</"), "elements", label)
     try:
         root = ElementTree.fromstring(text)
     except ParseError as error:
@@ -58,11 +58,16 @@ def _parse_xml(text: str, label: str) -> Table:
     except DefusedXmlException:
         raise DataError(f"{label} declares XML entities, which Tiled never writes.") from None
     _check_nesting(root, iter, label)
+    corners = Limits().corners
+    for element in root.iter():
+        corners.take(len(element.get("points", "").split(maxsplit=MAX_ELEMENTS)), label)
     return table_of(root)
 
 
 def _parse_json(text: str, label: str) -> Table:
     data = text.encode()
+    holders = data.count(b"[") + data.count(b"{")
+    _check_size(holders, "objects and arrays", label)
     try:
         table = msgspec.json.decode(data)
     except RecursionError:
@@ -77,9 +82,14 @@ def _parse_json(text: str, label: str) -> Table:
         raise DataError(f"{label} is cut short or is not valid JSON: {problem}.") from None
     if not isinstance(table, dict):
         raise DataError(f"{label} is JSON, but not from Tiled.")
-    if data.count(b"[") + data.count(b"{") > MAX_NESTING:
+    if holders > MAX_NESTING:
         _check_nesting(table, _holders_in, label)
     return table
+
+
+def _check_size(count: int, of: str, label: str) -> None:
+    if count > MAX_ELEMENTS:
+        raise DataError(f"{label} has more than {MAX_ELEMENTS:,} {of}, which is the limit.")
 
 
 def _holders_in(holder: Any) -> Iterable[Any]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gamefeatures import DataError
 from gamefeatures_tiled import cells, model
 from gamefeatures_tiled.documents import checked, read_document
+from gamefeatures_tiled.limits import Limits
 from gamefeatures_tiled.objects import Object, ObjectReader
 from gamefeatures_tiled.properties import Properties, colour, plain_properties, solidity
 from gamefeatures_tiled.sources import Source
@@ -14,10 +15,17 @@ from gamefeatures_tiled.tilesets import Tile, Tilesets
 from gamefeatures_tiled.tmx import Table
 from gamefeatures_topdown import Chunk, ImageFile, Vec
 
+_CELLS_AT_ONCE = 2**16
+_MOST_PARALLAX = 1e12
+
 MAP_ENDINGS = (".tmx", ".tmj", ".json")
 
 Bounds = tuple[float, float, float, float]
 """Left, top, right, bottom."""
+
+
+def moved(bounds: Bounds, x: float, y: float) -> Bounds:
+    return bounds[0] + x, bounds[1] + y, bounds[2] + x, bounds[3] + y
 
 
 class Style(NamedTuple):
@@ -45,7 +53,7 @@ class Layer:
 
     @property
     def where(self) -> str:
-        return f'layer "{self.data.name}"'
+        return f'layer "{self.data.name:.80}"'
 
 
 class TiledMap:
@@ -56,11 +64,11 @@ class TiledMap:
             raise DataError(f"{source} is JSON, but not a Tiled map.")
         self.data = checked(table, model.Map, str(source))
         self.properties = plain_properties(self.data.properties, str(source))
-        self.objects = ObjectReader()
+        self.limits = Limits()
+        self.objects = ObjectReader(self.limits)
         self.tilesets = Tilesets(self.data.tilesets, source, self.objects.opened)
         self.layers: list[Layer] = []
         """From the bottom up, without the groups."""
-        self._cells = 0
         self._add(self.data.layers, Style())
 
     @property
@@ -70,17 +78,22 @@ class TiledMap:
     def bounds(self) -> Bounds:
         """Return its rectangle in pixels. An infinite map's is the one around its tiles."""
         width, height = self.cell_size
-        chunks = [chunk for layer in self.layers for chunk in layer.chunks]
-        if self.data.infinite and (used := [cell for each in chunks for cell in each.cells()]):
-            columns, rows = {cell.column for cell in used}, {cell.row for cell in used}
-            left, top = min(columns) * width, min(rows) * height
-            return left, top, (max(columns) + 1) * width, (max(rows) + 1) * height
+        chunks = (chunk for layer in self.layers for chunk in layer.chunks)
+        if self.data.infinite and (used := [*filter(None, map(cells.used_part, chunks))]):
+            lefts, tops, rights, bottoms = zip(*used, strict=True)
+            return (
+                min(lefts) * width,
+                min(tops) * height,
+                max(rights) * width,
+                max(bottoms) * height,
+            )
         return 0.0, 0.0, self.data.width * width, self.data.height * height
 
     def _add(self, tables: Iterable[Table], around: Style) -> None:
         for table in tables:
             place = f'{self.source}, layer "{table.get("name", "")!s:.80}"'
             data = checked(table, model.Layer, place)
+            self.limits.actors.take(1 + len(data.objects), place)
             properties = plain_properties(data.properties, place)
             layer = Layer(data, place, _combined(around, data, properties, place), properties)
             if data.type == "group":
@@ -99,15 +112,16 @@ class TiledMap:
 
     def _fill(self, layer: Layer) -> None:
         written = cells.written_chunks(layer.data, self.data.infinite, layer.place)
-        self._cells += sum(chunk.width * chunk.height for chunk in written)
-        if self._cells > cells.MAX_CELLS:
-            raise DataError(
-                f"{layer.place}: the map has more than {cells.MAX_CELLS:,} cells. "
-                "Split it into the maps of a world."
-            )
+        self.limits.cells.take(sum(chunk.width * chunk.height for chunk in written), layer.place)
         layer.chunks = tuple(cells.decode(chunk, layer.data, layer.place) for chunk in written)
-        used = {gid & model.ID_BITS for chunk in layer.chunks for gid in set(cells.gids(chunk))}
+        used = {0}
+        for gids in map(cells.gids, layer.chunks):
+            for start in range(0, len(gids), _CELLS_AT_ONCE):
+                new = {gid & model.ID_BITS for gid in set(gids[start : start + _CELLS_AT_ONCE])}
+                self.limits.tiles.take(len(new - used), layer.place)
+                used |= new
         layer.tiles = {gid: self.tilesets.tile(gid, layer.place) for gid in sorted(used - {0})}
+        self.limits.borrowed.take(sum(tile.length for tile in layer.tiles.values()), layer.place)
 
 
 def _combined(around: Style, layer: model.Layer, properties: Properties, place: str) -> Style:
@@ -116,9 +130,12 @@ def _combined(around: Style, layer: model.Layer, properties: Properties, place: 
         x, y = layer.x, layer.y  # Where early versions kept an image's offset.
     tint = colour(layer.tintcolor, place) or (255, 255, 255, 255)
     red, green, blue, alpha = (a * b // 255 for a, b in zip(around.tint, tint, strict=True))
+    parallax = around.parallax[0] * layer.parallaxx, around.parallax[1] * layer.parallaxy
+    if max(map(abs, parallax)) > _MOST_PARALLAX:
+        raise DataError(f"{place}: with that of its groups, its parallax factor is too large.")
     return Style(
         (around.offset[0] + x, around.offset[1] + y),
-        (around.parallax[0] * layer.parallaxx, around.parallax[1] * layer.parallaxy),
+        parallax,
         around.opacity * min(layer.opacity, 1.0),
         around.visible and layer.visible,
         (red, green, blue, alpha),

@@ -16,6 +16,7 @@ Gid = Annotated[int, Meta(ge=0, lt=2**32)]
 ID_BITS = 0x0FFF_FFFF
 FLIP_X = 1 << 31
 FLIP_Y = 1 << 30
+TRANSPOSE = 1 << 29
 
 
 class Point(Struct, frozen=True):
@@ -143,6 +144,8 @@ class Map(Struct, frozen=True, kw_only=True):
     tilewidth: Annotated[int, Meta(ge=1, lt=2**31)]
     tileheight: Annotated[int, Meta(ge=1, lt=2**31)]
     infinite: bool = False
+    parallaxoriginx: Number = 0.0
+    parallaxoriginy: Number = 0.0
     properties: Any = []
     tilesets: tuple[dict[str, Any], ...] = ()
     layers: tuple[dict[str, Any], ...] = ()

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from gamefeatures import DataError
 from gamefeatures_tiled import model
 from gamefeatures_tiled.documents import checked, read_document
-from gamefeatures_tiled.properties import Properties, plain_properties
+from gamefeatures_tiled.limits import Limits
+from gamefeatures_tiled.properties import Properties, overlaid, plain_properties
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.tilesets import Tile, Tileset, Tilesets
 from gamefeatures_tiled.tmx import Table
@@ -26,58 +27,72 @@ class _Template(NamedTuple):
     values: Table
     properties: Properties
     tile: Tile | None
+    length: int
 
 
 class ObjectReader:
     """Serves one map, and reads each of its templates and tilesets once."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self.opened: dict[str, Tileset] = {}
-        self._templates: dict[tuple[str, str], _Template] = {}
+        self._templates: dict[str, _Template] = {}
+        self._files: dict[tuple[str, str], Source] = {}
+        self._shapes: dict[Tile, list[model.Object]] = {}
 
     def read(self, table: Table, source: Source, tilesets: Tilesets | None, place: str) -> Object:
         place = f"{place}, object {table.get('id', 0)!s:.20}"
         own = _written(table)
         base = self._template(table.get("template"), source, place)
+        self._limits.borrowed.take(base.length, place)
         inherited = base.values
         if not _SHAPES.isdisjoint(own):
             inherited = {key: value for key, value in inherited.items() if key not in _SHAPES}
         data = checked(inherited | own, model.Object, place)
-        properties = base.properties | plain_properties(table.get("properties", []), place)
+        self._limits.corners.take(len(data.polygon) + len(data.polyline), place)
+        properties = overlaid(base.properties, plain_properties(table.get("properties", []), place))
         # A template's gid counts in the template's tileset, not in the map's.
         tile = tilesets.tile(data.gid, place) if tilesets and "gid" in own else base.tile
         if tile is None:
             return Object(data, properties, None)
+        self._limits.borrowed.take(tile.length, place)
         data = replace(
             data,
             type=data.type or tile.data.type or tile.data.class_,
             width=data.width or tile.size[0],
             height=data.height or tile.size[1],
         )
-        return Object(data, tile.properties | properties, tile)
+        return Object(data, overlaid(tile.properties, properties), tile)
 
     def collision_shapes(self, tile: Tile) -> list[model.Object]:
-        group = tile.data.objectgroup
-        tables = group.objects if group else ()
-        return [self.read(each, tile.tileset.source, None, tile.place).data for each in tables]
+        if tile not in self._shapes:
+            tables = tile.data.objectgroup.objects if tile.data.objectgroup else ()
+            self._shapes[tile] = [
+                self.read(each, tile.tileset.source, None, tile.place).data for each in tables
+            ]
+        return self._shapes[tile]
 
     def _template(self, reference: object, source: Source, place: str) -> _Template:
         if not reference:
-            return _Template({}, {}, None)
+            return _Template({}, {}, None, 0)
         if not isinstance(reference, str):
             raise DataError(f"{place}: `template` must be a path.")
-        if (key := (source.path, reference)) not in self._templates:
-            file = source.find(reference, "template", place)
+        if (key := (source.path, reference)) not in self._files:
+            self._files[key] = source.find(reference, "template", place)
+        if (file := self._files[key]).path not in self._templates:
             template = checked(read_document(file, "template"), model.Template, str(file))
             values, here = _written(template.object), f"{file}, object"
+            if values.get("template"):
+                raise DataError(f"{here}: a template cannot have a template of its own.")
             gid = checked(values, model.Object, here).gid
             tilesets = Tilesets([template.tileset] if template.tileset else [], file, self.opened)
-            self._templates[key] = _Template(
+            self._templates[file.path] = _Template(
                 values,
                 plain_properties(values.get("properties", []), here),
                 tilesets.tile(gid, here) if gid else None,
+                len(str(values)),
             )
-        return self._templates[key]
+        return self._templates[file.path]
 
 
 def _written(table: Table) -> Table:

@@ -3,7 +3,7 @@
 from gamefeatures_tiled import model
 from gamefeatures_tiled.outlines import Transform, placing
 from gamefeatures_tiled.tilesets import Tile
-from gamefeatures_topdown import Cell, Vec
+from gamefeatures_topdown import Vec
 
 
 def in_cell(tile: Tile, cell_size: Vec) -> tuple[Vec, Vec]:
@@ -25,18 +25,18 @@ def fitted(tile: Tile, room: Vec) -> Vec:
     return width * scale, height * scale
 
 
-def onto_cell(tile: Tile, cell: Cell, cell_size: Vec) -> Transform:
+def onto_cell(tile: Tile, gid: int, cell_size: Vec) -> Transform:
     """Return what takes a point of a tile's image to its place from the cell's top left corner."""
     natural = tile.size
     (width, height), offset = in_cell(tile, cell_size)
-    if cell.transpose:
+    if gid & model.TRANSPOSE:
         width, height = height, width
 
     def transform(point: Vec) -> Vec:
         u, v = point[0] / natural[0], point[1] / natural[1]
-        if cell.transpose:
+        if gid & model.TRANSPOSE:
             u, v = v, u
-        u, v = 1 - u if cell.flip_x else u, 1 - v if cell.flip_y else v
+        u, v = 1 - u if gid & model.FLIP_X else u, 1 - v if gid & model.FLIP_Y else v
         return offset[0] + u * width, offset[1] + cell_size[1] + (v - 1) * height
 
     return transform

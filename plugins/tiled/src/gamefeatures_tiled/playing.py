@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from gamefeatures import Component, DataError, MapData, MapObject
 from gamefeatures_tiled import model
 from gamefeatures_tiled.loading import Layer, TiledMap
+from gamefeatures_tiled.names import name_key
 from gamefeatures_tiled.objects import Object
 from gamefeatures_tiled.outlines import Wall, outline_of, rectangle, shifting
 from gamefeatures_tiled.placement import fitted, in_cell, onto_object
-from gamefeatures_tiled.properties import Properties, colour, lookup, solidity
+from gamefeatures_tiled.properties import check_spellings, colour, solidity, text_property
 from gamefeatures_tiled.tilesets import Picture, Tile, image_size
-from gamefeatures_tiled.walls import free_spot, layer_walls, tile_outlines
-from gamefeatures_topdown import Collider, Sprite, TileLayer
+from gamefeatures_tiled.walls import counted, layer_walls, tile_outlines
+from gamefeatures_topdown import Collider, Sprite, TileLayer, Vec, clear_spot
 from gamefeatures_topdown import Tile as LayerTile
 
 log = logging.getLogger("gamefeatures")
@@ -29,12 +30,13 @@ def playable(tiled: TiledMap) -> MapData:
     for order, layer in enumerate(tiled.layers, -len(tiled.layers)):
         if layer.data.type == "tilelayer":
             objects.append(_tile_layer(tiled, layer, order))
-            objects += (_wall(wall, layer.where) for wall in layer_walls(tiled, layer))
-        objects += _image_layer(layer, order)
+            solid = counted(tiled, layer_walls(tiled, layer), layer.place)
+            objects += (_wall(wall, layer.where) for wall in solid)
+        objects += _image_layer(tiled, layer, order)
         for item in _in_drawing_order(layer):
             objects += _object(tiled, layer, item, order)
     walls = (
-        Wall((each.position[0], each.position[1]), component)
+        component.shape_at((each.position[0], each.position[1]))
         for each in objects
         for component in each.components
         if isinstance(component, Collider) and each.position
@@ -43,16 +45,9 @@ def playable(tiled: TiledMap) -> MapData:
         title=text_property(tiled.properties, "title", str(tiled.source)),
         experience=text_property(tiled.properties, "experience", str(tiled.source)) or None,
         enable=("topdown",),
-        free_spot=free_spot(walls, tiled.bounds(), tiled.cell_size),
+        free_spot=clear_spot(walls, tiled.bounds(), tiled.cell_size),
         objects=tuple(objects),
     )
-
-
-def text_property(properties: Properties, name: str, place: str) -> str:
-    value = lookup(properties, name)
-    if not isinstance(value, str | None):
-        raise DataError(f'{place}, property "{name}": expected text, got {value!r:.40}.')
-    return (value or "").strip()
 
 
 def _wall(wall: Wall, where: str) -> MapObject:
@@ -66,8 +61,10 @@ def _tile_layer(tiled: TiledMap, layer: Layer, order: int) -> MapObject:
             number, *picture, *in_cell(tile, tiled.cell_size), tile.tileset.transparent, tile.frames
         )
         for number, tile in layer.tiles.items()
-        if (picture := _picture(tile, layer.place))
+        if (picture := tile.picture)
     )
+    if blank := [tile for tile in layer.tiles.values() if tile.picture is None]:
+        _say_blank(blank, layer.place)
     component = TileLayer(
         name=layer.data.name,
         cell_size=tiled.cell_size,
@@ -81,11 +78,14 @@ def _tile_layer(tiled: TiledMap, layer: Layer, order: int) -> MapObject:
         parallax=style.parallax,
     )
     return MapObject(
-        name=layer.data.name, position=style.offset, components=(component,), where=layer.where
+        name=layer.data.name,
+        position=_drawn_at(tiled, layer, style.offset),
+        components=(component,),
+        where=layer.where,
     )
 
 
-def _image_layer(layer: Layer, order: int) -> Iterator[MapObject]:
+def _image_layer(tiled: TiledMap, layer: Layer, order: int) -> Iterator[MapObject]:
     if layer.image is None:
         return
     data, (x, y) = layer.data, layer.style.offset
@@ -94,7 +94,7 @@ def _image_layer(layer: Layer, order: int) -> Iterator[MapObject]:
     sprite.size = float(width), float(height)
     sprite.repeat = data.repeatx, data.repeaty
     sprite.transparent = colour(data.transparentcolor, layer.place)
-    position = x + width / 2, y + height / 2
+    position = _drawn_at(tiled, layer, (x + width / 2, y + height / 2))
     yield MapObject(name=data.name, position=position, components=(sprite,), where=layer.where)
 
 
@@ -110,8 +110,10 @@ def _object(tiled: TiledMap, layer: Layer, item: Object, order: int) -> Iterator
     data, tile, shift = item.data, item.tile, shifting(layer.style.offset)
     where = f"object {data.id}"
     place = f"{tiled.source}, {where}"
-    is_wall = data.type.strip().casefold() == "wall"
+    is_wall = name_key(data.type) == "wall"
     template = "" if is_wall else data.type.strip()
+    if template:
+        check_spellings(item.properties, place)
     solid = solidity(item.properties, place, is_wall or layer.style.solid)
     components: list[Component] = []
     blockers = []
@@ -129,24 +131,28 @@ def _object(tiled: TiledMap, layer: Layer, item: Object, order: int) -> Iterator
     walls = [wall for each in blockers for wall in each.through(shift).walls()]
     outline = outline.through(shift)
     position = outline.box()[0]
+    if components and not (template or walls):
+        position = _drawn_at(tiled, layer, position)
     if len(walls) == 1 and walls[0].position == position:
         components.append(walls.pop().collider)
     yield MapObject(
         template=template,
         name=data.name,
         position=position,
-        properties={k: v for k, v in item.properties.items() if k.casefold() != "solid"},
+        properties={k: v for k, v in item.properties.items() if name_key(k) != "solid"},
         shape=outline.shape(),
         components=tuple(components),
         where=where,
     )
-    yield from (_wall(wall, where) for wall in walls)
+    yield from (_wall(wall, where) for wall in counted(tiled, walls, place))
 
 
 def _tile_sprite(
     layer: Layer, order: int, data: model.Object, tile: Tile, place: str
 ) -> Iterator[Sprite]:
-    if picture := _picture(tile, place):
+    if (picture := tile.picture) is None:
+        _say_blank([tile], place)
+    else:
         sprite = _sprite(layer, order, picture)
         sprite.size = fitted(tile, (data.width, data.height))
         sprite.flip_x, sprite.flip_y = bool(data.gid & model.FLIP_X), bool(data.gid & model.FLIP_Y)
@@ -169,7 +175,12 @@ def _sprite(layer: Layer, order: int, picture: Picture) -> Sprite:
     )
 
 
-def _picture(tile: Tile, place: str) -> Picture | None:
-    if (picture := tile.picture) is None:
-        log.warning("%s: %s has no image file, so it is not drawn.", place, tile.place)
-    return picture
+def _drawn_at(tiled: TiledMap, layer: Layer, position: Vec) -> Vec:
+    """Move a picture so that it lies as Tiled shows it when the view is on the parallax origin."""
+    (x, y), (across, down), data = position, layer.style.parallax, tiled.data
+    return x - data.parallaxoriginx * (1 - across), y - data.parallaxoriginy * (1 - down)
+
+
+def _say_blank(tiles: list[Tile], place: str) -> None:
+    more = f" Nor are {len(tiles) - 1:,} more." if tiles[1:] else ""
+    log.warning("%s: %s has no image file, so it is not drawn.%s", place, tiles[0].place, more)

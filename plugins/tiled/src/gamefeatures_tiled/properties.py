@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from gamefeatures import DataError
+from gamefeatures_tiled.names import name_key
 
 Properties = dict[str, Any]
 
@@ -21,18 +23,40 @@ def plain_properties(written: object, place: str) -> Properties:
     for entry in written:
         if not (isinstance(entry, dict) and isinstance(name := entry.get("name"), str)):
             raise DataError(f"{place}: a property has no name.")
-        found[name] = _plain(entry, f'{place}, property "{name}"')
+        found[name] = _plain(entry, f'{place}, property "{name:.80}"')
     return found
 
 
-def lookup(properties: Properties, name: str) -> Any:
-    """Return one of the properties that this plugin gives a meaning, in any case, or None."""
-    return next((value for key, value in properties.items() if key.casefold() == name), None)
+def overlaid(base: Properties, own: Properties) -> Properties:
+    """Return `own` over `base`, however each of them spells a name."""
+    taken = set(map(name_key, own))
+    return {k: v for k, v in base.items() if k in own or name_key(k) not in taken} | own
+
+
+def check_spellings(names: Iterable[str], place: str) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if (first := seen.setdefault(name_key(name), name)) != name:
+            raise DataError(f'{place}: "{first}" and "{name}" are one name. Remove one of them.')
+
+
+def lookup(properties: Properties, key: str, place: str) -> Any:
+    """Return one of the properties that this plugin gives a meaning, in any spelling, or None."""
+    names = [name for name in properties if name_key(name) == key]
+    check_spellings(names, place)
+    return properties[names[0]] if names else None
+
+
+def text_property(properties: Properties, name: str, place: str) -> str:
+    value = lookup(properties, name, place)
+    if not isinstance(value, str | None):
+        raise DataError(f'{place}, property "{name}": expected text, got {value!r:.40}.')
+    return (value or "").strip()
 
 
 def solidity(properties: Properties, place: str, inherited: bool | None = None) -> bool | None:
     """Return what `solid` says. Text counts too, since a new property in Tiled is text."""
-    value = lookup(properties, "solid")
+    value = lookup(properties, "solid", place)
     if value is None or value == "":
         return inherited
     if (truth := _TRUTH.get(str(value).strip().lower())) is None:
@@ -60,13 +84,15 @@ def _plain(entry: dict[str, Any], place: str) -> Any:
         return [_plain(item if _is_typed(item) else {"value": item}, place) for item in value]
     try:
         if kind == "bool":
-            return _TRUTH[str(value).lower()]
+            return _TRUTH[str(value).strip().lower() or "false"]
         if kind in ("int", "object") and isinstance(value, str):
-            return int(value or 0)
-        if kind == "float" and not math.isfinite(value := float(value)):
+            value = int(value or 0)
+        if kind == "float" and not math.isfinite(value := float(value or 0)):
             raise DataError(f"{place}: {value} is not a finite number.")
     except (KeyError, TypeError, ValueError, OverflowError):
         raise DataError(f"{place}: {value!r:.40} is not of the type {kind}.") from None
+    if isinstance(value, int) and value.bit_length() > 63:
+        raise DataError(f"{place}: the number is too large for 64 bits.")
     return value
 
 

@@ -1,27 +1,21 @@
 """`gamefeatures show`."""
 
 import json
-import re
-import sys
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from gamefeatures_tiled.cells import gids
+from gamefeatures import local_file
+from gamefeatures.commands import print_json, print_table
+from gamefeatures_tiled.cells import filled
 from gamefeatures_tiled.loading import Layer, TiledMap
-from gamefeatures_tiled.model import ID_BITS
 from gamefeatures_tiled.objects import Object
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.worlds import WORLD_ENDING, read_world
 
 Row = dict[str, Any]
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _ONLY_IN_JSON = ("rotation", "visible", "text")
 
 
@@ -31,21 +25,19 @@ _ONLY_IN_JSON = ("rotation", "visible", "text")
 @click.option("-v", "--verbose", is_flag=True, expose_value=False, help="Show the load log.")
 def show(file: Path, as_json: bool) -> None:
     """List what a Tiled map or world holds."""
-    source = Source.of(file, None)
+    source = Source.of(local_file(file), None)
     is_world = file.name.lower().endswith(WORLD_ENDING)
     summary = _world(source) if is_world else _map(TiledMap(source))
     if as_json:
-        click.echo(json.dumps(summary, indent=2))
+        print_json(summary)
         return
-    # A pipe has no width, and a name that is wrapped cannot be searched for.
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    for key, value in summary.items():
-        if not isinstance(value, list) and _cell(value):
-            console.print(Text(f"{_heading(key)}: {_cell(value)}"))
-    for key, rows in summary.items():
+    facts = {key: _cell(value) for key, value in summary.items() if not isinstance(value, list)}
+    print_table("", ["", ""], [(_heading(key), text) for key, text in facts.items() if text])
+    for name, rows in summary.items():
         if isinstance(rows, list) and rows:
-            console.print(Text(f"\n{_heading(key)}", style="bold"))
-            console.print(_table(rows))
+            keys = [key for key in rows[0] if key not in _ONLY_IN_JSON]
+            cells = ([_cell(row[key]) for key in keys] for row in rows)
+            print_table(_heading(name), list(map(_heading, keys)), cells)
 
 
 def _map(tiled: TiledMap) -> Row:
@@ -61,9 +53,7 @@ def _map(tiled: TiledMap) -> Row:
             for first, tileset in tiled.tilesets.by_first_id.items()
         ],
         "tile_layers": [
-            _layer(
-                layer, tiles=sum(gid & ID_BITS > 0 for each in layer.chunks for gid in gids(each))
-            )
+            _layer(layer, tiles=sum(filled(chunk).count(1) for chunk in layer.chunks))
             for layer in tiled.layers
             if layer.data.type == "tilelayer"
         ],
@@ -123,32 +113,17 @@ def _world(source: Source) -> Row:
     return {"experience": world.experience, "map_count": len(maps), "maps": maps}
 
 
-def _table(rows: list[Row]) -> Table:
-    keys = [k for k in rows[0] if k not in _ONLY_IN_JSON and any(_cell(row[k]) for row in rows)]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for key in keys:
-        table.add_column(_heading(key), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(_cell(row[key])) for key in keys))
-    return table
-
-
 def _heading(key: str) -> str:
     return key.replace("_", " ").capitalize()
 
 
 def _cell(value: object) -> str:
-    """Return a value as text in which nothing from the file can steer a terminal."""
     if isinstance(value, tuple):
         return ", ".join(map(_cell, value))
     if isinstance(value, dict):
-        value = ", ".join(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in value.items())
-    elif isinstance(value, bool):
-        value = "yes" if value else "no"
-    elif isinstance(value, float):
-        value = f"{value:.12g}"
-    text = _CONTROL.sub(
-        lambda found: f"\\x{ord(found[0]):02x}", "" if value is None else str(value)
-    )
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+        return ", ".join(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return "" if value is None else str(value)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from pathlib import Path, PurePath
 
-from gamefeatures import DataError
+from gamefeatures import DataError, file_at, local_file
+from gamefeatures_tiled.limits import MAX_PATH
 from gamefeatures_topdown import ImageFile
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
@@ -17,7 +18,7 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 
 @dataclass(frozen=True)
 class Source:
-    """A file on a disk or in a wheel. Paths are followed as text, as Tiled follows them."""
+    """A file on a disk or in a wheel. A `..` is worked out as text, as Tiled does it."""
 
     root: Traversable | None
     """The feature's folder, which no path may leave. A loose map has none."""
@@ -30,10 +31,7 @@ class Source:
     def of(cls, file: Traversable, root: Traversable | None) -> Source:
         if root is None:
             return cls(None, PurePath(str(file)).as_posix(), file.name)
-        path = PurePath(os.path.relpath(str(file), str(root))).as_posix()
-        if _leaves(path):
-            raise DataError(f"{file} is outside its feature's folder, {root}.")
-        return cls(root, path, file.name)
+        return cls(root, PurePath(os.path.relpath(str(file), str(root))).as_posix(), file.name)
 
     def __str__(self) -> str:
         return self.path if self.root is None else f"{self.root.name}/{self.path}"
@@ -48,6 +46,8 @@ class Source:
 
     def follow(self, reference: str, place: str) -> Source:
         """Return where a path that is written in this file leads, without looking there."""
+        if len(reference) > MAX_PATH:
+            raise DataError(f"{place}: a path is longer than the limit of {MAX_PATH:,} characters.")
         written = reference.replace("\\", "/")
         absolute = _ABSOLUTE.match(written)
         path, name = (
@@ -56,32 +56,42 @@ class Source:
             )
             for start in (self.path, self.name)
         )
-        if self.root is not None and (absolute or _leaves(path)):
+        if self.root is not None and (absolute or path.partition("/")[0] == ".."):
             raise DataError(
                 f'{place}: "{reference}" is outside the feature\'s folder. Move the file into it.'
             )
+        # On Windows, even looking there would call that machine.
+        if written.startswith("//"):
+            raise DataError(f'{place}: "{reference}" is on another machine. Use a relative path.')
         return Source(self.root, path, name)
 
     def find(self, reference: str, kind: str, place: str) -> Source:
-        """Follow a path, and refuse it unless a file is there."""
-        found = self.follow(reference, place)
+        """Follow a path to a file that must be there, and return it as the disk spells it."""
+        wanted = self.follow(reference, place)
         try:
-            exists = found.file.is_file()
+            file = wanted.file
+            exists = file.is_file()
+        except DataError as error:
+            raise DataError(f"{place}: {error}") from None
         except (OSError, ValueError):
             exists = False
         if not exists:
-            raise DataError(f'{place}: the {kind} "{reference}" is missing. It belongs at {found}.')
-        return found
+            raise DataError(
+                f'{place}: the {kind} "{reference}" is missing. It belongs at {wanted}.'
+            )
+        spelt = PurePath(str(file)).as_posix().split("/")
+        return Source(self.root, _respelt(wanted.path, spelt), _respelt(wanted.name, spelt))
 
     def image(self, reference: str, place: str) -> ImageFile:
         found = self.find(reference, "image", place)
         return ImageFile.at(found.name, found.file)
 
     def _at(self, path: str) -> Traversable:
-        if self.root is None:
-            return Path(path).absolute()
-        return self.root.joinpath(path) if path else self.root
+        return local_file(Path(path)).absolute() if self.root is None else file_at(self.root, path)
 
 
-def _leaves(path: str) -> bool:
-    return path.partition("/")[0] == ".."
+def _respelt(path: str, spelt: list[str]) -> str:
+    """Return a path with its names taken from the end of `spelt`."""
+    parts = path.split("/")
+    ups = parts.count("..")
+    return "/".join(parts[:ups] + spelt[ups - len(parts) :])

@@ -5,7 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gamefeatures import DataError, read_bytes
+import msgspec
+
+from gamefeatures import DataError
 from gamefeatures_tiled import model
 from gamefeatures_tiled.documents import checked, read_document
 from gamefeatures_tiled.properties import Properties, colour, plain_properties
@@ -28,9 +30,12 @@ class Tileset:
         self.source, self.place = source, place
         self.data = data = checked(_modern(table, place), model.Tileset, place)
         self.tiles = {tile.id: tile for tile in data.tiles}
+        self.lengths = {tile.id: len(msgspec.json.encode(tile)) for tile in data.tiles}
+        """How much text each tile is, which each use of it repeats."""
         self.transparent = colour(data.transparentcolor, place)
         self._sheet = source.image(data.image, place) if data.image else None
         self._sheet_size = image_size(self._sheet, data, place) if self._sheet else (0, 0)
+        self._pictures: dict[int, Picture | None] = {}
         self._images = {
             tile.id: source.image(tile.image, f"{place}, tile {tile.id}")
             for tile in data.tiles
@@ -39,6 +44,11 @@ class Tileset:
 
     def picture(self, number: int) -> Picture | None:
         """Return None for a tile that was removed, which Tiled too lets a map keep using."""
+        if number not in self._pictures:
+            self._pictures[number] = self._cut(number)
+        return self._pictures[number]
+
+    def _cut(self, number: int) -> Picture | None:
         if image := self._images.get(number):
             tile = self.tiles[number]
             size = tile.width, tile.height
@@ -69,6 +79,10 @@ class Tile(NamedTuple):
     @property
     def data(self) -> model.Tile:
         return self.tileset.tiles.get(self.number) or model.Tile(id=self.number)
+
+    @property
+    def length(self) -> int:
+        return self.tileset.lengths.get(self.number, 0)
 
     @property
     def properties(self) -> Properties:
@@ -121,13 +135,17 @@ class Tilesets:
 def image_size(image: ImageFile, owner: model.Pictured, place: str) -> tuple[int, int]:
     if owner.imagewidth and owner.imageheight:
         return owner.imagewidth, owner.imageheight
-    if size := png_size(image):
+    if size := _png_size(image, place):
         return size
     raise DataError(f'{place}: the size of "{image}" is not given. Save the file again in Tiled.')
 
 
-def png_size(image: ImageFile) -> tuple[int, int] | None:
-    head = read_bytes(image.file)[:24]
+def _png_size(image: ImageFile, place: str) -> tuple[int, int] | None:
+    try:
+        with image.file.open("rb") as stream:
+            head = stream.read(24)
+    except OSError as error:
+        raise DataError(f'{place}: "{image}" cannot be read: {error.strerror}.') from None
     if len(head) < 24 or not head.startswith(_PNG):
         return None
     width, height = struct.unpack(">II", head[16:])

@@ -45,14 +45,14 @@ def _properties(element: Element) -> list[Table]:
 
 
 def _property(element: Element) -> Table:
-    table: Table = {"type": "string", **element.attrib}
+    table: Table = {"name": element.get("name"), "type": element.get("type", "string")}
     if table["type"] == "class":
         table["members"] = _properties(element)
     elif table["type"] == "list":
         table["value"] = [_property(each) for each in element.findall("item")]
     else:
         # Text of several lines is the element's content.
-        table.setdefault("value", element.text or "")
+        table["value"] = element.get("value", element.text or "")
     return table
 
 

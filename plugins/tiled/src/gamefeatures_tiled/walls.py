@@ -1,23 +1,33 @@
-"""The walls of tile layers, and a spot that is clear of a map's walls."""
+"""The walls of tile layers."""
 
-import math
+import re
 from collections.abc import Iterable, Iterator
 
-from gamefeatures_tiled.loading import Bounds, Layer, TiledMap
+from gamefeatures_tiled import cells, model
+from gamefeatures_tiled.loading import Layer, TiledMap
+from gamefeatures_tiled.merging import Run, merged
 from gamefeatures_tiled.outlines import Outline, Wall, outline_of
 from gamefeatures_tiled.placement import onto_cell
 from gamefeatures_tiled.properties import solidity
 from gamefeatures_tiled.tilesets import Tile
-from gamefeatures_topdown import Circle, Collider, Grid, Vec
+from gamefeatures_topdown import Chunk, Collider
 
-_ELBOW_ROOM = 16.0
-_SEARCH_RINGS = 32
+_OPEN, _FULL, _SHAPED = range(3)
 
 
 def tile_outlines(tiled: TiledMap, tile: Tile) -> list[Outline]:
     """Return a tile's collision shapes. A point marks a spot, and stops nothing."""
     outlines = map(outline_of, tiled.objects.collision_shapes(tile))
-    return [outline for outline in outlines if outline.kind != "point"]
+    found = [outline for outline in outlines if outline.kind != "point"]
+    tiled.limits.corners.take(sum(len(each.points) for each in found), tile.place)
+    return found
+
+
+def counted(tiled: TiledMap, walls: Iterable[Wall], place: str) -> Iterator[Wall]:
+    for wall in walls:
+        tiled.limits.actors.take(1, place)
+        tiled.limits.corners.take(len(wall.collider.points), place)
+        yield wall
 
 
 def layer_walls(tiled: TiledMap, layer: Layer) -> Iterator[Wall]:
@@ -32,73 +42,37 @@ def layer_walls(tiled: TiledMap, layer: Layer) -> Iterator[Wall]:
         return
     (width, height), (left, top) = tiled.cell_size, layer.style.offset
     whole = [Wall((width / 2, height / 2), Collider("wall", size=(width, height)))]
-    # None stands for a cell that is filled, and so can be merged with its neighbours.
-    by_look: dict[tuple[int, ...], list[Wall] | None] = {}
-    filled = []
-    for cell in (cell for chunk in layer.chunks for cell in chunk.cells()):
-        if cell.tile not in blocking:
-            continue
-        if (look := cell[2:]) not in by_look:
-            transform = onto_cell(layer.tiles[cell.tile], cell, tiled.cell_size)
-            walls = [w for each in blocking[cell.tile] for w in each.through(transform).walls()]
-            by_look[look] = None if walls in ([], whole) else walls
-        if (parts := by_look[look]) is None:
-            filled.append((cell.row, cell.column))
-        for (x, y), collider in parts or ():
-            yield Wall((left + cell.column * width + x, top + cell.row * height + y), collider)
-    for column, row, columns, rows in _merged(filled):
+    parts: dict[int, list[Wall]] = {}
+
+    def kind_of(gid: int) -> int:
+        if (number := gid & model.ID_BITS) not in blocking:
+            return _OPEN
+        if gid not in parts:
+            transform = onto_cell(layer.tiles[number], gid, tiled.cell_size)
+            parts[gid] = [w for each in blocking[number] for w in each.through(transform).walls()]
+        return _FULL if parts[gid] in ([], whole) else _SHAPED
+
+    runs: list[Run] = []
+    for chunk in layer.chunks:
+        kinds, gids = cells.marks(chunk, kind_of), cells.gids(chunk)
+        for found in re.finditer(b"%c" % _SHAPED, kinds):
+            row, column = divmod(found.start(), chunk.columns)
+            x, y = left + (chunk.column + column) * width, top + (chunk.row + row) * height
+            for (dx, dy), collider in parts[gids[found.start()]]:
+                yield Wall((x + dx, y + dy), collider)
+        for run in _full_runs(chunk, kinds):
+            tiled.limits.runs.take(1, layer.place)
+            runs.append(run)
+    for column, row, columns, rows in merged(runs):
         centre = left + (column + columns / 2) * width, top + (row + rows / 2) * height
         yield Wall(centre, Collider("wall", size=(columns * width, rows * height)))
 
 
-def _merged(filled: list[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:
-    """Cover cells with rectangles, each as wide and then as tall as it can be."""
-    remaining = set(filled)
-    for row, column in sorted(filled):
-        if (row, column) not in remaining:
-            continue
-        columns = 1
-        while (row, column + columns) in remaining:
-            columns += 1
-        rows = 0
-        while remaining.issuperset(run := [(row + rows, column + n) for n in range(columns)]):
-            remaining.difference_update(run)
-            rows += 1
-        yield column, row, columns, rows
-
-
-def free_spot(walls: Iterable[Wall], bounds: Bounds, cell_size: Vec) -> Vec:
-    """Return a spot near the middle with room for a pawn, or else the roomiest that was tried."""
-    grid = Grid(cell_size=4 * max(*cell_size, _ELBOW_ROOM))
-    for key, (position, collider) in enumerate(walls):
-        grid.put(key, collider.shape_at(position))
-    best, most = ((bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2), 0.0
-    for spot in _spots(best, bounds, cell_size):
-        nearby = grid.near(Circle(spot, _ELBOW_ROOM).bounds)
-        room = _ELBOW_ROOM
-        for shape in nearby:
-            if (room := min(room, shape.clearance(spot)[0])) <= most:
-                break
-        if room >= _ELBOW_ROOM:
-            return spot
-        if room > most:
-            best, most = spot, room
-    return best
-
-
-def _spots(middle: Vec, bounds: Bounds, cell_size: Vec) -> Iterator[Vec]:
-    """Yield spots from the middle outwards: each half cell, then a sample of a large map."""
-    yield middle
-    left, top, right, bottom = bounds
-    width, height = cell_size
-    x, y = (middle[0] // width + 0.5) * width, (middle[1] // height + 0.5) * height
-    reach = max((right - left) / width, (bottom - top) / height) / 2 + 1
-    for stride in (0.5, math.ceil(reach / _SEARCH_RINGS)):
-        for ring in range(min(_SEARCH_RINGS, math.ceil(reach / stride)) + 1):
-            for along in sorted(range(-ring, ring + 1), key=abs):
-                for i, j in ((along, -ring), (along, ring), (-ring, along), (ring, along)):
-                    spot = x + i * stride * width, y + j * stride * height
-                    if left < spot[0] < right and top < spot[1] < bottom:
-                        yield spot
-        if reach <= stride * _SEARCH_RINGS:
-            return
+def _full_runs(chunk: Chunk, kinds: bytes) -> Iterator[Run]:
+    for found in re.finditer(b"%c+" % _FULL, kinds):
+        start, end = found.span()
+        while start < end:
+            row, column = divmod(start, chunk.columns)
+            length = min(end - start, chunk.columns - column)
+            yield chunk.row + row, chunk.column + column, chunk.column + column + length
+            start += length

@@ -2,21 +2,26 @@
 
 import os
 import posixpath
-import re
+import time
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import PurePath
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gamefeatures import DataError, LevelData, MapData
 from gamefeatures_tiled import model
 from gamefeatures_tiled.documents import checked, read_document
-from gamefeatures_tiled.loading import MAP_ENDINGS, Bounds, TiledMap
-from gamefeatures_tiled.playing import playable, text_property
-from gamefeatures_tiled.properties import plain_properties
+from gamefeatures_tiled.limits import MAX_PATTERNS, MAX_WORLD_MAPS
+from gamefeatures_tiled.loading import MAP_ENDINGS, Bounds, TiledMap, moved
+from gamefeatures_tiled.names import name_key
+from gamefeatures_tiled.patterns import matches
+from gamefeatures_tiled.playing import playable
+from gamefeatures_tiled.properties import check_spellings, plain_properties, text_property
 from gamefeatures_tiled.sources import Source
+from gamefeatures_tiled.tmx import Table
 
 WORLD_ENDING = ".world"
 
@@ -30,19 +35,21 @@ def playable_world(source: Source) -> MapData:
 def read_world(source: Source) -> MapData:
     """List a world's maps. Only one whose size is not given is opened."""
     label = str(source)
-    table = read_document(source, "world")
-    if not table.keys() & {"type", "maps", "patterns"}:
-        raise DataError(f"{label} is not a Tiled world: it has neither `maps` nor `patterns`.")
-    world = checked(table, model.World, label)
+    world = _world_in(source)
+    check_spellings(world.layers, f"{label}, `layers`")
+    distances = {name_key(name): distance for name, distance in world.layers.items()}
+    size_of = cache(partial(_size, source))
     image = cache(lambda picture: source.image(picture, f"{label}, `picture`"))
     levels = [
         LevelData(
             map=_relative(source, tile),
             offset=(entry.x, entry.y),
             load="distance",
-            bounds=_bounds(entry, tile, place),
+            bounds=_bounds(entry, place, size_of),
             layer=entry.layer,
-            distance=world.layers.get(entry.layer) if entry.distance is None else entry.distance,
+            distance=distances.get(name_key(entry.layer))
+            if entry.distance is None
+            else entry.distance,
             picture=entry.picture and image(entry.picture.replace("{name}", _stem(tile.path))),
         )
         for entry, tile, place in _entries(world, source)
@@ -60,16 +67,49 @@ def _entries(world: model.World, source: Source) -> Iterator[tuple[model.WorldMa
     for index, entry in enumerate(world.maps):
         place = f"{source}, `maps[{index}]`"
         tile = source.follow(entry.file_name, place)
-        taken.add(tile.path)
+        if not tile.path.lower().endswith(MAP_ENDINGS):
+            raise DataError(f'{place}: "{entry.file_name}" is not a .tmx, .tmj or .json map.')
+        taken.add(tile.path.casefold())
         yield entry, tile, place
     names = _maps_beside(source) if world.patterns else []
+    names = [
+        name for name in names if source.follow(name, str(source)).path.casefold() not in taken
+    ]
+    _check_count(len(world.maps) + len(names), "maps", MAX_WORLD_MAPS, source)
+    began = time.thread_time()
     for index, pattern in enumerate(world.patterns):
         place = f"{source}, `patterns[{index}]`"
-        for entry in _matches(pattern, names, place):
-            tile = source.follow(entry.file_name, place)
-            if tile.path not in taken:
-                taken.add(tile.path)
-                yield entry, tile, place
+        found = {entry.file_name: entry for entry in matches(pattern, names, place, began)}
+        names = [name for name in names if name not in found]
+        yield from ((entry, source.follow(name, place), place) for name, entry in found.items())
+
+
+def _world_in(source: Source) -> model.World:
+    """Read a world's file. People write these by hand, so its keys may be in any spelling."""
+    label = str(source)
+    table = _respelt(read_document(source, "world"), model.World, label)
+    if not table.keys() & {"type", "maps", "patterns"}:
+        raise DataError(f"{label} is not a Tiled world: it has neither `maps` nor `patterns`.")
+    lists = ("maps", model.WorldMap, MAX_WORLD_MAPS), ("patterns", model.WorldPattern, MAX_PATTERNS)
+    for key, cls, most in lists:
+        entries = checked(table.get(key, []), list[Table], f"{label}, `{key}`")
+        _check_count(len(entries), key, most, source)
+        table[key] = [_respelt(e, cls, f"{label}, `{key}[{i}]`") for i, e in enumerate(entries)]
+    return checked(table, model.World, label)
+
+
+def _respelt(table: Table, cls: type[Struct], place: str) -> Table:
+    known = cls.__struct_encode_fields__
+    if table.keys() <= set(known):
+        return dict(table)
+    check_spellings(table, place)
+    spellings = {name_key(key): key for key in known}
+    return {spellings.get(name_key(key), key): value for key, value in table.items()}
+
+
+def _check_count(count: int, of: str, most: int, source: Source) -> None:
+    if count > most:
+        raise DataError(f"{source} has more than {most:,} {of}, which is the limit.")
 
 
 def _maps_beside(source: Source) -> list[str]:
@@ -80,57 +120,27 @@ def _maps_beside(source: Source) -> list[str]:
     return sorted(name for name in names if name.lower().endswith(MAP_ENDINGS))
 
 
-def _matches(pattern: model.WorldPattern, names: list[str], place: str) -> Iterator[model.WorldMap]:
-    try:
-        # Tiled's dialect names a group without the P.
-        regexp = re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", pattern.regexp))
-    except (re.error, RecursionError, OverflowError) as error:
-        raise DataError(f"{place}: `regexp` is not a regular expression: {error}.") from None
-    if regexp.groups != 2:
-        raise DataError(f"{place}: `regexp` needs two groups, for x and y, not {regexp.groups}.")
-    for found in filter(None, map(regexp.search, names)):
-        try:
-            x = int(found[1]) * pattern.multiplier_x + pattern.offset_x
-            y = int(found[2]) * pattern.multiplier_y + pattern.offset_y
-        except (TypeError, ValueError):
-            raise DataError(
-                f'{place}: `regexp` finds no two numbers in "{found.string}".'
-            ) from None
-        yield model.WorldMap(
-            file_name=found.string,
-            x=x,
-            y=y,
-            width=pattern.map_width or _stride(pattern.multiplier_x),
-            height=pattern.map_height or _stride(pattern.multiplier_y),
-            layer=pattern.layer,
-            distance=pattern.distance,
-            picture=pattern.picture,
-            bounds=pattern.bounds and _moved(pattern.bounds, x, y),
-        )
-
-
-def _stride(multiplier: float) -> float:
-    """With a multiplier of 1 the names hold pixels, which say nothing of a map's size."""
-    return 0.0 if abs(multiplier) == 1 else abs(multiplier)
-
-
-def _bounds(entry: model.WorldMap, tile: Source, place: str) -> Bounds | None:
+def _bounds(
+    entry: model.WorldMap, place: str, size_of: Callable[[str], Bounds | None]
+) -> Bounds | None:
     if bounds := entry.bounds:
         if bounds[0] > bounds[2] or bounds[1] > bounds[3]:
             raise DataError(f"{place}: `bounds` are left, top, right and bottom, in that order.")
         return bounds
     if entry.width and entry.height:
-        return _moved((0, 0, entry.width, entry.height), entry.x, entry.y)
+        return moved((0, 0, entry.width, entry.height), entry.x, entry.y)
+    own = size_of(posixpath.normpath(entry.file_name.replace("\\", "/")))
+    return own and moved(own, entry.x, entry.y)
+
+
+def _size(world: Source, name: str) -> Bounds | None:
     try:
+        tile = world.find(name, "map", str(world))
         head = checked(read_document(tile, "map"), model.Map, str(tile))
         size = 0, 0, head.width * head.tilewidth, head.height * head.tileheight
-        return _moved(TiledMap(tile).bounds() if head.infinite else size, entry.x, entry.y)
+        return TiledMap(tile).bounds() if head.infinite else size
     except DataError:
         return None  # One bad tile must not close the world. It is reported when it is streamed.
-
-
-def _moved(bounds: Bounds, x: float, y: float) -> Bounds:
-    return bounds[0] + x, bounds[1] + y, bounds[2] + x, bounds[3] + y
 
 
 def _relative(world: Source, tile: Source) -> str:
@@ -162,13 +172,9 @@ def _stem(path: str) -> str:
 
 def _first_spot(source: Source, level: LevelData) -> tuple[float, ...]:
     try:
-        data = playable(TiledMap(source.follow(level.map, str(source))))
+        data = playable(TiledMap(source.find(level.map, "map", str(source))))
     except DataError:
         return level.offset  # As above: streaming it makes this a fault, and the game goes on.
-    starts = (
-        each.position
-        for each in data.objects
-        if re.sub(r"[-_ ]", "", each.template).casefold() == "playerstart"
-    )
+    starts = (each.position for each in data.objects if name_key(each.template) == "playerstart")
     x, y = next(starts, data.free_spot) or (0.0, 0.0)
     return level.offset[0] + x, level.offset[1] + y

@@ -2,7 +2,6 @@
 
 from gamefeatures_topdown.camera import Camera
 from gamefeatures_topdown.collider import Collider, Wall, position_of
-from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.looks import AddLooks, Glow, Look, LookShown, Particles
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
@@ -10,6 +9,7 @@ from gamefeatures_topdown.portal import Portal
 from gamefeatures_topdown.scenery import Cell, Chunk, Frame, ImageFile, Sprite, Tile, TileLayer
 from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
 from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
+from gamefeatures_topdown.spots import clear_spot
 
 __all__ = [
     "AddLooks",
@@ -21,7 +21,6 @@ __all__ = [
     "Collider",
     "Frame",
     "Glow",
-    "Grid",
     "Hit",
     "ImageFile",
     "Look",
@@ -39,6 +38,7 @@ __all__ = [
     "TileLayer",
     "Vec",
     "Wall",
+    "clear_spot",
     "position_of",
     "step",
     "unit",

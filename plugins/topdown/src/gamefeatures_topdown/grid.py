@@ -12,9 +12,14 @@ Cell = tuple[int, int]
 Span = tuple[int, int, int, int]
 """The first and the last cell of a rectangle."""
 
-# A shape that covers more cells is tested by every question instead.
+# A shape goes to a coarser grid if it covers too many cells, alone or with the other large ones.
 _MOST_CELLS = 4096
+_MOST_ENTRIES = 200_000
+_FEW_CELLS = 4
+_COARSER_BY = 16
+
 _MOST_ANSWERS = 20_000
+_LONGEST_ANSWER = 500
 
 
 class Grid:
@@ -27,19 +32,23 @@ class Grid:
         self._size = cell_size
         self._cells: dict[Cell, set[int]] = {}
         self._spans: dict[int, Span] = {}
-        self._huge: set[int] = set()
+        self._entries = 0
+        self._coarser: Grid | None = None
         self._answers: dict[Span, list[int]] = {}
         """Kept until a shape changes cells, which walls seldom do and bodies not on most ticks."""
 
     def put(self, key: int, shape: Shape) -> None:
         """Add a shape, or move the one with this key."""
         span = self._span(shape.bounds)
-        if self._spans.get(key) != span:
+        if self._spans.get(key) != span or (self._coarser and key in self._coarser.shapes):
             self.discard(key)
             self._spans[key] = span
-            if _count(span) > _MOST_CELLS:
-                self._huge.add(key)
+            count = _count(span)
+            if count > max(_FEW_CELLS, min(_MOST_CELLS, _MOST_ENTRIES - self._entries)):
+                self._coarser = self._coarser or Grid(self._size * _COARSER_BY)
+                self._coarser.put(key, shape)
             else:
+                self._entries += count
                 for cell in _cells_of(span):
                     self._cells.setdefault(cell, set()).add(key)
         self.shapes[key] = shape
@@ -51,9 +60,12 @@ class Grid:
         self._answers.clear()
         self.revision += 1
         span = self._spans.pop(key, None)
-        if key in self._huge:
-            self._huge.remove(key)
+        if self._coarser and key in self._coarser.shapes:
+            self._coarser.discard(key)
+            if not self._coarser.shapes:
+                self._coarser = None
         elif span is not None:
+            self._entries -= _count(span)
             for cell in _cells_of(span):
                 self._cells[cell].remove(key)
                 if not self._cells[cell]:
@@ -66,15 +78,18 @@ class Grid:
         if keys is None:
             if len(self._answers) > _MOST_ANSWERS:
                 self._answers.clear()
-            if span[:2] == span[2:] and not self._huge:
+            if span[:2] == span[2:] and not self._coarser:
                 keys = sorted(self._cells.get(span[:2], ()))
-            elif _count(span) > len(self._cells):
+            elif _count(span) > len(self._cells) + len(
+                self._coarser.shapes if self._coarser else ()
+            ):
                 keys = sorted(self.shapes)
             else:
-                keys = sorted(
-                    self._huge.union(*filter(None, map(self._cells.get, _cells_of(span))))
-                )
-            self._answers[span] = keys
+                large = self._coarser.keys_near(bounds) if self._coarser else ()
+                found = {key for key in large if _meet(span, self._spans[key])}
+                keys = sorted(found.union(*filter(None, map(self._cells.get, _cells_of(span)))))
+            if len(keys) <= _LONGEST_ANSWER:
+                self._answers[span] = keys
         return keys
 
     def near(self, bounds: Bounds) -> list[Shape]:
@@ -89,11 +104,13 @@ class Grid:
         ignore: Callable[[int], bool] | None = None,
     ) -> tuple[float, int] | None:
         """Return the distance and key of the first shape on a ray with a unit direction."""
-        best: tuple[float, int] | None = None
+        best = (
+            self._coarser.first_hit(origin, direction, distance, ignore) if self._coarser else None
+        )
         size, cells, seen = self._size, self._cells, set[int]()
         # A ray across more cells than are in use is quicker to test against everything.
         everything = distance / size > len(cells)
-        keys = set(self.shapes) if everything else self._huge
+        keys = set(self.shapes) if everything else _NO_KEYS
         column, across, next_x, gap_x = _crossings(origin[0], direction[0], size)
         row, down, next_y, gap_y = _crossings(origin[1], direction[1], size)
         reached = math.inf if everything else -1.0
@@ -137,6 +154,10 @@ def _crossings(start: float, heading: float, size: float) -> tuple[int, int, flo
 
 def _cells_of(span: Span) -> product[Cell]:
     return product(range(span[0], span[2] + 1), range(span[1], span[3] + 1))
+
+
+def _meet(one: Span, other: Span) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 
 def _count(span: Span) -> int:

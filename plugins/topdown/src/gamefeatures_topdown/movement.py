@@ -25,7 +25,13 @@ class Move(NamedTuple):
 
 
 class Walls(Protocol):
-    def near(self, bounds: Bounds) -> list[Shape]: ...
+    """What stops a body: `world[Space].walls`."""
+
+    revision: int
+    """Changes whenever a wall comes, moves or goes."""
+
+    def near(self, bounds: Bounds) -> list[Shape]:
+        """Return every wall that may touch a rectangle: its left, top, right and bottom."""
 
 
 def step(body: Body, move: Move, walls: Walls) -> Body:

@@ -16,10 +16,13 @@ from gamefeatures import (
 )
 from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
+from gamefeatures_topdown.movement import Walls
 from gamefeatures_topdown.paths import Pathfinder
 from gamefeatures_topdown.shapes import Circle, Shape, Vec, overlap, unit
 
 _SEARCH_RINGS = 12
+# A heap of actors costs the square of its size.
+_MOST_OVERLAPS = 100_000
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,15 @@ class Space:
     """The service, `world[Space]`, that answers questions of collision."""
 
     def __init__(self, world: World) -> None:
-        self.walls = Grid()
+        self._walls = Grid()
+        self.walls: Walls = self._walls
         """What `step` takes as its walls."""
         self._world = world
-        self._grids = {"wall": self.walls, "body": Grid(128), "trigger": Grid(128)}
+        self._grids = {"wall": self._walls, "body": Grid(128), "trigger": Grid(128)}
         self._actors: dict[int, Actor] = {}
         self._pathfinders: dict[float, Pathfinder] = {}
         self._touching: dict[int, set[int]] = {}
+        self._overlaps = 0
 
     def raycast(
         self,
@@ -88,7 +93,7 @@ class Space:
         bodies = self._grids["body"].shapes
         passes = (lambda k: (k in earlier and k in bodies) or ignores(k)) if earlier else ignores
         best, shape = None, None
-        for grid in (self.walls,) if walls_only else (self.walls, self._grids["body"]):
+        for grid in (self._walls,) if walls_only else (self._walls, self._grids["body"]):
             reach = best[0] if best else distance
             hit = grid.first_hit(origin, heading, reach, passes if ignore or earlier else None)
             if hit and (best is None or hit[0] < reach):
@@ -108,7 +113,7 @@ class Space:
     def sees(self, eye: Vec, point: Vec) -> bool:
         """Return whether no wall stands between two points."""
         heading = unit((point[0] - eye[0], point[1] - eye[1]))
-        return eye == point or self.walls.first_hit(eye, heading, math.dist(eye, point)) is None
+        return eye == point or self._walls.first_hit(eye, heading, math.dist(eye, point)) is None
 
     def overlapping(self, actor: Actor) -> list[Actor]:
         """Return the bodies and triggers that an actor overlaps, oldest first."""
@@ -145,7 +150,7 @@ class Space:
         if not 0 < radius < math.inf:
             raise DataError(f"A path needs a radius above 0, not {radius}.")
         if radius not in self._pathfinders:
-            self._pathfinders[radius] = Pathfinder(self.walls, radius)
+            self._pathfinders[radius] = Pathfinder(self._walls, radius)
         return self._pathfinders[radius]
 
     def _track(self, actor: Actor, scope: Scope) -> None:
@@ -155,7 +160,7 @@ class Space:
         def place(actor: Actor) -> None:
             shape = collider.shape_at(position_of(actor))
             grid.put(actor.id, shape)
-            if grid is not self.walls:
+            if grid is not self._walls:
                 self._touch(actor, set(self._meeting(shape, "body", "trigger")) - {actor.id})
 
         def remove() -> None:
@@ -181,6 +186,12 @@ class Space:
         before = self._touching[actor.id]
         if others == before:
             return
+        if (overlaps := self._overlaps + len(others) - len(before)) > _MOST_OVERLAPS:
+            raise DataError(
+                f"With {actor!r}, more than {_MOST_OVERLAPS:,} pairs of bodies and triggers "
+                "would overlap, which is the limit. Spread them out."
+            )
+        self._overlaps = overlaps
         # All the books are kept before any listener runs, since one may move or destroy actors.
         self._touching[actor.id] = others
         parted = [self._actors[key] for key in sorted(before - others)]

@@ -1,16 +1,21 @@
 """`gamefeatures import-tags`."""
 
 import json
+import os
+import re
 from pathlib import Path
 
 import click
 
-from gamefeatures import DataError, hookimpl, read_text, write_atomically
+from gamefeatures import DataError, hookimpl, local_file, read_text, write_atomically
+from gamefeatures.commands import plain, print_json
 from gamefeatures_unreal_tags.ini import read_ini
 from gamefeatures_unreal_tags.table import read_csv
 from gamefeatures_unreal_tags.tag_list import TagList
 
 _READERS = {".ini": read_ini, ".csv": read_csv}
+# What JSON leaves as it is, but TOML forbids or a terminal would act on.
+_UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @click.command("import-tags")
@@ -21,33 +26,41 @@ _READERS = {".ini": read_ini, ".csv": read_csv}
 @click.option("-v", "--verbose", is_flag=True, expose_value=False, help="Show the load log.")
 def import_tags(files: tuple[Path, ...], output: Path | None, force: bool, as_json: bool) -> None:
     """Convert Unreal's .ini and .csv tag files to one file for a feature's tags/ folder."""
-    found = TagList()
+    found, files = TagList(), tuple(map(local_file, files))
     for file in files:
         if file.suffix.lower() not in _READERS:
             raise DataError(f"{file} is neither an .ini nor a .csv file.")
         _READERS[file.suffix.lower()](read_text(file), str(file), found)
     if not (found.tags or found.redirects):
         raise DataError(f"There are no tags or redirects in {' or '.join(map(str, files))}.")
+    found.check_chains()
     tables = {"tags": found.tags, "redirects": found.redirects}
     text = _as_toml(tables).encode()
     if output is not None:
-        if output.exists() and not force:
-            raise DataError(f"{output} exists, and was left as it is. Pass --force to replace it.")
+        _check_replaceable(output, files, force)
         write_atomically(output, text)
     if as_json:
-        click.echo(json.dumps(tables, indent=2))
+        print_json(tables)
     elif output is None:
         click.echo(text, nl=False)  # As bytes: TOML is UTF-8, whatever the terminal is.
     else:
         click.echo(
-            f"Wrote {len(found.tags)} tags and {len(found.redirects)} redirects to {output}."
+            f"Wrote {len(found.tags)} tags and {len(found.redirects)} redirects to {plain(output)}."
         )
 
 
+def _check_replaceable(output: Path, files: tuple[Path, ...], force: bool) -> None:
+    if not os.path.lexists(output):
+        return
+    if os.path.realpath(output) in map(os.path.realpath, files):
+        raise DataError(f"{output} is being read, and was left as it is. Write to another file.")
+    if not force:
+        raise DataError(f"{output} exists, and was left as it is. Pass --force to replace it.")
+
+
 def _as_toml(tables: dict[str, dict[str, str]]) -> str:
-    # A JSON string is also a TOML 1.0 string, once DEL is escaped.
     def quoted(text: str) -> str:
-        return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+        return _UNSAFE.sub(lambda m: f"\\u{ord(m[0]):04x}", json.dumps(text, ensure_ascii=False))
 
     sections = [
         f"[{name}]\n"

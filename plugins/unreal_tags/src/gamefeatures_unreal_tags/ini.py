@@ -4,19 +4,23 @@ import re
 
 from gamefeatures import DataError
 from gamefeatures_unreal_tags.tag_list import TagList
+from gamefeatures_unreal_tags.text import key_of, lines_of
 
-_LINE = re.compile(r"([-+.!]?)\s*(\w+)\s*=(.*)")
-_FIELD = re.compile(r'\s*(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"\s*|([^,"()]*))(?:,|$)')
+_LINE = re.compile(r"([-+.!]?)\s*+([\w-]++)\s*+(=?)(.*)")
+_FIELD = re.compile(r'\s*+([\w-]++)\s*+=\s*+(?:"((?:[^"\\]++|\\.)*+)"\s*+|([^,"()]*+))(?:,|$)')
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "\\": "\\"}
 _TAG_KEYS = ("gameplaytaglist", "restrictedgameplaytaglist")
 _REDIRECT_KEY = "gameplaytagredirects"
 
 
 def read_ini(text: str, label: str, found: TagList) -> None:
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(lines_of(text, label), 1):
         if entry := _LINE.fullmatch(line.strip()):
             try:
-                _apply(entry[1], entry[2].casefold(), entry[3].strip(), found)
+                key = key_of(entry[2])
+                if key in (*_TAG_KEYS, _REDIRECT_KEY) and not entry[3] and entry[1] != "!":
+                    raise DataError(f"`=` is missing after {entry[2]}.")
+                _apply(entry[1], key, entry[4].strip(), found)
             except DataError as error:
                 raise DataError(f"{label}, line {number}: {error}") from None
 
@@ -50,7 +54,9 @@ def _fields(value: str, *required: str) -> dict[str, str]:
         if field is None:
             raise DataError(f"cannot read {inner[position:][:60]!r}. Is a quote or comma missing?")
         text = field[3].strip() if field[2] is None else field[2]
-        fields[field[1].casefold()] = re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[0]), text)
+        if (key := key_of(field[1])) in fields:
+            raise DataError(f"`{field[1]}` is given twice.")
+        fields[key] = re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[0]), text)
         position = field.end()
     for name in required:
         if name.casefold() not in fields:

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from gamefeatures import DataError, check_tag
 
+# As long a chain as the core follows.
+_MOST_REDIRECTS = 100
+
 
 @dataclass
 class TagList:
@@ -24,15 +27,27 @@ class TagList:
         old, new = self._spelt(old), self._spelt(new)
         if old == new:
             return
-        step = new
-        while step := self.redirects.get(step, ""):
-            if step == old:
-                raise DataError(f'redirecting "{old}" to "{new}" leads back to "{old}".')
+        if old in self._chain(new):
+            raise DataError(f'redirecting "{old}" to "{new}" leads back to "{old}".')
         if self.redirects.setdefault(old, new) != new:
             raise DataError(f'"{old}" is redirected to both "{self.redirects[old]}" and "{new}".')
 
     def remove_redirect(self, old: str) -> None:
         self.redirects.pop(self._spelt(old), None)
+
+    def check_chains(self) -> None:
+        for old in self.redirects:
+            self._chain(old)
+
+    def _chain(self, tag: str) -> list[str]:
+        chain = [tag]
+        while chain[-1] in self.redirects:
+            if len(chain) > _MOST_REDIRECTS:
+                raise DataError(
+                    f'"{tag}" is redirected more than the limit of {_MOST_REDIRECTS} times.'
+                )
+            chain.append(self.redirects[chain[-1]])
+        return chain
 
     def _spelt(self, tag: str) -> str:
         name = check_tag(tag.strip())

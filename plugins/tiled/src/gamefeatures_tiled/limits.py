@@ -1,0 +1,37 @@
+"""How much one map may hold. A small file can ask for a great deal."""
+
+from gamefeatures import DataError
+
+MAX_NESTING = 100
+MAX_ELEMENTS = 1_000_000
+"""In one file: XML's elements, or JSON's objects and arrays."""
+MAX_PATH = 4096
+MAX_WORLD_MAPS = 100_000
+MAX_PATTERNS = 100
+
+
+class Allowance:
+    """Counts one kind of thing in one map."""
+
+    def __init__(self, most: int, of: str) -> None:
+        self._most, self._of, self._used = most, of, 0
+
+    def take(self, amount: int, place: str) -> None:
+        self._used += amount
+        if self._used > self._most:
+            raise DataError(
+                f"{place}: the map has more than {self._most:,} {self._of}, which is the limit. "
+                "Split it into the maps of a world."
+            )
+
+
+class Limits:
+    """What is left to one map. Take from it before doing the work."""
+
+    def __init__(self) -> None:
+        self.cells = Allowance(2**24, "cells")
+        self.runs = Allowance(1_000_000, "runs of solid cells, counted row by row")
+        self.actors = Allowance(100_000, "layers, objects and walls")
+        self.tiles = Allowance(250_000, "different tiles, counted layer by layer")
+        self.corners = Allowance(500_000, "corners of shapes")
+        self.borrowed = Allowance(2**26, "characters of templates and tiles, counted at each use")
