@@ -96,7 +96,9 @@ def members_of(path, cls, source, exported):
             runs = member.is_function or "property" in member.labels
             if doc_of(member) or not overrides:
                 needs_doc = runs and name not in OPERATORS and source.name != "RunningGame"
-                yield Item(f"{path}.{name}", shape, name + shown, doc_of(member), needs_doc)
+                on_class = bool(member.labels & {"classmethod", "staticmethod"})
+                shown = f"{source.name}." * on_class + name + shown
+                yield Item(f"{path}.{name}", shape, shown, doc_of(member), needs_doc)
 
 
 def item_of(path, value, source, exported, constructible):

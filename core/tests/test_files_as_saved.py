@@ -1,6 +1,7 @@
 """Files and names as people really save and type them give the same game as clean ones."""
 
 import re
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -135,6 +136,7 @@ def test_a_path_that_could_mean_two_files_is_refused(tmp_path):
         file_at(tmp_path, "a_b_c.png")
 
 
+@pytest.mark.skipif(sys.getfilesystemencoding() != "utf-8", reason="No file has such a name.")
 def test_an_accent_matches_however_the_system_composed_it(tmp_path):
     (tmp_path / unicodedata.normalize("NFD", "café.png")).write_bytes(b"x")
     assert file_at(tmp_path, unicodedata.normalize("NFC", "café.png")).read_bytes() == b"x"

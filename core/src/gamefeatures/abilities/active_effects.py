@@ -42,8 +42,8 @@ class ActiveEffect:
     """What `apply` returns, and `abilities.effects` lists. An instant one has already ended."""
 
     def __init__(self, system: Abilities, effect: Effect, effect_id: str | None) -> None:
-        self.effect = effect
-        self.id = effect_id
+        self.effect: Effect = effect
+        self.id: str | None = effect_id
         """The id of its file, if it was applied by id."""
         self._system = system
         self._world = system.actor.world

@@ -31,8 +31,8 @@ class Cause:
         amounts: Mapping[str, float],
     ) -> None:
         self._target = target
-        self.level = level
-        self.amounts = amounts
+        self.level: int = level
+        self.amounts: Mapping[str, float] = amounts
         self.source_tags: tuple[str, ...] = tuple(source.tags) if source else ()
         """The source's tags at that moment."""
         self._source = source and weakref.ref(source)

@@ -31,7 +31,7 @@ class Abilities:
     """An actor's abilities, attributes and effects. A pawn's include its player's state's."""
 
     def __init__(self, actor: Actor) -> None:
-        self.actor = actor
+        self.actor: Actor = actor
         self._grants: dict[int, Grant] = {}
         self._attributes = AttributeStore(self)
         self._effects = EffectStore(self)

@@ -23,7 +23,7 @@ class UndoError(GameFeaturesError):
     def __init__(self, failures: Failures) -> None:
         causes = "".join(f"\n  {owner.name}: {describe(error)}" for owner, error in failures)
         super().__init__(f"Everything else was undone, but these undo steps raised:{causes}")
-        self.errors = [error for _, error in failures]
+        self.errors: list[BaseException] = [error for _, error in failures]
 
 
 class ClashError(GameFeaturesError):
@@ -61,8 +61,8 @@ class Owner:
     def __init__(
         self, name: str, version: str = "", settings: Mapping[str, Mapping[str, Any]] | None = None
     ) -> None:
-        self.name = name
-        self.version = version
+        self.name: str = name
+        self.version: str = version
         self._settings = settings
 
     @property
@@ -88,7 +88,7 @@ class Scope:
             feature = Owner(HOST)
             feature.scope = self
         self.feature: Owner = feature
-        self.closed = False
+        self.closed: bool = False
         # Keyed by id(): an entry may be an unhashable dataclass, and must leave in O(1).
         self._entries: dict[int, Entry] = {}
         self._parent: Scope | None = None

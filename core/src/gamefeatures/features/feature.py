@@ -55,7 +55,7 @@ class Feature:
         services: Services,
         announce: Callable[[str, FeatureState, FeatureState], None],
     ) -> None:
-        self.name = source.name
+        self.name: str = source.name
         self.error: GameFeaturesError | None = None
         """Why the feature is FAILED."""
         self._source = source

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.names import normal_name
@@ -51,7 +51,10 @@ def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
             return unpacked_wheel_sources(root, text.partition("#")[0])
         if parts.netloc not in ("", "localhost"):
             raise ValueError("a file: URL cannot name another machine")
-        return _local(base / url2pathname(parts.path), cache, wheels.expected_digest(text))
+        # Python 3.11's url2pathname reads UTF-8 whatever the file system's encoding is.
+        on_windows = os.name == "nt"
+        path = url2pathname(parts.path) if on_windows else os.fsdecode(unquote_to_bytes(parts.path))
+        return _local(base / path, cache, wheels.expected_digest(text))
     except (ValueError, OSError, RuntimeError) as error:
         raise DataError(f"{text!r} is not a usable feature URL: {error}.") from None
 

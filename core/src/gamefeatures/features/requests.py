@@ -45,10 +45,10 @@ class Request:
     """A change that was asked for. It takes effect between ticks, whole or not at all."""
 
     def __init__(self, dispatcher: Dispatcher) -> None:
-        self.state = LoadState.LOADING
-        self.progress = 0.0
+        self.state: LoadState = LoadState.LOADING
+        self.progress: float = 0.0
         """From 0 to 1. It never goes back."""
-        self.waiting_for = "the end of the tick"
+        self.waiting_for: str = "the end of the tick"
         """What is being done, in words for a loading screen. Empty once done."""
         self.error: GameFeaturesError | None = None
         self._dispatcher = dispatcher

@@ -52,10 +52,10 @@ class Engine:
             raise GameFeaturesError(f"`tick_rate` is a whole number above 0, not {tick_rate!r}.")
         if not leave_seconds >= 0:
             raise GameFeaturesError(f"`leave_seconds` is 0 or more, not {leave_seconds!r}.")
-        self.seed = secrets.randbits(32) if seed is None else seed
-        self.strict = strict
-        self.dedicated = dedicated
-        self.tick_rate = tick_rate
+        self.seed: int = secrets.randbits(32) if seed is None else seed
+        self.strict: bool = strict
+        self.dedicated: bool = dedicated
+        self.tick_rate: int = tick_rate
         self.features: FeatureSubsystem = FeatureSubsystem(
             BUILTINS,
             hooks,
@@ -118,7 +118,7 @@ class Engine:
         enable: Iterable[FeatureUrl] = (),
         disable: Iterable[str] = (),
     ) -> Explanation:
-        """Return what `open` would start, and why. It imports no feature but the map's reader."""
+        """Return what `open` would start, and why. It imports only what the URL needs."""
         planning = self._plan(url, Choices(experience, as_list(enable), as_list(disable)))
         return explanation(self.features, self.features._dispatcher.run(planning))
 

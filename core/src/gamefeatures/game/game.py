@@ -39,22 +39,22 @@ class Game:
     """One running game, made by `engine.open`. The host owns the loop, and calls `advance`."""
 
     def __init__(self, engine: Engine, seed: int, authority: bool) -> None:
-        self.engine = engine
-        self.ended = False
+        self.engine: Engine = engine
+        self.ended: bool = False
         """Whether `end` was called. No tick runs after that."""
-        self.success = True
+        self.success: bool = True
         """What `end` was told."""
-        self.reason = ""
+        self.reason: str = ""
         """Why it ended, in words for a player."""
-        self.online = False
+        self.online: bool = False
         """Whether other machines take part, so that it must run in real time and never pause."""
-        self.came_seamlessly = False
+        self.came_seamlessly: bool = False
         """Whether the current world was reached by seamless travel."""
-        self.scope = Scope()
+        self.scope: Scope = Scope()
         """For hosts. Unlike `world.scope`, it lasts through travel."""
-        self.ticks = 0
+        self.ticks: int = 0
         """How many ticks have run, in all the game's worlds."""
-        self.seed = seed
+        self.seed: int = seed
         self._travels = 0
         self._faults = FaultLog(engine.strict)
         # A client's own actors must not meet the ids of those that its server sends.

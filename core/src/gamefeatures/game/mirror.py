@@ -19,6 +19,7 @@ from gamefeatures.world.actor import Actor, Position
 from gamefeatures.world.component import EndReason
 from gamefeatures.world.cues import Cue, CuePhase
 from gamefeatures.world.templates import ActorTemplate
+from gamefeatures.world.world import World
 
 
 @dataclass
@@ -35,10 +36,10 @@ class Mirror:
     def __init__(self, game: Game) -> None:
         if game.world.authority:
             raise GameFeaturesError("Only a world that has no authority can be a mirror.")
-        self.world = game.world
+        self.world: World = game.world
         self._director = game._director
         self._overlays: dict[int, _Overlay] = {}
-        self.scope = self._director.scope.child()
+        self.scope: Scope = self._director.scope.child()
         """Ends with the world."""
 
     def set_time(self, seconds: float) -> None:

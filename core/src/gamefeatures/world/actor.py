@@ -50,7 +50,9 @@ class Actor:
     level: str | None = None
     """The id of the map, or the name of the streamed level, that placed the actor."""
     owner = _Link()
+    """The actor that this one belongs to, or None."""
     instigator = _Link()
+    """The actor that is to blame for what this one does, or None."""
 
     replicated: ClassVar[bool] = False
     """Whether clients get a copy. Then only the authority spawns and destroys it."""

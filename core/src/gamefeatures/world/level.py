@@ -77,10 +77,10 @@ class Level:
         beside: Content | None,
         origin: Position,
     ) -> None:
-        self.data = data
-        self.name = data.name or PureWindowsPath(data.map).stem
-        self.offset = shifted(origin, data.offset) if origin else data.offset
-        self.state = LevelState.UNLOADED
+        self.data: LevelData = data
+        self.name: str = data.name or PureWindowsPath(data.map).stem
+        self.offset: tuple[float, ...] = shifted(origin, data.offset) if origin else data.offset
+        self.state: LevelState = LevelState.UNLOADED
         self._levels = levels
         self._listed_by = scope
         self._beside = beside

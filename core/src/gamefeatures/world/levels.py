@@ -27,7 +27,7 @@ class Levels(Mapping[str, Level]):
         self._listed: dict[str, Level] = {}
         self.listed: Mapping[str, Level] = MappingProxyType(self._listed)
         """Every level that could be streamed, in any state."""
-        self.revision = 0
+        self.revision: int = 0
         """Changes whenever `listed` does."""
         self._world = world
         self._source: Atlas | None = None

@@ -52,6 +52,9 @@ class RunningGame(Protocol):
     def players(self) -> list[Controller]: ...
 
     @property
+    def local_player(self) -> Controller | None: ...
+
+    @property
     def game_mode(self) -> GameMode | None: ...
 
     @property
