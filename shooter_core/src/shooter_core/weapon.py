@@ -17,7 +17,7 @@ WeaponId = Annotated[str, Refers("weapons")]
 class Weapon:
     """A file under `weapons/`."""
 
-    name: str
+    name: Annotated[str, Meta(min_length=1)]
     damage: Amount
     """Of each pellet."""
     magazine: Count
