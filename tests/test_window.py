@@ -15,6 +15,7 @@ from gamefeatures_display.app import App
 from shooter_core import Equipment
 
 QUIET = "/shooter_maps/warehouse?bots=0?warm_up_seconds=0"
+AMBER = (255, 194, 75)
 
 
 class Hands:
@@ -55,7 +56,7 @@ class Hands:
         self.key(name, False)
 
     def buttons(self):
-        return {button.label: rect for rect, button in reversed(self.screen._hud._buttons)}
+        return {button.label: rect for rect, button in reversed(self.screen._buttons.shown)}
 
     def click(self, label):
         self.until(lambda: label in self.buttons())
@@ -121,7 +122,7 @@ def window(request, engine, monkeypatch):
 
 def amber_in_the_corner(screen):
     corner = screen.surface.subsurface(1170, 520, 100, 100)
-    return pygame.mask.from_threshold(corner, "#ffc24b", (12, 12, 12)).count()
+    return pygame.mask.from_threshold(corner, AMBER, (12, 12, 12)).count()
 
 
 @pytest.mark.parametrize("window", ["x11", "dummy"], indirect=True)
@@ -159,6 +160,15 @@ def test_from_the_menu_into_a_match_and_grenades_off(window):
     assert (player.pawn, pawn[Equipment].loaded, game.world.faults) == (pawn, 30, [])
 
 
+def test_f11_fills_the_screen_and_goes_back(window):
+    hands = window()
+    pygame.display.set_mode((700, 500), pygame.RESIZABLE)
+    for size in (pygame.display.get_desktop_sizes()[0], (700, 500)):
+        hands.tap("f11")
+        hands.app.frame(0)
+        assert hands.screen.surface.size == size
+
+
 def test_a_failed_load_shows_the_cause_and_returns_to_the_menu(window):
     hands = window("/shooter_maps/warehose")
     assert 'Did you mean "shooter_maps/warehouse"?' in hands.player.hud.text("HUD.Layer.Modal")
@@ -176,7 +186,7 @@ def test_the_loading_screen_draws_while_a_feature_is_slow_to_import(
     with Screen(engine) as screen:
         hands = Hands(App(Launch(engine, QUIET, players=1, enable=(slow,)), screen), screen)
         hands.until(lambda: hands.app.game.waiting_for == "loading slow")
-        bar = pygame.mask.from_threshold(screen.surface, "#ffc24b", (8, 8, 8)).get_bounding_rects()
+        bar = pygame.mask.from_threshold(screen.surface, AMBER, (8, 8, 8)).get_bounding_rects()
         kit.armed = False
         hands.until(lambda: hands.player)
     assert 0 < bar[0].width < 420
@@ -263,6 +273,15 @@ def test_play_counts_ticks_like_run_and_needs_no_sound_device(cli, monkeypatch, 
     assert (played.json, played.stderr) == (cli("run", *arguments).json, "")
     assert pygame.image.load(tmp_path / "shot.png").size == (1280, 720)
     assert "not among the installed maps" in cli("play", "nowhere", "--seconds", 1, status=2).stderr
+
+
+def test_a_screenshot_that_cannot_be_written_leaves_the_old_one(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    (tmp_path / "shot.bmp").write_text("precious")
+    done = cli("play", "--seconds", 0, "--screenshot", "shot.bmp", disk=10_000, status=2)
+    assert "shot.bmp cannot be written" in done.stderr
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
 
 
 def answer(hands, text):

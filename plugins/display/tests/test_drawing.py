@@ -1,10 +1,13 @@
+import io
 import struct
+import wave
 from dataclasses import dataclass
+from pathlib import Path
 
 import pygame
 import pytest
 
-from gamefeatures import Actor, Bar, Image, Pin, Text, Widget
+from gamefeatures import Actor, Bar, Button, Column, DataError, Image, Pin, Text, Widget
 from gamefeatures_display import Screen
 from gamefeatures_topdown import (
     Camera,
@@ -19,6 +22,7 @@ from gamefeatures_topdown import (
 )
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
+MAGENTA, NAN = (255, 0, 255), float("nan")
 QUARTERS = "paint/quarters.png"
 
 
@@ -106,15 +110,86 @@ def test_a_larger_window_shows_the_same_height_of_world(world, scope, screen):
 
 def test_a_missing_picture_is_named_once_and_drawn_as_a_stand_in(world, scope, screen, caplog):
     world.spawn(scope, Actor, Sprite("paint/lost.png"), position=(0, 0))
-    assert quarters(screen) == quarters(screen) == [(255, 0, 255)] * 4
+    assert quarters(screen) == quarters(screen) == [MAGENTA] * 4
     assert [each.getMessage()[:26] for each in caplog.records] == ["The picture paint/lost.png"]
+
+
+def test_pictures_and_sounds_may_be_named_as_on_windows(world, scope, player, screen, caplog):
+    Path("mods/paint/sub-folder").mkdir()
+    Path("mods", QUARTERS).rename("mods/paint/sub-folder/Quarters.PNG")
+    with wave.open("mods/paint/sub-folder/bang.wav", "wb") as sound:
+        sound.setparams((1, 1, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(80_000))
+    world.spawn(scope, Actor, Sprite("Paint\\Sub_Folder\\quarters.png"), position=(0, 0))
+    assert quarters(screen) == [RED, GREEN, BLUE, WHITE]
+    show(world, scope, Look(cue="Cue", sound="PAINT\\sub-folder\\Bang.WAV"), player.pawn)
+    assert (pygame.mixer.get_busy(), caplog.text) == (True, "")
+
+
+def show(world, scope, look, actor, **amounts):
+    with scope.child() as brief:
+        world.on_cue(brief, "Cue", lambda cue: world.emit(LookShown(look, cue)))
+        world.cue("Cue.Any", actor, **amounts)
+
+
+@pytest.mark.parametrize("name", ["paint/quarters.png", "paint/feature.toml", "\0/\ud800", "paint"])
+def test_a_sound_that_is_none_is_named_and_the_game_goes_on(
+    world, scope, player, screen, caplog, name
+):
+    show(world, scope, Look(cue="Cue", sound=name), player.pawn)
+    assert ([each.getMessage()[:9] for each in caplog.records], world.faults) == (["The sound"], [])
+
+
+@pytest.mark.parametrize(
+    ("ending", "layout"), [("png", ">II"), ("bmp", "<II"), ("jpg", ">HH"), ("gif", "<HH")]
+)
+def test_a_small_file_that_claims_a_vast_picture_is_not_unpacked(
+    world, scope, screen, caplog, ending, layout
+):
+    file, size = io.BytesIO(), struct.pack(layout, 77, 77)
+    if ending == "gif":
+        file.write(b"GIF89a" + size)
+    else:
+        pygame.image.save(pygame.Surface((77, 77)), file, f"a.{ending}")
+    vast = file.getvalue().replace(size, struct.pack(layout, 20_000, 20_000), 1)
+    Path(f"mods/paint/vast.{ending}").write_bytes(vast)
+    world.spawn(scope, Actor, Sprite(f"paint/vast.{ending}"), position=(0, 0))
+    assert quarters(screen) == [MAGENTA] * 4
+    assert "it is 20000 by 20000, and the limit is" in caplog.text
+
+
+@pytest.mark.parametrize("size", [0, 3, 20, 60])
+def test_a_broken_picture_is_drawn_as_a_stand_in(world, scope, screen, size):
+    picture = Path("mods", QUARTERS)
+    picture.write_bytes(picture.read_bytes()[:size])
+    world.spawn(scope, Actor, Sprite(QUARTERS), position=(0, 0))
+    assert quarters(screen) == [MAGENTA] * 4
+
+
+def test_no_sprite_or_cue_can_break_the_window(world, scope, player, screen):
+    for odd in ({"rotation": NAN}, {"size": (1e400, 1)}, {"tint": (999, -1, 0, 255)}):
+        world.spawn(scope, Actor, Sprite(QUARTERS, **odd), position=(0, 0))
+    world.spawn(scope, Actor, Sprite("paint/\0\ud800.png"), position=(90, 90))
+    world.spawn(scope, Actor, Sprite(QUARTERS), position=(0, 0))
+    glows = Glow(shape="ring"), Glow(shape="beam")
+    for number in (NAN, 1e400, -1e30):
+        show(world, scope, Look(cue="Cue", glows=glows), player.pawn, radius=number, x=number, y=0)
+        screen.draw(0)
+        screen.draw(1)
+    assert (quarters(screen), world.faults) == ([RED, GREEN, BLUE, WHITE], [])
+
+
+def test_a_screenshot_has_the_format_that_its_name_says(screen):
+    screen.save("Zoë #1.PNG")
+    assert Path("Zoë #1.PNG").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(DataError, match=r"ends in \.png"):
+        screen.save("shot.webp")
 
 
 def test_a_look_shows_and_fades(world, scope, player, screen):
     look = Look(cue="Cue", glows=(Glow(colour="#00ff00", size=60, seconds=0.5),))
-    world.on_cue(scope, "Cue", lambda cue: world.emit(LookShown(look, cue)))
     before = quarters(screen)
-    world.cue("Cue.Any", player.pawn)
+    show(world, scope, look, player.pawn)
     assert quarters(screen)[0][1] > before[0][1] + 100
     screen.draw(0.6)
     assert quarters(screen) == before
@@ -140,7 +215,15 @@ def test_a_pin_follows_its_actor(world, scope, player, screen):
     [
         Text("a\0b\u200b" * 900),
         Text("\u200b"),
-        Bar(float("nan"), 0),
+        Text("\ud800 \r\n\U0001f600\uffff"),
+        Text("\n"),
+        Text("Wide\n" * 2000, "huge"),
+        Button("\0\n\udfff" * 30, print, "wide"),
+        Button("x", print, None),
+        Pin(Text("x"), offset=(NAN, 0)),
+        Pin(Text("x"), actor_id=[1]),
+        Column(Image(QUARTERS, size=(9, 1e9)), style="panel"),
+        Bar(NAN, 0),
         Text("x", None),
         Image(QUARTERS, size=[9, 1e400]),
     ],

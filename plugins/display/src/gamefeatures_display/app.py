@@ -13,9 +13,11 @@ from gamefeatures import Controller, Game, GameFeaturesError, LoadState, Widget
 from gamefeatures.commands import Launch
 from gamefeatures_display.menus.chooser import MENU
 from gamefeatures_display.menus.loading import loading_screen
-from gamefeatures_display.menus.main import MainMenu, PauseMenu, Quit, Start, ToMenu
+from gamefeatures_display.menus.main import MainMenu
 from gamefeatures_display.menus.overlay import Overlay
+from gamefeatures_display.menus.pause import PauseMenu
 from gamefeatures_display.menus.prompt import Notice, Prompt, Toast
+from gamefeatures_display.menus.wishes import Quit, Start, ToMenu
 from gamefeatures_display.screen import Screen
 from gamefeatures_display.watching import Watcher
 
@@ -132,7 +134,7 @@ class App:
         return self.game.local_player if self._begun else None
 
     def _is_frozen(self, game: Game) -> bool:
-        return not game.online and self._shown(PauseMenu, "HUD.Layer.Menu") is not None
+        return not game.online and self._shown(PauseMenu, PauseMenu.slot) is not None
 
     def _shown(self, cls: type[Widget], slot: str) -> Widget | None:
         player = self._player()

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from gamefeatures import GameFeaturesError
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
 from gamefeatures_display.app import App
-from gamefeatures_display.screen import NoScreenError, Screen
+from gamefeatures_display.screen import Screen
+from gamefeatures_display.window import NoScreenError, check_screenshot
 
 _TEXT_SECONDS = 30.0
 _TEXT_STEP = 5.0
@@ -20,7 +20,7 @@ _SCREENSHOT = click.Option(
     ["--screenshot"],
     metavar="FILE",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the last frame as a picture. Needs no screen.",
+    help="Save the last frame as a picture. With --seconds, it needs no screen.",
 )
 _WATCH = click.Option(["--watch"], is_flag=True, help="Reload features and maps as they are saved.")
 
@@ -32,10 +32,8 @@ def play(launch: Launch) -> None:
     Escape pauses, F3 shows what is going on inside, and F11 fills the screen.
     """
     screenshot: Path | None = launch.options["screenshot"]
-    if screenshot and screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
-        raise GameFeaturesError(f"A screenshot's name ends in .png, .jpg or .bmp: {screenshot}")
-    if screenshot and not screenshot.parent.is_dir():
-        raise GameFeaturesError(f"There is no folder {screenshot.parent} for the screenshot.")
+    if screenshot:
+        check_screenshot(screenshot)
     try:
         screen = Screen(launch.engine, unseen=bool(screenshot and launch.seconds is not None))
     except NoScreenError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterator
 
@@ -65,7 +66,8 @@ class Devices:
         self._axes: dict[str, list[float]] = {}
         self._down: set[str] = set()
         self._motion = False
-        controller.init()
+        with contextlib.suppress(RuntimeError):  # The game goes on without gamepads.
+            controller.init()
 
     def translate(self, event: pygame.Event) -> Iterator[Move]:
         """Yield each key that an event moves, with its new value."""
@@ -108,9 +110,11 @@ class Devices:
 
     def _from_pad(self, event: pygame.Event) -> Iterator[Move]:
         match event.type:
-            case pygame.CONTROLLERDEVICEADDED if controller.is_controller(event.device_index):
-                pad = controller.Controller(event.device_index)
-                self._pads[pad.as_joystick().get_instance_id()] = pad
+            case pygame.CONTROLLERDEVICEADDED:
+                # It may have been pulled out again, or be another user's.
+                with contextlib.suppress(RuntimeError):
+                    pad = controller.Controller(event.device_index)
+                    self._pads[pad.as_joystick().get_instance_id()] = pad
             case pygame.CONTROLLERDEVICEREMOVED:
                 self._pads.pop(event.instance_id, None)
                 self._axes.clear()

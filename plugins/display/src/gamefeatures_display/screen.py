@@ -1,15 +1,15 @@
-"""The window, and all that it shows of one game."""
+"""All that the window shows of one game, and the input that it hands to a player."""
 
 from __future__ import annotations
 
-import contextlib
 import os
 from pathlib import Path
 from typing import Self
 
 import pygame
 
-from gamefeatures import Controller, Element, Engine, Game, GameFeaturesError, Scope, World
+from gamefeatures import Controller, Element, Engine, Game, Pawn, Scope, World
+from gamefeatures_display.buttons import Buttons
 from gamefeatures_display.devices import Devices
 from gamefeatures_display.drawing.effects import Effects
 from gamefeatures_display.drawing.hud import HudPainter
@@ -17,14 +17,11 @@ from gamefeatures_display.drawing.pictures import Pictures
 from gamefeatures_display.drawing.scene import Scene
 from gamefeatures_display.drawing.theme import backdrop
 from gamefeatures_display.drawing.view import View
-from gamefeatures_display.quiet import quiet_drivers
+from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 from gamefeatures_display.sound import Speaker
+from gamefeatures_display.window import Window
 from gamefeatures_input import Keys
 from gamefeatures_topdown import LookShown
-
-
-class NoScreenError(GameFeaturesError):
-    """No window can be opened on this machine."""
 
 
 class Screen:
@@ -36,11 +33,13 @@ class Screen:
     def __init__(
         self, engine: Engine, size: tuple[int, int] = (1280, 720), *, unseen: bool = False
     ) -> None:
-        _open_window(size, unseen)
-        self._pictures = Pictures(engine)
-        self._speaker = Speaker(engine)
+        self._window = Window(size, unseen)
+        self._mishaps = Mishaps()
+        self._pictures = Pictures(engine, self._mishaps)
+        self._speaker = Speaker(engine, self._mishaps)
         self._devices = Devices()
-        self._hud = HudPainter(self._pictures)
+        self._buttons = Buttons()
+        self._hud = HudPainter(self._pictures, self._buttons, self._mishaps)
         self._view = View()
         self._player: Controller | None = None
         self._world: World | None = None
@@ -53,7 +52,7 @@ class Screen:
     @property
     def surface(self) -> pygame.Surface:
         """What the last `draw` drew."""
-        return pygame.display.get_surface() or pygame.Surface((1, 1))
+        return self._window.surface
 
     def show(self, game: Game | None, player: Controller | None) -> None:
         """Show a game as one of its players sees it, or with none as an onlooker does."""
@@ -63,9 +62,11 @@ class Screen:
             self._setup = setup
             self._pictures.forget()
             self._speaker.forget()
+            self._mishaps.forget()
         if world is not self._world:
             self._watching.close()
-            self._world, self._scene = world, Scene(world, self._pictures) if world else None
+            self._world = world
+            self._scene = Scene(world, self._pictures, self._mishaps) if world else None
             self._view.forget()
             self._effects.clear()
             if world is not None:
@@ -74,7 +75,7 @@ class Screen:
 
     def pump(self) -> list[str]:
         """Hand the devices' input to the player. Return the keys that went down, and "quit"."""
-        player, hud, devices = self._player, self._hud, self._devices
+        player, buttons, devices = self._player, self._buttons, self._devices
         replaying = player is not None and player.world.authority and player.world.game.following
         keys, pressed = player.get(Keys) if player and not replaying else None, []
         in_menu = bool(player and player.hud.focus)
@@ -87,13 +88,12 @@ class Screen:
             if event.type == pygame.WINDOWFOCUSLOST and keys:
                 keys.release_all()
             if player and event.type == pygame.TEXTINPUT:
-                hud.type(player, event.text)
+                buttons.type(player, event.text)
             for key, x, y in devices.translate(event):
                 went_down = devices.went_down(key, x, y)
                 if went_down and key == "f11":
-                    with contextlib.suppress(pygame.error):  # Not every driver can.
-                        pygame.display.toggle_fullscreen()
-                elif went_down and player and hud.press(player, key, devices.pointer):
+                    self._window.toggle_fullscreen()
+                elif went_down and player and buttons.press(player, key, devices.pointer):
                     continue
                 elif keys and not (in_menu and self._in_own_menu()):
                     keys.move(key, x, y)
@@ -115,10 +115,7 @@ class Screen:
         surface, scene, view, player = self.surface, self._scene, self._view, self._player
         if scene is not None and scene.world.game.map:
             scene.between = between
-            view.follow(scene, player, surface.size, self._devices.lean(surface.size), seconds)
-            self._effects.advance(scene, seconds)
-            scene.draw(surface, view, self._effects.blinking, seconds)
-            self._effects.draw(surface)
+            self._draw_world(scene, seconds)
         else:
             if self._backdrop is None or self._backdrop.size != surface.size:
                 self._backdrop = backdrop(surface.size)
@@ -133,11 +130,8 @@ class Screen:
         pygame.display.flip()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Save the last frame as a picture."""
-        try:
-            pygame.image.save(self.surface, Path(path))
-        except (pygame.error, OSError) as error:
-            raise GameFeaturesError(f"The screenshot {path} cannot be written: {error}") from None
+        """Save the last frame as a .png, .jpg or .bmp file: whole, or not at all."""
+        self._window.save(Path(path))
 
     def close(self) -> None:
         """Close the window."""
@@ -150,6 +144,21 @@ class Screen:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _draw_world(self, scene: Scene, seconds: float) -> None:
+        surface, view, player = self.surface, self._view, self._player
+        subject = player.viewpoint if player else next(iter(scene.world.actors(Pawn)), None)
+        try:
+            if subject is not None:
+                view.aim(subject, scene.position(subject))
+            view.follow(scene.extent(), surface.size, self._devices.lean(surface.size), seconds)
+            self._effects.advance(scene, seconds)
+            scene.draw(surface, view, self._effects.blinking, seconds)
+            self._effects.draw(surface)
+        except BAD_VALUE as error:
+            self._mishaps.note("A part of the world cannot be drawn", repr(error))
+            self._effects.clear()
+            view.forget()
+
     def _in_own_menu(self) -> bool:
         """A paused game reads no input, so a key that reached it would act when it went on."""
         return bool(self._player and self._player.hud.widgets("HUD.Layer.Menu"))
@@ -159,19 +168,3 @@ class Screen:
             settings, pawn = self._world.settings["display"], self._player and self._player.pawn
             self._effects.start(event, pawn.id if pawn else None, settings["shake"])
             self._speaker.play(event, self._view.centre, settings["volume"])
-
-
-def _open_window(size: tuple[int, int], unseen: bool) -> None:
-    try:
-        with quiet_drivers():
-            pygame.display.init()
-        # SDL falls back to these by itself. Asked for by name, they are as good as a screen.
-        stand_in = pygame.display.get_driver() in ("offscreen", "dummy")
-        if stand_in and not (unseen or os.environ.get("SDL_VIDEODRIVER")):
-            raise pygame.error("no display was found")
-        pygame.font.init()
-        pygame.display.set_caption("gamefeatures")
-        pygame.display.set_mode(size, pygame.RESIZABLE)
-    except pygame.error as error:
-        pygame.quit()
-        raise NoScreenError(f"There is no screen to open a window on: {error}.") from None

@@ -9,6 +9,8 @@ import math
 import pygame
 
 from gamefeatures import Engine, GameFeaturesError
+from gamefeatures_display.assets import read_asset
+from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 from gamefeatures_display.quiet import quiet_drivers
 from gamefeatures_topdown import LookShown, Vec
 
@@ -21,8 +23,8 @@ _PANNED_FULLY_AT = 700.0
 class Speaker:
     """Silent if there is no sound device."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, mishaps: Mishaps) -> None:
+        self._engine, self._mishaps = engine, mishaps
         self._sounds: dict[str, pygame.mixer.Sound | None] = {}
         self._played: set[tuple[str, int]] = set()
         try:
@@ -54,11 +56,10 @@ class Speaker:
 
     def _sound(self, name: str) -> pygame.mixer.Sound | None:
         if name not in self._sounds and pygame.mixer.get_init():
-            feature, _, path = name.partition("/")
             try:
-                data = self._engine.features[feature].read(path)
+                data = read_asset(self._engine, name)
                 self._sounds[name] = pygame.mixer.Sound(file=io.BytesIO(data))
-            except (GameFeaturesError, pygame.error) as error:
-                log.warning("The sound %s cannot be played: %s", name, error)
+            except (GameFeaturesError, OSError, *BAD_VALUE) as error:
+                self._mishaps.note(f"The sound {name} cannot be played", error)
                 self._sounds[name] = None
         return self._sounds.get(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import queue
 import threading
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import watchfiles
 
 from gamefeatures import Game, GameFeaturesError
+
+log = logging.getLogger("gamefeatures.display")
 
 # The window itself is made of these, and would be left holding their old classes.
 _THE_WINDOWS_OWN = ("display", "input", "topdown", "net")
@@ -64,26 +67,25 @@ class Watcher:
         if folders != self._folders:
             self.close()
             self._folders, self._stop, started = folders, threading.Event(), threading.Event()
-            self._thread = threading.Thread(target=self._watch, args=(started,), daemon=True)
-            self._thread.start()
-            started.wait(2)
+            if folders:
+                self._thread = threading.Thread(target=self._watch, args=(started,), daemon=True)
+                self._thread.start()
+                started.wait(2)
 
     def _watch(self, started: threading.Event) -> None:
         try:
-            for batch in (
-                watchfiles.watch(
-                    *self._folders.values(),
-                    stop_event=self._stop,
-                    rust_timeout=50,
-                    yield_on_timeout=True,
-                )
-                if self._folders
-                else ()
+            for batch in watchfiles.watch(
+                *self._folders.values(),
+                stop_event=self._stop,
+                rust_timeout=50,
+                yield_on_timeout=True,
             ):
                 started.set()
                 for _, path in batch:
                     # An editor's own passing files have gone again by now.
                     if Path(path).is_file() or Path(path).suffix in (".py", ".toml"):
                         self._changes.put(Path(path))
+        except (OSError, RuntimeError) as error:
+            log.warning("Saved files will not be reloaded: %s", error)
         finally:
             started.set()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from typing import NamedTuple
 
 import pygame
@@ -22,11 +21,11 @@ from gamefeatures_display.drawing.theme import (
     plate,
 )
 from gamefeatures_display.drawing.typesetter import Typesetter
-
-log = logging.getLogger("gamefeatures.display")
+from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 
 Blit = tuple[pygame.Surface, tuple[int, int]]
 
+_LARGEST = 4096
 _TEXT_SIZES = {"huge": 52, "title": 26, "small": 13}
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 
@@ -45,12 +44,11 @@ _NOTHING = Box()
 
 
 class Layout:
-    def __init__(self, pictures: Pictures, typesetter: Typesetter) -> None:
-        self._pictures, self._typesetter = pictures, typesetter
+    def __init__(self, pictures: Pictures, typesetter: Typesetter, mishaps: Mishaps) -> None:
+        self._pictures, self._typesetter, self._mishaps = pictures, typesetter, mishaps
         self._boxes: Memo[Box] = Memo(1500)
         self._plates: Memo[pygame.Surface] = Memo(4_000_000, pixels_in)
         self._made_for = (1.0, 0)
-        self._complained = False
 
     def box(self, element: Element, align: float = 0.0) -> Box:
         """Lay an element out. `align`, from 0 for left to 1 for right, is inherited by columns."""
@@ -73,19 +71,18 @@ class Layout:
         alpha: int = 255,
         corner: float = 6,
     ) -> pygame.Surface:
-        style = (width, height), fill, corner * self._typesetter.scale, edge, alpha
+        size = min(_LARGEST, width), min(_LARGEST, height)
+        style = size, fill, corner * self._typesetter.scale, edge, alpha
         return self._plates.get(style, lambda: plate(*style))
 
     def _px(self, length: float) -> int:
-        return max(1, round(length * self._typesetter.scale))
+        return max(1, min(_LARGEST, round(length * self._typesetter.scale)))
 
     def _make(self, element: Element, align: float) -> Box:
         try:
             return self._make_unguarded(element, align)
-        except (ArithmeticError, AttributeError, TypeError, ValueError, pygame.error) as error:
-            if not self._complained:
-                log.warning("A widget's %.200r cannot be drawn: %s", element, error)
-            self._complained = True
+        except BAD_VALUE as error:
+            self._mishaps.note(f"A widget's {type(element).__name__} cannot be drawn", error)
             return _NOTHING
 
     def _make_unguarded(self, element: Element, align: float) -> Box:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import io
-import logging
 import math
 from typing import NamedTuple
 
 import pygame
 
-from gamefeatures import Engine, GameFeaturesError, read_bytes
+from gamefeatures import Engine, GameFeaturesError
+from gamefeatures_display.assets import read_asset
+from gamefeatures_display.drawing.decoding import decoded
 from gamefeatures_display.drawing.memo import Memo
+from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 from gamefeatures_topdown import Frame, ImageFile
-
-log = logging.getLogger("gamefeatures.display")
 
 Colour = tuple[int, int, int, int]
 WHITE: Colour = (255, 255, 255, 255)
@@ -43,18 +42,16 @@ class Placed(NamedTuple):
 
 
 class Pictures:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, mishaps: Mishaps) -> None:
         self.generation = 0
         """Changes when files may have, so that whatever was made of them is made again."""
-        self._engine = engine
+        self._engine, self._mishaps = engine, mishaps
         self._files: Memo[pygame.Surface] = Memo(4 * _MOST_PIXELS, pixels_in)
         self._forms: Memo[Placed] = Memo(_MOST_PIXELS, lambda placed: pixels_in(placed.surface))
-        self._missed: set[str] = set()
 
     def forget(self) -> None:
         self._files.clear()
         self._forms.clear()
-        self._missed.clear()
         self.generation += 1
 
     def original(self, image: str) -> pygame.Surface:
@@ -65,16 +62,9 @@ class Pictures:
 
     def _load(self, image: str) -> pygame.Surface:
         try:
-            if isinstance(image, ImageFile):
-                data = read_bytes(image.file, image)
-            else:
-                feature, _, path = image.partition("/")
-                data = self._engine.features[feature].read(path)
-            return pygame.image.load(io.BytesIO(data), image).convert_alpha()
-        except (GameFeaturesError, pygame.error, ValueError) as error:
-            if image not in self._missed and len(self._missed) < 100:
-                self._missed.add(image)
-                log.warning("The picture %s cannot be drawn: %s", image, error)
+            return decoded(read_asset(self._engine, image), image)
+        except (GameFeaturesError, *BAD_VALUE) as error:
+            self._mishaps.note(f"The picture {image} cannot be drawn", error)
             stand_in = pygame.Surface((32, 32), pygame.SRCALPHA)
             stand_in.fill("#ff00ff")
             return stand_in
@@ -125,5 +115,8 @@ def _scaled(picture: pygame.Surface, size: tuple[int, int]) -> pygame.Surface:
     """Enlarge by whole pixels and then shrink smoothly, so that pixel art does not blur."""
     times = math.ceil(size[0] / picture.width), math.ceil(size[1] / picture.height)
     if max(times) > 1:
+        # A side that shrinks does so first, or a long thin picture would become a vast one.
+        least = min(size[0], picture.width), min(size[1], picture.height)
+        picture = picture if picture.size == least else pygame.transform.smoothscale(picture, least)
         picture = pygame.transform.scale_by(picture, times)
     return picture if picture.size == size else pygame.transform.smoothscale(picture, size)

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import pygame
 
+from gamefeatures import Actor, World
 from gamefeatures_display.drawing.theme import ACCENT, DIM, NIGHT, STEEL
-from gamefeatures_display.drawing.view import View
-from gamefeatures_topdown import Circle, Collider, Sprite
-
-if TYPE_CHECKING:
-    from gamefeatures_display.drawing.scene import Scene
+from gamefeatures_display.drawing.view import FARTHEST, View
+from gamefeatures_topdown import Circle, Collider, Sprite, Vec
 
 _PAINTS = {"wall": (STEEL, 0), "body": (DIM, 0), "trigger": (ACCENT, 2)}
 
 
-def draw_plain_shapes(surface: pygame.Surface, view: View, scene: Scene) -> None:
+def draw_plain_shapes(
+    surface: pygame.Surface, view: View, world: World, position: Callable[[Actor], Vec]
+) -> None:
     gap = max(8, math.ceil(64 * view.zoom))
     for x in range(view.origin[0] % gap, surface.width, gap):
         surface.fill(NIGHT, (x, 0, 1, surface.height))
     for y in range(view.origin[1] % gap, surface.height, gap):
         surface.fill(NIGHT, (0, y, surface.width, 1))
     left, top, right, bottom = view.bounds()
-    for actor in scene.world.actors(Collider):
-        shape = actor[Collider].shape_at(scene.position(actor))
+    for actor in world.actors(Collider):
+        shape = actor[Collider].shape_at(position(actor))
         near_x, near_y, far_x, far_y = shape.bounds
         if (
             Sprite not in actor
@@ -37,6 +37,7 @@ def draw_plain_shapes(surface: pygame.Surface, view: View, scene: Scene) -> None
             paint, width = _PAINTS[actor[Collider].kind]
             if isinstance(shape, Circle):
                 centre = view.on_screen(shape.centre)
-                pygame.draw.aacircle(surface, paint, centre, shape.radius * view.zoom, width)
+                radius = min(FARTHEST, shape.radius * view.zoom)
+                pygame.draw.aacircle(surface, paint, centre, radius, width)
             else:
                 pygame.draw.polygon(surface, paint, [*map(view.on_screen, shape.points)], width)

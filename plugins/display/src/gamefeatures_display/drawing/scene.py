@@ -13,6 +13,7 @@ from gamefeatures_display.drawing.pictures import Form, Pictures, frame_at
 from gamefeatures_display.drawing.plain import draw_plain_shapes
 from gamefeatures_display.drawing.theme import INK
 from gamefeatures_display.drawing.view import View
+from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 from gamefeatures_topdown import Mover, Sprite, TileLayer, Vec, position_of
 
 _JUMP = 100.0
@@ -23,7 +24,8 @@ _MOST_REPEATS = 4096
 
 
 class Scene:
-    def __init__(self, world: World, pictures: Pictures) -> None:
+    def __init__(self, world: World, pictures: Pictures, mishaps: Mishaps) -> None:
+        self._mishaps = mishaps
         self.world = world
         self.between = 1.0
         self._pictures = pictures
@@ -68,7 +70,7 @@ class Scene:
         if covered and not distant:
             surface.fill(INK)
         if not sheets and not self.world.levels.listed:
-            draw_plain_shapes(surface, view, self)
+            draw_plain_shapes(surface, view, self.world, self.position)
         angles, self._angles = self._angles, {}
         turned, run = 1 - math.exp(-seconds / _TURN_SECONDS), list[Sheet]()
         for _, _, thing in (*things, (0, 0, None)):
@@ -81,7 +83,10 @@ class Scene:
             if isinstance(thing, Sheet):
                 run.append(thing)
             elif thing is not None:
-                self._draw_sprite(surface, view, thing, thing.id in lit, angles, turned)
+                try:
+                    self._draw_sprite(surface, view, thing, thing.id in lit, angles, turned)
+                except BAD_VALUE as error:
+                    self._mishaps.note(f"A sprite of {thing[Sprite].image} cannot be drawn", error)
 
     def _current_sheets(self) -> dict[int, Sheet]:
         known, self._sheets = self._sheets, {}

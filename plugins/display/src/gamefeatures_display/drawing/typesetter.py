@@ -11,7 +11,7 @@ from gamefeatures_display.drawing.pictures import pixels_in
 from gamefeatures_display.drawing.theme import INK
 
 _WIDEST = 820
-_LONGEST = 2000
+_LONGEST, _MOST_LINES = 2000, 50
 _SAMPLES = 2
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
@@ -33,7 +33,8 @@ class Typesetter:
         # Set large and then shrunk, letters are spaced more evenly than hinting would space them.
         large, name = pixels * _SAMPLES, pygame.font.get_default_font()
         font = self._fonts.get(large, lambda: pygame.font.Font(name, large))
-        text, widest = _UNPRINTABLE.sub(" ", text[:_LONGEST]), round(_WIDEST * self.scale)
+        lines = _UNPRINTABLE.sub(" ", text[:_LONGEST]).split("\n")[:_MOST_LINES]
+        text, widest = "\n".join(lines), round(_WIDEST * self.scale)
         try:
             face = font.render(text, True, colour, wraplength=widest * _SAMPLES)
         except pygame.error:  # Some characters have no width, and SDL refuses a line of only those.

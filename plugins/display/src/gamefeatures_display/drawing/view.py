@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import math
 from random import Random
-from typing import TYPE_CHECKING
 
-from gamefeatures import Actor, Controller, Pawn
+from gamefeatures import Actor
 from gamefeatures_topdown import Camera, Mover, Vec
 
-if TYPE_CHECKING:
-    from gamefeatures_display.drawing.scene import Scene
-
+FARTHEST = 100_000.0
+"""In pixels. pygame walks every row of a shape, even those far outside the window."""
 _CUT_BEYOND = 500.0
 _CLEAR_OF_EDGE = 130.0
 """How near the edge of the window, where the HUD is, the followed actor may come."""
@@ -31,38 +29,35 @@ class View:
         self._focus: Vec | None = None
         self._facing: Vec = (1.0, 0.0)
         self._random = Random(0)
+        self._cut = True
 
     def forget(self) -> None:
-        self._focus, self.shake = None, 0.0
+        self._focus, self.centre, self.shake = None, (0.0, 0.0), 0.0
+        self._cut = True
+
+    def aim(self, subject: Actor, position: Vec) -> None:
+        """Choose what to follow. The first after `forget` is cut to."""
+        self._cut = self._focus is None
+        self._camera, self._focus = subject.get(Camera) or self._camera, position
+        self._facing = mover.facing if (mover := subject.get(Mover)) else self._facing
 
     def follow(
-        self,
-        scene: Scene,
-        player: Controller | None,
-        size: tuple[int, int],
-        lean: Vec,
-        seconds: float,
+        self, extent: tuple[float, ...] | None, size: tuple[int, int], lean: Vec, seconds: float
     ) -> None:
-        subject: Actor | None = (
-            player.viewpoint if player else next(iter(scene.world.actors(Pawn)), None)
-        )
-        first = self._focus is None
-        if subject is not None:
-            self._camera, self._focus = subject.get(Camera) or self._camera, scene.position(subject)
-            self._facing = mover.facing if (mover := subject.get(Mover)) else self._facing
         camera, (x, y) = self._camera, self._focus or self.centre
         self.size, self.zoom = (
             size,
             max(1, round(size[1] / camera.height * _ZOOM_STEPS)) / _ZOOM_STEPS,
         )
         goal = x + lean[0] / self.zoom * camera.lead, y + lean[1] / self.zoom * camera.lead
-        if (extent := scene.extent()) is not None:
+        if extent is not None:
             half = size[0] / self.zoom / 2, size[1] / self.zoom / 2
             goal = (
                 _inside(goal[0], x, extent[::2], half[0]),
                 _inside(goal[1], y, extent[1::2], half[1]),
             )
-        cut = first or camera.lag <= 0 or math.dist(goal, self.centre) > _CUT_BEYOND
+        cut = self._cut or camera.lag <= 0 or math.dist(goal, self.centre) > _CUT_BEYOND
+        self._cut = self._focus is None
         left = 0.0 if cut else math.exp(-seconds / camera.lag)
         self.centre = x, y = (
             goal[0] + (self.centre[0] - goal[0]) * left,
@@ -82,7 +77,8 @@ class View:
         return self.origin[0] + shift[0], self.origin[1] + shift[1]
 
     def on_screen(self, point: Vec) -> Vec:
-        return self.origin[0] + point[0] * self.zoom, self.origin[1] + point[1] * self.zoom
+        x, y = self.origin[0] + point[0] * self.zoom, self.origin[1] + point[1] * self.zoom
+        return max(-FARTHEST, min(FARTHEST, x)), max(-FARTHEST, min(FARTHEST, y))
 
     def bounds(self, margin: float = 0.0) -> tuple[float, float, float, float]:
         """Return the left, top, right and bottom of what is seen, in the world."""

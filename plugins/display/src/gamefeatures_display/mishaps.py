@@ -1,0 +1,31 @@
+"""What could not be drawn or played. A feature's bad value must never close the window."""
+
+from __future__ import annotations
+
+import logging
+
+import pygame
+
+log = logging.getLogger("gamefeatures.display")
+
+BAD_VALUE = (
+    *(ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError),
+    pygame.error,
+)
+"""What drawing raises for a number, colour or file that makes no sense."""
+_MOST = 100
+
+
+class Mishaps:
+    """Names each thing once, though it fails in every frame."""
+
+    def __init__(self) -> None:
+        self._named: set[str] = set()
+
+    def note(self, what: str, cause: object) -> None:
+        if what not in self._named and len(self._named) < _MOST:
+            self._named.add(what)
+            log.warning("%.300s: %.300s", what, cause)
+
+    def forget(self) -> None:
+        self._named.clear()

@@ -1,0 +1,64 @@
+"""The system's window: opening it, filling the screen, and saving what it shows."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+from pathlib import Path
+
+import pygame
+
+from gamefeatures import DataError, GameFeaturesError, write_atomically
+from gamefeatures_display.quiet import quiet_drivers
+
+
+class NoScreenError(GameFeaturesError):
+    """No window can be opened on this machine."""
+
+
+class Window:
+    def __init__(self, size: tuple[int, int], unseen: bool) -> None:
+        self._size_before: tuple[int, int] | None = None
+        try:
+            with quiet_drivers():
+                pygame.display.init()
+            # SDL falls back to these by itself. Asked for by name, they are as good as a screen.
+            stand_in = pygame.display.get_driver() in ("offscreen", "dummy")
+            if stand_in and not (unseen or os.environ.get("SDL_VIDEODRIVER")):
+                raise pygame.error("no display was found")
+            pygame.font.init()
+            pygame.display.set_caption("gamefeatures")
+            pygame.display.set_mode(size, pygame.RESIZABLE)
+        except pygame.error as error:
+            pygame.quit()
+            raise NoScreenError(f"There is no screen to open a window on: {error}.") from None
+
+    @property
+    def surface(self) -> pygame.Surface:
+        return pygame.display.get_surface() or pygame.Surface((1, 1))
+
+    def toggle_fullscreen(self) -> None:
+        # On Windows, pygame's own toggle fails unless the window's size is one of the screen's.
+        with contextlib.suppress(pygame.error, IndexError):  # Not every driver can.
+            if self._size_before is None:
+                size = self.surface.size
+                pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
+                self._size_before = size
+            else:
+                pygame.display.set_mode(self._size_before, pygame.RESIZABLE)
+                self._size_before = None
+
+    def save(self, path: Path) -> None:
+        check_screenshot(path)
+        picture = io.BytesIO()
+        pygame.image.save(self.surface, picture, f"screenshot{path.suffix.lower()}")
+        write_atomically(path, picture.getvalue())
+
+
+def check_screenshot(path: Path) -> None:
+    # For an ending that it does not know, pygame would write TGA and say nothing.
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
+        raise DataError(f"A screenshot's name ends in .png, .jpg or .bmp: {path}")
+    if not path.parent.is_dir():
+        raise DataError(f"There is no folder {path.parent} for the screenshot.")
