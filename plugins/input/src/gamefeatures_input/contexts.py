@@ -15,6 +15,7 @@ ContextId = Annotated[str, Refers("input")]
 @dataclass(frozen=True)
 class Binding:
     tag: Tag
+    """The input tag or axis that the keys reach."""
     keys: Sequence[str]
     """Names from `KEY_NAMES`, or of the form `device:key`."""
     modifiers: Sequence[Modifier] = ()
