@@ -61,7 +61,7 @@ def signature(function, source=None):
     written = {each.name: each for each in source.parameters} if source else {}
     shapes, shown, starred = [], [], False
     for each in inspect.signature(function).parameters.values():
-        if each.name == "self":
+        if each.name == "self" or each.name.startswith("_"):
             continue
         stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
         if each.kind is each.KEYWORD_ONLY and not starred:

@@ -238,3 +238,9 @@ def test_a_broken_redirect_is_named(engine, add, redirects, message):
         add(f"names{number}", f"redirects = {table}")
     with pytest.raises(FeatureError, match=message):
         engine.features.load(add("user", files=tagged("A")))
+
+
+def test_an_id_without_its_feature_is_answered_with_the_whole_id(engine, write):
+    manifest = 'actions = [{ type = "AddAbilities", to = "Pawn", effects = ["hot"] }]'
+    with pytest.raises(FeatureError, match='Did you mean "blacksmith/hot"'):
+        engine.features.load(write("blacksmith", manifest, {"effects/hot.toml": ""}))

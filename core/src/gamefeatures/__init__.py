@@ -27,6 +27,7 @@ from gamefeatures.basics.errors import (
     SpawnError,
 )
 from gamefeatures.basics.files import read_bytes, read_text, write_atomically
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import file_at, local_file
 from gamefeatures.basics.scope import Scope, UndoError
 from gamefeatures.basics.tags import Tag, TagQuery, check_tag
@@ -151,6 +152,7 @@ __all__ = [
     "file_at",
     "hookimpl",
     "local_file",
+    "normal_name",
     "read_bytes",
     "read_text",
     "replicated",

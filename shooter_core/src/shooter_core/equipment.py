@@ -12,10 +12,10 @@ from gamefeatures import (
     Scope,
     World,
     WorldAction,
+    normal_name,
     replicated,
 )
 from shooter_core.fields import Side
-from shooter_core.spelling import normal
 from shooter_core.weapon import Weapon, WeaponId
 
 _COOLING_SECONDS = 0.4
@@ -183,7 +183,7 @@ class Equipment(Component):
 
 
 def _plain_id(weapon_id: str) -> str:
-    return normal(weapon_id).replace("/weapons/", "/")
+    return normal_name(weapon_id).replace("/weapons/", "/")
 
 
 class FollowPatches(WorldAction):

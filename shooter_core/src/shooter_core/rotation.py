@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gamefeatures import GameUrl
-from shooter_core.spelling import normal
+from gamefeatures import GameUrl, normal_name
 
 # A `#` that a folder or a file's ending follows is part of a path.
 _ENTRY = re.compile(r"(?P<map>[^?]*?)(?P<options>\?[^#]*)?(?P<start>#[^?./\\]*)?")
@@ -34,7 +33,7 @@ def _parts(url: str) -> tuple[str, str, str]:
 def _names(written: str, full_id: str) -> bool:
     """Return whether an id or a path, which may be written short, is this one."""
     short, full = (
-        "/" + normal(each).replace("\\", "/").removeprefix("./").strip("/")
+        "/" + normal_name(each).replace("\\", "/").removeprefix("./").strip("/")
         for each in (written, full_id)
     )
     return full.endswith(short)

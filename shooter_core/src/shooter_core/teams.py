@@ -19,10 +19,10 @@ from gamefeatures import (
     SettingChanged,
     World,
     WorldAction,
+    normal_name,
     replicated,
 )
 from shooter_core.fields import Side
-from shooter_core.spelling import normal
 
 NEUTRAL = "#e8edf5"
 
@@ -91,7 +91,9 @@ def tint_of(world: World, team: str) -> tuple[int, int, int, int]:
 
 
 def team_named(world: World, name: str) -> Team | None:
-    return next((each for each in teams_in(world) if normal(each.name) == normal(name)), None)
+    return next(
+        (each for each in teams_in(world) if normal_name(each.name) == normal_name(name)), None
+    )
 
 
 class AssignTeams(WorldAction, kw_only=True):
@@ -116,9 +118,9 @@ class AssignTeams(WorldAction, kw_only=True):
 def _distinct_teams(world: World) -> list[Team]:
     teams, seen = teams_in(world), set[str]()
     for team in teams:
-        if normal(team.name) in seen:
+        if normal_name(team.name) in seen:
             raise DataError(f'The setting `teams` lists two teams named "{team.name}".')
-        seen.add(normal(team.name))
+        seen.add(normal_name(team.name))
     return teams
 
 

@@ -66,7 +66,9 @@ class DataLibrary:
                 if file := self._listed(feature, kind, endings, afresh).get(stem):
                     return feature, stem, file
         ids = self.ids(kind, endings)
-        hint = did_you_mean(wanted, ids) or did_you_mean(wanted, (i.split("/")[1] for i in ids))
+        same_stem = [each for each in ids if each.endswith(f"/{wanted}")]
+        hint = f' Did you mean "{same_stem[0]}"?' if same_stem else did_you_mean(wanted, ids)
+        hint = hint or did_you_mean(wanted, (each.split("/")[1] for each in ids))
         if stem and not feature:
             hint += f' The feature "{name}" is not installed.'
         raise DataError(f'"{data_id}" is not among the installed {kind.replace("_", " ")}.{hint}')
