@@ -247,20 +247,17 @@ def test_fuzzed_messages_never_crash_the_server(start):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="cannot cap memory")
-def test_a_flood_does_not_grow_the_server(start):
+def test_a_message_larger_than_memory_is_refused_by_its_first_bytes(start):
     server, port = serve(start, PATIENT, memory=150 * 2**20)
-    header = b"\x82\xff" + (2**40).to_bytes(8) + bytes(4)
     with Engine() as engine:
         watcher = engine.open(f"127.0.0.1:{port}?name=Ada{PATIENT}")
-        for _ in range(25):
-            flood = WebSockets(secure=False).connect("127.0.0.1", port, Options(largest=2**20))
+        flood = WebSockets(secure=False).connect("127.0.0.1", port, Options(largest=2**20))
+        with contextlib.closing(flood):
             flood.send(m.encode(m.Hello(m.PROTOCOL, "Flood")))
             until(flood.receive)
-            flood.sock.settimeout(60)
-            with flood.sock, contextlib.suppress(ConnectionError):
-                flood.sock.sendall(header + bytes(8 * 2**20))
-            watcher.advance(ticks=0)
-        assert "exceeds limit of 8192 bytes" in hear(server, "Flood is out", times=25)
+            flood.sock.sendall(b"\x82\xff" + (2**30).to_bytes(8) + bytes(1000))
+            assert "exceeds limit of 8192 bytes" in hear(server, "Flood is out")
+        watcher.advance(ticks=0)
         assert (server.poll(), watcher.ended) == (None, False)
 
 

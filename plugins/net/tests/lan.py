@@ -1,5 +1,6 @@
 """A server and clients in one process, on real sockets, stepped in turn."""
 
+import socket
 import sys
 import time
 
@@ -26,10 +27,10 @@ class Lan:
         self.port = int(self.server.address.rpartition(":")[2])
         return self.game
 
-    def join(self, name="Ada", options="", enable=(), address=None):
+    def join(self, name="Ada", options="", enable=(), address=None, engine=None):
         """Return the client's game, its player there, and that player on the server."""
         url = f"{address or self.server.address}?name={name}{options}"
-        client = self.engine().open(url, enable=enable, wait=False)
+        client = (engine or self.engine()).open(url, enable=enable, wait=False)
         self.clients.append(client)
         # Loading takes as long as the machine likes, so no tick runs meanwhile.
         before = self.game.players
@@ -41,6 +42,9 @@ class Lan:
         if client.error:
             raise client.error
         return client, client.local_player, self.game.world.actor(client.local_player.id)
+
+    def dial(self):
+        return self.stack.enter_context(socket.create_connection(("127.0.0.1", self.port), 30))
 
     def step(self, ticks=1):
         for _ in range(ticks):

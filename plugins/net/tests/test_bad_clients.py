@@ -1,6 +1,5 @@
 import contextlib
 import math
-import socket
 import time
 
 import msgspec
@@ -27,10 +26,6 @@ def later(monkeypatch):
         monkeypatch.setattr(time, "monotonic", lambda: clock() + seconds)
 
     return later
-
-
-def dial(lan):
-    return lan.stack.enter_context(socket.create_connection(("127.0.0.1", lan.port), 30))
 
 
 def all_that_comes(lan, sock):
@@ -93,7 +88,7 @@ def test_another_protocol_is_named(lan):
 @pytest.mark.parametrize(("timeout", "left"), [(10, 0), (0, 1)])
 def test_a_stalled_handshake_is_cut_off_unless_timeouts_are_off(lan, later, timeout, left):
     lan.serve(f"?net.timeout={timeout}")
-    dial(lan).send(b"GET / HTTP/1.1\r\n")
+    lan.dial().send(b"GET / HTTP/1.1\r\n")
     lan.until(lambda: lan.server._epochs.guests)
     for _ in range(30):
         later(0.5)
@@ -123,9 +118,10 @@ def test_idle_connections_keep_no_one_out(lan, scheme):
     assert lan.news == ["Rogue joined."]
     for each in idle:  # One that hung up by itself would wait for the server to answer.
         each.say(m.Bye(""))
-    lan.until(
-        lambda: all([each.connection.receive() == [] and each.connection.closed for each in idle])
-    )
+    while any(each.connection.closed is None for each in idle):
+        lan.step()
+        for each in idle:
+            each.connection.receive()
 
 
 def test_a_client_that_stops_reading_is_dropped_even_with_timeouts_off(lan, scheme):
@@ -149,7 +145,7 @@ def test_a_client_that_stops_reading_is_dropped_even_with_timeouts_off(lan, sche
 )
 def test_a_bad_handshake_is_ended_and_harms_no_one(lan, data, answer):
     lan.serve("?net.timeout=0")
-    sock = dial(lan)
+    sock = lan.dial()
     sock.sendall(data)
     assert all_that_comes(lan, sock).startswith(answer)
     assert Rogue(lan).join().id
@@ -165,7 +161,7 @@ def test_a_bad_handshake_is_ended_and_harms_no_one(lan, data, answer):
 )
 def test_frames_that_hold_no_message_are_limited_too(lan, data, reason):
     lan.serve("")
-    sock = dial(lan)
+    sock = lan.dial()
     sock.sendall(REQUEST + frame(m.encode(m.Hello(m.PROTOCOL, "Rogue"))))
     lan.until(lambda: lan.news)
     sock.sendall(data)

@@ -212,6 +212,17 @@ def test_a_player_who_is_put_out_is_told_why(lan):
     assert (client.reason, game.players) == ("The server dropped us: No camping.", [])
 
 
+def test_a_server_that_faults_ends_its_game_and_does_not_hang(lan):
+    game = lan.engine().open()
+    server = Server(game, port=0, news=lambda line: 1 / 0)
+    client = lan.engine().open(server.address, wait=False)
+    lan.game = client
+    lan.until(lambda: game.advance(ticks=0) or game.ended)
+    game.close()
+    lan.until(lambda: client.error)
+    assert "refused: The server failed: ZeroDivisionError" in str(client.error)
+
+
 def test_a_client_leaves_for_its_own_map(lan):
     game = lan.serve()
     client, *_ = lan.join()

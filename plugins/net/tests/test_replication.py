@@ -150,6 +150,26 @@ def test_the_own_pawn_moves_at_once_and_the_server_agrees(lan):
     assert all(later[0] >= earlier[0] for earlier, later in pairwise(trail))
 
 
+@dataclass
+class Wings(Component):
+    waits_for = (Purse,)
+    on_clients = "owner"
+
+    def initialize(self):
+        self.step = None
+
+    def last_step(self):
+        return self.step
+
+
+def test_a_component_that_still_waits_is_not_asked_for_its_step(lan):
+    lan.serve()
+    client, ada, _ = lan.join()
+    ada.pawn.add(client.world.scope, Wings())
+    lan.step(3)
+    assert (ada.pawn[Wings].ready, client.reason) == (False, "")
+
+
 def test_others_glide_between_snapshots(lan):
     lan.serve()
     (client, *_), (_, bo, _) = lan.join(), lan.join("Bo")

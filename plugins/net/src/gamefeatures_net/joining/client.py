@@ -83,9 +83,15 @@ class Client:
                 self._send_input()
                 link.check(patient=self._change is not None)
         except GameFeaturesError as error:
-            link.close(str(error))
-            game.end(success=False, reason=str(error))
-            self.close()
+            self._fail(str(error))
+        except Exception as error:  # It is a fault, after which nothing would call us again.
+            self._fail(f"The client failed: {error!r:.200}")
+            raise
+
+    def _fail(self, reason: str) -> None:
+        self._link.close(reason)
+        self._game.end(success=False, reason=reason)
+        self.close()
 
     def _take(self, message: m.FromServer) -> None:
         """Changes and travel are only noted, since a game that is opening can begin neither."""

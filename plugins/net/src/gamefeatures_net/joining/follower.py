@@ -35,8 +35,9 @@ class Follower:
     def after_tick(self) -> None:
         if self._game.ticks != self._ticks:
             self._ticks = self._game.ticks
-            self._gliding.move()
-            self._prediction.after_tick()
+            with _refusing_nonsense():
+                self._gliding.move()
+                self._prediction.after_tick()
 
     def inputs(self, acknowledged: int, since: int) -> m.Inputs:
         player, (last_tick, frames) = self._prediction.player, self._prediction.frames(since)

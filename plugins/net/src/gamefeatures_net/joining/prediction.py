@@ -59,7 +59,7 @@ class Prediction:
         tick, pawn = self._game.ticks, self.player and self.player.pawn
         self._follow_pawn()
         if pawn:
-            moves = [move for each in pawn.components if (move := each.last_step())]
+            moves = [move for each in pawn.components if each.ready and (move := each.last_step())]
             self._steps.append(_Step(tick, moves))
         for actor in self._own():
             self._held_at |= dict.fromkeys(self._mirror.own_tags(actor), tick)

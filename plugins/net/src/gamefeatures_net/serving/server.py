@@ -95,10 +95,14 @@ class Server:
         raise NetError(f"{player.name} is not a client of this server.")
 
     def _work(self) -> None:
-        if self._epochs.keep_up():
-            self._offer_to_world()
-        self._reception.work()
-        self._epochs.send_if_due()
+        try:
+            if self._epochs.keep_up():
+                self._offer_to_world()
+            self._reception.work()
+            self._epochs.send_if_due()
+        except Exception as error:  # It is a fault, after which nothing would call us again.
+            self._game.end(success=False, reason=f"The server failed: {error!r:.200}")
+            raise
 
     def _offer_to_world(self) -> None:
         self._game.world.provide(self._epochs.broadcast.scope, Server, self)
