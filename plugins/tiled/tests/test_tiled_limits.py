@@ -96,6 +96,7 @@ def test_a_small_file_that_asks_too_much_is_refused_quickly(cli, make, message):
     ("body", "message"),
     [
         (lambda: "<a/>" * 10**6, "more than 1,000,000 elements"),
+        (lambda: "<a" + ' a=""' * 3_000_001 + "/>", "more than 3,000,000 attributes"),
         (lambda: f'<polygon points="{"0,0 " * 500_001}"/>', "more than 500,000 corners"),
         (lambda: layer(1000, 300, cells(range(300_000))), "more than 250,000 different tiles"),
     ],

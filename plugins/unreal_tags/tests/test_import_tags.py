@@ -102,10 +102,11 @@ def chain(numbers):
         (read_ini, '+GameplayTagList (Tag="A")', "`=` is missing"),
         (read_ini, '+GameplayTagList=(Tag="A",tag="B")', "`tag` is given twice"),
         (read_ini, chain(range(101)), "the limit of 100 times"),
+        (read_csv, "Tag,DevComment\n,note", "line 2: its `Tag` is empty"),
         (read_csv, "Tag,TAG\nA,B", "names two columns"),
         (read_csv, "Tag" + "\n" * 1_000_001, "more than 1,000,000 lines"),
     ],
-    ids=range(5),
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
 def test_what_is_unclear_or_too_much_is_refused(reader, text, message):
     with pytest.raises(DataError, match=message):

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from dataclasses import dataclass
 
 from gamefeatures import DataError, Level, LevelState, Scope, SettingChanged, World, WorldAction
@@ -165,4 +166,4 @@ def _layer_distances(entries: tuple[str, ...]) -> dict[str, float]:
 
 
 def _key(name: str) -> str:
-    return name.strip().casefold().replace("-", "_")
+    return unicodedata.normalize("NFC", name.strip().casefold()).replace("-", "_")

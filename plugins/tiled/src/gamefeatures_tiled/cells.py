@@ -1,12 +1,13 @@
 """A tile layer's data, in each of its encodings."""
 
+from __future__ import annotations
+
 import base64
 import re
-import struct
 import sys
 import zlib
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gamefeatures import DataError
 from gamefeatures_tiled import model
@@ -43,8 +44,8 @@ def decode(chunk: model.Chunk, layer: model.Layer, place: str) -> Chunk:
             data = _unpacked(data, layer.compression, size + 1)
         else:
             parts = (part[0].replace(",", " ").split() for part in _CSV_PART.finditer(chunk.data))
-            data = b"".join(_packed(list(map(int, part))) for part in parts)
-    except (ValueError, struct.error, zlib.error, zstd.ZstdError) as error:
+            data = b"".join(_packed(map(int, part)) for part in parts)
+    except (ValueError, OverflowError, zlib.error, zstd.ZstdError) as error:
         form = layer.compression or layer.encoding or "csv"
         raise DataError(f"{place}: its {form} data is damaged: {error}.") from None
     if len(data) != size:
@@ -56,10 +57,7 @@ def decode(chunk: model.Chunk, layer: model.Layer, place: str) -> Chunk:
 
 
 def gids(chunk: Chunk) -> Sequence[int]:
-    numbers = array("I", chunk.data)
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    return numbers
+    return _swapped(array("I", chunk.data))
 
 
 def marks(chunk: Chunk, mark: Callable[[int], int]) -> bytes:
@@ -89,8 +87,15 @@ def used_part(chunk: Chunk) -> tuple[int, int, int, int] | None:
     return chunk.column + left, chunk.row + top, chunk.column + right, chunk.row + bottom
 
 
-def _packed(numbers: list[int]) -> bytes:
-    return struct.pack(f"<{len(numbers)}I", *numbers)
+def _packed(numbers: Iterable[int]) -> bytes:
+    return _swapped(array("I", numbers)).tobytes()
+
+
+def _swapped(numbers: array[int]) -> array[int]:
+    """Convert between little-endian and this machine's order."""
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers
 
 
 def _unpacked(data: bytes, compression: str, limit: int) -> bytes:

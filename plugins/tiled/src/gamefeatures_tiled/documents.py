@@ -10,7 +10,8 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from gamefeatures import DataError, read_text
-from gamefeatures_tiled.limits import MAX_ELEMENTS, MAX_NESTING, Limits
+from gamefeatures_tiled.limits import MAX_ELEMENTS, MAX_KEYS, MAX_NESTING, Limits, check_count
+from gamefeatures_tiled.names import name_key
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.tmx import Table, table_of
 
@@ -23,8 +24,8 @@ def read_document(source: Source, kind: str) -> Table:
     parse = _parse_shared if kind in ("tileset", "template") else _parse
     table = parse(read_text(source.file, label), label)
     # Early versions wrote no `type`.
-    if (found := table.get("type", kind)) != kind:
-        raise DataError(f'{label} is not a Tiled {kind}: it holds a "{found!s:.40}".')
+    if name_key(found := str(table.get("type", kind))) != kind:
+        raise DataError(f'{label} is not a Tiled {kind}: it holds a "{found:.40}".')
     return table
 
 
@@ -50,7 +51,8 @@ _parse_shared = lru_cache(maxsize=32)(_parse)
 
 
 def _parse_xml(text: str, label: str) -> Table:
-    _check_size(text.count("<") - text.count("</"), "elements", label)
+    check_count(text.count("<") - text.count("</"), "elements", MAX_ELEMENTS, label)
+    check_count(text.count("="), "attributes", MAX_KEYS, label)
     try:
         root = ElementTree.fromstring(text)
     except ParseError as error:
@@ -67,7 +69,8 @@ def _parse_xml(text: str, label: str) -> Table:
 def _parse_json(text: str, label: str) -> Table:
     data = text.encode()
     holders = data.count(b"[") + data.count(b"{")
-    _check_size(holders, "objects and arrays", label)
+    check_count(holders, "objects and arrays", MAX_ELEMENTS, label)
+    check_count(data.count(b":"), "keys", MAX_KEYS, label)
     try:
         table = msgspec.json.decode(data)
     except RecursionError:
@@ -85,11 +88,6 @@ def _parse_json(text: str, label: str) -> Table:
     if holders > MAX_NESTING:
         _check_nesting(table, _holders_in, label)
     return table
-
-
-def _check_size(count: int, of: str, label: str) -> None:
-    if count > MAX_ELEMENTS:
-        raise DataError(f"{label} has more than {MAX_ELEMENTS:,} {of}, which is the limit.")
 
 
 def _holders_in(holder: Any) -> Iterable[Any]:

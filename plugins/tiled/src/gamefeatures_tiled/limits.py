@@ -5,9 +5,16 @@ from gamefeatures import DataError
 MAX_NESTING = 100
 MAX_ELEMENTS = 1_000_000
 """In one file: XML's elements, or JSON's objects and arrays."""
+MAX_KEYS = 3_000_000
+"""In one file: XML's attributes, or JSON's keys."""
 MAX_PATH = 4096
 MAX_WORLD_MAPS = 100_000
 MAX_PATTERNS = 100
+
+
+def check_count(count: int, of: str, most: int, label: str) -> None:
+    if count > most:
+        raise DataError(f"{label} has more than {most:,} {of}, which is the limit.")
 
 
 class Allowance:

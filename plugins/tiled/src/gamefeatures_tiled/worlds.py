@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from gamefeatures import DataError, LevelData, MapData
 from gamefeatures_tiled import model
 from gamefeatures_tiled.documents import checked, read_document
-from gamefeatures_tiled.limits import MAX_PATTERNS, MAX_WORLD_MAPS
+from gamefeatures_tiled.limits import MAX_PATTERNS, MAX_WORLD_MAPS, check_count
 from gamefeatures_tiled.loading import MAP_ENDINGS, Bounds, TiledMap, moved
 from gamefeatures_tiled.names import name_key
 from gamefeatures_tiled.patterns import matches
@@ -75,7 +75,7 @@ def _entries(world: model.World, source: Source) -> Iterator[tuple[model.WorldMa
     names = [
         name for name in names if source.follow(name, str(source)).path.casefold() not in taken
     ]
-    _check_count(len(world.maps) + len(names), "maps", MAX_WORLD_MAPS, source)
+    check_count(len(world.maps) + len(names), "maps", MAX_WORLD_MAPS, str(source))
     began = time.thread_time()
     for index, pattern in enumerate(world.patterns):
         place = f"{source}, `patterns[{index}]`"
@@ -93,7 +93,7 @@ def _world_in(source: Source) -> model.World:
     lists = ("maps", model.WorldMap, MAX_WORLD_MAPS), ("patterns", model.WorldPattern, MAX_PATTERNS)
     for key, cls, most in lists:
         entries = checked(table.get(key, []), list[Table], f"{label}, `{key}`")
-        _check_count(len(entries), key, most, source)
+        check_count(len(entries), key, most, label)
         table[key] = [_respelt(e, cls, f"{label}, `{key}[{i}]`") for i, e in enumerate(entries)]
     return checked(table, model.World, label)
 
@@ -105,11 +105,6 @@ def _respelt(table: Table, cls: type[Struct], place: str) -> Table:
     check_spellings(table, place)
     spellings = {name_key(key): key for key in known}
     return {spellings.get(name_key(key), key): value for key, value in table.items()}
-
-
-def _check_count(count: int, of: str, most: int, source: Source) -> None:
-    if count > most:
-        raise DataError(f"{source} has more than {most:,} {of}, which is the limit.")
 
 
 def _maps_beside(source: Source) -> list[str]:

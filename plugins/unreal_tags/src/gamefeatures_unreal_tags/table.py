@@ -23,6 +23,8 @@ def read_csv(text: str, label: str, found: TagList) -> None:
         try:
             if "".join(row[len(names) :]).strip():
                 raise DataError(f"it has more cells than the header. Quote any {separator!r}.")
+            if not _cell(row, tag_at):
+                raise DataError("its `Tag` is empty. Fill it in, or remove the row.")
             found.add_tag(_cell(row, tag_at), _cell(row, comment_at))
         except DataError as error:
             raise DataError(f"{label}, line {line}: {error}") from None
