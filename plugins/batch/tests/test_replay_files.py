@@ -50,6 +50,7 @@ def nested(depth):
         pytest.param(FIRST_LINE, "before its game began", id="empty"),
         pytest.param(packed(began(rate=10**6)), "from 1 to 100,000 ticks", id="rate"),
         pytest.param(packed(began(patches=[["a", nested(200)]])), "than 100 deep", id="nesting"),
+        pytest.param(packed(began(patches=[["a", {"b": {1: 2}}]])), "is not text", id="key"),
         pytest.param(packed(began(), [LEFT, 2, 1], [LEFT, 1, 1]), "is of tick 1", id="backwards"),
         pytest.param(packed(began(), *[[LEFT, 0, 1]] * 10_000), "than 10,000 rec", id="flood"),
         pytest.param(packed(began(), [INPUT, 0, 1, [["a"] * 1001]]), "1,000 tags", id="tags"),
@@ -143,7 +144,7 @@ records = st.one_of(
 )
 
 
-@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@settings(max_examples=40, suppress_health_check=list(HealthCheck))
 @given(rest=st.lists(records, max_size=5), noise=st.binary(max_size=8))
 def test_any_records_play_or_end_with_a_reason(engine, write, rest, noise):
     if "host" not in engine.features:

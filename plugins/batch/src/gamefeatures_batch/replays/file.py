@@ -51,7 +51,7 @@ class Began(Record, tag=0):
             raise ValueError(f"a second has from 1 to {_HIGHEST_RATE:,} ticks")
         if self.seed.bit_length() > 63:
             raise ValueError("the seed is too large for 64 bits")
-        _check_nesting(self.setup)
+        _check_patches(self.setup)
 
 
 class Joined(Record, tag=1):
@@ -83,7 +83,7 @@ class Changed(Record, tag=4):
     travel: Literal["hard", "seamless"] | None
 
     def check(self) -> None:
-        _check_nesting(self.setup)
+        _check_patches(self.setup)
 
 
 class Hashed(Record, tag=5):
@@ -167,9 +167,11 @@ def _check_size(size: int) -> None:
         raise ValueError(f"a record is larger than {LARGEST_RECORD // 2**20} MiB")
 
 
-def _check_nesting(setup: Setup) -> None:
+def _check_patches(setup: Setup) -> None:
     level: list[Any] = [values for _, values in (*setup.patches, *setup.server_patches)]
     for _ in range(_DEEPEST):
+        if any(type(key) is not str for each in level if isinstance(each, dict) for key in each):
+            raise ValueError("a key of a patch is not text")
         items = (i for each in level for i in (each.values() if isinstance(each, dict) else each))
         if not (level := [item for item in items if isinstance(item, dict | list)]):
             return
