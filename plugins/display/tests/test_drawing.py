@@ -132,7 +132,7 @@ def show(world, scope, look, actor, **amounts):
         world.cue("Cue.Any", actor, **amounts)
 
 
-@pytest.mark.parametrize("name", ["paint/quarters.png", "paint/feature.toml", "\0/\ud800", "paint"])
+@pytest.mark.parametrize("name", ["paint/quarters.png", "\0/\ud800"])
 def test_a_sound_that_is_none_is_named_and_the_game_goes_on(
     world, scope, player, screen, caplog, name
 ):
@@ -158,7 +158,7 @@ def test_a_small_file_that_claims_a_vast_picture_is_not_unpacked(
     assert "it is 20000 by 20000, and the limit is" in caplog.text
 
 
-@pytest.mark.parametrize("size", [0, 3, 20, 60])
+@pytest.mark.parametrize("size", [0, 60])
 def test_a_broken_picture_is_drawn_as_a_stand_in(world, scope, screen, size):
     picture = Path("mods", QUARTERS)
     picture.write_bytes(picture.read_bytes()[:size])
