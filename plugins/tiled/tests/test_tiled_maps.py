@@ -506,6 +506,7 @@ def test_a_truncated_file_is_refused_with_its_line(name):
         (objects('<object template="\\\\host\\a.tx"/>'), "is on another machine"),
         (objects(f'<object template="{"a/" * 3000}"/>'), "limit of 4,096 characters"),
         ('<group parallaxx="1e9"><group parallaxx="1e9"/></group>', "factor is too large"),
+        (f'<group name="{"a" * 4097}"/>', "`name`.*4096"),
         ('<group tintcolor="red"/>', "'red' is not a colour"),
         ("<group>" * 100 + "</group>" * 100, "nested more than 100 deep"),
     ],

@@ -5,11 +5,15 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from gamefeatures_tiled.limits import MAX_PATH
+
 # The limits also keep out NaN and infinity.
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Length = Annotated[float, Meta(ge=0, le=1e12)]
 Whole = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
+ShortText = Annotated[str, Meta(max_length=MAX_PATH)]
+"""Text that is repeated for each object of a layer, or each map of a pattern."""
 Gid = Annotated[int, Meta(ge=0, lt=2**32)]
 """A tile's id among all of a map's tilesets, with its flips in the top four bits."""
 
@@ -72,7 +76,7 @@ class Chunk(Struct, frozen=True, kw_only=True):
 
 class Layer(Pictured, frozen=True, kw_only=True):
     type: Literal["tilelayer", "objectgroup", "imagelayer", "group"] = "objectgroup"
-    name: str = ""
+    name: ShortText = ""
     x: Number = 0.0
     y: Number = 0.0
     offsetx: Number = 0.0
@@ -154,9 +158,9 @@ class Map(Struct, frozen=True, kw_only=True):
 class Streamed(Struct, frozen=True, kw_only=True, rename="camel"):
     """The keys that this plugin adds to a world's maps and patterns."""
 
-    layer: str = ""
+    layer: ShortText = ""
     distance: Length | None = None
-    picture: str = ""
+    picture: ShortText = ""
     bounds: tuple[Number, Number, Number, Number] | None = None
 
 
