@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from gamefeatures import (
+    Actor,
     Component,
     DataChanged,
     DataError,
@@ -244,3 +245,10 @@ def test_an_id_without_its_feature_is_answered_with_the_whole_id(engine, write):
     manifest = 'actions = [{ type = "AddAbilities", to = "Pawn", effects = ["hot"] }]'
     with pytest.raises(FeatureError, match='Did you mean "blacksmith/hot"'):
         engine.features.load(write("blacksmith", manifest, {"effects/hot.toml": ""}))
+
+
+def test_an_actor_is_spawned_from_the_id_of_its_file(engine, world, scope, add):
+    engine.features.activate(add("farm", files={"actors/hen.toml": 'name = "Henny"'}), world)
+    assert world.spawn(scope, Actor, template="farm/hen").name == "Henny"
+    with pytest.raises(DataError, match='Did you mean "farm/hen"'):
+        world.spawn(scope, Actor, template="farm/hem")

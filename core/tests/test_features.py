@@ -393,3 +393,17 @@ def test_a_lease_for_all_worlds_that_fails_in_one_does_not_linger_in_another(eng
     with pytest.raises(FeatureError):
         engine.features.activate(write("slow", 'actions = [{ type = "slow:Linger" }]', code=code))
     assert first.features == []
+
+
+def test_a_misspelt_requirement_fails_the_feature_until_its_manifest_is_mended(
+    engine, world, add, write
+):
+    add("base")
+    name = engine.features.register(write("typo", 'requires = ["bass"]'))
+    with pytest.raises(FeatureError, match='Did you mean "base"'):
+        engine.features.activate(name, world)
+    assert engine.features.state(name) == "failed"
+    assert "typo requires bass" in str(engine.features[name].error)
+    write("typo", 'requires = ["base"]')
+    engine.features.activate(name, world)
+    assert engine.features.state(name) == "active"

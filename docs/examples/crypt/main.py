@@ -47,7 +47,10 @@ def main() -> None:
         lantern: Lease | None = None
         while not game.ended:
             draw(player)
-            command = input("n, s, w, e, +lantern, -lantern or q: ").strip()
+            try:
+                command = input("n, s, w, e, +lantern, -lantern or q: ").strip()
+            except EOFError:
+                command = "q"
             if command in STEPS:
                 player.press(f"Input.{command}")
                 player.release(f"Input.{command}")

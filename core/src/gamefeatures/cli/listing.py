@@ -20,21 +20,21 @@ Row = dict[str, Any]
 def _features(engine: Engine) -> Iterator[Row]:
     features = engine.features
     for feature in features:
-        row = {
-            "name": feature.name,
-            "version": feature.version,
-            "state": feature.state,
-            "description": feature.description,
-            "problem": str(feature.error or "") or None,
-        }
+        problem = str(feature.error or "") or None
         try:
             if feature.state not in (FeatureState.INSTALLED, FeatureState.FAILED):
                 check_together(features._loader.needed([feature]))
                 files_in(feature.files, "experiences", (".toml",))
                 files_in(feature.files, "maps", map_endings(features))
         except GameFeaturesError as error:
-            row["problem"] = str(error)
-        yield row
+            problem = str(error)
+        yield {
+            "name": feature.name,
+            "version": feature.version,
+            "state": feature.state,
+            "description": feature.description,
+            "problem": problem,
+        }
 
 
 def _experiences(engine: Engine) -> Iterator[Row]:

@@ -22,7 +22,7 @@ from gamefeatures.features.library import DataLibrary
 from gamefeatures.features.manifest import MANIFEST
 from gamefeatures.features.mounts import users_of
 from gamefeatures.features.requests import Job, Work
-from gamefeatures.features.resolver import Chain, with_dependencies
+from gamefeatures.features.resolver import Chain, UnmetError, with_dependencies
 
 
 @dataclass
@@ -47,9 +47,16 @@ class Loader:
     def needed(self, roots: Iterable[Feature]) -> dict[Feature, Chain]:
         """Return the roots with all that they require, or refuse them. Nothing is imported."""
         catalog = self._catalog
-        return with_dependencies(
-            map(catalog.register, roots), lambda n: catalog.register(catalog.get(n)), self.skips
-        )
+        try:
+            return with_dependencies(
+                map(catalog.register, roots), lambda n: catalog.register(catalog.get(n)), self.skips
+            )
+        except UnmetError as error:
+            # As failed features, their manifests are read again at the next request.
+            for feature in map(catalog.get, error.chain):
+                if feature._while_loaded is None:
+                    feature._update(error=error)
+            raise
 
     def main_actions(self, feature: Feature) -> ActionList:
         place = self._library.place(f"{feature.name}/{MANIFEST}")

@@ -11,6 +11,14 @@ Chain = tuple[str, ...]
 """Feature names, each of which requires the next."""
 
 
+class UnmetError(FeatureError):
+    """A requirement is missing, too old or circular, so no feature in `chain` can load."""
+
+    def __init__(self, message: str, chain: Chain = ()) -> None:
+        super().__init__(message)
+        self.chain = chain
+
+
 def with_dependencies(
     roots: Iterable[Feature], find: Callable[[str], Feature], skip: Callable[[Feature], bool]
 ) -> dict[Feature, Chain]:
@@ -28,7 +36,8 @@ def with_dependencies(
             chain = tuple(each.name for each, _ in trail)
             found = _satisfy(need, chain, find)
             if found.name in chain:
-                raise FeatureError(f"Features require each other in a cycle: {_told(chain, need)}.")
+                cycle = _told(chain, need)
+                raise UnmetError(f"Features require each other in a cycle: {cycle}.", chain)
             if found not in chains and not skip(found):
                 chains[found] = (*chain, found.name)
                 trail.append((found, iter(found._manifest.requires)))
@@ -106,9 +115,9 @@ def _satisfy(need: Requirement, chain: Chain, find: Callable[[str], Feature]) ->
     try:
         found = find(need.name)
     except GameFeaturesError as error:
-        raise FeatureError(f"{where}. {error}") from None
+        raise UnmetError(f"{where}. {error}", chain) from None
     if not _allows(need, found):
-        raise FeatureError(f"{where}, but {found.name} {found.version} is installed.")
+        raise UnmetError(f"{where}, but {found.name} {found.version} is installed.", chain)
     return found
 
 

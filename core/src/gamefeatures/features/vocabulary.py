@@ -88,7 +88,10 @@ class Names:
         trail = [check_tag(tag)]
         while new := declared.redirect(trail[-1]):
             if len(trail) > _MOST_REDIRECTS:
-                raise DataError(f"The redirects of {' -> '.join(trail[:4])} never end.")
+                raise DataError(
+                    f"The redirects of {' -> '.join(trail[:4])} never end, "
+                    f"or not within the limit of {_MOST_REDIRECTS}."
+                )
             trail.append(new)
         if (key := declared.tag_keys.of(tag_key(trail[-1]))) not in declared.tags:
             if self._catalog.read_all():

@@ -114,7 +114,7 @@ class World:
         cls: type[A],
         *components: Component,
         position: Sequence[float] | None = None,
-        template: ActorTemplate | None = None,
+        template: ActorTemplate | str | None = None,
         owner: Actor | None = None,
         instigator: Actor | None = None,
         setup: Callable[[A], object] | None = None,
@@ -122,8 +122,9 @@ class World:
     ) -> A:
         """Make an actor, in play on return, that lasts until it is destroyed or `scope` closes.
 
-        `setup` runs right after construction, before any hook. On a blocked spot, `if_blocked`
-        chooses to "spawn" anyway, to move "nearby", or to "refuse" with a SpawnError.
+        `template` may be the id of a file under `actors/`. `setup` runs right after construction,
+        before any hook. On a blocked spot, `if_blocked` chooses to "spawn" anyway, to move
+        "nearby", or to "refuse" with a SpawnError.
         """
         lifecycle = self._lifecycle
         plain = template is None and owner is None and instigator is None and setup is None
@@ -137,6 +138,8 @@ class World:
                 if position is not None:
                     quick._position_ = tuple(position)
                 return quick
+        if isinstance(template, str):
+            template = self.data(template, ActorTemplate)
         self._check_may_spawn(cls if template is None else template.type, if_blocked)
         if owner is not None or instigator is not None:
             setup = _linking(owner, instigator, setup)
