@@ -57,7 +57,7 @@ def test_the_servers_settings_win_but_the_clients_keys_are_its_own(lan):
         ({"map": "/tmp/evil.toml"}, "loose file"),
         ({"map": "/a/../../evil"}, "not among the installed maps"),
         ({"patches": (("shooter_core/hero", {"type": "colorsys:Evil"}),)}, "may not patch"),
-        ({"patches": (("display/settings", {"volume": 1.0}),)}, "may not patch"),
+        ({"patches": (("input/keys", {"rebind": {}}),)}, "may not patch"),
     ],
 )
 def test_a_setup_cannot_name_code_or_a_path(engine, change, refusal):
