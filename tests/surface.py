@@ -23,6 +23,7 @@ PAGES = {
 MADE_FOR_YOU = {
     *("Abilities", "ActiveEffect", "Cause", "Explanation", "Fault", "Feature", "Game", "Launch"),
     *("Lease", "Level", "Listing", "Problem", "Request", "UndoError", "World"),
+    *("Space", "Streamer"),
 }
 """Exported classes whose constructors are private."""
 OPERATORS = {"__contains__", "__getitem__", "__iter__", "__len__", "__enter__", "__bool__"}

@@ -17,7 +17,7 @@ def test_the_first_releases_replay_plays_to_the_same_end(cli):
     assert {key: done.json[key] for key in ("map", "ticks", "state_hash", "reports")} == {
         "map": "/runners/track",
         "ticks": 126,
-        "state_hash": "480ccd806d68e653",
+        "state_hash": "82c07089b1b07258",
         "reports": {"runners": {"Ada": 4.125, "Bot": 8.70833333333333}},
     }
 

@@ -111,8 +111,8 @@ def window(request, engine, monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     with Screen(engine) as screen:
 
-        def window(url=""):
-            app = App(Launch(engine, url, players=1, seed=1), screen)
+        def window(url="", enable=()):
+            app = App(Launch(engine, url, players=1, seed=1, enable=enable), screen)
             hands = (XHands if real else Hands)(app, screen)
             hands.until(lambda: hands.player)
             return hands
@@ -190,6 +190,13 @@ def test_the_loading_screen_draws_while_a_feature_is_slow_to_import(
         kit.armed = False
         hands.until(lambda: hands.player)
     assert 0 < bar[0].width < 420
+
+
+def test_the_menu_lists_the_maps_and_experiences_of_a_loose_feature(window, write):
+    files = {"experiences/hop.toml": 'title = "Hopping"', "maps/pad.toml": 'title = "Launch pad"'}
+    hands = window(enable=(write("a_jetpack", files=files),))
+    hands.until(lambda: "Start" in hands.buttons())
+    assert {"Hopping", "Launch pad"} <= hands.buttons().keys()
 
 
 def test_the_pause_menu_refuses_with_the_reason_and_takes_typed_options(window):

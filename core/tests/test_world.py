@@ -217,3 +217,17 @@ def test_the_state_hash_covers_components_and_tags(game, scope, player):
     hashes.add(game.state_hash())
     player.pawn.tags.add(scope, "Rich")
     assert len(hashes | {game.state_hash()}) == 3
+
+
+def test_the_state_hash_sees_to_the_bottom_of_a_deeply_nested_value(game, world, scope):
+    @dataclass
+    class Plans(Component):
+        tree: list
+
+    tree = leaf = ["it's", b"\x00"]
+    for _ in range(40):
+        tree = [{"then": tree}]
+    world.spawn(scope, Actor, Plans(tree))
+    before = game.state_hash()
+    leaf[1] = b"\x01"
+    assert game.state_hash() != before

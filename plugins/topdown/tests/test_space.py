@@ -89,3 +89,9 @@ def test_a_heap_of_actors_is_refused_at_the_limit(engine):
     Path("heap.toml").write_text(f"actors = [{', '.join([portal] * 460)}]")
     with pytest.raises(GameFeaturesError, match="more than 100,000 pairs"):
         engine.open("heap.toml", enable=["topdown"])
+
+
+def test_a_crowd_never_pushes_a_newcomer_through_a_wall(world, scope, ball):
+    world.spawn(scope, Actor, Collider(size=(2, 2000), kind="wall"), position=(15, 0))
+    crowd = [ball((0, 0), if_blocked="nearby") for _ in range(12)]
+    assert max(each.position[0] for each in crowd) < 15

@@ -23,6 +23,7 @@ class InputFrame(NamedTuple):
 class PlayerInput(NamedTuple):
     """All of one player's input for one tick, as plain data. Tags are in lower case."""
 
+    # Replays store these by position.
     held: tuple[str, ...] = ()
     pressed: tuple[str, ...] = ()
     released: tuple[str, ...] = ()

@@ -74,7 +74,7 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
         raise DataError(
             f"{label} is not valid TOML: {error}.{_odd_character(text, error)}"
         ) from None
-    _check_contents(table, label)
+    check_contents(table, label)
     return table
 
 
@@ -103,9 +103,12 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.unlink()
 
 
-def _check_contents(table: dict[str, Any], label: str) -> None:
+def check_contents(table: dict[str, Any], label: str) -> None:
+    """Refuse a table that no data file may hold."""
     level: list[Any] = [table]
     for _ in range(MAX_NESTING):
+        if any(type(key) is not str for each in level if isinstance(each, dict) for key in each):
+            raise DataError(f"{label} has a key that is not text.")
         items = [i for each in level for i in (each.values() if isinstance(each, dict) else each)]
         if any(type(item) is int and item.bit_length() > 63 for item in items):
             raise DataError(f"{label} holds a whole number that is too large for 64 bits.")

@@ -108,6 +108,7 @@ class Feature:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of its data files: all but code, pictures, sounds and notes."""
+        # Replays store it, so the same files must give the same hash in every release.
         digest = hashlib.sha256()
         for path, file in sorted(
             ((normal_name(path), file) for path, file in walk(self.files)), key=itemgetter(0)

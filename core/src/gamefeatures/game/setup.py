@@ -1,4 +1,7 @@
-"""A game's make-up as plain data, from which another process can build the same game."""
+"""A game's make-up as plain data, from which another process can build the same game.
+
+Replays store it by its fields' names: add a field with a default, and rename none.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ import msgspec
 
 from gamefeatures.basics.decode import Place
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
+from gamefeatures.basics.files import check_contents
 from gamefeatures.basics.patches import SETTINGS, Patch
 from gamefeatures.features.action import Side
 from gamefeatures.features.feature import Feature
@@ -90,6 +94,7 @@ def features_of(setup: Setup, features: FeatureSubsystem) -> list[Feature]:
 
 def patches_of(setup: Setup, features: FeatureSubsystem) -> Iterator[Patch]:
     for target, values in setup.patches:
+        check_contents(values, f"A patch of {SETUP}")
         if features._library.is_registered(target.partition("/")[0]):
             patch = features._library.patch(target, values, features._library.place(SETUP.file))
             if not travels(patch, features):

@@ -1,8 +1,11 @@
-"""A fingerprint of a world, equal in every process that played the same game."""
+"""A fingerprint of a world, equal in every process that played the same game.
+
+Replays store these, so a change to how one is made needs a new format of replay.
+"""
 
 import hashlib
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
 
 from gamefeatures.basics.prototypes import field_names
@@ -33,27 +36,32 @@ def state_hash(world: World) -> str:
 
 def _fields(record: object, places: Places, inside: tuple[int, ...] = ()) -> str:
     names = getattr(record, "__struct_fields__", None) or field_names(record)
-    values = [(name, _plain(getattr(record, name, None), places, inside)) for name in names]
-    return f"{type(record).__qualname__}{values}"
+    values = (f"{name}={_plain(getattr(record, name, None), places, inside)}" for name in names)
+    return type(record).__qualname__ + _listed(values)
 
 
 def _plain(value: object, places: Places, inside: tuple[int, ...] = ()) -> str:
     """Describe a value with no address, path or hash order in it."""
     if isinstance(value, Enum):
         return value.name
-    if value is None or isinstance(value, int | float | str | bytes):
+    if value is None or isinstance(value, int | float | str):
         return repr(value)
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
     if isinstance(value, Actor):
         return f"#{places.get(id(value), '')}" if value.alive else "#"
     if id(value) in inside or isinstance(value, Component):
         return type(value).__qualname__
     inside = (*inside, id(value))
     if isinstance(value, Mapping):
-        return repr(
-            sorted((_plain(k, places, inside), _plain(v, places, inside)) for k, v in value.items())
-        )
+        return _listed(sorted(_plain(pair, places, inside) for pair in value.items()))
     if isinstance(value, set | frozenset):
-        return repr(sorted(_plain(item, places, inside) for item in value))
+        return _listed(sorted(_plain(item, places, inside) for item in value))
     if isinstance(value, list | tuple | deque):
-        return repr([_plain(item, places, inside) for item in value])
+        return _listed(_plain(item, places, inside) for item in value)
     return _fields(value, places, inside)
+
+
+def _listed(parts: Iterable[str]) -> str:
+    # A repr of the list would escape the parts again at each level, and double their length.
+    return f"[{','.join(parts)}]"

@@ -2,10 +2,18 @@
 
 import logging
 import math
-import unicodedata
 from dataclasses import dataclass
 
-from gamefeatures import DataError, Level, LevelState, Scope, SettingChanged, World, WorldAction
+from gamefeatures import (
+    DataError,
+    Level,
+    LevelState,
+    Scope,
+    SettingChanged,
+    World,
+    WorldAction,
+    normal_name,
+)
 from gamefeatures_streaming.regions import Point, Regions
 from gamefeatures_streaming.volume import StreamingVolume
 
@@ -100,7 +108,7 @@ class Streamer:
     def _levels_of(self, volume: StreamingVolume) -> list[Level]:
         listed, levels = self._world.levels.listed, []
         for name in volume._level_names:
-            found = [listed[name]] if name in listed else self._by_name.get(_key(name), [])
+            found = [listed[name]] if name in listed else self._by_name.get(normal_name(name), [])
             if len(found) == 1:
                 levels += found
             else:
@@ -118,10 +126,12 @@ class Streamer:
             raise DataError(f"The setting streaming.distance must be 0 or more, not {default}.")
         regions, self._by_name = [], {}
         for level in levels.listed.values():
-            self._by_name.setdefault(_key(level.name), []).append(level)
+            self._by_name.setdefault(normal_name(level.name), []).append(level)
             if level.data.load == "distance":
                 own = default if level.data.distance is None else level.data.distance
-                regions.append((level, level.bounds, layers.get(_key(level.data.layer), own)))
+                regions.append(
+                    (level, level.bounds, layers.get(normal_name(level.data.layer), own))
+                )
         self._by_distance, self._indexed = Regions(regions), levels.revision
 
     def _setting_changed(self, event: SettingChanged) -> None:
@@ -157,13 +167,9 @@ def _layer_distances(entries: tuple[str, ...]) -> dict[str, float]:
     for entry in entries:
         name, _, number = entry.partition("=")
         try:
-            distances[_key(name)] = distance = float(number)
+            distances[normal_name(name.strip())] = distance = float(number)
         except ValueError:
             distance = math.nan
         if not distance >= 0:
             raise DataError(f'The setting streaming.layers has {entry!r}. Write "name=2000".')
     return distances
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip().casefold()).replace("-", "_")

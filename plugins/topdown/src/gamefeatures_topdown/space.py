@@ -135,14 +135,19 @@ class Space:
         return self._pathfinder(radius).is_clear(start, end)
 
     def free_spot(self, actor: Actor, position: tuple[float, ...]) -> tuple[float, ...] | None:
-        """Return `position` if no wall or body is in the actor's way there, else a spot nearby."""
+        """Return `position` if no wall or body is in the actor's way there, else a spot nearby.
+
+        That is never beyond a wall, unless `position` is inside one.
+        """
         collider = actor.get(Collider)
         if collider is None or collider.kind == "trigger":
             return position
         left, top, right, bottom = collider.shape_at((0, 0)).bounds
-        for spot in _rings((position[0], position[1]), max(right - left, bottom - top) / 2):
+        wanted = position[0], position[1]
+        in_a_wall = bool(self._meeting(Circle(wanted, 0.01), "wall"))
+        for spot in _rings(wanted, max(right - left, bottom - top) / 2):
             blockers = self._meeting(collider.shape_at(spot), "wall", "body")
-            if all(key == actor.id for key in blockers):
+            if all(key == actor.id for key in blockers) and (in_a_wall or self.sees(wanted, spot)):
                 return (*spot, *position[2:])
         return None
 

@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO, Literal
+from typing import Annotated, BinaryIO, Literal
 
 import msgspec
 from msgspec import Meta
@@ -27,7 +27,6 @@ MOST_IN_A_TICK = 10_000
 MOST_PLAYERS = 1000
 _MOST_TAGS = 1000
 _HIGHEST_RATE = 100_000
-_DEEPEST = 100
 
 
 class Record(msgspec.Struct, array_like=True):
@@ -51,7 +50,6 @@ class Began(Record, tag=0):
             raise ValueError(f"a second has from 1 to {_HIGHEST_RATE:,} ticks")
         if self.seed.bit_length() > 63:
             raise ValueError("the seed is too large for 64 bits")
-        _check_patches(self.setup)
 
 
 class Joined(Record, tag=1):
@@ -81,9 +79,6 @@ class Input(Record, tag=3):
 class Changed(Record, tag=4):
     setup: Setup
     travel: Literal["hard", "seamless"] | None
-
-    def check(self) -> None:
-        _check_patches(self.setup)
 
 
 class Hashed(Record, tag=5):
@@ -155,7 +150,7 @@ def _records(stream: BinaryIO, path: Path) -> Iterator[AnyRecord]:
             if (in_tick := in_tick + 1 if record.tick == tick else 1) > MOST_IN_A_TICK:
                 raise ValueError(f"one tick has more than {MOST_IN_A_TICK:,} records")
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            cause = _too_deep() if isinstance(error, RecursionError) else error
+            cause = "a record is nested too deep" if isinstance(error, RecursionError) else error
             raise DataError(f"{path} is damaged after tick {tick}: {cause}.") from None
         tick = record.tick
         hashed_at = tick if isinstance(record, Hashed) else hashed_at
@@ -165,18 +160,3 @@ def _records(stream: BinaryIO, path: Path) -> Iterator[AnyRecord]:
 def _check_size(size: int) -> None:
     if size > LARGEST_RECORD:
         raise ValueError(f"a record is larger than {LARGEST_RECORD // 2**20} MiB")
-
-
-def _check_patches(setup: Setup) -> None:
-    level: list[Any] = [values for _, values in (*setup.patches, *setup.server_patches)]
-    for _ in range(_DEEPEST):
-        if any(type(key) is not str for each in level if isinstance(each, dict) for key in each):
-            raise ValueError("a key of a patch is not text")
-        items = (i for each in level for i in (each.values() if isinstance(each, dict) else each))
-        if not (level := [item for item in items if isinstance(item, dict | list)]):
-            return
-    raise _too_deep()
-
-
-def _too_deep() -> ValueError:
-    return ValueError(f"a patch is nested more than {_DEEPEST} deep")

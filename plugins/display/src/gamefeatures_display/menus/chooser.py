@@ -34,12 +34,15 @@ class Chooser(Widget):
 
     def begin_play(self, scope: Scope) -> None:
         self.engine = self.world.game.engine
-        self.maps = self.engine.maps()
+        self.look_for_choices()
         self.draft = Draft()
         self.outlook: Explanation | None = None
         self.message, self.is_trouble = "", False
-        self._experiences = [each for each in self.engine.experiences() if each.id != MENU]
         self._pages: dict[str, int] = {}
+
+    def look_for_choices(self) -> None:
+        self.maps = self.engine.maps()
+        self._experiences = [each for each in self.engine.experiences() if each.id != MENU]
 
     def choose(self, draft: Draft, message: str = "") -> bool:
         try:

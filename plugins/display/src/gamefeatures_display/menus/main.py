@@ -22,8 +22,9 @@ class MainMenu(Chooser):
 
     def offer(self, start: Start) -> None:
         """Begin from earlier choices, or if those no longer work, from the first map that does."""
+        enabled = [self.engine.features.register(each) for each in start.enable]
+        self.look_for_choices()
         url, first = GameUrl.parse(start.url), self.maps[0].id if self.maps else ""
-        enabled = (self.engine.features.register(each) for each in start.enable)
         switches = dict.fromkeys(enabled, True) | dict.fromkeys(start.disable, False)
         options = {key: value for key, value in url.options.items() if key not in _FOR_ONE_GAME}
         earlier = Draft(url.map or first, start.experience, switches, options)
