@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,13 @@ def wheels(repository, tmp_path_factory):
 def scripts(tmp_path):
     venv.create(tmp_path / "venv", with_pip=True)
     return tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
+
+
+def test_every_wheel_carries_the_licence(wheels):
+    for wheel in wheels:
+        with zipfile.ZipFile(wheel) as files:
+            (licence,) = (name for name in files.namelist() if name.endswith("/LICENSE"))
+            assert files.read(licence) == (ROOT / "LICENSE").read_bytes()
 
 
 @pytest.mark.parametrize("way", ["path", "git", "wheels"])
