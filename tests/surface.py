@@ -13,6 +13,8 @@ import click
 import griffe
 import msgspec
 
+from gamefeatures import Engine
+
 ROOT = Path(__file__).resolve().parent.parent
 SNAPSHOT = ROOT / "tests" / "surface.txt"
 PAGES = {
@@ -189,8 +191,27 @@ def command_lines():
                     yield f"command {name} {words}{value}{' required' * each.required}"
 
 
+def content_lines():
+    """Yield what users' files may name in our features: ids, settings, tags and attributes."""
+    with Engine(project=None) as engine:
+        library = engine.features._library
+        ours = [f for f in engine.features._catalog.registered() if ROOT in f.files.parents]
+        for kind in ("experiences", "action_sets", *library._kind_names()):
+            ids = (
+                each for each in library.ids(kind) if engine.features[each.split("/")[0]] in ours
+            )
+            yield from (f"{kind} {each}" for each in ids)
+        maps = (each.id for each in engine.maps())
+        yield from (f"map {each}" for each in maps if engine.features[each.split("/")[1]] in ours)
+        for feature in ours:
+            yield f"feature {feature.name}"
+            for table in ("settings", "tags", "attributes"):
+                names = getattr(feature._manifest, table)
+                yield from (f"feature {feature.name} {table} {name}" for name in names)
+
+
 def snapshot():
-    lines = [*hook_lines(), *command_lines()]
+    lines = [*hook_lines(), *command_lines(), *content_lines()]
     for items, reached in python_surface().values():
         for item in (*items, *reached):
             lines += [each.path + each.shape for each in (item, *item.members)]

@@ -6,6 +6,8 @@ import logging
 
 import pygame
 
+from gamefeatures.commands import plain
+
 log = logging.getLogger("gamefeatures.display")
 
 BAD_VALUE = (
@@ -25,7 +27,7 @@ class Mishaps:
     def note(self, what: str, cause: object) -> None:
         if what not in self._named and len(self._named) < _MOST:
             self._named.add(what)
-            log.warning("%.300s: %.300s", what, cause)
+            log.warning("%.300s: %.300s", plain(what), plain(cause))
 
     def forget(self) -> None:
         self._named.clear()
