@@ -186,7 +186,7 @@ def command_lines():
             # Asking for help brings in the options that other features provide.
             with command.make_context(name, ["--help"], root, resilient_parsing=True) as context:
                 for each in command.get_params(context):
-                    words = " ".join([*each.opts, *each.secondary_opts])
+                    words = " ".join(sorted([*each.opts, *each.secondary_opts]))
                     value = "" if getattr(each, "is_flag", False) else f" <{each.type.name}>"
                     yield f"command {name} {words}{value}{' required' * each.required}"
 

@@ -35,14 +35,16 @@ def test_the_examples_run(page, cli):
             with Path(title).open("a" if append else "w", encoding="utf-8") as file:
                 file.write(f"\n{text}" if append else text)
         elif language == "python":
-            done = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True)
+            done = subprocess.run(
+                [sys.executable, "-c", text], capture_output=True, encoding="utf-8"
+            )
             assert (done.returncode, done.stderr) == (0, "")
         elif language == "console":
             for command in re.findall(r"^\$ gamefeatures (.*)", text, re.MULTILINE):
                 cli(*shlex.split(command))
             if "$ pytest" in text:
                 done = subprocess.run(
-                    [sys.executable, "-m", "pytest"], capture_output=True, text=True
+                    [sys.executable, "-m", "pytest"], capture_output=True, encoding="utf-8"
                 )
                 assert done.returncode == 0, done.stdout
 

@@ -38,7 +38,9 @@ def test_each_passes_the_check(name):
 
 def test_each_can_be_reloaded_in_a_match():
     # In a process of its own, since the other tests hold on to the old classes.
-    done = subprocess.run([sys.executable, "-c", RELOAD_EVERYTHING], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", RELOAD_EVERYTHING], capture_output=True, encoding="utf-8"
+    )
     assert (done.returncode, done.stderr) == (0, "")
 
 
@@ -91,7 +93,7 @@ def test_patches_reach_a_running_match_and_undo(engine, write):
 def test_the_examples_run_on_the_core_alone(example, given, shown):
     shutil.copytree(Path(__file__).parent.parent / "docs/examples" / example, example)
     command = [sys.executable, "-X", "importtime", f"{example}/main.py", "--demo"]
-    done = subprocess.run(command, input=given, capture_output=True, text=True, timeout=100)
+    done = subprocess.run(command, input=given, capture_output=True, encoding="utf-8", timeout=100)
     assert (done.returncode, [each in done.stdout for each in shown]) == (0, [True, True]), (
         done.stderr[-2000:]
     )

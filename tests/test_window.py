@@ -314,7 +314,7 @@ def test_the_menu_hosts_a_game_that_does_not_pause(window):
 
 def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(window):
     command = [sys.executable, "-m", "gamefeatures", "serve", QUIET, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
         try:
             hands, address = window(), server.stderr.readline().split()[-1]
             hands.click("Join")

@@ -94,7 +94,7 @@ def test_advance_until_counts_game_time_and_fails_with_the_faults(game):
 
 def pytest_in(folder):
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True
+        [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stdout
 

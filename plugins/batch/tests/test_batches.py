@@ -140,7 +140,7 @@ def test_an_interrupted_batch_goes_on(cli, dice):
     # A shell that runs the tests in the background has Ctrl-C ignored, and children inherit that.
     restore = "import signal, os, sys; signal.signal(2, print); os.execv(sys.argv[1], sys.argv[1:])"
     with subprocess.Popen(
-        [sys.executable, "-c", restore, *command], stderr=subprocess.PIPE, text=True
+        [sys.executable, "-c", restore, *command], stderr=subprocess.PIPE, encoding="utf-8"
     ) as first:
         while 12 not in played():
             assert first.poll() is None

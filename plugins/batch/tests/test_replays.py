@@ -224,7 +224,7 @@ def test_a_served_game_is_recorded_with_its_clients(cli):
         "game.replay",
     ]
     with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8"
     ) as server:
         try:
             cli("run", f"{server.stderr.readline().split()[-1]}?name=Ada", "--seconds", 2)

@@ -134,7 +134,7 @@ class Record:
     def _start_over(self, holders: list[Any]) -> None:
         """Its class, components or player have changed, so clients get it whole again."""
         board, actor = self._board, self.actor
-        self.born_at, self._holders = board.number, holders
+        self.born_at = board.number
         kinds = [board.index(name_of(cls)) for cls in type(actor).__mro__ if issubclass(cls, Actor)]
         self._values: dict[int, Any] = {m.KIND: kinds, m.ORIGIN: origin_of(actor)}
         self._stamps = dict.fromkeys(self._values, board.number)
