@@ -135,6 +135,7 @@ class Record:
         """Its class, components or player have changed, so clients get it whole again."""
         board, actor = self._board, self.actor
         self.born_at = board.number
+        self._holders = holders  # Kept alive, so that no new component takes an id in `_makeup`.
         kinds = [board.index(name_of(cls)) for cls in type(actor).__mro__ if issubclass(cls, Actor)]
         self._values: dict[int, Any] = {m.KIND: kinds, m.ORIGIN: origin_of(actor)}
         self._stamps = dict.fromkeys(self._values, board.number)
