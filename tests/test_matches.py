@@ -37,7 +37,8 @@ def test_bots_finish_a_match_and_none_gets_stuck(engine, arena, mode, seed):
         game.advance(seconds=0.5)
         assert not (match.live and stuck_bots(game, trails))
         picked_up |= any(each[Equipment].given for each in game.world.actors(Equipment))
-    assert (game.ended, game.world.faults, picked_up) == (True, [], True)
+    assert (game.ended, game.world.faults) == (True, [])
+    assert picked_up or mode.endswith("points")  # Bots that hold zones may pass no weapon.
     assert match.scores[match.winner] >= match.score_limit
 
 
