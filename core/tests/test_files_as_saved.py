@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gamefeatures import DataError, Engine, GameFeaturesError, file_at
+from gamefeatures import DataError, Engine, GameFeaturesError, MapData, MapObject, file_at, hookimpl
 
 FILES = {
     "mods/hot_sauce/feature.toml": """
@@ -202,3 +202,16 @@ def test_a_link_to_a_folder_above_is_not_followed(engine, write):
 def test_a_slip_that_is_hard_to_see_is_named(engine, write, manifest, cause):
     with pytest.raises(GameFeaturesError, match=cause):
         engine.features.register(write("sauce", manifest))
+
+
+def test_a_map_objects_class_matches_however_its_accent_was_composed(write):
+    class Reader:
+        @hookimpl
+        def gamefeatures_read_map(self, file):
+            return MapData(objects=(MapObject(template=unicodedata.normalize("NFD", "Café Door")),))
+
+    files = {"actors/café_door.toml": 'tags = ["Open"]', "maps/street.plan": ""}
+    town = write("town", 'provides.map_extensions = [".plan"]\ntags.Open = ""', files)
+    with Engine(hooks=[Reader()]) as engine:
+        world = engine.open("/town/street", enable=[town]).world
+        assert sum(actor.tags.has("Open") for actor in world.actors()) == 1

@@ -8,6 +8,7 @@ from typing import Any
 
 from gamefeatures.basics.decode import Place, decode_as, decode_fields
 from gamefeatures.basics.errors import DataError, did_you_mean
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.shapes import constructor_keys
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.library import DataLibrary
@@ -128,4 +129,4 @@ class TemplateMaker:
 
 def _key(name: str) -> str:
     """`HealthPickup`, `health_pickup` and `Health pickup` are one name."""
-    return re.sub(r"[-_ ]", "", name).casefold()
+    return re.sub(r"[_\s]", "", normal_name(name))
