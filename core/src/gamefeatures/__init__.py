@@ -26,7 +26,7 @@ from gamefeatures.basics.errors import (
     GameFeaturesError,
     SpawnError,
 )
-from gamefeatures.basics.files import read_bytes, read_text, write_atomically
+from gamefeatures.basics.files import files_read, read_bytes, read_text, write_atomically
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import file_at, local_file
 from gamefeatures.basics.scope import Scope, UndoError
@@ -150,6 +150,7 @@ __all__ = [
     "WorldAction",
     "check_tag",
     "file_at",
+    "files_read",
     "hookimpl",
     "local_file",
     "normal_name",

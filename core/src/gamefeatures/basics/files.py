@@ -9,6 +9,8 @@ import stat
 import tomllib
 import unicodedata
 import uuid
+from collections.abc import Iterator
+from contextvars import ContextVar
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,23 @@ MAX_FILE_BYTES = 64 * 2**20
 # tomllib's time and memory grow with the square of a dotted key's length.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
 _LONG_DOTTED_KEY = re.compile(rf"(?:^|[\n\[{{,])(?:{_KEY_PART}){{{MAX_NESTING + 1}}}")
+
+_collecting: ContextVar[tuple[set[Path], ...]] = ContextVar("files_read", default=())
+
+
+@contextlib.contextmanager
+def files_read() -> Iterator[set[Path]]:
+    """Collect the absolute path of each file that is read, or tried, inside a `with` block.
+
+    That is every manifest, data file and map, and all that plugins read through `read_bytes`,
+    `read_text` or `feature.read`. Loading that the block starts on another thread counts too.
+    """
+    paths: set[Path] = set()
+    token = _collecting.set((*_collecting.get(), paths))
+    try:
+        yield paths
+    finally:
+        _collecting.reset(token)
 
 
 def read_text(file: Traversable, label: str = "") -> str:
@@ -42,6 +61,8 @@ def read_text(file: Traversable, label: str = "") -> str:
 def read_bytes(file: Traversable, label: str = "") -> bytes:
     """Read a file of up to 64 MiB, or raise a DataError."""
     label = label or str(file)
+    for paths in _collecting.get() if isinstance(file, Path) else ():
+        paths.add(Path(str(file)).absolute())
     try:
         with file.open("rb") as stream:
             # Asking for the whole limit at once would allocate it for every small file.

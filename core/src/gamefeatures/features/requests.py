@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from contextvars import copy_context
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -179,7 +180,8 @@ def _start(work: Work, in_background: bool) -> Future[Any]:
 
     if in_background:
         # A daemon, so that a stalled download cannot keep the process from ending.
-        threading.Thread(target=run, name=f"gamefeatures: {work.reason}", daemon=True).start()
+        name = f"gamefeatures: {work.reason}"
+        threading.Thread(target=copy_context().run, args=(run,), name=name, daemon=True).start()
     else:
         run()
     return future

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -115,7 +116,7 @@ class Levels(Mapping[str, Level]):
     def _read_ahead(self, read: Callable[[], Content]) -> Future[Content]:
         if self._reader is None:
             self._reader = ThreadPoolExecutor(1, "gamefeatures: levels")
-        return self._reader.submit(read)
+        return self._reader.submit(copy_context().run, read)
 
     def _close(self) -> None:
         if self._reader is not None:
