@@ -26,7 +26,13 @@ from gamefeatures.basics.errors import (
     GameFeaturesError,
     SpawnError,
 )
-from gamefeatures.basics.files import files_read, read_bytes, read_text, write_atomically
+from gamefeatures.basics.files import (
+    check_replaceable,
+    files_read,
+    read_bytes,
+    read_text,
+    write_atomically,
+)
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import file_at, local_file
 from gamefeatures.basics.scope import Scope, UndoError
@@ -148,6 +154,7 @@ __all__ = [
     "Widget",
     "World",
     "WorldAction",
+    "check_replaceable",
     "check_tag",
     "file_at",
     "files_read",

@@ -9,7 +9,7 @@ import stat
 import tomllib
 import unicodedata
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -97,6 +97,29 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
         ) from None
     check_contents(table, label)
     return table
+
+
+def check_replaceable(
+    path: Path, kind: str, is_kind: Callable[[bytes], object], inputs: Iterable[Path] = ()
+) -> None:
+    """Raise a DataError if `path` holds one of `inputs`, or a file of another kind.
+
+    `kind` reads like "a replay", and `is_kind` is given the file's first 4 KiB. Call this before
+    the work starts, and again before `write_atomically`.
+    """
+    try:
+        if not path.is_file():
+            return
+        if any(each.exists() and path.samefile(each) for each in inputs):
+            raise DataError(f"{path} is being read, and was left as it is. Write to another file.")
+        with path.open("rb") as stream:
+            start = stream.read(4096)
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
+    # An empty file is what mktemp leaves, but it is also a whole map, manifest or module.
+    is_blank = not start and path.resolve().suffix.lower() not in (".toml", ".py")
+    if not (is_blank or is_kind(start)):
+        raise DataError(f"{path} is not {kind}, and was left as it is. Write to another file.")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -2,12 +2,13 @@
 
 import json
 import logging
+import re
 from pathlib import Path
 
 import click
 
 from gamefeatures.basics.errors import DataError, GameFeaturesError
-from gamefeatures.basics.files import write_atomically
+from gamefeatures.basics.files import check_replaceable, write_atomically
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.cli.shared import engine_of, json_option, verbose_option
 from gamefeatures.features.action import Action
@@ -22,6 +23,9 @@ from gamefeatures.world.maps import MapData
 from gamefeatures.world.templates import ActorTemplate
 
 log = logging.getLogger("gamefeatures")
+
+# The one-space indent tells the schemas that this command wrote from the user's own.
+_START = re.compile(rb'{\r?\n "\$schema": "[^"]+",\r?\n "title": ')
 
 
 @click.command()
@@ -50,8 +54,11 @@ def schema(ctx: click.Context, out: Path, enable: tuple[str, ...], as_json: bool
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DataError(f"{out} cannot be made: {error.strerror}.") from None
-    for name, document in schemas.items():
-        write_atomically(out / f"{name}.schema.json", json.dumps(document, indent=1).encode())
+    files = {out / f"{name}.schema.json": document for name, document in schemas.items()}
+    for file in files:
+        check_replaceable(file, "a schema that this command wrote", _START.match)
+    for file, document in files.items():
+        write_atomically(file, json.dumps(document, indent=1).encode())
     print(plain(f"Wrote {', '.join(schemas)} to {out}, each as NAME.schema.json."))
 
 
