@@ -316,3 +316,17 @@ def test_a_negative_cooldown_is_refused_when_it_loads(engine, add):
     spells = 'abilities = [{ type = "Ability", cooldown = { by_level = [1, -1] } }]'
     with pytest.raises(FeatureError, match=r"spells.toml: `abilities\[0\]`: `cooldown` must be"):
         engine.features.load(add("magic", files={"ability_sets/spells.toml": spells}))
+
+
+def test_a_cooldown_lasts_while_its_feature_does_though_its_grant_ends(engine, add, game, player):
+    wand = 'abilities = [{ type = "Ability", name = "Bolt", cooldown = 60 }]'
+    add("wands", files={"ability_sets/wand.toml": wand})
+    abilities, before = player.pawn.abilities, game.world.ledger()
+    with engine.features.activate("wands", game.world):
+        with game.world.scope_of("wands").child() as in_hand:
+            abilities.grant_set(in_hand, "wands/wand")
+            assert abilities.start("Bolt")
+        game.advance(seconds=1)
+        abilities.grant_set(game.world.scope_of("wands"), "wands/wand")
+        assert str(abilities.start("Bolt")) == "Ready in 59.0 s"
+    assert game.world.ledger() == before

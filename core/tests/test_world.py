@@ -231,3 +231,11 @@ def test_the_state_hash_sees_to_the_bottom_of_a_deeply_nested_value(game, world,
     before = game.state_hash()
     leaf[1] = b"\x01"
     assert game.state_hash() != before
+
+
+def test_only_the_first_and_the_latest_faults_are_kept(game, world, scope):
+    for number in range(1200):
+        world.after(scope, 0, lambda number=number: {}[number])
+    game.advance(ticks=1)
+    numbers = [int(fault.message.split()[-1]) for fault in world.faults]
+    assert numbers == [*range(500), *range(700, 1200)]

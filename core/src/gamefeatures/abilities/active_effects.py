@@ -164,7 +164,7 @@ class ActiveEffect:
         self._move_tags()
         for ability in self.effect.abilities:
             if not force.closed and self._system.actor.alive:
-                self._system._give(force, copier(ability)(), cooldown_scope=self._life)
+                self._system._give(force, copier(ability)())
         return True
 
     def _has_from_others(self, tag: str) -> bool:

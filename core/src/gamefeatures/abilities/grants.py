@@ -20,8 +20,6 @@ Relation = Literal["blocks", "cancels", "blocked_by", "requires"]
 
 class Grant:
     scope: Scope
-    cooldown_scope: Scope | None = None
-    """Set where the grant may come and go, and its cooldown must not."""
 
     def __init__(self, system: Abilities, ability: Ability) -> None:
         _check(ability)

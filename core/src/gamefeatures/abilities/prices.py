@@ -49,14 +49,16 @@ class Price:
             terms[name.casefold()] = [Term("override", left if abs(left) > _SLACK else 0.0)]
         if terms:
             system._attributes.change_bases(terms, cause)
-        if seconds and not grant.scope.closed:
+        # Not the grant's scope, or putting a weapon away would end its cooldown.
+        home = grant.scope.feature.scope
+        if seconds and not home.closed:
             clock = system.actor.world._clock
             # A held ability starts its next cooldown from when the last was due, to keep its beat.
             on_the_beat = repeating and clock.now - MICROSECONDS < self._cooled_at <= clock.now
             start = self._cooled_at if on_the_beat else clock.now
             self._cooled_at = start + clock.span(seconds)
             cooldown = Effect(duration=seconds, grants=(self._tag,))
-            system._effects.apply(grant.cooldown_scope or grant.scope, cooldown, cause, start)
+            system._effects.apply(home, cooldown, cause, start)
         for cost in ability.custom_costs:
             cost.pay(ability)
         for effect in ability.applies:

@@ -179,9 +179,9 @@ class Abilities:
     def _embodied(self) -> bool:
         return self._front.actor.alive and not (self._needs_pawn and self._pawn is None)
 
-    def _give(self, scope: Scope, ability: Ability, cooldown_scope: Scope | None = None) -> None:
+    def _give(self, scope: Scope, ability: Ability) -> None:
         grant = Grant(self, ability)
-        grant.scope, grant.cooldown_scope = scope.child(until=self.actor.scope), cooldown_scope
+        grant.scope = scope.child(until=self.actor.scope)
         what = f"{grant.name} on {type(self.actor).__name__}"
         grant.scope._record("ability", what, lambda: self._grants.pop(id(grant)))
         self._grants[id(grant)] = ability._grant_ = grant

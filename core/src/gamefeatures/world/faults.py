@@ -11,6 +11,8 @@ from gamefeatures.basics.scope import Failures, Owner, Scope, ScopeClosedError, 
 
 log = logging.getLogger("gamefeatures")
 
+MOST_FAULTS = 1000
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -71,6 +73,8 @@ class FaultLog:
             where=_where(error),
         )
         self.faults.append(fault)
+        if len(self.faults) > MOST_FAULTS:
+            del self.faults[MOST_FAULTS // 2]  # The first tell the cause, the latest the present.
         log.error("Fault in %s", fault)
         log.info("%s", fault.traceback)
         if self._strict:

@@ -52,7 +52,10 @@ class World:
     levels: Levels
     """The streamed levels that are visible, and the way to load others."""
     faults: list[Fault]
-    """What plugin code raised while the game went on, here or in its earlier worlds."""
+    """What plugin code raised while the game went on, here or in its earlier worlds.
+
+    Past 1,000, it holds the first 500 and the latest 500.
+    """
 
     def __init__(
         self,
