@@ -160,6 +160,45 @@ def test_from_the_menu_into_a_match_and_grenades_off(window):
     assert (player.pawn, pawn[Equipment].loaded, game.world.faults) == (pawn, 30, [])
 
 
+@pytest.mark.parametrize("window", ["x11"], indirect=True)
+def test_keys_go_by_position_and_hints_by_label_as_the_layout_changes(window):
+    def hints():
+        return hands.player.hud.text("HUD.Slot.Abilities")
+
+    hands = window(QUIET, enable=("parry",))
+    hands.do("mousemove", 600, 300, "key", "shift")  # The first key makes X reset the layout.
+    for layout, parry in (("fr", "A"), ("ru", "Й"), ("us -variant dvorak", "Quote")):
+        subprocess.run(["setxkbmap", *layout.split()], check=True, timeout=20)
+        hands.until(lambda: f"{parry}  Parry" in hints())  # noqa: B023
+        # X numbers the keys that a US keyboard calls W and A 25 and 38.
+        hands.do("keydown", 25, "keydown", 38)
+        hands.until(lambda: hands.player.axis("Input.Move") == (-1, -1))
+        hands.do("keyup", 25, "keyup", 38)
+        hands.until(lambda: hands.player.axis("Input.Move") == (0, 0))
+        assert not hands.player.holds("Input.Parry")
+
+
+@pytest.mark.parametrize("window", ["x11"], indirect=True)
+def test_text_input_is_on_only_in_a_text_field(window):
+    def types():
+        hands.tap("x")
+        events = []
+        while not any(each.type == pygame.KEYUP for each in events):
+            events.append(pygame.event.wait(20_000))
+            assert events[-1].type != pygame.NOEVENT
+        return any(each.type == pygame.TEXTINPUT for each in events)
+
+    hands = window()
+    hands.point(5, 5)
+    assert not types()
+    hands.click("15")
+    hands.until(lambda: "OK" in hands.buttons())
+    assert types()
+    hands.click("Cancel")
+    hands.until(lambda: "Start" in hands.buttons())
+    assert not types()
+
+
 def test_f11_fills_the_screen_and_goes_back(window):
     hands = window()
     pygame.display.set_mode((700, 500), pygame.RESIZABLE)

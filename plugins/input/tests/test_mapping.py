@@ -9,6 +9,7 @@ from gamefeatures_input import (
     Chord,
     DeadZone,
     Hold,
+    KeyboardLayout,
     Keys,
     MappingContext,
     Pulse,
@@ -290,3 +291,25 @@ def test_a_rebinding_that_does_nothing_gets_a_notice(game, keys, jumper, caplog,
     game.set_experience(enable=[jumper()])
     (said,) = caplog.messages
     assert said.startswith(notice)
+
+
+FRENCH = KeyboardLayout({"q": "a", "a": "q", "w": "z", "z": "w", "quote": "ù"})
+
+
+def test_hints_show_the_labels_of_the_keyboard_in_use(world, scope, player, keys, bind):
+    bind(ButtonBinding(GO, ["w", "quote", "space"]))
+    with scope.child() as brief:
+        world.provide(brief, KeyboardLayout, FRENCH)
+        keys.press("w")
+        assert (keys.keys_for(GO), player.holds(GO)) == (["z", "ù", "space"], True)
+    assert keys.keys_for(GO) == ["w", "quote", "space"]
+
+
+def test_a_player_rebinds_to_the_labels_of_their_own_keyboard(game, player, keys, jumper):
+    game.world.provide(game.scope, KeyboardLayout, FRENCH)
+    game.set_experience(enable=[jumper()])
+    rebind(f'"{GO}" = ["a", "j"]\n"{MOVE}" = {{ space = "z" }}')
+    game.set_experience(enable=["jump"])
+    keys.press("q")
+    keys.press("w")
+    assert (player.holds(GO), player.axis(MOVE), keys.keys_for(GO)) == (True, (2, 0), ["a", "j"])

@@ -9,33 +9,11 @@ from collections.abc import Iterator
 import pygame
 from pygame._sdl2 import controller
 
+from gamefeatures_display.keyboard import key_name
 from gamefeatures_input import KEY_NAMES
 
 Move = tuple[str, float, float]
 
-_RENAMED = {
-    "return": "enter",
-    "enter": "keypad_enter",
-    "-": "minus",
-    "=": "equals",
-    ",": "comma",
-    ".": "period",
-    "/": "slash",
-    "\\": "backslash",
-    ";": "semicolon",
-    "'": "quote",
-    "`": "backquote",
-    "[": "left_bracket",
-    "]": "right_bracket",
-    "break": "pause",
-    "[+]": "keypad_plus",
-    "[-]": "keypad_minus",
-    "[*]": "keypad_multiply",
-    "[/]": "keypad_divide",
-    "[.]": "keypad_period",
-    **{f"[{digit}]": f"keypad_{digit}" for digit in range(10)},
-}
-_BY_PLACE = {getattr(pygame, f"KSCAN_{name.upper()}"): name for name in KEY_NAMES if len(name) == 1}
 _MOUSE = {1: "mouse_left", 2: "mouse_middle", 3: "mouse_right", 6: "mouse_back", 7: "mouse_forward"}
 _PAD_BUTTONS = {
     getattr(pygame, f"CONTROLLER_BUTTON_{theirs}"): f"pad_{ours}"
@@ -75,7 +53,7 @@ class Devices:
             case pygame.QUIT:
                 yield from _tap("quit")
             case pygame.KEYDOWN | pygame.KEYUP:
-                if name := _key_name(event):
+                if name := key_name(event):
                     yield name, float(event.type == pygame.KEYDOWN), 0.0
             case pygame.MOUSEMOTION:
                 self.pointer, self.on_pad = event.pos, False
@@ -134,10 +112,3 @@ class Devices:
 def _tap(key: str) -> Iterator[Move]:
     yield key, 1.0, 0.0
     yield key, 0.0, 0.0
-
-
-def _key_name(event: pygame.Event) -> str | None:
-    """Return a key's label. Where that is no name of ours, as in Cyrillic, go by its place."""
-    label = pygame.key.name(event.key)
-    name = _RENAMED.get(label, label.replace(" ", "_"))
-    return name if name in KEY_NAMES else _BY_PLACE.get(getattr(event, "scancode", None))

@@ -9,7 +9,7 @@ from typing import Self
 import pygame
 
 from gamefeatures import Controller, Element, Engine, Game, Pawn, Scope, World
-from gamefeatures_display.buttons import Buttons
+from gamefeatures_display.buttons import Buttons, TakesText
 from gamefeatures_display.devices import Devices
 from gamefeatures_display.drawing.effects import Effects
 from gamefeatures_display.drawing.hud import HudPainter
@@ -17,10 +17,11 @@ from gamefeatures_display.drawing.pictures import Pictures
 from gamefeatures_display.drawing.scene import Scene
 from gamefeatures_display.drawing.theme import backdrop
 from gamefeatures_display.drawing.view import View
+from gamefeatures_display.keyboard import current_layout
 from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
-from gamefeatures_input import Keys
+from gamefeatures_input import KeyboardLayout, Keys
 from gamefeatures_topdown import LookShown
 
 
@@ -48,6 +49,8 @@ class Screen:
         self._scene: Scene | None = None
         self._effects = Effects(self._view, self._hud.typesetter)
         self._backdrop: pygame.Surface | None = None
+        self._input, self._layout_scope = engine.features["input"], Scope()
+        self._provide_layout()
 
     @property
     def surface(self) -> pygame.Surface:
@@ -87,6 +90,8 @@ class Screen:
         for event in pygame.event.get():
             if event.type == pygame.WINDOWFOCUSLOST and keys:
                 keys.release_all()
+            if event.type == pygame.KEYMAPCHANGED:
+                self._provide_layout()
             if player and event.type == pygame.TEXTINPUT:
                 buttons.type(player, event.text)
             for key, x, y in devices.translate(event):
@@ -103,6 +108,7 @@ class Screen:
                 "mouse_position",
                 *((0, 0) if devices.on_pad else self._view.from_focus(devices.pointer)),
             )
+        self._window.take_text(player is not None and isinstance(player.hud.focus, TakesText))
         return pressed
 
     def before_tick(self) -> None:
@@ -136,6 +142,7 @@ class Screen:
     def close(self) -> None:
         """Close the window."""
         self._watching.close()
+        self._layout_scope.close()
         pygame.quit()
 
     def __enter__(self) -> Self:
@@ -143,6 +150,11 @@ class Screen:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _provide_layout(self) -> None:
+        self._layout_scope.close()
+        self._layout_scope = Scope()
+        self._input.provide(self._layout_scope, KeyboardLayout, current_layout())
 
     def _draw_world(self, scene: Scene, seconds: float) -> None:
         surface, view, player = self.surface, self._view, self._player

@@ -20,6 +20,7 @@ class NoScreenError(GameFeaturesError):
 class Window:
     def __init__(self, size: tuple[int, int], unseen: bool) -> None:
         self._size_before: tuple[int, int] | None = None
+        self._takes_text = False
         try:
             with quiet_drivers():
                 pygame.display.init()
@@ -30,6 +31,7 @@ class Window:
             pygame.font.init()
             pygame.display.set_caption("gamefeatures")
             pygame.display.set_mode(size, pygame.RESIZABLE)
+            pygame.key.stop_text_input()
         except pygame.error as error:
             pygame.quit()
             raise NoScreenError(f"There is no screen to open a window on: {error}.") from None
@@ -37,6 +39,12 @@ class Window:
     @property
     def surface(self) -> pygame.Surface:
         return pygame.display.get_surface() or pygame.Surface((1, 1))
+
+    def take_text(self, wanted: bool) -> None:
+        """Switch text input on or off. While it is on, an input method may keep the letter keys."""
+        if wanted != self._takes_text:
+            self._takes_text = wanted
+            (pygame.key.start_text_input if wanted else pygame.key.stop_text_input)()
 
     def toggle_fullscreen(self) -> None:
         # On Windows, pygame's own toggle fails unless the window's size is one of the screen's.

@@ -3,6 +3,7 @@
 from gamefeatures_input.actions import AddInput
 from gamefeatures_input.contexts import AxisBinding, ButtonBinding, MappingContext
 from gamefeatures_input.keys import Keys
+from gamefeatures_input.layout import KeyboardLayout
 from gamefeatures_input.modifiers import DeadZone, Scale
 from gamefeatures_input.names import KEY_NAMES
 from gamefeatures_input.triggers import Chord, Hold, Pulse, Tap
@@ -15,6 +16,7 @@ __all__ = [
     "Chord",
     "DeadZone",
     "Hold",
+    "KeyboardLayout",
     "Keys",
     "MappingContext",
     "Pulse",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from gamefeatures import DataError, Tag
 from gamefeatures_input.contexts import Binding, ButtonBinding
+from gamefeatures_input.layout import KeyboardLayout
 from gamefeatures_input.names import known_key
 from gamefeatures_input.triggers import Chord
 
@@ -21,6 +22,18 @@ class Keymap:
     def __post_init__(self) -> None:
         choices = {tag.casefold(): _checked(choice) for tag, choice in self.rebind.items()}
         object.__setattr__(self, "rebind", choices)
+
+    def typed_on(self, layout: KeyboardLayout) -> "Keymap":
+        """Return it with positions for the new keys, which a player names by their labels."""
+        position = layout._key_labelled
+        return Keymap(
+            {
+                tag: {old: position(new) for old, new in choice.items()}
+                if isinstance(choice, Mapping)
+                else tuple(map(position, choice))
+                for tag, choice in self.rebind.items()
+            }
+        )
 
     def keys_for(self, binding: Binding) -> tuple[str, ...]:
         choice = self._choice_for(binding.tag)

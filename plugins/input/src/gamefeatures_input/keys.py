@@ -7,10 +7,13 @@ from typing import cast
 from gamefeatures import Component, Controller, DataChanged, DataError, Scope
 from gamefeatures_input.contexts import ButtonBinding, MappingContext
 from gamefeatures_input.keymap import Keymap
+from gamefeatures_input.layout import KeyboardLayout
 from gamefeatures_input.modifiers import Value
 from gamefeatures_input.names import normal_key
 from gamefeatures_input.routes import Layer, Notices, Route, is_down, visible_keys
 from gamefeatures_input.triggers import Signal
+
+_US = KeyboardLayout()
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Keys(Component):
         self._axes: dict[str, Value] = {}
         self._pawn_contexts: tuple[str, ...] = ()
         self._notices = self.world[Notices]
+        self._layout = self.world.get(KeyboardLayout) or _US
         # `world.each` may add contexts before play begins, so they cannot wait for its scope.
         self._scope = Scope()
         self._pawn_scope = self._scope.child()
@@ -48,7 +52,7 @@ class Keys(Component):
         """Give a stick, a trigger or the mouse its value, which it keeps until the next."""
         if not (math.isfinite(x) and math.isfinite(y)):
             raise DataError(f'The value of "{key}" must be finite, not {(x, y)}.')
-        self._follow_pawn()
+        self._catch_up()
         if x or y:
             self._values[normal_key(key)] = (x, y)
         else:
@@ -63,10 +67,11 @@ class Keys(Component):
         self._update()
 
     def keys_for(self, tag: str) -> list[str]:
-        """Return the keys that reach an input tag now, for a HUD to show."""
-        self._follow_pawn()
+        """Return the player's own labels of the keys that reach an input tag now, for a HUD."""
+        self._catch_up()
         routes = (each for each in self._routes if each.binding.tag.casefold() == tag.casefold())
-        return list(dict.fromkeys(key for route in routes for key in route.keys))
+        keys = dict.fromkeys(key for route in routes for key in route.keys)
+        return [self._layout._label_of(key) for key in keys]
 
     def add_context(self, scope: Scope, context: MappingContext | str) -> None:
         """Have a context, or the file with this id, until `scope` closes. Contexts are counted.
@@ -96,7 +101,11 @@ class Keys(Component):
                 layer.context, layer.routes = context, Layer(layer.source, context).routes
         self._reroute(self._layers)
 
-    def _follow_pawn(self) -> None:
+    def _catch_up(self) -> None:
+        """Follow the keyboard's layout and the pawn's contexts, which change unannounced."""
+        if (layout := self.world.get(KeyboardLayout) or _US) is not self._layout:
+            self._layout = layout
+            self._reroute(self._layers)
         pawn = self._player.pawn
         contexts = pawn.input_contexts if pawn else ()
         if contexts != self._pawn_contexts and not self._scope.closed:
@@ -107,7 +116,7 @@ class Keys(Component):
             earlier.close()
 
     def _reroute(self, layers: list[Layer]) -> None:
-        keymap = self.world.data("input/keys", Keymap)
+        keymap = self.world.data("input/keys", Keymap).typed_on(self._layout)
         visible = visible_keys(layers, keymap, self._notices)
         for route in dict.fromkeys([*self._routes, *visible]):
             before, keys = route.keys, visible.get(route, ())
@@ -119,7 +128,7 @@ class Keys(Component):
         self._update_axes()
 
     def _update(self) -> None:
-        self._follow_pawn()
+        self._catch_up()
         buttons = [each for each in self._routes if isinstance(each.binding, ButtonBinding)]
         chords = self._open_chords()
         taken = {key for route in chords for key in route.keys}

@@ -9,6 +9,7 @@ from gamefeatures import (
     Ability,
     Bar,
     Column,
+    Controller,
     Element,
     Image,
     Pawn,
@@ -49,7 +50,8 @@ class WeaponPanel(Widget):
             weapon, held = self.world.data(weapon_id, Weapon), slot == equipment.slot
             dim = "" if held else "dim"
             icon = Image(weapon.icon, style=dim, size=(64, 24)) if weapon.icon else ""
-            label = Text(f"{slot} {weapon.name}", f"small {dim}")
+            key = _key_label(self.player, f"Input.Weapon.Slot{slot}") or slot
+            label = Text(f"{key} {weapon.name}", f"small {dim}")
             slots.append(
                 Column(icon, label, style=f"panel tight center {'' if dim else 'selected'}")
             )
@@ -91,12 +93,10 @@ class AbilityIcon(Widget):
         if outcome.reason is Refusal.COOLDOWN:
             whole = ability.cooldown if isinstance(ability.cooldown, int | float) else 0.0
             filled = round(max(0.0, 1 - outcome.seconds / whole), 2) if whole else 0.0
-        keys = self.player.get(Keys)
-        bound = keys.keys_for(ability.input) if keys and ability.input else []
         return Column(
             Image(self.image, size=(32, 32), filled=filled),
             Row(
-                Text(bound[0].replace("_", " ").title() if bound else "", "key"),
+                Text(_key_label(self.player, ability.input or ""), "key"),
                 Text(self.label, "small" if filled == 1 else "small dim"),
                 style="tight",
             ),
@@ -150,3 +150,10 @@ class NameTags(Widget):
                 bar = Bar(round(health.fraction, 2), style=f"thin {colour}")
                 tags.append(Pin(Column(name, bar, style="tight center"), actor.id, (0, -38)))
         return Column(*tags)
+
+
+def _key_label(player: Controller, tag: str) -> str:
+    keys = player.get(Keys)
+    label = next(iter(keys.keys_for(tag) if keys else ()), "")
+    # The German key ß has no capital, and would become "Ss".
+    return label if label == "ß" else label.replace("_", " ").title()
