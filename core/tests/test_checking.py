@@ -44,6 +44,11 @@ def doing(write):
             r"__init__\.py:4 keeps a closed world alive",
         ),
         ("world.after(scope, 0.5, lambda: 1 / 0)", r"ZeroDivisionError.*__init__\.py:6"),
+        (
+            "w = Widget(); w.view = lambda: setattr(w.player, 'name', w.player.name + '!') or ''; "
+            "[p.hud.add(scope, w, 'HUD.Slot.Top') for p in world.game.players[:1]]",
+            "A widget's `view` changed the game",
+        ),
         ("kept.append(1); assert len(kept) == 1, 'twice'", "twice"),
         (
             "[w.world.spawn(scope, Actor) for w in world.game.engine.games]",

@@ -107,6 +107,7 @@ class Run:
     def _call(self, call: Callable[[Any], object], argument: object) -> object:
         stopwatch, cues, ability = self._world._stopwatch, self._world._cues, self._grant.ability
         outer, cues.predicting = cues.predicting, ability.actor if ability.predicted else None
+        call = self._scope._bind(call)
         try:
             if stopwatch.readers:
                 return stopwatch.time(self._scope.feature.name, call, argument)

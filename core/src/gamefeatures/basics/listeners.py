@@ -43,7 +43,7 @@ class Listeners:
     def add(
         self, scope: Scope, call: Callable[..., object], topic: str, until: Scope | None = None
     ) -> None:
-        listener = Listener(call)
+        listener = Listener(scope._bind(call))
 
         def remove() -> None:
             listener.call = ignore

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, Protocol, Self
+from functools import partial
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from gamefeatures.basics.errors import GameFeaturesError, describe
 
 HOST = "(host)"
 GAME = "(game)"
 
+T = TypeVar("T")
+
 Failures = list[tuple["Owner", BaseException]]
+Runner = Callable[..., Any]
+"""Is given a function and its arguments, and calls it."""
 
 
 class ScopeClosedError(GameFeaturesError):
@@ -81,7 +86,15 @@ class Owner:
 class Scope:
     """A lifetime. Closing it undoes all that was added under it, newest first, exactly once."""
 
-    __slots__ = ("__weakref__", "_entries", "_parent", "_partner", "closed", "feature")
+    __slots__ = (
+        "__weakref__",
+        "_entries",
+        "_parent",
+        "_partner",
+        "_presenter",
+        "closed",
+        "feature",
+    )
 
     def __init__(self, feature: Owner | None = None) -> None:
         if feature is None:
@@ -93,14 +106,16 @@ class Scope:
         self._entries: dict[int, Entry] = {}
         self._parent: Scope | None = None
         self._partner: Scope | None = None
+        self._presenter: Runner | None = None
+        """Set where all that is under the scope is presentation: what runs its code."""
 
     def defer(self, undo: Callable[[], object]) -> None:
         """Call `undo` when this scope closes."""
-        self._record("undo", callable_name(undo), undo)
+        self._record("undo", callable_name(undo), self._bind(undo))
 
     def child(self, until: Scope | None = None) -> Scope:
         """Return a scope that ends with this one, with `until`, or when it is closed itself."""
-        child = Scope(self.feature)
+        child = self._unowned_child()
         self._own(child, until)
         child._parent, child._partner = self, until
         return child
@@ -119,6 +134,16 @@ class Scope:
 
     def __repr__(self) -> str:
         return f"<{'closed ' if self.closed else ''}scope of {self.feature.name}>"
+
+    def _unowned_child(self) -> Scope:
+        """Return a scope like a child, but which only the caller will close."""
+        child = Scope(self.feature)
+        child._presenter = self._presenter
+        return child
+
+    def _bind(self, call: Callable[..., T]) -> Callable[..., T]:
+        """Return a function of the scope's owner, in the form in which to call it."""
+        return call if self._presenter is None else partial(self._presenter, call)
 
     def _record(
         self, kind: str, what: str, undo: Callable[[], object], until: Scope | None = None

@@ -65,16 +65,19 @@ class ActionList:
         if world is not None:
             for patch in self.patches:
                 world._data.add(scope, patch)
+            presenter = world._chance.apart(self.feature.name, "actions")
+            if self.feature._manifest.side == "client":
+                scope._presenter = presenter
         for index, (place, action) in enumerate(self.actions or ()):
             if action.side == "server" and world is not None and not world.authority:
                 continue
             own = scope.child()
-            if world is not None and "client" in (action.side, self.feature._manifest.side):
-                world._client_scopes.add(own)
+            if world is not None and action.side == "client":
+                own._presenter = presenter
             if type(action).on_activate is not Action.on_activate:
                 run(place, action, partial(self._hold_activation, index, action, own))
             if world is not None and isinstance(action, WorldAction):
-                run(place, action, partial(action.add_to_world, world, own))
+                run(place, action, partial(own._bind(action.add_to_world), world, own))
             raise_caught(caught, f"{place} ({type(action).__name__})")
 
     def _hold_activation(self, index: int, action: Action, holder: Scope) -> None:

@@ -16,7 +16,7 @@ class LoadCallbacks:
 
     def add(self, scope: Scope, call: Callable[[], object], priority: int, at_once: bool) -> None:
         step = scope._record("when loaded", callable_name(call), lambda: self._waiting.pop(step))
-        self._waiting[step] = priority, call
+        self._waiting[step] = priority, scope._bind(call)
         if at_once:
             self._run(step)
 

@@ -173,7 +173,7 @@ class Director:
     @contextmanager
     def _working(self) -> Iterator[None]:
         """Point `world.game` at this world, which during travel is not always the current one."""
-        with self._focus(self), self.world._occupied():
+        with self._focus(self), self.world._occupied(), self.world._chance.of_game():
             yield
 
     def _templates(self, plan: Plan) -> list[ActorTemplate]:

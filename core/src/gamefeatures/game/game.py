@@ -203,7 +203,7 @@ class Game:
             raise GameFeaturesError(
                 "A client's players come from its server. Name yours with ?name=."
             )
-        with self.world._occupied():
+        with self.world._occupied(), self.world._chance.of_game():
             player = self._director.roster.join(scope or self._director.scope, name, bot, local)
         self.world._raise_if_strict()
         return player

@@ -15,7 +15,7 @@ class Reports:
 
     def add(self, scope: Scope, make: Callable[[], Mapping[str, Any]]) -> None:
         step = scope._record("report", callable_name(make), lambda: self._makers.pop(step))
-        self._makers[step] = make
+        self._makers[step] = scope._bind(make)
 
     def by_feature(self) -> dict[str, dict[str, Any]]:
         reports: dict[str, dict[str, Any]] = {}

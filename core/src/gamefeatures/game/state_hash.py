@@ -18,7 +18,7 @@ Places = Mapping[int, int]
 
 
 def state_hash(world: World) -> str:
-    digest = hashlib.sha256(repr((world.ticks, world.random.getstate())).encode())
+    digest = hashlib.sha256(repr((world.ticks, world._chance.game.getstate())).encode())
     places = {id(actor): place for place, actor in enumerate(world.actors())}
     for actor in world.actors():
         tags = sorted((tag, actor.tags.count(tag)) for tag in map(str.casefold, actor.tags))

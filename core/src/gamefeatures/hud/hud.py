@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from gamefeatures.basics.errors import (
     PLUGIN_ERRORS,
@@ -69,6 +69,7 @@ class Hud:
             raise GameFeaturesError(f'{name} needs a `slot`, such as "{SLOTS[0]}".')
         key, what = tag_key(slot), f"{name} in {check_tag(slot)}"
         life = scope.child(until=self._player.scope)
+        life._presenter = self._player.world._chance.apart(scope.feature.name, "widgets")
         life._record("widget", what, lambda: self._take_off(widget))
         self._ranks = None
         widget.player, widget.world = self._player, self._player.world
@@ -119,7 +120,7 @@ class Hud:
             raise NotFoundError(f'No button "{label}" takes input.{did_you_mean(label, found)}')
         pressed = found[label] if isinstance(button, str) else button
         if maker := maker or self._maker(found[label]):
-            self._guard(maker, f"button {label!r}", pressed.on_click)
+            self._guard(maker, "button", pressed.on_click, f" {label!r}")
 
     def _maker(self, button: Button | str) -> _Placed | None:
         """Return the widget that made a button, not one that shows it in a slot and ends later."""
@@ -205,12 +206,15 @@ class Hud:
 
         return self._guard(placed, "view", checked_view)
 
-    def _guard(self, placed: _Placed, hook: str, call: Callable[[], T]) -> T | None:
+    def _guard(
+        self, placed: _Placed, hook: str, call: Callable[[], T], which: str = ""
+    ) -> T | None:
         world = self._player.world
+        run = world._chance.apart(placed.scope.feature.name, hook)
         try:
-            return call()
+            return cast(T, run(call))
         except PLUGIN_ERRORS as error:
-            doing = f"{type(placed.widget).__name__}.{hook}"
+            doing = f"{type(placed.widget).__name__}.{hook}{which}"
             world._faults.report(error, placed.scope, doing, self._player)
             world._faults.close(placed.scope, self._player)
         world._raise_if_strict()

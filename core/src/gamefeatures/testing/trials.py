@@ -110,9 +110,15 @@ class Trials:
                 player.set_axis("Input.Move", (random.uniform(-1, 1), random.uniform(-1, 1)))
                 for key in sorted({each.input for each in player.state.abilities if each.input}):
                     (player.press if random.random() < 0.5 else player.release)(key)
-                for slot in (*SLOTS, *LAYERS):
-                    player.hud.text(slot)
+            _look(game)
             game.advance(seconds=_STEP_SECONDS)
+        before = game.state_hash()
+        _look(game)
+        if game.state_hash() != before:
+            raise GameFeaturesError(
+                "A widget's `view` changed the game. It is called at any rate, and in a replay "
+                "not at all, so it may only read."
+            )
 
     def _as_client(self, game: Game) -> None:
         """Run the same actions where there is no authority, as a client does."""
@@ -197,3 +203,9 @@ class Trials:
         if experience is not None:
             game.set_experience("gamefeatures/empty", disable=[self._name])
             yield from self._gone(game)
+
+
+def _look(game: Game) -> None:
+    for player in (each for each in game.players if not each.bot):
+        for slot in (*SLOTS, *LAYERS):
+            player.hud.text(slot)

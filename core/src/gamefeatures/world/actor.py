@@ -110,7 +110,7 @@ class Actor:
         if self._scope_ is None:
             if self._phase_ == GONE:
                 raise ScopeClosedError(f"{self!r} was destroyed, so nothing can be added to it.")
-            self._scope_ = Scope(self._spawner_.feature)
+            self._scope_ = self._spawner_._unowned_child()
         return self._scope_
 
     @property

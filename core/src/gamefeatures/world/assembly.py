@@ -101,7 +101,7 @@ class Assembly:
             component._phase_ = INITIALIZED
             if self._kinds[type(component)].initializes:
                 try:
-                    component.initialize()
+                    owning_scope(component)._bind(component.initialize)()
                 except PLUGIN_ERRORS as error:
                     self.stop(component, error, "initialize")
             if self.inheritance is not None:
@@ -127,13 +127,13 @@ class Assembly:
             return
         kind = self._kinds[type(component)]
         if kind.ticks:
-            self.ticks.add(component)
+            self.ticks.add(component, owning_scope(component))
         if kind.batched:
             self.ticks.join_batch(component)
         if kind.begins:
-            scope = component._play_scope_ = Scope(owning_scope(component).feature)
+            scope = component._play_scope_ = owning_scope(component)._unowned_child()
             try:
-                component.begin_play(scope)
+                scope._bind(component.begin_play)(scope)
             except PLUGIN_ERRORS as error:
                 self.stop(component, error, "begin_play", scope)
                 return
@@ -154,7 +154,7 @@ class Assembly:
             component._began_ = False
             if self._kinds[type(component)].ends:
                 try:
-                    component.end_play(reason)
+                    owning_scope(component)._bind(component.end_play)(reason)
                 except PLUGIN_ERRORS as error:
                     self._blame(component, error, "end_play")
         if component._play_scope_ is not None:
@@ -238,10 +238,11 @@ def _idles(component: Component) -> bool:
     actor, where = component.actor, component.on_clients
     if not actor.replicated or where == "all" or (where == "owner" and actor._is_local_players_):
         return False
-    scope = component._holders_[0].scope if component._holders_ else None
-    while scope is not None and scope not in actor.world._client_scopes:
-        scope = scope._parent
-    return scope is None
+    if not component._holders_:
+        return True
+    # The server has nothing of what presentation or the client's own host adds.
+    scope = owning_scope(component)
+    return scope._presenter is None and scope.feature is not actor.world.scope.feature
 
 
 def _matches_without(actor: Actor, target: type, leaving: Component) -> bool:

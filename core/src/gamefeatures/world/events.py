@@ -19,7 +19,7 @@ class Events:
     def listen(self, scope: Scope, cls: type, call: Callable[[Any], object]) -> None:
         if not isinstance(cls, type):
             raise GameFeaturesError(f"Listen for an event's class, not for {cls!r}.")
-        listener, serial = Listener(call), next(self._serials)
+        listener, serial = Listener(scope._bind(call)), next(self._serials)
 
         def remove() -> None:
             listener.call = ignore

@@ -211,9 +211,9 @@ class Lifecycle:
             return
         kind = self._kinds[type(actor)]
         if kind.ticks:
-            self._assembly.ticks.add(actor)
+            self._assembly.ticks.add(actor, actor._blamed_)
         if kind.begins:
-            actor._play_scope_ = Scope(actor._blamed_.feature)
+            actor._play_scope_ = actor._blamed_._unowned_child()
             actor._began_ = self.call(actor, "begin_play", actor._play_scope_)
         else:
             actor._began_ = True
@@ -301,7 +301,7 @@ class Lifecycle:
 
     def call(self, actor: Actor, hook: str, *arguments: Any) -> bool:
         try:
-            getattr(actor, hook)(*arguments)
+            actor._blamed_._bind(getattr(actor, hook))(*arguments)
         except PLUGIN_ERRORS as error:
             scope = arguments[0] if hook == "begin_play" else None
             self._assembly.stop(actor, error, hook, scope)

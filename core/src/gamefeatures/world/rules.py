@@ -43,7 +43,7 @@ class Watch:
             return
         scope = self._served[actor.id] = self.scope.child()
         try:
-            self._call(actor, scope)
+            scope._bind(self._call)(actor, scope)
         except PLUGIN_ERRORS as error:
             self._faults.report(error, scope, callable_name(self._call), actor)
             self._faults.close(scope, actor)

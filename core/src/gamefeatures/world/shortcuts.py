@@ -58,7 +58,7 @@ class Shortcuts:
             component.world = world
             component._phase_ = PLAYING
             if kind.ticks:
-                self._ticks.add(component)
+                self._ticks.add(component, scope)
         return actor
 
     def destroy(self, actor: Actor) -> bool:
@@ -107,7 +107,7 @@ class Shortcuts:
             component._phase_ = PLAYING
             component._holders_ = holders
             if ticks:
-                self._ticks.add(component)
+                self._ticks.add(component, holders[0].scope)
         return others
 
     def withdraw(

@@ -2,34 +2,53 @@
 
 from collections.abc import Callable
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS
+from gamefeatures.basics.scope import Scope
+from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component
-
-
-class Ticker(Protocol):
-    _tick_slot_: int
-
-    def tick(self, dt: float) -> None: ...
+from gamefeatures.world.holding import owning_scope
 
 
 class Batch:
     """Ticks the instances of one component class through its `tick_all`."""
 
-    _tick_slot_ = -1
-
-    def __init__(self, cls: type[Component]) -> None:
+    def __init__(self, cls: type[Component], slot: int) -> None:
         self.cls = cls
+        self._tick_slot_ = slot
         self.members: dict[int, Component] = {}
         self.arrivals: dict[int, Component] = {}
         self.listed: list[Component] | None = None
+        self._tick_all: Callable[[list[Any], float], None] = cls.tick_all
 
     def tick(self, dt: float) -> None:
         if self.listed is None:
-            self.listed = list(self.members.values())
+            self.listed, self._tick_all = list(self.members.values()), self.cls.tick_all
+            if self.listed and all(owning_scope(each)._presenter for each in self.listed):
+                self._tick_all = owning_scope(self.listed[0])._bind(self.cls.tick_all)
         if self.listed:
-            self.cls.tick_all(self.listed, dt)
+            self._tick_all(self.listed, dt)
+
+
+class _Presented:
+    """Stands in the list for a part that is presentation, so that the others pay nothing."""
+
+    def __init__(self, part: Actor | Component, scope: Scope) -> None:
+        self.part = part
+        self.tick = scope._bind(part.tick)
+
+
+Ticker = Actor | Component | Batch
+
+
+def part_of(entry: Any) -> Any:
+    """Return the actor or component that an entry of the list ticks: of a batch, the first."""
+    return next(iter(entry.members.values()), None) if isinstance(entry, Batch) else _ticker(entry)
+
+
+def _ticker(entry: Any) -> Any:
+    return entry.part if type(entry) is _Presented else entry
 
 
 class TickList:
@@ -42,9 +61,9 @@ class TickList:
         self._vacancies = 0
         self._due: int | None = None
 
-    def add(self, ticker: Ticker) -> None:
-        ticker._tick_slot_ = len(self._tickers)
-        self._tickers.append(ticker)
+    def add(self, part: Actor | Component, owner: Scope) -> None:
+        part._tick_slot_ = len(self._tickers)
+        self._tickers.append(part if owner._presenter is None else _Presented(part, owner))
 
     def remove(self, ticker: Ticker) -> None:
         self._tickers[ticker._tick_slot_] = _VACANT
@@ -56,8 +75,8 @@ class TickList:
     def join_batch(self, component: Component) -> None:
         cls = type(component)
         if cls not in self._batches:
-            self._batches[cls] = Batch(cls)
-            self.add(self._batches[cls])
+            self._batches[cls] = Batch(cls, len(self._tickers))
+            self._tickers.append(self._batches[cls])
         self._batches[cls].arrivals[id(component)] = component
 
     def leave_batch(self, component: Component) -> None:
@@ -101,12 +120,12 @@ class TickList:
             for component in ticker.listed or list(ticker.members.values()):
                 self._stop(component, error, "tick_all")
         else:
-            self._stop(ticker, error, "tick")
+            self._stop(_ticker(ticker), error, "tick")
 
     def _compact(self) -> None:
         self._tickers = [each for each in self._tickers if each is not _VACANT]
         for slot, ticker in enumerate(self._tickers):
-            ticker._tick_slot_ = slot
+            _ticker(ticker)._tick_slot_ = slot
         self._vacancies = 0
 
 

@@ -42,4 +42,5 @@ class Timers:
                 self._report(error, scope, f"timer {step.what}")
 
         step = scope._record("timer", callable_name(call), lambda: schedule.cancel(alarm))
+        call = scope._bind(call)
         alarm = schedule.set(started + span, ring)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any, TypeVar, get_args, overload
-from weakref import WeakSet
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, NotFoundError, SpawnError
 from gamefeatures.basics.listeners import Listeners
 from gamefeatures.basics.scope import GAME, HOST, LedgerLine, Owner, Scope, callable_name
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.assembly import Assembly
+from gamefeatures.world.chance import Chance
 from gamefeatures.world.clock import Clock, Schedule
 from gamefeatures.world.component import Component, EndReason
 from gamefeatures.world.cues import Cue, Cues
@@ -30,7 +30,7 @@ from gamefeatures.world.services import Services
 from gamefeatures.world.shortcuts import Shortcuts
 from gamefeatures.world.stopwatch import Stopwatch
 from gamefeatures.world.templates import ActorTemplate
-from gamefeatures.world.ticking import Batch
+from gamefeatures.world.ticking import part_of
 from gamefeatures.world.timers import Timers
 
 T = TypeVar("T")
@@ -43,8 +43,6 @@ class World:
     game: RunningGame
     authority: bool
     """Whether this world decides what happens. False on a network client."""
-    random: Random
-    """The only source of chance that keeps a game repeatable."""
     scope: Scope
     """For host programs and tests. A feature uses the scope that it is given."""
     settings: Mapping[str, Mapping[str, Any]]
@@ -71,7 +69,7 @@ class World:
     ) -> None:
         self.game = game
         self.authority = authority
-        self.random = Random(seed)
+        self._chance = Chance(seed)
         self._clock = Clock(tick_rate)
         self._faults = faults
         self.faults = self._faults.faults
@@ -96,10 +94,17 @@ class World:
         self._busy = 0
         self._root = Owner(GAME)._open()
         self.scope = self._open_scope(Owner(HOST))
-        self._client_scopes = WeakSet([self.scope])
-        """Those whose contributions the server does not have."""
         self._time_shift = 0.0
         self._scope_of: Callable[[str], Scope | None] = lambda feature: None
+
+    @property
+    def random(self) -> Random:
+        """The only source of chance that keeps a game repeatable.
+
+        A widget, a cue's handler and all that a `client` action adds find another generator here,
+        so that they cannot change the game's.
+        """
+        return self._chance.current
 
     @property
     def ticks(self) -> int:
@@ -207,7 +212,9 @@ class World:
 
     def on_cue(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
         """Handle a cue, and those of its descendants that have no handler nearer to them."""
-        self._cues.handle(scope, tag, handler)
+        handling = scope.child()
+        handling._presenter = self._chance.apart(scope.feature.name, "cues")
+        self._cues.handle(handling, tag, handler)
 
     def after(self, scope: Scope, seconds: float, call: Callable[[], object]) -> None:
         """Call once, on the first tick at or after the delay. Closing `scope` cancels it."""
@@ -268,7 +275,7 @@ class World:
         step = scope._record(
             "leave delay", callable_name(call), lambda: self._leave_delays.pop(id(step))
         )
-        self._leave_delays[id(step)] = scope, call
+        self._leave_delays[id(step)] = scope, scope._bind(call)
 
     def waiting(self) -> list[str]:
         """Say which components have not begun play, and what each waits for."""
@@ -296,7 +303,7 @@ class World:
             self._step()
 
     def _tick_timed(self, ticker: Any, dt: float) -> None:
-        part = next(iter(ticker.members.values()), None) if isinstance(ticker, Batch) else ticker
+        part = part_of(ticker)
         if isinstance(part, Component):
             self._stopwatch.time(owning_scope(part).feature.name, ticker.tick, dt)
         else:
