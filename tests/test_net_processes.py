@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -218,7 +219,7 @@ def test_fuzzed_messages_never_crash_the_server(start):
     random = Random(5)
     frame = (("input.weapon.fire",), ("input.dash",), (), (("input.move", 1.0, 0.5),))
     seeds = [
-        m.Hello(1, "Ada"),
+        m.Hello(m.PROTOCOL, "Ada"),
         m.Ready(1),
         m.Inputs(0, 0, 3, (frame, frame), 1.0),
         m.Bye("so long"),
@@ -307,3 +308,22 @@ def test_a_refused_client_exits_2(start, cli):
     _, port = serve(start, ARENA, "--password", "sesame")
     done = cli("run", f"127.0.0.1:{port}?password=secret", status=2)
     assert done.stderr == f"Error: 127.0.0.1:{port} refused: The password is wrong.\n"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="has no pseudo-terminal")
+def test_a_terminal_is_asked_for_the_password_and_does_not_show_it(start):
+    server, port = serve(start, f"{PATIENT}?password=open%20sesame", "-v")
+    keyboard, terminal = os.openpty()
+    command = [sys.executable, "-m", "gamefeatures", "run", f"127.0.0.1:{port}?name=Ada", "-v"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    with subprocess.Popen([*command, "--seconds=0"], **streams, start_new_session=True) as client:
+        os.close(terminal)
+        shown = b""
+        while not re.search(rb"Password for \S+: ", shown):
+            shown += os.read(keyboard, 999)
+        os.write(keyboard, b"open sesame\n")
+        with contextlib.suppress(OSError), os.fdopen(keyboard, "rb", buffering=0) as screen:
+            while more := screen.read(999):
+                shown += more
+    assert (client.returncode, hear(server, "joined")) == (0, "Ada joined.")
+    assert "sesame" not in shown.decode() + server.wrote("errors")

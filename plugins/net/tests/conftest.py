@@ -1,3 +1,4 @@
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -10,3 +11,21 @@ def lan():
         lan = Lan(stack)
         yield lan
         assert lan.faults() == []
+
+
+@pytest.fixture(params=["ws", "udp"])
+def scheme(request):
+    if request.param == "udp":
+        pytest.importorskip("enet")
+    return request.param
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Make it this many seconds later, as if the process had been stopped."""
+
+    def later(seconds):
+        clock = time.monotonic
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + seconds)
+
+    return later

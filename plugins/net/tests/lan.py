@@ -51,9 +51,9 @@ class Lan:
             self._advance(1)
 
     def until(self, condition, ticks=1):
-        deadline = time.monotonic() + 60
+        deadline = time.perf_counter() + 60
         while not condition():
-            assert time.monotonic() < deadline
+            assert time.perf_counter() < deadline
             self._advance(ticks)
             loading = ticks and any(each.state == "loading" for each in self.clients)
             time.sleep(0.01 if loading else 0.0005)

@@ -1,6 +1,5 @@
 import contextlib
 import math
-import time
 
 import msgspec
 import pytest
@@ -8,24 +7,7 @@ from lan import PADS
 from rogues import REQUEST, Rogue, frame
 
 from gamefeatures_net import messages as m
-
-
-@pytest.fixture(params=["ws", "udp"])
-def scheme(request):
-    if request.param == "udp":
-        pytest.importorskip("enet")
-    return request.param
-
-
-@pytest.fixture
-def later(monkeypatch):
-    """Make it this many seconds later, as if the process had been stopped."""
-
-    def later(seconds):
-        clock = time.monotonic
-        monkeypatch.setattr(time, "monotonic", lambda: clock() + seconds)
-
-    return later
+from gamefeatures_net.serving.guest import _network_of
 
 
 def all_that_comes(lan, sock):
@@ -82,7 +64,7 @@ def test_another_protocol_is_named(lan):
     lan.serve("")
     rogue = Rogue(lan)
     rogue.say(msgspec.msgpack.encode([0, 99, "Ada", "", "something new"]))
-    assert rogue.wait_for(m.Bye).reason == "The server speaks protocol 1, and the client 99."
+    assert rogue.wait_for(m.Bye).reason == "The server speaks protocol 2, and the client 99."
 
 
 @pytest.mark.parametrize(("timeout", "left"), [(10, 0), (0, 1)])
@@ -106,14 +88,18 @@ def test_a_server_that_was_stopped_does_not_blame_its_clients(lan, later):
     assert (len(game.players), lan.news) == (1, ["Rogue joined."])
 
 
-def test_idle_connections_keep_no_one_out(lan, scheme):
-    lan.serve("?net.max_clients=1", scheme=scheme)
+@pytest.mark.parametrize(
+    ("option", "most", "which"),
+    [("", 16, "from one address "), ("?net.max_per_address=99", 64, "")],
+)
+def test_idle_connections_keep_no_one_out(lan, scheme, option, most, which):
+    lan.serve(f"?net.max_clients=1{option}", scheme=scheme)
     oldest, guests = Rogue(lan), lan.server._epochs.guests
     lan.until(lambda: oldest.connection.receive() or guests)
-    idle = [Rogue(lan) for _ in range(64)]
+    idle = [Rogue(lan) for _ in range(most)]
     first = guests[0]
     lan.until(lambda: any(each.connection.receive() for each in idle) or first not in guests)
-    assert oldest.wait_for(m.Bye).reason == "Over 64 connections are waiting to join."
+    assert oldest.wait_for(m.Bye).reason == f"Over {most} connections {which}are waiting to join."
     Rogue(lan).join()
     assert lan.news == ["Rogue joined."]
     for each in idle:  # One that hung up by itself would wait for the server to answer.
@@ -122,6 +108,57 @@ def test_idle_connections_keep_no_one_out(lan, scheme):
         lan.step()
         for each in idle:
             each.connection.receive()
+
+
+def test_one_address_gets_many_seats_but_not_all(lan, scheme):
+    game = lan.serve("", scheme=scheme)
+    inside = [Rogue(lan).join() for _ in range(16)]
+    late = Rogue(lan)
+    late.say(m.Hello(m.PROTOCOL))
+    assert "16 clients from one address" in late.wait_for(m.Bye).reason
+    assert len(game.players) == 16
+    for each in inside:
+        each.say(m.Bye(""))
+        each.wait_for(m.Bye)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("2001:db8::1", "2001:db8::2", True),
+        ("2001:db8::1", "2001:db8:0:1::1", False),
+        ("::ffff:192.0.2.1", "192.0.2.1", True),
+        ("::ffff:192.0.2.1", "::ffff:192.0.2.2", False),
+    ],
+)
+def test_the_addresses_of_one_ipv6_network_count_as_one(first, second, same):
+    assert (_network_of(first) == _network_of(second)) == same
+
+
+@pytest.mark.parametrize("pause", [0.5, 3], ids=["running", "stalling"])
+@pytest.mark.parametrize("travel", [False, True])
+@pytest.mark.parametrize(("last_word", "allowed"), [(m.Ready(1), 10), (m.Loading(2), 60)])
+def test_a_frozen_client_is_dropped_on_time_though_the_game_keeps_changing(
+    lan, later, pause, travel, last_word, allowed
+):
+    game = lan.serve("")
+    rogue = Rogue(lan).join()
+
+    game.travel("")
+    lan.step()
+    rogue.say(last_word)
+
+    def change_for(seconds):
+        for _ in range(round(seconds / pause)):
+            other = [] if game.features else ["input"]
+            game.travel("") if travel else game.set_experience(enable=other)
+            lan.step()
+            later(pause)
+
+    change_for(allowed - 4)
+    assert lan.news == ["Rogue joined."]
+    change_for(12)
+    assert lan.news[1].endswith("in time.")
 
 
 def test_a_client_that_stops_reading_is_dropped_even_with_timeouts_off(lan, scheme):

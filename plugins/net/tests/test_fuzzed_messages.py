@@ -11,7 +11,7 @@ from gamefeatures_net import messages as m
 NUMBER = st.integers(0, 2**16)
 CHOICES = st.lists(st.tuples(NUMBER, NUMBER, NUMBER), min_size=1, max_size=3)
 SAMPLES = [
-    m.Hello(1, "Ada"),
+    m.Hello(m.PROTOCOL, "Ada"),
     m.Inputs(1, 2, 3, ((("a",), (), (), (("b", 1.0, 2.0),)),), 1.0),
     snapshot(whole={1: {2: [1, {"a": [2]}]}}, cues=[(1, 2, (1.0, 2.0), None, {"a": 1.0})]),
     m.Events([("a:B", {"c": [1]})]),

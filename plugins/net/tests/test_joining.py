@@ -68,14 +68,11 @@ def test_a_setup_cannot_name_code_or_a_path(engine, change, refusal):
     assert "colorsys" not in set(sys.modules) - imported
 
 
-def test_a_wrong_password_and_a_full_server_say_so(lan):
-    lan.serve(f"{QUIET}?net.max_clients=1", password="sesame")
-    for options, refusal in (("", "needs a password"), ("?password=x", "password is wrong")):
-        with pytest.raises(NetError, match=refusal):
-            lan.join(options=options)
-    lan.join(options="?password=sesame")
+def test_a_full_server_says_so(lan):
+    lan.serve(f"{QUIET}?net.max_clients=1")
+    lan.join()
     with pytest.raises(NetError, match="The server is full"):
-        lan.join("Bo", "?password=sesame")
+        lan.join("Bo")
 
 
 def test_a_name_is_one_short_line_of_plain_text(lan):
@@ -286,10 +283,6 @@ def test_what_cannot_be_served_or_reached_says_why(lan):
     taken = lan.port
     with pytest.raises(NetError, match=f"Cannot listen on 127.0.0.1:{taken}"):
         Server(lan.engine().open(), port=taken)
-    with pytest.raises(NetError, match="at most 200 printable characters"):
-        Server(lan.engine().open(), port=0, password="x" * 201)
-    with pytest.raises(NetError, match="at most 200 characters"):
-        lan.engine().open(f"{lan.server.address}?password={'x' * 201}")
     with pytest.raises(NetError, match=r"absent\.pem is no PEM certificate"):
         lan.engine().open(f"wss://{lan.server.address}?net.trust=absent.pem")
     Path("room.toml").write_text("")

@@ -8,6 +8,7 @@ from typing import Any
 from gamefeatures.basics.decode import Place, respelled
 from gamefeatures.basics.errors import did_you_mean
 from gamefeatures.basics.names import spelling_in
+from gamefeatures.basics.urls import PASSWORD
 
 SETTINGS = "settings"
 """`feature/settings` is the id by which a patch reaches a feature's settings."""
@@ -60,6 +61,8 @@ def checked_settings(defaults: Mapping[str, Any], patch: Patch) -> dict[str, Any
         if key not in defaults:
             feature = patch.target.partition("/")[0]
             raise place.error(f"{feature} has no such setting.{did_you_mean(key, defaults)}")
+        if key == PASSWORD and isinstance(defaults[key], str) and not isinstance(value, str):
+            raise place.error("expected text. Put the password in quotes.")
         values[key] = _like(defaults[key], value, place)
     return values
 

@@ -13,6 +13,12 @@ from gamefeatures.basics.errors import DataError
 
 TravelKind = Literal["absolute", "partial", "relative"]
 
+PASSWORD = "password"
+"""The option and the setting whose value no message repeats."""
+AFTER_PASSWORD = "In a password, write ?, &, # and % as %3F, %26, %23 and %25."
+"""What follows a password in a URL may be the rest of it, so errors say this and quote nothing."""
+
+_SECRET = re.compile(rf"(?<={PASSWORD}[=: ]).+|(?<=:)[^/?]+(?=@)", re.IGNORECASE | re.DOTALL)
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\]]*)\]|(?P<name>[\w.-]+))(?::(?P<port>.*))?", re.ASCII)
 _LOCAL_PATH = re.compile(r"\.\.?[/\\]|[A-Za-z]:[/\\]")
@@ -41,6 +47,9 @@ class GameUrl:
         try:
             return _parse(text.strip(), map_extensions)
         except ValueError as error:
+            if (shown := _SECRET.sub("***", text)) != text:
+                cls.parse(shown, map_extensions)  # It raises if the fault is in the other parts.
+                raise DataError(f"{shown!r} is not a game URL. {AFTER_PASSWORD}") from None
             raise DataError(
                 f"{text!r} is not a game URL: {error}. "
                 "The form is [host[:port]][/feature/map][?key=value][#start]."
@@ -85,6 +94,10 @@ class GameUrl:
         return "".join(parts)
 
 
+def is_password(option: str) -> bool:
+    return option.rpartition(".")[2] == PASSWORD
+
+
 def _escaped(text: str, pattern: str) -> str:
     return re.sub(pattern, lambda found: "".join(f"%{b:02X}" for b in found[0].encode()), text)
 
@@ -101,6 +114,8 @@ def _parse(text: str, map_extensions: Collection[str]) -> GameUrl:
     if "?" in start:
         raise ValueError("options go before the `#`")
     location, _, query = text.partition("?")
+    if re.search(rf"[&\s]{PASSWORD}=", f"{location} {start}", re.IGNORECASE):
+        raise ValueError(f"a password is written ?{PASSWORD}=")
     options, removed = _options(query)
     scheme = host = file = map_name = ""
     port = None
@@ -131,6 +146,8 @@ def _options(query: str) -> tuple[dict[str, str], frozenset[str]]:
         key = _decoded(written.removeprefix("-")).casefold()
         if not key:
             raise ValueError(f"the option {option!r} has no name")
+        if re.match(f"{PASSWORD}[: ]", key):
+            raise ValueError(f"a password is written ?{PASSWORD}=")
         if not written.startswith("-"):
             options[key] = _decoded(value)
             removed.discard(key)

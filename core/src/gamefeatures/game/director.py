@@ -16,6 +16,7 @@ from gamefeatures.basics.errors import (
     did_you_mean,
 )
 from gamefeatures.basics.scope import GAME, Owner, Scope
+from gamefeatures.basics.urls import AFTER_PASSWORD, is_password
 from gamefeatures.features.action_list import ActionList, raise_caught
 from gamefeatures.features.change import Steps
 from gamefeatures.features.feature import Feature
@@ -260,6 +261,8 @@ class Director:
     def _check_start(self, plan: Plan) -> None:
         start, names = plan.url.start, [each.name for each in self.world.actors(PlayerStart)]
         if start and start.casefold() not in map(str.casefold, names):
+            if any(map(is_password, plan.url.options)):
+                raise DataError(f"{plan.map.place} has no such player start. {AFTER_PASSWORD}")
             hint = did_you_mean(start, names)
             raise DataError(f'{plan.map.place} has no player start named "{start}".{hint}')
 

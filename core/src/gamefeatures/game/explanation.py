@@ -9,6 +9,7 @@ from typing import Any
 from gamefeatures.basics.names import normal_name, spelling_in
 from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings, leaves
 from gamefeatures.basics.tags import lineage
+from gamefeatures.basics.urls import PASSWORD
 from gamefeatures.features.manifest import MANIFEST
 from gamefeatures.features.resolver import check_together, ordered
 from gamefeatures.features.subsystem import FeatureSubsystem
@@ -136,6 +137,8 @@ def _values(
                 history[patch.target, key] = own
             history.setdefault((patch.target, key), []).append(Opinion(value, patch.place.file))
     for (target, key), (*earlier, last) in history.items():
+        if key == PASSWORD and SETTINGS in features[target.partition("/")[0]]._manifest.personal:
+            continue
         above = (setters.get((target, level), ()) for level in lineage(normal_name(key)))
         by = sorted(setters_below.get((target, normal_name(key)), set()).union(*above))
         yield ChosenValue(

@@ -1,11 +1,13 @@
 """The options of a game URL, as overrides of settings."""
 
 from collections.abc import Collection, Mapping
+from itertools import takewhile
 
 from gamefeatures.basics.decode import Place
 from gamefeatures.basics.errors import DataError, did_you_mean
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import SETTINGS, Patch, parse_setting
+from gamefeatures.basics.urls import AFTER_PASSWORD, is_password
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.subsystem import FeatureSubsystem
 
@@ -23,6 +25,7 @@ def option_patches(
 ) -> list[Patch]:
     """Return the settings that options set. One that was not `typed` is dropped if it fits none."""
     patches = []
+    quotable = set(takewhile(lambda option: not is_password(option), options))
     for option, text in options.items():
         if option in (EXPERIENCE, PLAYER_NAME, *features._providers("url_options")):
             continue
@@ -31,8 +34,14 @@ def option_patches(
             values = {key: parse_setting(feature._manifest.settings[key], text)}
             patches.append(features._library.patch(f"{feature.name}/{SETTINGS}", values, _URL))
         except DataError:
-            if option in typed:
+            if option not in typed:
+                continue
+            if option in quotable or is_password(option):
                 raise
+            raise _URL.error(
+                f"an option after the password is unknown or has a bad value. {AFTER_PASSWORD} "
+                "With the password last, this error names the option."
+            ) from None
     return patches
 
 

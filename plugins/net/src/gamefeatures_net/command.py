@@ -31,9 +31,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
     click.Option(
         ["--password"],
         default="",
-        envvar="GAMEFEATURES_PASSWORD",
-        show_envvar=True,
-        help="Clients give it as ?password=.",
+        help="Only clients that know it may join. Or set GAMEFEATURES_PASSWORD.",
     ),
     click.Option(
         ["--transport"], metavar="SCHEME", default="", help="ws (the default), wss or udp."

@@ -36,17 +36,18 @@ def gamefeatures_join(engine: Engine, url: GameUrl) -> Callable[[], Client]:
 def gamefeatures_use_url(game: Game) -> None:
     options = game.url.options
     if "listen" in options and not game.online:
-        where = options["listen"]
+        where, _, more = options["listen"].partition("?")
+        if more:
+            raise NetError('"?listen=" takes only an address. Give a password as ?password=.')
         is_port = where.isdecimal() and len(where) <= 5
         address = GameUrl(port=int(where)) if is_port else GameUrl.parse(where)
-        if address.map or address.file:
+        if address.map or address.file or address.start:
             raise NetError(f'"?listen={where}" takes a port, or an address such as 0.0.0.0:7777.')
         Server(
             game,
             address.host or HOST,
             PORT if address.port is None else address.port,
             scheme=address.scheme,
-            password=options.get("password", ""),
         )
 
 

@@ -12,9 +12,13 @@ MESSAGES_A_SECOND = 200
 MESSAGES_AT_ONCE = 600
 MOST_WAITING = 64
 """The connections that have not yet said who they are."""
+GUESSES_AT_ONCE = 10
+SECONDS_A_GUESS = 2.0
+"""The pace at which an address's passwords are judged, once it has made those wrong guesses."""
+LONGEST_WAIT_TO_GUESS = 7.0
+"""In seconds. Less than a client's timeout, so that it hears why it is refused."""
 
 LONGEST_NAME = 24
-LONGEST_PASSWORD = 200
 LONGEST_TEXT = 1000
 """Of a reason, a URL, or the name of a class, field or feature."""
 

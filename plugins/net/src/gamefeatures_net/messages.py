@@ -17,7 +17,7 @@ from gamefeatures_net.text import one_line
 
 T = TypeVar("T")
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Number = Annotated[float, Meta(ge=-limits.LARGEST_NUMBER, le=limits.LARGEST_NUMBER)]
@@ -50,11 +50,10 @@ class Message(msgspec.Struct, array_like=True):
 
 
 class Hello(Message, tag=0):
-    """Its form never changes, so that any two versions can tell that they differ."""
+    """Its first field never changes, so that any two versions can tell that they differ."""
 
     protocol: int
     name: Text = ""
-    password: Text = ""
 
 
 class Bye(Message, tag=1):
@@ -113,8 +112,25 @@ class Redirect(Message, tag=7):
     url: Text
 
 
-FromClient = Hello | Bye | Ready | Inputs
-FromServer = Bye | Arrange | Snapshot | Events | Redirect
+class Challenge(Message, tag=8):
+    """The answer to Hello where there is a password."""
+
+    salt: bytes
+    nonce: bytes
+
+
+class Proof(Message, tag=9):
+    digest: bytes
+
+
+class Loading(Message, tag=10):
+    """The client has heard of this epoch, and may be silent while it builds that game."""
+
+    epoch: Count
+
+
+FromClient = Hello | Proof | Bye | Loading | Ready | Inputs
+FromServer = Challenge | Bye | Arrange | Snapshot | Events | Redirect
 
 encode = msgspec.msgpack.encode
 _ANYTHING = Decoder(msgspec.Raw)

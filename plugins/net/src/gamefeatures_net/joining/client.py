@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import sys
+
+import click
+
 from gamefeatures import Engine, Game, GameFeaturesError, GameUrl, LoadState, Request, Scope, Setup
-from gamefeatures_net import limits
+from gamefeatures_net import limits, passwords
 from gamefeatures_net import messages as m
 from gamefeatures_net.joining.follower import Follower
 from gamefeatures_net.joining.link import Link
@@ -37,15 +41,9 @@ class Client:
         self._redirect: str | None = None
 
     def connect(self) -> Client:
-        url, link = self._url, self._link
-        password = url.options.get("password", "")
-        if len(password) > limits.LONGEST_PASSWORD:
-            raise NetError(f"A password has at most {limits.LONGEST_PASSWORD} characters.")
-        link.open(self._transport, url.host, url.port or PORT)
-        name = one_line(url.options.get("name", ""), limits.LONGEST_NAME)
-        link.send(m.Hello(m.PROTOCOL, name, password))
-        first = link.wait_for(m.Arrange)
-        assert isinstance(first, m.Arrange)
+        link, options = self._link, self._url.options
+        password = options.get("password") or options.get("net.password")
+        first = self._greet(password or passwords.from_environment())
         if first.tick_rate != self._tick_rate:
             self.close()
             raise NetError(
@@ -53,6 +51,7 @@ class Client:
                 f"and this engine {self._tick_rate}."
             )
         self._epoch, self.setup = first.epoch, first.setup
+        link.send(m.Loading(self._epoch))
         return self
 
     def arrive(self) -> None:
@@ -68,6 +67,21 @@ class Client:
         self._link.close()
         if self._scope is not None:
             self._scope.close()
+
+    def _greet(self, password: str) -> m.Arrange:
+        url, link = self._url, self._link
+        link.open(self._transport, url.host, url.port or PORT)
+        link.send(m.Hello(m.PROTOCOL, one_line(url.options.get("name", ""), limits.LONGEST_NAME)))
+        answer = link.wait_for(m.Arrange, m.Challenge)
+        if isinstance(answer, m.Challenge):
+            if not password:
+                link.close("It has no password.")  # The server would not wait for someone to type.
+                return self._greet(_typed_password(link.address))
+            key = passwords.key_of(password, answer.salt)
+            link.send(m.Proof(passwords.proof_of(key, answer.nonce)))
+            answer = link.wait_for(m.Arrange)
+        assert isinstance(answer, m.Arrange)
+        return answer
 
     def _work(self) -> None:
         game, link = self._game, self._link
@@ -97,6 +111,7 @@ class Client:
         """Changes and travel are only noted, since a game that is opening can begin neither."""
         if isinstance(message, m.Arrange):
             self._epoch, self.setup, self._change_due = message.epoch, message.setup, True
+            self._link.send(m.Loading(self._epoch))
             # One change will cover this and all that the game has not finished.
             self._travel = "hard" if self._travel == "hard" else message.travel or self._travel
         elif isinstance(message, m.Redirect):
@@ -109,9 +124,12 @@ class Client:
             return
         elif isinstance(message, m.Events):
             self._follower.emit(message)
-        elif message.epoch == self._epoch and message.number > self._acknowledged:
+        elif isinstance(message, m.Snapshot) and self._is_news(message):
             self._acknowledged = message.number
             self._follower.apply(message)
+
+    def _is_news(self, snapshot: m.Snapshot) -> bool:
+        return snapshot.epoch == self._epoch and snapshot.number > self._acknowledged
 
     def _begin_change(self) -> None:
         game, redirect, self._redirect = self._game, self._redirect, None
@@ -142,3 +160,11 @@ class Client:
         if ticks >= self._sent_at + max(2, self._tick_rate // 60):
             since, self._sent_at = self._sent_at if self._link.lossless else 0, ticks
             self._link.send(self._follower.inputs(self._acknowledged, since), reliable=False)
+
+
+def _typed_password(address: str) -> str:
+    """Ask at the terminal, if a command is waiting for the join. A window's loop never is."""
+    if not (click.get_current_context(silent=True) and sys.stdin and sys.stdin.isatty()):
+        raise NetError(f"{address} needs a password: add ?password=, or set {passwords.VARIABLE}.")
+    typed: str = click.prompt(f"Password for {address}", hide_input=True, err=True)
+    return typed

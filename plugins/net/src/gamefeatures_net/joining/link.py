@@ -36,6 +36,7 @@ class Link:
             self._connection = transport.connect(host, port, options)
         except (OSError, UnicodeError) as error:
             raise NetError(f"Cannot reach {self.address}: {error}") from None
+        self.closed = False
 
     def send(self, message: m.Message, reliable: bool = True) -> None:
         self._connection.send(m.encode(message), reliable)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from gamefeatures import Game
 from gamefeatures_net import messages as m
 from gamefeatures_net.serving.broadcast import Broadcast
@@ -37,21 +35,24 @@ class Epochs:
                     guest.take_seat(self.broadcast.scope, player)
                 else:
                     guest.former_ids.append(player.id)
-            self.arrange(guest, travel, time.monotonic())
+            self.arrange(guest, travel)
         return travel is not None
 
-    def arrange(self, guest: Guest, travel: m.Travel | None, now: float) -> None:
-        guest.feed, guest.waiting_since = None, now
+    def arrange(self, guest: Guest, travel: m.Travel | None) -> None:
+        guest.feed = None
         tick_rate = self._game.engine.tick_rate
         guest.send(m.Arrange(self._epoch, self._setup.for_clients(), travel, tick_rate))
 
-    def seat(self, guest: Guest, epoch: int, now: float) -> None:
-        """Give a player and snapshots to a client that has built the game of this epoch."""
-        if epoch == self._epoch and guest.feed is None:
+    def hear(self, guest: Guest, message: m.Loading | m.Ready, now: float) -> None:
+        """Note how far a client is. One that has built this epoch's game gets to play in it."""
+        epoch, ready = message.epoch, isinstance(message, m.Ready)
+        if epoch <= self._epoch:
+            guest.note_progress(epoch, ready, now)
+        if ready and epoch == self._epoch and guest.feed is None:
             if guest.player is None:
                 player = self._game.add_player(guest.name, local=False)
                 guest.take_seat(self.broadcast.scope, player)
-            guest.feed, guest.waiting_since = Feed(self.broadcast.board), now
+            guest.feed = Feed(self.broadcast.board)
 
     def send_if_due(self) -> None:
         game = self._game

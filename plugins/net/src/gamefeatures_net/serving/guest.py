@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 from collections import deque
 
 from gamefeatures import Controller, PlayerInput, Scope
@@ -17,12 +18,19 @@ _ENOUGH_QUEUED, _MOST_QUEUED, _MOST_STARVED = 3, 8, 15
 class Guest:
     def __init__(self, connection: Connection, now: float) -> None:
         self.connection = connection
+        self.address = _network_of(getattr(connection, "address", ""))
         self.name = ""
         """Empty until it has been let in."""
+        self.hello: m.Hello | None = None
+        self.challenge: m.Challenge | None = None
+        self.proof: m.Proof | None = None
         self.has_spoken = False
-        self.waiting_since = self._heard_at = now
+        self.waiting_since = self._heard_at = self._excused_at = now
+        self.loading = False
+        """Whether it has said that it is building a game, and so may be silent for longer."""
+        self._progress = (0, False)
         self.feed: Feed | None = None
-        """None while it loads."""
+        """None until it has built the game of this epoch."""
         self.player: Controller | None = None
         self.former_ids: deque[int] = deque(maxlen=8)
         """Of the players that it had before hard travel. Input for them may still be on its way."""
@@ -55,7 +63,14 @@ class Guest:
     def excuse(self, seconds: float, now: float) -> None:
         """The server was not listening for this long, which is no fault of the client's."""
         self._allowance += limits.MESSAGES_A_SECOND * seconds
-        self.waiting_since = min(now, self.waiting_since + seconds)
+        # Only once for each silence, or a server that keeps stalling would never drop anyone.
+        if self._heard_at >= self._excused_at:
+            self.waiting_since, self._excused_at = min(now, self.waiting_since + seconds), now
+
+    def note_progress(self, epoch: int, ready: bool, now: float) -> None:
+        """Only a step forward buys time: neither a repeat nor a change of the server's does."""
+        if (epoch, ready) > self._progress:
+            self._progress, self.loading, self.waiting_since = (epoch, ready), not ready, now
 
     def take_seat(self, scope: Scope, player: Controller) -> None:
         self.player = player
@@ -98,3 +113,12 @@ class Guest:
         for _ in range(len(queue) - _ENOUGH_QUEUED if len(queue) > _MOST_QUEUED else 1):
             self.input_tick, frame, self.seen_time = queue.popleft()
             player.feed(PlayerInput(*frame))
+
+
+def _network_of(address: str) -> str:
+    """Return what counts as one address. With IPv6, a home has a whole network of them."""
+    try:
+        ip = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(ip.ipv4_mapped or ipaddress.IPv6Network((int(ip), 64), strict=False))

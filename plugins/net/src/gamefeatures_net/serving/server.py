@@ -23,6 +23,7 @@ class Server:
 
     `game.advance` does all its work, so call that often: with `ticks=0` while no tick is due.
     Port 0 picks a free one. `news` is told, in one line of plain text, of each who comes or goes.
+    Without `password`, that of the game's URL, GAMEFEATURES_PASSWORD or the setting holds.
     """
 
     def __init__(
@@ -45,8 +46,6 @@ class Server:
             )
         if not 0 <= port < 2**16:
             raise NetError(f"A port is a number up to 65535, not {port}.")
-        if len(password) > limits.LONGEST_PASSWORD or not password.isprintable():
-            raise NetError(f"A password is at most {limits.LONGEST_PASSWORD} printable characters.")
         settings = game.world.settings["net"]
         options = Options(
             largest=limits.LARGEST_TO_SERVER,

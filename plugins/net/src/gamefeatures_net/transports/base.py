@@ -34,7 +34,11 @@ class Options:
 
 
 class Connection(Protocol):
-    """Carries whole messages. Reliable ones arrive in order. Others may be lost, or dropped."""
+    """Carries whole messages. Reliable ones arrive in order. Others may be lost, or dropped.
+
+    A listener's should also have `address`, the far end's host as text. Without it, the limits on
+    connections from one address do not apply, and all clients share one limit on guesses.
+    """
 
     lossless: bool
     """Whether every message arrives, so that none needs repeating."""

@@ -83,6 +83,7 @@ class _Peer:
 
     def __init__(self, host: _Host, peer: Any, is_client: bool) -> None:
         self.peer, self.is_client, self._host = peer, is_client, host
+        self.address: str = peer.address.host
         self.closed: str | None = None
         self.inbox: list[bytes] = []
         self._early: list[bytes] | None = []

@@ -49,7 +49,7 @@ class WebSockets:
         uri = WebSocketURI(self._secure, host, port, "/", "")
         protocol = ClientProtocol(uri, max_size=options.largest, logger=_QUIET)
         protocol.send_request(protocol.connect())
-        return WebSocketConnection(sock, protocol)
+        return WebSocketConnection(sock, protocol, host)
 
 
 class _Listener:
@@ -92,14 +92,14 @@ class _Listener:
         new: list[Connection] = []
         for _ in range(_ACCEPTED_AT_ONCE):
             try:
-                sock = self._sock.accept()[0]
+                sock, (address, *_) = self._sock.accept()
             except OSError:
                 break
-            if (connection := self._attend(sock)) is not None:
+            if (connection := self._attend(sock, address)) is not None:
                 new.append(connection)
         return new
 
-    def _attend(self, sock: socket.socket) -> WebSocketConnection | None:
+    def _attend(self, sock: socket.socket, address: str) -> WebSocketConnection | None:
         try:
             if len(self._sockets) >= self._options.most_connections:
                 if not (lingering := [each for each in self._sockets if each.closed]):
@@ -113,7 +113,7 @@ class _Listener:
                 )
             # Only browsers send an origin, and no web page should reach a player's own server.
             protocol = ServerProtocol(origins=[None], max_size=self._options.largest, logger=_QUIET)
-            connection = WebSocketConnection(sock, protocol)
+            connection = WebSocketConnection(sock, protocol, address)
         except OSError:
             sock.close()
             return None

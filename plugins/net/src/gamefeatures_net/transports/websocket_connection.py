@@ -26,10 +26,12 @@ _NOT_NOW = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 class WebSocketConnection:
     lossless = True
 
-    def __init__(self, sock: socket.socket, protocol: ServerProtocol | ClientProtocol) -> None:
+    def __init__(
+        self, sock: socket.socket, protocol: ServerProtocol | ClientProtocol, address: str
+    ) -> None:
         sock.setblocking(False)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.sock, self._protocol = sock, protocol
+        self.sock, self._protocol, self.address = sock, protocol, address
         self.closed: str | None = None
         self.finish_by: float | None = None
         """Once closed, it reads on until then, or the far end could lose our last words."""
