@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -330,12 +331,39 @@ def test_a_screenshot_that_cannot_be_written_leaves_the_old_one(cli, monkeypatch
     assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
 
 
-def answer(hands, text):
+def answer(hands, text, password="", enter=True):
     hands.until(lambda: "OK" in hands.buttons())
     for _ in range(20):
         hands.tap("backspace")
     hands.write(text)
-    hands.tap("Return")
+    hands.tap("Tab")
+    hands.write(password)
+    if enter:
+        hands.tap("Return")
+
+
+def test_a_password_is_masked_and_never_shown_or_remembered(window, caplog):
+    def shown():
+        return "".join(map(hands.player.hud.text, ("HUD.Layer.Menu", "HUD.Layer.Modal")))
+
+    hands = window()
+    hands.click("Join")
+    answer(hands, "myserver")
+    hands.tap("Tab")
+    hands.until(lambda: "name and port" in shown())
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}?name=Ada"
+        answer(hands, f"{address}?password=sesame", "sesame #2", enter=False)
+        hands.until(lambda: "•" * 9 in shown())
+        assert "sesame" not in shown()
+        hands.tap("Return")
+        hands.until(lambda: hands.player and "Back at the menu" in shown())
+    assert "sesame" not in shown() + caplog.text
+    hands.click("OK")
+    hands.click("Join")
+    hands.until(lambda: f"{address}_" in shown())
+    assert "•" not in shown()
 
 
 def test_the_menu_hosts_a_game_that_does_not_pause(window):

@@ -14,9 +14,10 @@ from gamefeatures.commands import Launch
 from gamefeatures_display.menus.chooser import MENU
 from gamefeatures_display.menus.loading import loading_screen
 from gamefeatures_display.menus.main import MainMenu
+from gamefeatures_display.menus.notices import Notice, Toast
 from gamefeatures_display.menus.overlay import Overlay
 from gamefeatures_display.menus.pause import PauseMenu
-from gamefeatures_display.menus.prompt import Notice, Prompt, Toast
+from gamefeatures_display.menus.prompt import Prompt
 from gamefeatures_display.menus.wishes import Quit, Start, ToMenu
 from gamefeatures_display.screen import Screen
 from gamefeatures_display.watching import Watcher

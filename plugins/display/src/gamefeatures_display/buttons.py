@@ -11,12 +11,13 @@ from gamefeatures import Button, Controller
 from gamefeatures_topdown import Vec
 
 _STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_TYPED = {"enter": "\n", "backspace": "\b", "tab": "\t"}
 
 
 @runtime_checkable
 class TakesText(Protocol):
     def type(self, text: str) -> None:
-        """Take typed text. A line feed is Enter, and a backspace is that key."""
+        """Take typed text. A line feed is Enter, and a backspace or a tab is that key."""
 
 
 class Buttons:
@@ -40,10 +41,8 @@ class Buttons:
             self._cursor = self._pointer = pointer
         elif focus is None:
             return False
-        elif isinstance(focus, TakesText) and (
-            key == "backspace" or (key == "enter" and not by_arrows)
-        ):
-            focus.type("\n" if key == "enter" else "\b")
+        elif isinstance(focus, TakesText) and key in _TYPED and not (key == "enter" and by_arrows):
+            focus.type(_TYPED[key])
             return True
         elif name in _STEPS and self.shown:
             self._step(*_STEPS[name])

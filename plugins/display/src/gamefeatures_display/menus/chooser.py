@@ -18,8 +18,8 @@ from gamefeatures import (
     Text,
     Widget,
 )
-from gamefeatures_display.menus.draft import Draft, as_option
-from gamefeatures_display.menus.prompt import Prompt
+from gamefeatures_display.menus.draft import Draft, as_option, is_password
+from gamefeatures_display.menus.prompt import Field, Prompt
 
 MENU = "display/menu"
 _PAGE = 11
@@ -111,7 +111,8 @@ class Chooser(Widget):
 
     def _options(self, outlook: Explanation) -> list[Element]:
         rows: list[Element] = []
-        for name, settings in outlook.settings.items():
+        for name, every in outlook.settings.items():
+            settings = {key: value for key, value in every.items() if not is_password(key)}
             rows += [Text(name, "small dim")] if settings else []
             for key, value in settings.items():
                 chosen = next(
@@ -129,9 +130,8 @@ class Chooser(Widget):
             self.choose(self.draft.with_setting(feature, key, new), f"{feature}.{key}")
 
         def ask() -> None:
-            self.player.hud.add(
-                self.world.scope, Prompt(f"{feature}.{key}", as_option(value), set_to)
-            )
+            fields = [Field(label.text, as_option(value))]
+            self.player.hud.add(self.world.scope, Prompt(f"{feature}.{key}", fields, set_to))
 
         label, text = Text(key.replace("_", " ").capitalize(), "small"), as_option(value)
         if isinstance(value, bool):

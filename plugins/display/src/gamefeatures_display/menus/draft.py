@@ -42,6 +42,10 @@ class Draft:
         )
 
 
+def is_password(option: str) -> bool:
+    return option.rpartition(".")[2] == "password"
+
+
 def as_option(value: Any) -> str:
     """Return a setting's value as a URL writes it."""
     if isinstance(value, list | tuple):

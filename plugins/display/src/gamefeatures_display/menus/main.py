@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from gamefeatures import Button, Column, Element, GameUrl, Row, Scope, Text
+from gamefeatures import Button, Column, DataError, Element, GameUrl, Row, Scope, Text
 from gamefeatures_display.menus.chooser import Chooser
-from gamefeatures_display.menus.draft import Draft
-from gamefeatures_display.menus.prompt import Prompt
+from gamefeatures_display.menus.draft import Draft, is_password
+from gamefeatures_display.menus.prompt import Field, Prompt
 from gamefeatures_display.menus.wishes import Quit, Start, start_of
 
-_FOR_ONE_GAME = ("listen", "password")
+_HOST = "Host a game. 0.0.0.0 lets other machines in"
+_JOIN = "Join a game. To give your name, add ?name=Ada to the address"
 
 
 @dataclass
@@ -26,16 +27,18 @@ class MainMenu(Chooser):
         self.look_for_choices()
         url, first = GameUrl.parse(start.url), self.maps[0].id if self.maps else ""
         switches = dict.fromkeys(enabled, True) | dict.fromkeys(start.disable, False)
-        options = {key: value for key, value in url.options.items() if key not in _FOR_ONE_GAME}
+        options = {key: value for key, value in url.options.items() if not is_password(key)}
+        self._own_address = options.pop("listen", "") or "127.0.0.1:7777"
+        name = {key: value for key, value in options.items() if key == "name"}
+        server = GameUrl(url.scheme, url.host, url.port, options=name)
+        self._server = str(server) if url.host else "localhost:7777"
         earlier = Draft(url.map or first, start.experience, switches, options)
         any(map(self.choose, (earlier, *(Draft(each.id) for each in self.maps))))
 
     def view(self) -> Element:
-        host = "Listen on this address. 0.0.0.0 lets other machines in"
-        join = "The server's address. Add ?name=Ada, or ?password=..."
         online = (
-            Button("Host", lambda: self._ask(host, "127.0.0.1:7777", self._hosting)),
-            Button("Join", lambda: self._ask(join, "localhost:7777", self._joining)),
+            Button("Host", lambda: self._ask(_HOST, self._own_address, self._host)),
+            Button("Join", lambda: self._ask(_JOIN, self._server, self._join)),
         )
         return Column(
             Row(Text("game", "huge"), Text("features", "huge accent"), style="tight"),
@@ -48,13 +51,21 @@ class MainMenu(Chooser):
             style="wide",
         )
 
-    def _ask(self, title: str, text: str, accept: Callable[[str], Start]) -> None:
-        self.player.hud.add(
-            self.world.scope, Prompt(title, text, lambda t: self.world.emit(accept(t)))
-        )
+    def _ask(self, title: str, address: str, accept: Callable[[str, str], None]) -> None:
+        fields = Field("Address", address), Field("Password, if any (Tab)", secret=True)
+        self.player.hud.add(self.world.scope, Prompt(title, fields, accept))
 
-    def _hosting(self, address: str) -> Start:
-        return start_of(replace(self.draft, options={**self.draft.options, "listen": address}))
+    def _host(self, address: str, password: str) -> None:
+        listen, _, more = address.partition("?")
+        draft = replace(self.draft, options={**self.draft.options, "listen": listen.strip()})
+        url = _with_password(GameUrl.parse(f"{draft.url}?{more}"), password)
+        self.world.emit(replace(start_of(draft), url=url))
 
-    def _joining(self, address: str) -> Start:
-        return Start(address or "localhost", enable=self.draft.enable)
+    def _join(self, address: str, password: str) -> None:
+        if not (url := GameUrl.parse(address or "localhost")).host:
+            raise DataError("Give the server's name and port, such as myserver:7777.")
+        self.world.emit(Start(_with_password(url, password), enable=self.draft.enable))
+
+
+def _with_password(url: GameUrl, password: str) -> str:
+    return str(replace(url, options={**url.options, "password": password}) if password else url)

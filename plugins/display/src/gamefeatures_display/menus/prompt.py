@@ -1,67 +1,76 @@
-"""Small boxes that tell or ask."""
+"""A box that asks for text."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
-from gamefeatures import Button, Column, Element, Row, Scope, Text, Widget
+from gamefeatures import Button, Column, Element, GameFeaturesError, Row, Scope, Text, Widget
 
 _LONGEST = 200
+_PASSWORD_IN_URL = re.compile("(?<=password=).*", re.IGNORECASE)
 
 
 @dataclass
-class Notice(Widget):
-    slot = "HUD.Layer.Modal"
+class Field:
+    label: str
+    text: str = field(default="", repr=False)
+    secret: bool = False
 
-    text: str
-
-    def view(self) -> Element:
-        close = Button("OK", lambda: self.player.hud.remove(self), "primary")
-        return Column(
-            Text("Back at the menu", "title accent"), self.text, close, style="panel wide"
-        )
-
-
-@dataclass
-class Toast(Widget):
-    """Good news goes by itself. Bad news stays until there is other news."""
-
-    text: str
-    good: bool
-    slot: str = "HUD.Slot.Left"
-
-    def begin_play(self, scope: Scope) -> None:
-        if self.good:
-            self.world.after(scope, 2, scope.close)
-
-    def view(self) -> Element:
-        return Row(Text(self.text, "good" if self.good else "warning"), style="panel")
+    @property
+    def shown(self) -> str:
+        if self.secret:
+            return "•" * len(self.text)
+        return _PASSWORD_IN_URL.sub(lambda found: "•" * len(found[0]), self.text)
 
 
 @dataclass
 class Prompt(Widget):
+    """Calls `accept` with each field's text. If that raises, it stays open and shows why."""
+
     slot = "HUD.Layer.Modal"
 
     title: str
-    text: str
-    accept: Callable[[str], object]
+    fields: Sequence[Field]
+    accept: Callable[..., object]
+
+    def begin_play(self, scope: Scope) -> None:
+        self._current, self._trouble = 0, ""
 
     def type(self, text: str) -> None:
+        current = self.fields[self._current]
         if text == "\n":
             self.player.hud.click("OK")
+        elif text == "\t":
+            self._select((self._current + 1) % len(self.fields))
         else:
-            self.text = self.text[:-1] if text == "\b" else (self.text + text)[:_LONGEST]
+            current.text = current.text[:-1] if text == "\b" else (current.text + text)[:_LONGEST]
 
     def view(self) -> Element:
         cancel = Button("Cancel", lambda: self.player.hud.remove(self))
         return Column(
             Text(self.title, "dim"),
-            Text(f"{self.text}_", "title"),
+            Column(*map(self._row, range(len(self.fields))), style="left"),
+            Text(self._trouble, "warning"),
             Row(cancel, Button("OK", self._finish, "primary")),
             style="panel wide",
         )
 
+    def _row(self, index: int) -> Element:
+        each, current = self.fields[index], index == self._current
+        style = "wide selected" if current else "wide"
+        text = Text(each.shown + ("_" if current else " "), "title")
+        return Row(Button(each.label, partial(self._select, index), style), text)
+
+    def _select(self, index: int) -> None:
+        self._current = index
+
     def _finish(self) -> None:
-        self.player.hud.remove(self)
-        self.accept(self.text.strip())
+        try:
+            self.accept(*(each.text if each.secret else each.text.strip() for each in self.fields))
+        except GameFeaturesError as error:
+            self._trouble = str(error)
+        else:
+            self.player.hud.remove(self)

@@ -1,0 +1,36 @@
+"""Small boxes that tell the player something."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gamefeatures import Button, Column, Element, Row, Scope, Text, Widget
+
+
+@dataclass
+class Notice(Widget):
+    slot = "HUD.Layer.Modal"
+
+    text: str
+
+    def view(self) -> Element:
+        close = Button("OK", lambda: self.player.hud.remove(self), "primary")
+        return Column(
+            Text("Back at the menu", "title accent"), self.text, close, style="panel wide"
+        )
+
+
+@dataclass
+class Toast(Widget):
+    """Good news goes by itself. Bad news stays until there is other news."""
+
+    text: str
+    good: bool
+    slot: str = "HUD.Slot.Left"
+
+    def begin_play(self, scope: Scope) -> None:
+        if self.good:
+            self.world.after(scope, 2, scope.close)
+
+    def view(self) -> Element:
+        return Row(Text(self.text, "good" if self.good else "warning"), style="panel")
