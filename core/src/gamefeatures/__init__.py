@@ -48,6 +48,7 @@ from gamefeatures.game.explanation import Explanation
 from gamefeatures.game.game import Game
 from gamefeatures.game.listings import Listing
 from gamefeatures.game.setup import Setup
+from gamefeatures.game.sharing import shareable
 from gamefeatures.hud.elements import Bar, Button, Column, Element, Image, Pin, Row, Text
 from gamefeatures.hud.widget import Slot, Widget
 from gamefeatures.players.actors import (
@@ -165,5 +166,6 @@ __all__ = [
     "read_text",
     "replicated",
     "replicated_fields",
+    "shareable",
     "write_atomically",
 ]

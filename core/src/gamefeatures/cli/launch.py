@@ -92,9 +92,7 @@ class Launch:
     def finish(self, game: Game, *, interrupted: bool = False) -> NoReturn:
         """Close the game, print how it went, and exit with the status for that."""
         with plugins_print_to_stderr():
-            result = result_of(game)
-            game.close()
-        result["faults"] = [dataclasses.asdict(fault) for fault in game.world.faults]
+            result = result_of(game, close=True)
         if self.as_json and game.reason:
             print(plain(game.reason), file=sys.stderr)
         if self.as_json:

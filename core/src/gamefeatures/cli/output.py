@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from typing import Any
 
 import msgspec
 
@@ -25,9 +26,14 @@ def shown(value: object) -> str:
     return value if isinstance(value, str) else _json(value).decode()
 
 
+def json_value(value: object) -> Any:
+    """Return a value as plain data. What JSON cannot hold becomes text."""
+    return msgspec.json.decode(_json(value))
+
+
 def print_json(value: object) -> None:
     """Print one JSON value, in ASCII. What JSON cannot hold is written as text."""
-    print(json.dumps(msgspec.json.decode(_json(value)), indent=2))
+    print(json.dumps(json_value(value), indent=2))
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

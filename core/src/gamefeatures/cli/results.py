@@ -4,14 +4,18 @@ import dataclasses
 from collections import Counter
 from typing import Any
 
-from gamefeatures.cli.output import print_table, shown
+from gamefeatures.cli.output import json_value, print_table, shown
 from gamefeatures.game.game import Game
+from gamefeatures.game.sharing import shareable
 
 
-def result_of(game: Game) -> dict[str, Any]:
-    """Return what `run --json` prints of a game as it stands."""
-    return {
-        "map": game.map,
+def result_of(game: Game, *, close: bool = False) -> dict[str, Any]:
+    """Return what `run --json` prints of a game as it stands: plain data, fit to be shared.
+
+    With `close`, the game is then closed, and the faults of that count too.
+    """
+    figures = {
+        "map": game.setup.map if game.url.file else game.map,
         "experience": game.experience,
         "experience_source": game.experience_source,
         "features": game.features,
@@ -22,8 +26,12 @@ def result_of(game: Game) -> dict[str, Any]:
             for player in game.players
         ],
         "reports": game.reports(),
-        "faults": [dataclasses.asdict(fault) for fault in game.world.faults],
     }
+    result: dict[str, Any] = json_value(figures)
+    if close:
+        game.close()
+    result["faults"] = [dataclasses.asdict(fault) for fault in game.world.faults]
+    return shareable(result, game.engine, game.url.file)
 
 
 def print_result(result: dict[str, Any], game: Game) -> None:
@@ -33,7 +41,7 @@ def print_result(result: dict[str, Any], game: Game) -> None:
         "Experience": f"{result['experience']} (chosen by: {result['experience_source']})",
         "Features": ", ".join(result["features"]) or "(none)",
         "Played": f"{game.ticks / game.engine.tick_rate:.2f} s in {result['ticks']} ticks{ending}",
-        **({"Reason": game.reason} if game.reason else {}),
+        **({"Reason": shareable(game.reason, game.engine)} if game.reason else {}),
         "State hash": result["state_hash"],
     }
     print_table("", ["", ""], summary.items())
@@ -49,5 +57,5 @@ def print_result(result: dict[str, Any], game: Game) -> None:
     )
 
 
-def _position(position: tuple[float, ...] | None) -> str:
-    return ", ".join(f"{part:.1f}" for part in position) if position else "no pawn"
+def _position(position: list[float | None] | None) -> str:
+    return ", ".join("?" if x is None else f"{x:.1f}" for x in position) if position else "no pawn"

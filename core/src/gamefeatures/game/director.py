@@ -106,7 +106,7 @@ class Director:
                 plan,
                 active,
                 Setup(
-                    map=plan.map.id,
+                    map=plan.map.shared_id,
                     start=plan.url.start,
                     experience=plan.experience,
                     pawn=plan.pawn,

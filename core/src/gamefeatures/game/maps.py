@@ -65,6 +65,11 @@ class Map:
         return self.file.id
 
     @property
+    def shared_id(self) -> str:
+        """What other people are told: of a loose map, the file's name without its folder."""
+        return self.id if self.feature else PureWindowsPath(self.id).name
+
+    @property
     def feature(self) -> Feature | None:
         return self.file.feature
 
