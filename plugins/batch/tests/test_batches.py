@@ -12,7 +12,7 @@ import pytest
 
 from gamefeatures_batch.matches.chart import as_chart
 from gamefeatures_batch.matches.exports import as_csv
-from gamefeatures_batch.matches.summary import mean, share, summarise
+from gamefeatures_batch.matches.summary import summarise
 
 DICE = """
     import os, pathlib, time
@@ -55,13 +55,6 @@ def played():
     return sorted(map(int, Path("mods/played").read_text().split()))
 
 
-def test_the_intervals_are_those_of_the_textbook():
-    assert mean([1, 2, 3]) == pytest.approx((2, -0.4841, 4.4841), abs=1e-3)
-    assert mean(range(10)) == pytest.approx((4.5, 2.3341, 6.6659), abs=1e-3)
-    assert share([1] * 10) == pytest.approx((1, 0.7225, 1), abs=1e-3)
-    assert mean([7]) == (7, None, None)
-
-
 def test_variants_are_compared_seed_by_seed_and_written_out(cli, dice):
     done = cli(*dice, "--vary", "bonus=0,2", "--out", "all.csv", "--chart", "all.svg", "--json")
     rolls = [line for line in done.json["summary"] if line["measure"] == "dice.roll"]
@@ -84,21 +77,89 @@ def test_a_plugins_text_stays_text_in_the_table_and_the_chart(text):
     for separator in ",;\t":
         for row in csv.reader(table.splitlines(), delimiter=separator):
             assert not [cell for cell in row if cell.lstrip().startswith(tuple("=+-@\uff1d"))]
-    chart = ElementTree.fromstring(as_chart(summarise(results)))
+    chart = ElementTree.fromstring(as_chart(summarise(results), ""))
     assert {each.tag.partition("}")[2] for each in chart} == {"rect", "text", "path", "circle"}
 
 
 def test_results_that_cannot_be_written_harm_no_file_and_are_not_lost(cli, write):
     Path("a #1 50%").mkdir()
     Path("a #1 50%/room#2.toml").write_text("")
-    Path("all.json").write_text("precious")
+    older = '{"summary": [], "matches": ["precious"]}'
+    Path("all.json").write_text(older)
+    Path("all.json").chmod(0o444)
     mod = write("mod", "settings.bonus = 0")
     batch = "batch", "a #1 50%/room#2.toml", "--enable", mod, "--vary", "bonus=1,2", "--matches", 1
     batch += "--seconds", 0.1, "--workers", 1, "--out", "all.json"
-    assert "all.json cannot be written" in cli(*batch, disk=1000, status=2).stderr
-    assert Path("all.json").read_text() == "precious"
+    assert "all.json cannot be written" in cli(*batch, status=2).stderr
+    assert Path("all.json").read_text() == older
+    Path("all.json").chmod(0o644)
     assert "2 of 2 matches were played before" in cli(*batch).stderr
     assert len(json.loads(Path("all.json").read_text())["matches"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "text"),
+    [
+        ("--out", "room.json", '{"type": "map", "width": 1, "height": 1}'),
+        ("--out", "budget.csv", "variant,cost"),
+        ("--chart", "logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>'),
+    ],
+)
+def test_a_file_of_another_kind_is_refused_before_any_match(cli, dice, option, name, text):
+    Path(name).write_text(text)
+    assert f"{name} is not a batch's" in cli(*dice, option, name, status=2).stderr
+    assert (Path(name).read_text(), Path("mods/played").exists()) == (text, False)
+
+
+def test_a_batch_adds_nobody_says_what_it_stopped_and_replaces_its_own_files(cli):
+    batch = "batch", "", "--seconds", 0.1, "--matches", 1, "--out", "a.csv", "--chart", "a.svg"
+    assert "0 of 1 matches ended. Stopped after 0.1 s: 1" in cli(*batch).stdout
+    assert "0 of 1 matches ended" in Path("a.svg").read_text()
+    assert cli(*batch, "--json").json["matches"][0]["players"] == []
+
+
+LATE_READER = """
+    import pathlib
+    from gamefeatures import WorldAction, read_text
+
+    class Read(WorldAction):
+        def add_to_world(self, world, scope):
+            world.after(scope, 0, lambda: self.read(world, scope))
+
+        def read(self, world, scope):
+            here = pathlib.Path(__file__).parent
+            size = len(read_text(here.parent / "late.txt"))
+            world.game.add_report(scope, lambda: {"size": size})
+            if world.game.seed == 7:
+                (here.parent / "level.toml").write_text("# Saved while the batch plays")
+"""
+
+
+@pytest.fixture
+def reader(write):
+    mod = write("reader", 'actions = [{ type = "reader:Read" }]', code=LATE_READER)
+    Path("mods/main.toml").write_text('levels = [{ map = "level.toml" }]')
+    Path("mods/level.toml").touch()
+    Path("mods/late.txt").touch()
+    return "batch", "mods/main.toml", "--enable", mod, "--seconds", 0.1, "--workers", 1
+
+
+@pytest.mark.parametrize(
+    "name", ["mods/level.toml", "mods/late.txt", "mods/reader/new.png", "gamefeatures.toml"]
+)
+def test_a_change_to_any_input_starts_afresh(cli, reader, name):
+    Path("locked.csv").touch(0o444)
+    cli(*reader, "--matches", 1, "--out", "locked.csv", status=2)
+    Path(name).write_text("# Edited")
+    said = cli(*reader, "--matches", 1).stderr
+    assert (f"{Path(name).name} has changed" in said, "Going on" in said) == (True, False)
+
+
+def test_matches_from_before_and_after_an_edit_are_not_mixed(cli, reader, tmp_path):
+    done = cli(*reader, "--seed", 6, "--matches", 3, "--json", status=1)
+    faults = [[fault["message"] for fault in each["faults"]] for each in done.json["matches"]]
+    assert faults == [[], *[["level.toml is not what it was when the batch began."]] * 2]
+    assert tmp_path.name not in done.stdout
 
 
 def test_too_large_a_batch_is_refused_at_once(cli):
@@ -111,7 +172,7 @@ def test_too_large_a_batch_is_refused_at_once(cli):
 def test_a_match_is_the_one_that_run_plays_with_and_without_a_feature(cli):
     game = "/shooter_maps/courtyard?warm_up_seconds=0", "--seconds", 2, "--json"
     matches = cli("batch", *game, "--matches", 2, "--compare", "shooter_dash").json["matches"]
-    alone = cli("run", *game, "--seed", 1, "--disable", "shooter_dash").json
+    alone = cli("run", *game, "--seed", 1, "--players", 0, "--disable", "shooter_dash").json
     assert {key: matches[1][key] for key in alone} == alone
     assert [(each["variant"], "shooter_dash" in each["features"]) for each in matches[1:3]] == [
         ("without shooter_dash", False),
@@ -155,6 +216,24 @@ def test_an_interrupted_batch_goes_on(cli, dice):
     assert played() == [10, 11, 12, 12, 13]
 
 
+def test_ctrl_c_that_wakes_no_wait_still_stops_a_batch(dice):
+    """So it is on Windows, and `interrupt_main` does the same on any system."""
+    Path("mods/hang10").touch()
+    program = """if True:
+        import _thread, os, signal, threading, time
+        from gamefeatures.cli.main import main
+        def press():
+            while not os.path.exists("mods/played"):
+                time.sleep(0.05)
+            _thread.interrupt_main()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=press, daemon=True).start()
+        main()
+    """
+    command = [sys.executable, "-c", program, *map(str, dice), "--workers", "1"]
+    assert subprocess.run(command, capture_output=True, timeout=60).returncode == 130
+
+
 def test_a_dask_cluster_gives_the_same_results_though_a_worker_dies(cli, dice):
     pytest.importorskip("distributed")
     local = cli(*dice, "--json").json
@@ -165,14 +244,13 @@ def test_a_dask_cluster_gives_the_same_results_though_a_worker_dies(cli, dice):
     with contextlib.ExitStack() as stack:
 
         def start(kind, *arguments):
-            command = [
-                sys.executable,
-                "-m",
-                f"distributed.cli.dask_{kind}",
-                *loopback,
-                *meeting,
-                *arguments,
-            ]
+            # Only the workers have the project.
+            hidden = ["gamefeatures", "gamefeatures_batch"] if kind == "scheduler" else []
+            program = (
+                f"import sys; sys.modules.update(dict.fromkeys({hidden}));"
+                f"from distributed.cli.dask_{kind} import main; main()"
+            )
+            command = [sys.executable, "-c", program, *loopback, *meeting, *arguments]
             process = stack.enter_context(
                 subprocess.Popen(command, cwd="elsewhere", stderr=subprocess.DEVNULL)
             )

@@ -1,15 +1,18 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import pytest
 
 from gamefeatures import DataError, Engine, FeatureError
+from gamefeatures.commands import game_command
 from gamefeatures_batch import open_replay, record
 
 ARENA = "/shooter_maps/warehouse?bots=3?warm_up_seconds=0"
+OLDER = "gamefeatures replay 1\nprecious"
 
 
 def fumble(game, random, seconds):
@@ -153,10 +156,10 @@ def test_an_upgraded_feature_is_named_and_played_and_the_hashes_judge(write, eng
 
 
 def test_a_full_disk_leaves_the_old_file_or_a_replay_that_plays(cli):
-    Path("game.replay").write_text("precious")
+    Path("game.replay").write_text(OLDER)
     run = "run", "", "--seconds", 5, "--record", "game.replay", "--hash-every", 1
     assert "is not written" in cli(*run, disk=20).stderr
-    assert [each.read_text() for each in Path().iterdir()] == ["precious"]
+    assert [each.read_text() for each in Path().iterdir()] == [OLDER]
     whole_to = int(re.search(r"whole only to tick (\d+)", cli(*run, disk=2000).stderr)[1])
     assert played_again()[:3] == (
         True,
@@ -178,7 +181,7 @@ def test_ctrl_c_inside_a_tick_leaves_a_replay_that_plays(game, scope):
 
 
 def test_what_could_not_be_written_is_refused_before_the_game(engine, game):
-    Path("game.replay").write_text("precious")
+    Path("game.replay").write_text(OLDER)
     with pytest.raises(DataError, match="too large for 64 bits"):
         record(engine.open(seed=2**70), "game.replay")
     Path("game.replay").chmod(0o444)
@@ -197,10 +200,61 @@ def test_a_loose_map_is_read_only_from_where_the_user_says(cli):
 
 
 def test_a_run_that_fails_to_start_leaves_the_file_alone(cli):
-    Path("game.replay").write_text("precious")
+    Path("game.replay").write_text(OLDER)
     cli("run", "nowhere", "--record", "game.replay", status=2)
     cli("serve", ARENA, "--transport", "pigeon", "--record", "game.replay", status=2)
-    assert Path("game.replay").read_text() == "precious"
+    assert Path("game.replay").read_text() == OLDER
+
+
+@pytest.mark.parametrize("name", ["room.toml", "notes.txt", "link.replay"])
+def test_a_recording_replaces_only_a_replay(cli, game, name):
+    texts = {"room.toml": "", "notes.txt": "My notes"}
+    for each, text in texts.items():
+        Path(each).write_text(text)
+    Path("link.replay").hardlink_to("notes.txt")
+    assert "is not a replay" in cli("run", "room.toml", "--record", name, status=2).stderr
+    with pytest.raises(DataError, match="is not a replay"):
+        record(game, name)
+    assert {each: Path(each).read_text() for each in texts} == texts
+
+
+def test_the_replay_that_is_watched_is_not_recorded_over(cli):
+    Path("game.replay").write_text(OLDER)
+    done = cli("play", "--record", "game.replay", "--replay", "./game.replay", status=2)
+    assert ("is being read" in done.stderr, Path("game.replay").read_text()) == (True, OLDER)
+
+
+def test_each_game_of_one_command_keeps_its_replay(engine):
+    @game_command()
+    def play(launch):
+        for ticks in (1, 2, 3):
+            game = launch.open()
+            replace(launch, options=dict(launch.options)).begin(game)
+            game.advance(ticks=ticks)
+            game.close()
+
+    Path("game-2.replay").write_text(OLDER)
+    play.main(["", "--record", "game.replay"], obj=engine, standalone_mode=False)
+    assert [played_again(f"game{n}.replay")[2] for n in ("", "-3", "-4")] == [1, 2, 3]
+    assert Path("game-2.replay").read_text() == OLDER
+
+
+def test_a_replay_holds_none_of_the_users_folders_and_no_password(engine, write, tmp_path):
+    room = tmp_path / "hideout" / "room.toml"
+    room.parent.mkdir()
+    room.write_text("")
+    mod = write("mod", 'settings = { notes = "", next = "" }')
+    url = f"{room}?notes={room.parent / 'notes.txt'}?next=hall%3Fpassword%3Dsesame"
+    game = engine.open(url, enable=[mod])
+    with record(game, "game.replay"):
+        game.advance(ticks=2)
+        game.set_experience(enable=[mod], options={"notes": str(room)})
+        game.advance(ticks=2)
+    data = Path("game.replay").read_bytes()
+    assert [word for word in (tmp_path.name, "hideout", "sesame") if word.encode() in data] == []
+    again = open_replay(engine, "game.replay", loose_map=str(room))
+    again.advance(ticks=9)
+    assert (again.success, again.state_hash()) == (True, game.state_hash())
 
 
 def test_play_watches_a_replay(recorded, cli, monkeypatch):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures import DataError, Engine, Game, hookimpl, local_file
+from gamefeatures import Engine, Game, hookimpl, local_file
 from gamefeatures_batch.replays.file import LONGEST_SILENCE
 from gamefeatures_batch.replays.playing import open_replay
 from gamefeatures_batch.replays.recording import HASH_EVERY, record
+from gamefeatures_batch.replays.writing import check_target, file_for_each_game
 
 if TYPE_CHECKING:
     import click
@@ -28,7 +30,7 @@ def gamefeatures_options(command: str) -> list[click.Option]:
 
     file = click.Path(dir_okay=False, path_type=Path)
     options = [
-        click.Option(["--record"], type=file, help="Write a replay."),
+        click.Option(["--record"], type=file, callback=_files, help="Write a replay."),
         click.Option(
             ["--hash-every"],
             metavar="TICKS",
@@ -39,7 +41,8 @@ def gamefeatures_options(command: str) -> list[click.Option]:
         ),
     ]
     if command == "play":
-        options.append(click.Option(["--replay"], type=file, help="Watch a replay."))
+        # Eager, so that `--record` can be checked against it.
+        options.append(click.Option(["--replay"], type=file, is_eager=True, help="Watch a replay."))
     return options if command in ("run", "play", "serve") else []
 
 
@@ -49,11 +52,6 @@ def gamefeatures_open_game(
 ) -> Game | None:
     if not options.get("replay"):
         return None
-    if (
-        options.get("record")
-        and options["record"].resolve() == local_file(options["replay"]).resolve()
-    ):
-        raise DataError("--record would write over the replay that is being watched.")
     for feature in enable:
         engine.features.register(feature)
     return open_replay(engine, options["replay"], loose_map=url)
@@ -62,4 +60,13 @@ def gamefeatures_open_game(
 @hookimpl
 def gamefeatures_use_options(game: Game, options: dict[str, Any]) -> None:
     if options.get("record"):
-        record(game, options["record"], hash_every=options["hash_every"])
+        record(game, next(options["record"]), hash_every=options["hash_every"])
+
+
+def _files(ctx: click.Context, option: click.Parameter, path: Path | None) -> Iterator[Path] | None:
+    """Refuse a bad file before any game opens. From the menu, one command plays many."""
+    if path is None:
+        return None
+    watched = ctx.params.get("replay")
+    check_target(path, [local_file(watched)] if isinstance(watched, Path) else [])
+    return file_for_each_game(path)

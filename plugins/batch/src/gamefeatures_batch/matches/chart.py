@@ -8,17 +8,20 @@ from itertools import cycle, groupby
 
 from gamefeatures_batch.matches.summary import Line, rounded
 
+_TITLE = "Means, with 95% confidence intervals"
+
 _COLOURS = ("#2b6cb0", "#c05621", "#2f855a", "#6b46c1", "#b83280", "#4a5568")
 _WIDE, _ROW, _LETTER = 380, 22, 8
 _LONGEST_LABEL = 120
 
 
-def as_chart(lines: Sequence[Line]) -> bytes:
+def as_chart(lines: Sequence[Line], note: str) -> bytes:
     """Return an SVG with a panel for each measure, and in it each variant's mean and interval."""
     colours = dict(zip(dict.fromkeys(line.variant for line in lines), cycle(_COLOURS)))
     left = 44 + _LETTER * min(_LONGEST_LABEL, max(map(len, colours), default=0))
-    title = _text(16, 26, "Means, with 95% confidence intervals", 'font-size="16"')
-    parts, y, width = [title], 40, left + _WIDE + 90
+    title = _text(16, 26, _TITLE, 'font-size="16"')
+    parts = [title, _text(16, 46, note, 'fill="#666"')]
+    y, width = 54, max(left + _WIDE + 230, _LETTER * len(note))
     for measure, group in groupby(lines, lambda line: line.measure):
         panel = list(group)
         parts.append(_text(16, y + _ROW, measure, 'font-weight="bold"'))
@@ -28,6 +31,10 @@ def as_chart(lines: Sequence[Line]) -> bytes:
     size, font = f'width="{width}" height="{y + 10}"', 'font-family="sans-serif" font-size="13"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>'
     return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"]).encode()
+
+
+def is_chart(start: bytes) -> bool:
+    return start.startswith(b"<svg ") and f">{_TITLE}<".encode() in start
 
 
 def _panel(lines: list[Line], colours: Mapping[str, str], left: int, top: int) -> Iterator[str]:
@@ -49,7 +56,8 @@ def _panel(lines: list[Line], colours: Mapping[str, str], left: int, top: int) -
         if low is not None and high is not None:
             yield f'<path d="M{x(low)} {y}H{x(high)}" stroke="{colour}" stroke-width="2"/>'
         yield f'<circle cx="{x(mean)}" cy="{y}" r="5" fill="{colour}"/>'
-        yield _text(left + _WIDE + 16, y + 4, rounded(mean), f'fill="{colour}"')
+        label = f"{rounded(mean)} (over {line.matches:,} of {line.played:,})"
+        yield _text(left + _WIDE + 16, y + 4, label, f'fill="{colour}"')
 
 
 def _text(x: object, y: object, text: str, style: str) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import pickle
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import CancelledError
+from functools import partial
 from typing import Any
 
 from gamefeatures import GameFeaturesError
@@ -49,7 +51,14 @@ def _results(
     from distributed import KilledWorker, as_completed
 
     gone = GameFeaturesError(f"The scheduler at {address} has gone. Run this again to go on.")
-    futures = dict(zip(client.map(play, list(jobs.values()), pure=False), jobs, strict=True))
+
+    # The scheduler unpickles its tasks, and need not have gamefeatures. So they are bytes, and a
+    # nested function, which Dask sends as code and not by its module's name.
+    def play_match(call: bytes) -> Any:
+        return pickle.loads(call)()
+
+    calls = [pickle.dumps(partial(play, job)) for job in jobs.values()]
+    futures = dict(zip(client.map(play_match, calls, pure=False), jobs, strict=True))
     for future in as_completed(futures, loop=client.loop):
         number = futures.pop(future)
         try:

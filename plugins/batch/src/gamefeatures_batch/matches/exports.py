@@ -9,12 +9,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from gamefeatures_batch.matches.jobs import Result
-from gamefeatures_batch.matches.summary import Line, measures
+from gamefeatures_batch.matches.summary import Line, endings, measures
 
 # Where the comma marks decimals, a spreadsheet starts a new cell at each semicolon instead.
 _BEFORE_FORMULA = re.compile(
     r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*+[-=+@\uff0d\uff1d\uff0b\uff20])|^(?=[\t\r\n])"
 )
+_JSON_START = rb'\{\s*"summary":\s*\[\s*(\{\s*"measure"|\],\s*"(variants|matches)")'
+_CSV_START = rb"(\xef\xbb\xbf)?variant,seed,ended,success,state_hash,"
+
+
+def is_export(start: bytes) -> bool:
+    return any(re.match(each, start) for each in (_JSON_START, _CSV_START))
 
 
 def as_json(results: Sequence[Result], lines: Sequence[Line]) -> dict[str, Any]:
@@ -23,12 +29,15 @@ def as_json(results: Sequence[Result], lines: Sequence[Line]) -> dict[str, Any]:
             "measure": line.measure,
             "variant": line.variant,
             "matches": line.matches,
+            "played": line.played,
             **line.value._asdict(),
             "change": line.change and line.change._asdict(),
+            "pairs": line.pairs,
         }
         for line in lines
     ]
-    return {"summary": summary, "matches": list(results)}
+    variants = [each._asdict() for each in endings(results)]
+    return {"summary": summary, "variants": variants, "matches": list(results)}
 
 
 def as_csv(results: Sequence[Result]) -> bytes:

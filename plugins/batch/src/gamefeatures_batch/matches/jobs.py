@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import hashlib
-import io
-import json
 import threading
-from contextlib import redirect_stdout
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamefeatures import Engine, Game, GameFeaturesError, Setup, local_file, read_bytes
-from gamefeatures.commands import Launch, plugins_print_to_stderr, print_json, result_of
+from gamefeatures import (
+    Engine,
+    FeatureState,
+    Game,
+    GameFeaturesError,
+    Setup,
+    files_read,
+    local_file,
+    read_bytes,
+)
+from gamefeatures.commands import Launch, plugins_print_to_stderr, result_of
+from gamefeatures_batch.matches.inputs import digests, files_of
 from gamefeatures_batch.versions import core_version
 
 Result = dict[str, Any]
@@ -31,6 +38,7 @@ class Variant:
     enable: tuple[str, ...]
     disable: tuple[str, ...]
     project: str
+    loose_map: str = ""
 
     def open(self, engine: Engine, seed: int) -> Game:
         return engine.open(
@@ -54,11 +62,15 @@ class Job:
 
 
 def play(job: Job) -> Result:
-    """Return what `run --json` would print. A match that cannot start has that as its fault."""
+    """Return what `run --json` would print, and under `inputs` the files that the match read.
+
+    A match that cannot start has that as its fault.
+    """
     try:
         with (
             _ONE_AT_A_TIME,
             plugins_print_to_stderr(),
+            files_read() as inputs,
             Engine(project=job.variant.project) as engine,
         ):
             game = job.variant.open(engine, job.seed)
@@ -68,7 +80,11 @@ def play(job: Job) -> Result:
             launch = Launch(engine, seconds=job.seconds, players=job.players)
             launch.begin(game)
             launch.play(game)
-            return {"variant": job.variant.name, "seed": job.seed, **_finish(game)}
+            for feature in engine.features:  # Some may have come in since the start.
+                if feature.state in (FeatureState.LOADED, FeatureState.ACTIVE):
+                    inputs.update(files_of(feature, ".py"))
+            result = {"variant": job.variant.name, "seed": job.seed, **_finish(game)}
+            return result | {"inputs": digests(inputs)}
     except GameFeaturesError as error:
         return failure(job, str(error))
 
@@ -77,9 +93,7 @@ def code_hash(game: Game) -> str:
     """Return a hash of what a Setup leaves out: the core's version, code, and a loose map."""
     files = [local_file(Path(game.url.file))] if game.url.file else []
     for name in game.features:
-        if isinstance(folder := game.engine.features[name].files, Path):
-            found = (file for file in folder.rglob("[!.]*.py") if file.is_file())
-            files += sorted(found, key=Path.as_posix)
+        files += files_of(game.engine.features[name], ".py")
     digest = hashlib.sha256(core_version().encode())
     for file in files:
         digest.update(read_bytes(file).replace(b"\r\n", b"\n"))
@@ -107,14 +121,8 @@ def failure(job: Job, message: str) -> Result:
 
 def _finish(game: Game) -> Result:
     seconds = game.ticks / game.engine.tick_rate
-    result = result_of(game) | {"ended": game.ended, "success": game.success, "seconds": seconds}
-    game.close()
-    result["faults"] = [asdict(fault) for fault in game.world.faults]
-    # A report may hold anything, and only plain data can leave a worker.
-    with redirect_stdout(io.StringIO()) as text:
-        print_json(result)
-    plain: Result = json.loads(text.getvalue())
-    return plain
+    ending = {"ended": game.ended, "success": game.success, "seconds": seconds}
+    return result_of(game, close=True) | ending
 
 
 def _difference(own: Setup, wanted: Setup) -> str:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from gamefeatures import DataError, local_file
+from gamefeatures import DataError, files_read, local_file, shareable
 from gamefeatures.commands import Launch
+from gamefeatures_batch.matches.inputs import files_of
 from gamefeatures_batch.matches.jobs import Job, Variant, code_hash
 
 MOST_MATCHES = 100_000
@@ -21,15 +23,29 @@ _LONGEST_SECONDS = 3600.0
 _START = re.compile(r"(?:#[^#?./\\]*)?$")
 
 
-def jobs_of(launch: Launch) -> Iterator[Job]:
+def plan(launch: Launch) -> tuple[list[Job], set[Path]]:
+    """Return the matches, and the files that they are known to depend on before any is played."""
+    with files_read() as inputs:
+        jobs = list(_jobs(launch))
+    # Whole folders, for code may read its own files in any way.
+    for name in {stamp.name for job in jobs for stamp in job.setup.features}:
+        inputs.update(files_of(launch.engine.features[name]))
+    return jobs, {*inputs, Path(jobs[0].variant.project)}
+
+
+def _jobs(launch: Launch) -> Iterator[Job]:
     seconds = _LONGEST_SECONDS if launch.seconds is None else launch.seconds
+    names = Counter[str]()
     for variant in _variants(launch):
         game = variant.open(launch.engine, 0)  # What cannot start is refused once, here.
         if game.url.file:
             url = replace(game.url, file=str(local_file(Path(game.url.file)).resolve()))
             game.close()
-            variant = replace(variant, url=str(url))
+            variant = replace(variant, url=str(url), loose_map=url.file)
             game = variant.open(launch.engine, 0)
+        name = shareable(variant.name, launch.engine, variant.loose_map)
+        names[name] += 1  # Two may have differed only in what is not shared.
+        variant = replace(variant, name=name if names[name] == 1 else f"{name} ({names[name]})")
         setup, code, online = game.setup, code_hash(game), game.online
         game.close()
         if online:

@@ -1,35 +1,42 @@
-"""What the matches of each variant add up to, with 95% confidence intervals."""
+"""What the matches of each variant add up to."""
 
 from __future__ import annotations
 
-import math
-import statistics
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gamefeatures_batch.matches.intervals import Estimate, change_of_share, mean, share
 from gamefeatures_batch.matches.jobs import Result
 
-_Z = statistics.NormalDist().inv_cdf(0.975)
-# Student's t for one to four degrees of freedom, where the series below is too rough.
-_SMALL_T = (12.7062, 4.3027, 3.1824, 2.7764)
 _MOST_OUTCOMES = 8
 _LARGEST = 1e100
 """Past this, a number counts as missing, as one that is not finite does: its square overflows."""
 
 
-class Estimate(NamedTuple):
-    mean: float
-    low: float | None
-    high: float | None
+class Endings(NamedTuple):
+    """How a variant's matches came to an end. The last three add up to the first."""
+
+    variant: str
+    matches: int
+    ended: int
+    stopped: int
+    """Those that were still going when their time was up."""
+    faulted: int
 
 
 class Line(NamedTuple):
     measure: str
     variant: str
     matches: int
+    """How many matches have this measure."""
+    played: int
+    """How many the variant has in all."""
     value: Estimate
     change: Estimate | None
     """From the first variant, seed by seed."""
+    pairs: int
+    """How many seeds the change is over."""
 
 
 def measures(result: Result) -> dict[str, Any]:
@@ -37,53 +44,47 @@ def measures(result: Result) -> dict[str, Any]:
     return {"seconds": result.get("seconds"), **dict(_leaves(result["reports"], ""))}
 
 
-def summarise(results: Sequence[Result]) -> list[Line]:
-    """Leaves out the matches that had faults."""
-    sound = [
-        (each["variant"], each["seed"], measures(each)) for each in results if not each["faults"]
+def endings(results: Sequence[Result]) -> list[Endings]:
+    counts: dict[str, Counter[str]] = {each["variant"]: Counter() for each in results}
+    for each in results:
+        how = "faulted" if each["faults"] else "ended" if each["ended"] else "stopped"
+        counts[each["variant"]][how] += 1
+    return [
+        Endings(variant, count.total(), count["ended"], count["stopped"], count["faulted"])
+        for variant, count in counts.items()
     ]
-    variants, lines = list(dict.fromkeys(each["variant"] for each in results)), []
+
+
+def summarise(results: Sequence[Result]) -> list[Line]:
+    """Leaves out the matches that had faults, and the lengths of those that were stopped."""
+    sound = [
+        (
+            each["variant"],
+            each["seed"],
+            measures(each if each["ended"] else each | {"seconds": None}),
+        )
+        for each in results
+        if not each["faults"]
+    ]
+    played, lines = Counter(each["variant"] for each in results), []
     for name in dict.fromkeys(name for *_, values in sound for name in values):
         column = [
             (variant, seed, values[name]) for variant, seed, values in sound if name in values
         ]
         for measure, is_share, cells in _as_numbers(name, column):
-            by_seed: dict[str, dict[int, float]] = {variant: {} for variant in variants}
+            value_of, change_of = (share, change_of_share) if is_share else (mean, mean)
+            by_seed: dict[str, dict[int, float]] = {variant: {} for variant in played}
             for variant, seed, number in cells:
                 by_seed[variant][seed] = number
-            first = by_seed[variants[0]]
+            first = next(iter(by_seed.values()))
             for variant, own in by_seed.items():
-                changes = [number - first[seed] for seed, number in own.items() if seed in first]
+                pairs = [own[s] - first[s] for s in own if s in first and own is not first]
                 if own:
-                    value = (share if is_share else mean)(list(own.values()))
-                    change = mean(changes) if changes and own is not first else None
-                    lines.append(Line(measure, variant, len(own), value, change))
+                    value, change = value_of([*own.values()]), change_of(pairs) if pairs else None
+                    lines.append(
+                        Line(measure, variant, len(own), played[variant], value, change, len(pairs))
+                    )
     return lines
-
-
-def mean(values: Sequence[float]) -> Estimate:
-    """By Student's t."""
-    middle, free = statistics.fmean(values), len(values) - 1
-    if not free:
-        return Estimate(middle, None, None)
-    series = (
-        _Z
-        + (_Z**3 + _Z) / (4 * free)
-        + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * free**2)
-        + (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / (384 * free**3)
-    )
-    t = _SMALL_T[free - 1] if free <= len(_SMALL_T) else series
-    reach = t * statistics.stdev(values) / math.sqrt(len(values))
-    return Estimate(middle, middle - reach, middle + reach)
-
-
-def share(values: Sequence[float]) -> Estimate:
-    """By Wilson's interval, which stays honest when every match goes one way."""
-    part, count = statistics.fmean(values), len(values)
-    pull = _Z**2 / count
-    middle = (part + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * part * (1 - part) + pull**2 / 4) / (1 + pull)
-    return Estimate(part, max(0.0, middle - reach), min(1.0, middle + reach))
 
 
 def rounded(number: float, sign: str = "") -> str:
@@ -95,7 +96,7 @@ def _as_numbers(
 ) -> Iterator[tuple[str, bool, list[tuple[str, int, float]]]]:
     values = [value for *_, value in column if value is not None]
     if all(isinstance(value, int | float) for value in values):
-        is_share = all(isinstance(value, bool) for value in values)
+        is_share = all(isinstance(value, int) and value in (0, 1) for value in values)
         usable = [(v, s, float(n)) for v, s, n in column if n is not None and abs(n) < _LARGEST]
         yield name, is_share, usable
     elif len(outcomes := sorted(set(map(str, values)))) <= _MOST_OUTCOMES:

@@ -15,6 +15,8 @@ from concurrent.futures.process import BrokenProcessPool
 from gamefeatures_batch.matches.jobs import KILLER, Job, Result, failure, play
 
 _TRIES = 3
+_LONGEST_WAIT = 0.2
+"""In seconds. On Windows, Ctrl-C is noticed only between waits."""
 
 
 def locally(
@@ -29,7 +31,7 @@ def locally(
             while waiting and idle:
                 number, worker = waiting.popleft(), idle.pop()
                 busy[_submit(worker, jobs[number])] = number, worker
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+            for future in wait(busy, _LONGEST_WAIT, FIRST_COMPLETED).done:
                 number, worker = busy.pop(future)
                 if isinstance(error := future.exception(), BrokenProcessPool):
                     worker.shutdown()

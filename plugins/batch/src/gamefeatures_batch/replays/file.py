@@ -18,7 +18,8 @@ from msgspec import Meta
 from gamefeatures import DataError, PlayerInput, Setup, local_file
 
 VERSION = 1
-FIRST_LINE = b"gamefeatures replay %d\n" % VERSION
+SIGNATURE = b"gamefeatures replay "
+FIRST_LINE = SIGNATURE + b"%d\n" % VERSION
 
 LARGEST_RECORD = 2**20
 LONGEST_SILENCE = 100_000
@@ -123,7 +124,7 @@ def _from_file(path: Path) -> Records:
 
 
 def _check_version(line: bytes, path: Path) -> None:
-    found = re.fullmatch(rb"gamefeatures replay ([1-9]\d{0,8})\n", line)
+    found = re.fullmatch(SIGNATURE + rb"([1-9]\d{0,8})\n", line)
     if found is None:
         raise DataError(f"{path} is not a replay.")
     if int(found[1]) > VERSION:

@@ -7,7 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal
 
-from gamefeatures import Controller, DataError, Game, PlayerInput, Scope
+from msgspec.structs import replace
+
+from gamefeatures import Controller, DataError, Game, PlayerInput, Scope, Setup, shareable
 from gamefeatures_batch.replays import file
 from gamefeatures_batch.replays.guests import Guests
 from gamefeatures_batch.replays.writing import Writer
@@ -19,7 +21,7 @@ HASH_EVERY = 60
 def record(game: Game, path: str | os.PathLike[str], *, hash_every: int = HASH_EVERY) -> Scope:
     """Record a game that has not yet ticked, until it or the scope that is returned closes.
 
-    The file is replaced only once the first tick has run.
+    Only an older replay is replaced, and only once the first tick has run.
     """
     if game.ticks or not game.world.authority:
         raise DataError("Only a game that is just starting can be recorded, and not on a client.")
@@ -27,11 +29,15 @@ def record(game: Game, path: str | os.PathLike[str], *, hash_every: int = HASH_E
         raise DataError(f"`hash_every` is from 1 to {file.LONGEST_SILENCE:,}, not {hash_every}.")
     engine = game.engine
     began = file.Began(
-        0, game.seed, engine.tick_rate, engine.dedicated, game.setup, this_platform()
+        0, game.seed, engine.tick_rate, engine.dedicated, _shared_setup(game), this_platform()
     )
     writer, scope = Writer(Path(path), began), game.scope.child()
     _Recorder(game, scope, writer, hash_every)
     return scope
+
+
+def _shared_setup(game: Game) -> Setup:
+    return replace(game.setup, patches=shareable(game.setup.patches, game.engine, game.url.file))
 
 
 class _Recorder:
@@ -77,7 +83,7 @@ class _Recorder:
         if self._has_changed():
             travel: Literal["hard", "seamless"] = "seamless" if game.came_seamlessly else "hard"
             self._setup, self._left = game.setup, self._left_behind() if moved else self._left
-            self._write(file.Changed(game.ticks, game.setup, travel if moved else None))
+            self._write(file.Changed(game.ticks, _shared_setup(game), travel if moved else None))
         if moved:
             self._guests.attend()
 

@@ -7,10 +7,12 @@ import logging
 import os
 import stat
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from gamefeatures import DataError, write_atomically
+from gamefeatures import DataError, check_replaceable, write_atomically
 from gamefeatures_batch.replays import file
 
 log = logging.getLogger("gamefeatures.batch")
@@ -21,10 +23,10 @@ class Writer:
 
     def __init__(self, path: Path, began: file.Began) -> None:
         self._path = path.absolute()
+        check_target(path)
         try:
             self._head = file.FIRST_LINE + file.encoded(began)
-            _check_writable(self._path)
-        except (OSError, ValueError) as error:
+        except ValueError as error:
             raise DataError(f"{path} cannot be written: {error}.") from None
         self._waiting: list[file.Record] = []
         self._stream: BinaryIO | None = None
@@ -66,6 +68,7 @@ class Writer:
 
     def _append(self, data: bytes) -> None:
         if self._stream is None:
+            check_target(self._path)
             write_atomically(self._path, self._head + data)
             self._stream = self._path.open("ab")
         else:
@@ -77,8 +80,19 @@ class Writer:
         log.error("The game goes on, but its replay %s: %s", what, cause)
 
 
-def _check_writable(path: Path) -> None:
+def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Raise a DataError unless a replay may be written at `path`."""
+    check_replaceable(path, "a replay", lambda start: start.startswith(file.SIGNATURE), inputs)
     if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise OSError(f"{path.parent} is no folder that can be written to")
+        raise DataError(f"{path} cannot be written: its folder is missing or read-only.")
     if path.exists() and not (path.is_file() and path.stat().st_mode & stat.S_IWUSR):
-        raise OSError("it is read-only, or not a plain file")
+        raise DataError(f"{path} cannot be written: it is read-only, or not a plain file.")
+
+
+def file_for_each_game(first: Path) -> Iterator[Path]:
+    """Yield `match.replay`, then those of `match-2.replay` and so on that are not taken."""
+    yield first
+    for number in count(2):
+        if not os.path.lexists(path := first.with_stem(f"{first.stem}-{number}")):
+            log.warning("This game's replay is %s.", path)
+            yield path
