@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamefeatures import DataError
+from gamefeatures import GameFeaturesError
 from gamefeatures_unreal_tags.command import _as_toml
 from gamefeatures_unreal_tags.ini import read_ini
 from gamefeatures_unreal_tags.table import read_csv
@@ -31,7 +31,7 @@ CSV = '---,Tag,DevComment\n0,Status.Wet,"Soaked, (très) ""cold"""\n1,Status.Dry
 def test_an_ini_file(cli, encoding):
     Path("tags.ini").write_text(INI, encoding, newline="\r\n")
     result = cli("import-tags", "tags.ini", "--json").json
-    assert result == {"tags": TAGS, "redirects": {"Old": "Status.Wet"}}
+    assert result == {"tags": TAGS, "redirects": {"Old": "Status.Wet"}, "left_out": []}
 
 
 @pytest.mark.parametrize(
@@ -71,13 +71,37 @@ def test_the_result_works_in_a_feature_and_replaces_no_file_unasked(cli, engine,
         ("a.ini", "[Other]\nKey=1", "no tags or redirects"),
         ("a.csv", "Name,Comment\nA,b", "no column `Tag`"),
         ("a.csv", "Tag,DevComment\nA,b, c", "line 2: it has more cells"),
-        ("a.csv", 'Tag,DevComment\nA,"cut', "Check its quotes"),
+        ("a.csv", 'Tag,DevComment\nA,"cut', "line 2: a quote is missing"),
         ("a.txt", "", "neither an .ini nor a .csv"),
     ],
 )
-def test_a_broken_file_is_refused_naming_the_line(cli, name, text, message):
+def test_a_file_with_no_sound_entry_is_refused_naming_the_line(cli, name, text, message):
     Path(name).write_text(text)
     assert message in cli("import-tags", name, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "odd", "message"),
+    [
+        ("a.ini", '+GameplayTagList (Tag="X")', "`=` is missing"),
+        ("a.ini", '+GameplayTagList=(Tag="X",tag="Y")', "`tag` is given twice"),
+        ("a.ini", '+GameplayTagRedirects=(OldTagName="X Y",NewTagName="A")', "is not a tag"),
+        ("a.ini", "+GameplayTagTableList=/Game/Ships\x1b.Ships", r"/Game/Ships\x1b.Ships"),
+        ("a.ini", '+RestrictedConfigFiles=(RestrictedConfigName="Ours.ini")', "Ours.ini"),
+        ("a.csv", ",note", "its `Tag` is empty"),
+        ("a.csv", 'X,"cut', "a quote is missing"),
+        ("a.csv", 'X,"a"b', "a quote is missing"),
+    ],
+)
+def test_an_odd_entry_is_named_and_the_rest_converts(cli, name, odd, message):
+    ini = f'+GameplayTagList=(Tag="A");\n{odd}\n+GameplayTagList=(Tag="B")\n'
+    Path(name).write_text(ini if name == "a.ini" else f"Tag,DevComment\n{odd}\nA,\nB,\n")
+    said = cli("import-tags", name, "-o", "tags.toml").stdout
+    written = Path("tags.toml").read_text("utf-8")
+    assert tomllib.loads(written) == {"tags": {"A": "", "B": ""}}
+    for text in (said, written):
+        assert f"Left out: {name}, line 2: " in text
+        assert message in text
 
 
 def read(reader, text):
@@ -99,17 +123,14 @@ def chain(numbers):
 @pytest.mark.parametrize(
     ("reader", "text", "message"),
     [
-        (read_ini, '+GameplayTagList (Tag="A")', "`=` is missing"),
-        (read_ini, '+GameplayTagList=(Tag="A",tag="B")', "`tag` is given twice"),
         (read_ini, chain(range(101)), "the limit of 100 times"),
-        (read_csv, "Tag,DevComment\n,note", "line 2: its `Tag` is empty"),
         (read_csv, "Tag,TAG\nA,B", "names two columns"),
         (read_csv, "Tag" + "\n" * 1_000_001, "more than 1,000,000 lines"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
 def test_what_is_unclear_or_too_much_is_refused(reader, text, message):
-    with pytest.raises(DataError, match=message):
+    with pytest.raises(GameFeaturesError, match=message):
         read(reader, text)
 
 
@@ -126,8 +147,10 @@ def test_neither_a_full_disk_nor_force_costs_a_file(cli):
     command = "import-tags", "tags.ini", "--force", "-o"
     assert "is being read" in cli(*command, "./tags.ini", status=2).stderr
     assert "It is unchanged" in cli(*command, "ours.toml", status=2, disk=9).stderr
+    Path("feature.toml").write_text("requires = []")
+    assert "is not a file of tags" in cli(*command, "feature.toml", status=2).stderr
     kept = {file.name: file.read_text("utf-8") for file in Path().glob("*.*")}
-    assert kept == {"tags.ini": INI, "ours.toml": "# Mine"}
+    assert kept == {"tags.ini": INI, "ours.toml": "# Mine", "feature.toml": "requires = []"}
 
 
 PIECES = st.sampled_from([*'",;()=\\\n\r +-!.\x1b\x9b\u202e', "Tag", ""])
@@ -139,7 +162,7 @@ def test_a_damaged_file_is_refused_or_becomes_toml_that_is_safe_to_print(reader,
     for index, length, piece in edits:
         start = index % len(text)
         text = text[:start] + piece + text[start + length :]
-    with contextlib.suppress(DataError):
+    with contextlib.suppress(GameFeaturesError):
         found = read(reader, text)
         written = _as_toml({"tags": found.tags})
         assert tomllib.loads(written).get("tags", {}) == found.tags

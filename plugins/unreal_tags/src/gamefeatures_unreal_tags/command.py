@@ -7,7 +7,14 @@ from pathlib import Path
 
 import click
 
-from gamefeatures import DataError, hookimpl, local_file, read_text, write_atomically
+from gamefeatures import (
+    DataError,
+    check_replaceable,
+    hookimpl,
+    local_file,
+    read_text,
+    write_atomically,
+)
 from gamefeatures.commands import plain, print_json
 from gamefeatures_unreal_tags.ini import read_ini
 from gamefeatures_unreal_tags.table import read_csv
@@ -16,12 +23,13 @@ from gamefeatures_unreal_tags.tag_list import TagList
 _READERS = {".ini": read_ini, ".csv": read_csv}
 # What JSON leaves as it is, but TOML forbids or a terminal would act on.
 _UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_TAG_FILE = re.compile(rb"(\xef\xbb\xbf)?(\s|#.*)*+(\[(tags|redirects)\]|\Z)")
 
 
 @click.command("import-tags")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
 @click.option("-o", "--output", type=Path, help="Write this file, instead of printing.")
-@click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+@click.option("--force", is_flag=True, help="Replace an older file of tags.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 @click.option("-v", "--verbose", is_flag=True, expose_value=False, help="Show the load log.")
 def import_tags(files: tuple[Path, ...], output: Path | None, force: bool, as_json: bool) -> None:
@@ -32,30 +40,30 @@ def import_tags(files: tuple[Path, ...], output: Path | None, force: bool, as_js
             raise DataError(f"{file} is neither an .ini nor a .csv file.")
         _READERS[file.suffix.lower()](read_text(file), str(file), found)
     if not (found.tags or found.redirects):
-        raise DataError(f"There are no tags or redirects in {' or '.join(map(str, files))}.")
+        nothing = f"There are no tags or redirects in {' or '.join(map(str, files))}."
+        raise DataError(" ".join([nothing, *found.left_out[:1]]))
     found.check_chains()
     tables = {"tags": found.tags, "redirects": found.redirects}
-    text = _as_toml(tables).encode()
+    notes = [f"Left out: {_one_line(each)}" for each in found.left_out]
+    text = ("".join(f"# {note}\n" for note in notes) + _as_toml(tables)).encode()
     if output is not None:
-        _check_replaceable(output, files, force)
+        check_replaceable(output, "a file of tags", _TAG_FILE.match, files)
+        if os.path.lexists(output) and not force:
+            raise DataError(f"{output} exists, and was left as it is. Pass --force to replace it.")
         write_atomically(output, text)
     if as_json:
-        print_json(tables)
+        print_json(tables | {"left_out": found.left_out})
     elif output is None:
         click.echo(text, nl=False)  # As bytes: TOML is UTF-8, whatever the terminal is.
     else:
-        click.echo(
-            f"Wrote {len(found.tags)} tags and {len(found.redirects)} redirects to {plain(output)}."
-        )
+        wrote = f"Wrote {len(found.tags)} tags and {len(found.redirects)} redirects"
+        click.echo("\n".join([*notes, f"{wrote} to {plain(output)}."]))
+    if notes:
+        click.echo(f"Entries that were left out: {len(notes):,}.", err=True)
 
 
-def _check_replaceable(output: Path, files: tuple[Path, ...], force: bool) -> None:
-    if not os.path.lexists(output):
-        return
-    if os.path.realpath(output) in map(os.path.realpath, files):
-        raise DataError(f"{output} is being read, and was left as it is. Write to another file.")
-    if not force:
-        raise DataError(f"{output} exists, and was left as it is. Pass --force to replace it.")
+def _one_line(text: str) -> str:
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def _as_toml(tables: dict[str, dict[str, str]]) -> str:

@@ -11,18 +11,20 @@ _FIELD = re.compile(r'\s*+([\w-]++)\s*+=\s*+(?:"((?:[^"\\]++|\\.)*+)"\s*+|([^,"(
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "\\": "\\"}
 _TAG_KEYS = ("gameplaytaglist", "restrictedgameplaytaglist")
 _REDIRECT_KEY = "gameplaytagredirects"
+_OTHER_FILES = {
+    "gameplaytagtablelist": "Export that table as .csv, and convert it too",
+    "restrictedconfigfiles": "Convert that file too",
+}
 
 
 def read_ini(text: str, label: str, found: TagList) -> None:
     for number, line in enumerate(lines_of(text, label), 1):
         if entry := _LINE.fullmatch(line.strip()):
-            try:
+            with found.entry(label, number):
                 key = key_of(entry[2])
                 if key in (*_TAG_KEYS, _REDIRECT_KEY) and not entry[3] and entry[1] != "!":
                     raise DataError(f"`=` is missing after {entry[2]}.")
                 _apply(entry[1], key, entry[4].strip(), found)
-            except DataError as error:
-                raise DataError(f"{label}, line {number}: {error}") from None
 
 
 def _apply(sign: str, key: str, value: str, found: TagList) -> None:
@@ -43,9 +45,12 @@ def _apply(sign: str, key: str, value: str, found: TagList) -> None:
         else:
             fields = _fields(value, "OldTagName", "NewTagName")
             found.add_redirect(fields["oldtagname"], fields["newtagname"])
+    elif key in _OTHER_FILES and value and sign not in ("!", "-"):
+        raise DataError(f"the tags of {value[:200]} are not in this file. {_OTHER_FILES[key]}.")
 
 
 def _fields(value: str, *required: str) -> dict[str, str]:
+    value = value.rstrip("; \t")
     if not (value.startswith("(") and value.endswith(")")):
         raise DataError(f'expected ({required[0]}="…") and nothing after it, got {value[:60]!r}.')
     inner, position, fields = value[1:-1].strip(), 0, {}

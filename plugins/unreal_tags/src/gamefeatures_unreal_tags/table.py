@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from functools import partial
 
 from gamefeatures import DataError
 from gamefeatures_unreal_tags.tag_list import TagList
@@ -17,17 +18,19 @@ def read_csv(text: str, label: str, found: TagList) -> None:
     separator, header_line, names = _find_header(lines, label)
     tag_at = names.index("tag")
     comment_at = names.index("devcomment") if "devcomment" in names else None
-    for line, row in _rows(lines, header_line, separator, label):
-        if not "".join(row).strip() or (len(row) == len(names) and [*map(key_of, row)] == names):
-            continue
-        try:
+    for line, row in _rows(lines, header_line, separator):
+        with found.entry(label, line):
+            if row is None:
+                raise DataError("a quote is missing, or out of place.")
+            if not "".join(row).strip() or (
+                len(row) == len(names) and [*map(key_of, row)] == names
+            ):
+                continue
             if "".join(row[len(names) :]).strip():
                 raise DataError(f"it has more cells than the header. Quote any {separator!r}.")
             if not _cell(row, tag_at):
                 raise DataError("its `Tag` is empty. Fill it in, or remove the row.")
             found.add_tag(_cell(row, tag_at), _cell(row, comment_at))
-        except DataError as error:
-            raise DataError(f"{label}, line {line}: {error}") from None
 
 
 def _find_header(lines: list[str], label: str) -> tuple[str, int, list[str]]:
@@ -49,16 +52,24 @@ def _find_header(lines: list[str], label: str) -> tuple[str, int, list[str]]:
     return separator, number, names
 
 
-def _rows(
-    lines: list[str], after: int, separator: str, label: str
-) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines[after:], delimiter=separator, skipinitialspace=True, strict=True)
+def _rows(lines: list[str], after: int, separator: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Yield each row with its first line's number. A row that cannot be read is None."""
+    reader_of = partial(csv.reader, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = reader_of(lines[after:])
+    while (start := after + reader.line_num) < len(lines):
+        if (row := _next_row(reader)) is not None:
+            yield start + 1, row
+            continue
+        # An open quote swallows the rows below it, so each line is tried alone.
+        for index in range(start, after + reader.line_num):
+            yield index + 1, _next_row(reader_of([lines[index]]))
+
+
+def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
     try:
-        for row in reader:
-            yield after + reader.line_num, row
-    except csv.Error as error:
-        line = after + reader.line_num
-        raise DataError(f"{label}, line {line}: {error}. Check its quotes.") from None
+        return next(reader)
+    except csv.Error:
+        return None
 
 
 def _cell(row: list[str], column: int | None) -> str:

@@ -1,8 +1,10 @@
 """The tags and redirects that were found in a file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from gamefeatures import DataError, check_tag
+from gamefeatures import DataError, GameFeaturesError, check_tag
 
 # As long a chain as the core follows.
 _MOST_REDIRECTS = 100
@@ -14,7 +16,17 @@ class TagList:
 
     tags: dict[str, str] = field(default_factory=dict)
     redirects: dict[str, str] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    """Where each entry that could not be converted is, and why."""
     _spellings: dict[str, str] = field(default_factory=dict)
+
+    @contextmanager
+    def entry(self, label: str, line: int) -> Iterator[None]:
+        """Let a DataError cost only the entry that is being read."""
+        try:
+            yield
+        except DataError as error:
+            self.left_out.append(f"{label}, line {line}: {error}")
 
     def add_tag(self, tag: str, comment: str) -> None:
         name = self._spelt(tag)
@@ -43,7 +55,8 @@ class TagList:
         chain = [tag]
         while chain[-1] in self.redirects:
             if len(chain) > _MOST_REDIRECTS:
-                raise DataError(
+                # No DataError, because a limit refuses the whole file.
+                raise GameFeaturesError(
                     f'"{tag}" is redirected more than the limit of {_MOST_REDIRECTS} times.'
                 )
             chain.append(self.redirects[chain[-1]])
