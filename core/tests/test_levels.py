@@ -192,6 +192,32 @@ def test_the_tick_on_which_a_level_appears_does_not_depend_on_the_disk():
     assert first_seen(0) == first_seen(0.2)
 
 
+def test_the_loaded_levels_share_a_limit_on_memory_and_the_rest_are_not_read():
+    Path("huge.obj").touch()
+    reader, reads = Reader(*[MapObject(properties={"cells": bytes(2**20)})] * 300), []
+
+    class Counter:
+        @hookimpl(tryfirst=True)
+        def gamefeatures_read_map(self, file):
+            reads.append(file)
+
+    with Engine(hooks=[reader, Counter()]) as engine:
+        game = engine.open("")
+        world, visit = game.world, game.world.scope.child()
+        listed = (LevelData(map="huge.obj", name=str(n), load="code") for n in range(21))
+        *levels, last = [world.levels.add(world.scope, data) for data in listed]
+        for level in levels:
+            level.preload(visit)
+        game.advance(seconds=1)
+        assert [level.state for level in levels] == ["loaded"] * 4 + ["failed"] * 16
+        assert len(reads) == 4
+        assert "1,024 MiB, which is the limit" in world.faults[0].message
+        visit.close()
+        game.advance(seconds=1)
+        last.show(world.scope, now=True)
+        assert last.state == "visible"
+
+
 @pytest.fixture
 def place(write, log):
     """Open a map of another format with these objects, and return its actors."""

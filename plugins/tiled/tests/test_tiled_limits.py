@@ -72,8 +72,8 @@ def wordy_template():
 
 
 def slow_pattern():
-    Path("1" * 100 + ".tmx").touch()
-    Path("a.world").write_text(json.dumps({"patterns": [{"regexp": r"\d*" * 20 + "(x)(y)"}]}))
+    Path("a" * 60 + "!.tmx").touch()
+    Path("a.world").write_text(json.dumps({"patterns": [{"regexp": r"^(a|aa)+(\.tmx)"}]}))
     return "a.world"
 
 
@@ -85,7 +85,7 @@ def slow_pattern():
         (many_chunks, "more than 16,777,216 cells"),
         (wordy_template, "more than 67,108,864 characters of templates"),
         (lambda: write(layer(2000, 500, cells([3], 10**6))), "100,000 layers, objects and walls"),
-        (slow_pattern, "more than 100,000,000 ways"),
+        (slow_pattern, "the limit of 5 seconds"),
     ],
 )
 def test_a_small_file_that_asks_too_much_is_refused_quickly(cli, make, message):

@@ -7,7 +7,7 @@ import shutil
 import struct
 import zipfile
 import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 from hypothesis import given
@@ -269,7 +269,7 @@ def test_an_object_may_replace_the_shape_and_class_of_a_json_template():
 def test_typed_properties_become_plain_values():
     assert named(read("yard.tmx"))["box"].properties == {
         "count": 3,
-        "file": "notes.txt",
+        "file": PurePosixPath("notes.txt"),
         "lines": "one\ntwo",
         "on": False,
         "ratio": 0.5,
@@ -424,7 +424,7 @@ def test_only_a_loose_map_may_reach_out_of_its_folder(tmp_path):
     for prefix in ("../../parts/", "..\\..\\parts\\", f"{tmp_path}/parts/"):
         file.write_text(Path("yard.tmx").read_text().replace("parts/", prefix))
         assert gamefeatures_read_map(file, None).title == "The yard"
-        with pytest.raises(DataError, match=r"pack/maps/yard.tmx, tileset 1.*outside the feature"):
+        with pytest.raises(DataError, match=r"pack/maps/yard.tmx, .*outside the feature"):
             gamefeatures_read_map(file, tmp_path / "pack")
 
 
@@ -467,7 +467,7 @@ def test_show_prints_a_files_text_as_plain_text(cli):
     [
         ("ground.tsx", 'yard.tmx, tileset 2: the tileset "parts/ground.tsx" is missing'),
         ("chest.tx", 'yard.tmx, object 9: the template "parts/chest.tx" is missing'),
-        ("ground.png", 'parts/ground.tsx: the image "ground.png" is missing'),
+        ("ground.png", 'yard.tmx, layer "sky": the image "parts/ground.png" is missing'),
         ("post.png", 'yard.tmx, tileset 1, tile 0: the image "parts/post.png" is missing'),
     ],
 )

@@ -72,6 +72,39 @@ def test_the_pattern_in_tileds_manual_is_within_the_limits():
     assert read(patterns=[pattern]).levels[0].bounds == (128, 64, 192, 128)
 
 
+def test_a_pattern_may_look_around_and_repeat_a_group():
+    for name in ("t_1_2.tmx", "t_3_4_old.tmx"):
+        Path(name).touch()
+    pattern = PATTERN | {"regexp": r"^(?!.*old)(?:[[:alpha:]]_)+(\d{1})_(\d+)"}
+    assert [level.offset for level in read(patterns=[pattern]).levels] == [(320, 320)]
+
+
+def test_every_key_may_be_a_property_of_the_world(caplog):
+    for name in ("a.png", "b.png", "c.png", "own.png"):
+        Path(name).touch()
+    properties = [
+        {"name": "layers.far", "type": "string", "value": "4000"},
+        {"name": "distance", "type": "int", "value": 7},
+        {"name": "picture", "type": "string", "value": "{name}.png"},
+        {"name": "a.layer", "type": "string", "value": "Far"},
+        {"name": "a.bounds", "type": "string", "value": "0, 0, 5, 6"},
+        {"name": "north/b", "type": "class", "value": {"layer": "far", "distance": 0}},
+        {"name": "b.picture", "type": "file", "value": "own.png"},
+        {"name": "gone.distance", "type": "float", "value": 1},
+    ]
+    maps = [entry("a.tmx"), entry("north/b.tmx"), entry("c.tmx"), entry("a.tmx", distance=3)]
+    levels = read(maps=maps, properties=properties).levels
+    assert [(level.layer, level.distance, level.picture) for level in levels] == [
+        ("Far", 4000, "a.png"),
+        ("far", 0, "own.png"),
+        ("", 7, "c.png"),
+        ("Far", 3, "a.png"),
+    ]
+    assert levels[0].bounds == (100, 200, 105, 206)
+    (notice,) = caplog.messages
+    assert '"gone.distance": the world has no such map' in notice
+
+
 def test_maps_that_share_a_stem_get_distinct_names():
     files = ["n/a.tmx", "s/a.tmx", "s/a.tmx", "s/a.tmj", "b.tmx"]
     levels = read(maps=list(map(entry, files))).levels
@@ -113,8 +146,10 @@ def test_only_a_loose_world_may_reach_out_of_its_folder(tmp_path):
         ({"maps": [entry("a.world")]}, "is not a .tmx, .tmj or .json map"),
         ({"maps": [entry("a.tmx", filename="b.tmx")]}, '"fileName" and "filename" are one name'),
         ({"patterns": [PATTERN] * 101}, "more than 100 patterns"),
-        ({"patterns": [{"regexp": "(a+)+(b)"}]}, "but not a group"),
-        ({"patterns": [{"regexp": "([[:digit:]])(b)"}]}, "cannot use"),
+        ({"patterns": [{"regexp": "(a{999}){999}(b)"}]}, "more than the limit of 10,000"),
+        ({"patterns": [{"regexp": "(?R)(a)(b)"}]}, "call one of its groups"),
+        ({"properties": {"a.distance": "far"}}, 'property "a.distance", `distance`: expected'),
+        ({"properties": {"layers": "far"}}, 'such as "layers.far"'),
         ({"patterns": [{"regexp": "(a)"}]}, "needs two groups"),
         ({"patterns": [{"regexp": "(a)(.)"}]}, 'no two numbers in "a.tmx"'),
     ],

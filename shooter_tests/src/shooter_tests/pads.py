@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from gamefeatures import Abilities, Actor, Refers, Scope
-from gamefeatures_topdown import Collider, OverlapBegan, OverlapEnded, Space, Vec
+from gamefeatures_topdown import Footprint, OverlapBegan, OverlapEnded, Space, Vec
 
 
 @dataclass(eq=False)
@@ -13,9 +13,10 @@ class Pad(Actor):
 
     effect: Annotated[str, Refers("effects")]
     size: Vec = (128.0, 128.0)
+    footprint: Footprint = Footprint.field()
 
     def pre_initialize(self) -> None:
-        self.add(self.scope, Collider("trigger", size=self.size))
+        self.add(self.scope, self.footprint.collider("trigger", self.size))
 
     def begin_play(self, scope: Scope) -> None:
         visits: dict[int, Scope] = {}

@@ -11,7 +11,7 @@ from gamefeatures.game.map_actors import TemplateMaker
 from gamefeatures.game.maps import Map, MapFile, installed_map, map_reader
 from gamefeatures.game.placed import Author, PlacedObjects
 from gamefeatures.world.actor import Actor, Position, shifted
-from gamefeatures.world.level import Content
+from gamefeatures.world.level_reader import Content
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 
@@ -36,8 +36,7 @@ class MapAtlas:
     def template(
         self, content: Content, index: int, features: Collection[Feature] | None = None
     ) -> ActorTemplate:
-        found = cast(Map, content)
-        return self._maker.make(found.data, index, found.place, features or self._active())
+        return self._maker.make(cast(Map, content), index, features or self._active())
 
     def create(
         self,

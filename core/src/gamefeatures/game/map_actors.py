@@ -1,21 +1,22 @@
 """From what a map lists to the templates of its actors."""
 
-import dataclasses
 import logging
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from gamefeatures.basics.decode import Place, decode_as, decode_fields
 from gamefeatures.basics.errors import DataError, did_you_mean
-from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.shapes import constructor_keys
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.library import DataLibrary
 from gamefeatures.features.manifest import files_in
+from gamefeatures.game.map_values import ValueConverter, name_key
+from gamefeatures.game.maps import Map
 from gamefeatures.players.actors import PlayerStart
 from gamefeatures.world.maps import MapData, MapObject
-from gamefeatures.world.templates import ActorTemplate
+from gamefeatures.world.templates import ActorTemplate, ObjectTemplate
 
 log = logging.getLogger("gamefeatures")
 
@@ -39,10 +40,9 @@ class TemplateMaker:
         self._said: set[str] = set()
         self._index: tuple[tuple[Feature, ...], dict[str, list[str]]] = ((), {})
 
-    def make(
-        self, data: MapData, index: int, place: Place, features: Collection[Feature]
-    ) -> ActorTemplate:
+    def make(self, found: Map, index: int, features: Collection[Feature]) -> ActorTemplate:
         """Return the template of one of a map's actors, counting `actors` and then `objects`."""
+        data, place = found.data, found.place
         if index < len(data.actors):
             return decode_as(ActorTemplate, data.actors[index], place / "actors" / index)
         item = data.objects[index - len(data.actors)]
@@ -51,8 +51,10 @@ class TemplateMaker:
         )
         base = self._base(item.template, here, tuple(features)) if item.template else None
         if base is None:
-            return ActorTemplate(name=item.name, position=item.position, components=item.components)
-        return self._filled(base, item, here)
+            return ObjectTemplate(
+                id=item.id, name=item.name, position=item.position, components=item.components
+            )
+        return self._filled(base, item, here, ValueConverter(found.file.folder))
 
     def forget(self) -> None:
         self._index = ((), {})
@@ -60,11 +62,11 @@ class TemplateMaker:
     def template_id(self, data: MapData, index: int, features: Collection[Feature]) -> str | None:
         """Return the file that gives one of a map's objects its class, if one does."""
         name = data.objects[index - len(data.actors)].template
-        found = self._ids(tuple(features)).get(_key(name), [])
+        found = self._ids(tuple(features)).get(name_key(name), [])
         return found[0] if found else None
 
     def _base(self, name: str, place: Place, features: tuple[Feature, ...]) -> ActorTemplate | None:
-        key = _key(name)
+        key = name_key(name)
         found = self._ids(features).get(key, [])
         if len(found) > 1:
             raise place.error(
@@ -72,12 +74,14 @@ class TemplateMaker:
             )
         if found:
             return self._read(found[0])
-        if key == _key(PlayerStart.__name__):
+        if key == name_key(PlayerStart.__name__):
             return ActorTemplate(type=PlayerStart)
         if key not in self._said:
             self._said.add(key)
             owners = [
-                i for i in self._library.ids("actors") if key in (_key(i), _key(i.split("/")[1]))
+                i
+                for i in self._library.ids("actors")
+                if key in (name_key(i), name_key(i.split("/")[1]))
             ]
             known = [
                 PlayerStart.__name__,
@@ -99,26 +103,33 @@ class TemplateMaker:
             for feature in features:
                 for stem in files_in(feature.files, "actors", (".toml",)):
                     for name in (stem, f"{feature.name}/{stem}"):
-                        index.setdefault(_key(name), []).append(f"{feature.name}/{stem}")
+                        index.setdefault(name_key(name), []).append(f"{feature.name}/{stem}")
             self._index = features, index
         return self._index[1]
 
-    def _filled(self, base: ActorTemplate, item: MapObject, place: Place) -> ActorTemplate:
+    def _filled(
+        self, base: ActorTemplate, item: MapObject, place: Place, converter: ValueConverter
+    ) -> ActorTemplate:
         fields = constructor_keys(base.type)
         given: dict[str, Any] = {key: value for key, value in item.shape.items() if key in fields}
-        spellings = {_key(field): field for field in (*fields, "tags")}
+        if "footprint" in item.shape and given.keys() == {"size"}:
+            boxed = f"{item.template} has a `size` but no `footprint`, so it is an upright box."
+            self._say_once(boxed, place)
+        spellings = {name_key(field): field for field in (*fields, "tags")}
         for key, value in item.properties.items():
-            if _key(key) in spellings:
-                given[spellings[_key(key)]] = value
-            elif (notice := f'{item.template} has no property "{key}"') not in self._said:
-                self._said.add(notice)
-                log.warning("%s: %s, so it is ignored.%s", place, notice, did_you_mean(key, fields))
+            if name_key(key) in spellings:
+                given[spellings[name_key(key)]] = value
+            else:
+                ignored = f'{item.template} has no property "{key}", so it is ignored.'
+                self._say_once(ignored, place, partial(did_you_mean, key, fields))
         tags = given.pop("tags", [])
         tags = re.findall(r"[^,\s]+", tags) if isinstance(tags, str) else tags
         tags = decode_fields(ActorTemplate, {"tags": tags}, place)["tags"]
         own = set(map(type, base.components))
-        return dataclasses.replace(
-            base,
+        given = converter.fields(base.type, given, place)
+        return ObjectTemplate(
+            id=item.id,
+            type=base.type,
             name=item.name or base.name,
             position=item.position,
             tags=(*base.tags, *tags),
@@ -126,7 +137,7 @@ class TemplateMaker:
             values={**base.values, **decode_fields(base.type, given, place, known=base.values)},
         )
 
-
-def _key(name: str) -> str:
-    """`HealthPickup`, `health_pickup` and `Health pickup` are one name."""
-    return re.sub(r"[_\s]", "", normal_name(name))
+    def _say_once(self, notice: str, place: Place, hint: Callable[[], str] = str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            log.warning("%s: %s%s", place, notice, hint())

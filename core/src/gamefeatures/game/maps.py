@@ -15,6 +15,7 @@ from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job, Work
 from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.world.level_reader import memory_of
 from gamefeatures.world.maps import LevelData, MapData
 
 OWN_FORMAT = ".toml"
@@ -27,6 +28,8 @@ class MapFile:
     feature: Feature | None = None
     path: str = ""
     """From the feature's folder, with forward slashes; or a loose map's own."""
+    folder: str = ""
+    """The path to its folder from that of the game's map, for a level that is named by a path."""
 
     @property
     def label(self) -> str:
@@ -47,7 +50,9 @@ class MapFile:
         path = PureWindowsPath(joined)
         if self.feature and (path.anchor or ".." in path.parts):
             raise DataError(f"{self.label} names {relative}, which is outside its feature.")
-        sibling = MapFile(relative, self.feature, path.as_posix() if self.feature else joined)
+        folder = PureWindowsPath(self.folder, relative).parent.as_posix()
+        own = path.as_posix() if self.feature else joined
+        sibling = MapFile(relative, self.feature, own, folder)
         # Only the core's own format can name code, so only it may lead to more of the same.
         if self.ending not in ("", OWN_FORMAT) and sibling.ending == OWN_FORMAT:
             raise DataError(f"{self.label} cannot name {relative}, a map that could load code.")
@@ -59,6 +64,7 @@ class Map:
     file: MapFile
     place: Place
     data: MapData
+    memory: int = 0
 
     @property
     def id(self) -> str:
@@ -128,8 +134,10 @@ def _read(features: FeatureSubsystem, file: MapFile) -> Map:
     if not is_file(source):
         raise DataError(f"There is no map at {file.label}: no such file.")
     if file.ending == OWN_FORMAT:
-        return Map(file, place, decode_as(MapData, read_toml(source, file.label), place))
-    data = features._hooks.ask("read_map", file=source, root=file.feature and file.feature.files)
+        data: object = decode_as(MapData, read_toml(source, file.label), place)
+    else:
+        root = file.feature and file.feature.files
+        data = features._hooks.ask("read_map", file=source, root=root)
     if not isinstance(data, MapData):
         raise place.error(f'no installed feature reads maps that end in "{file.ending}".')
-    return Map(file, place, data)
+    return Map(file, place, data, memory_of(data))

@@ -77,7 +77,7 @@ class Mirror:
                 return None
         with lifecycle.numbering([actor_id]):
             actor = lifecycle.create(scope, Actor, (), template, position)
-        actor.level = origin.level
+        lifecycle.join_level(actor, origin.level, template)
         dress(actor)
         lifecycle.start([actor])
         return actor

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gamefeatures.basics.errors import PLUGIN_ERRORS
 from gamefeatures.basics.scope import Scope
 from gamefeatures.world.actor import Actor, Position, shifted
-from gamefeatures.world.level import Content
+from gamefeatures.world.level_reader import Content
 from gamefeatures.world.templates import ActorTemplate
 from gamefeatures.world.world import World
 

@@ -3,12 +3,12 @@
 Replays store these, so a change to how one is made needs a new format of replay.
 """
 
+import dataclasses
 import hashlib
 from collections import deque
 from collections.abc import Iterable, Mapping
 from enum import Enum
 
-from gamefeatures.basics.prototypes import field_names
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.component import Component
 from gamefeatures.world.world import World
@@ -35,9 +35,14 @@ def state_hash(world: World) -> str:
 
 
 def _fields(record: object, places: Places, inside: tuple[int, ...] = ()) -> str:
-    names = getattr(record, "__struct_fields__", None) or field_names(record)
+    names = getattr(record, "__struct_fields__", None) or _hashed_fields(record)
     values = (f"{name}={_plain(getattr(record, name, None), places, inside)}" for name in names)
     return type(record).__qualname__ + _listed(values)
+
+
+def _hashed_fields(record: object) -> list[str]:
+    fields = dataclasses.fields(record) if dataclasses.is_dataclass(record) else ()
+    return [field.name for field in fields if field.metadata.get("hashed", True)]
 
 
 def _plain(value: object, places: Places, inside: tuple[int, ...] = ()) -> str:

@@ -170,6 +170,15 @@ class Actor:
         self.world._raise_if_strict()
         return added
 
+    def map_object(self, id: int) -> Actor | None:
+        """Return the living actor of the object that has this id in this actor's own map.
+
+        All of a map's actors exist by `post_initialize`. Keep the id and not the answer, since an
+        object is made afresh when the feature of its class returns.
+        """
+        found = self.world._lifecycle.map_objects.get((self.level, id))
+        return found if found is not None and found.alive else None
+
     def on_move(self, scope: Scope, listener: Callable[[Actor], object]) -> None:
         """Call `listener(actor)` each time `position` is set."""
         if self._followers_ is None:

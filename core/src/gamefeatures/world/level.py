@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import PureWindowsPath
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from gamefeatures.basics.errors import PLUGIN_ERRORS
 from gamefeatures.basics.scope import Scope
 from gamefeatures.world.actor import Actor, Position, shifted
+from gamefeatures.world.level_reader import Content, Reading
 from gamefeatures.world.maps import LevelData
 
 if TYPE_CHECKING:
@@ -38,16 +38,6 @@ class LevelChanged:
 
     level: Level
     state: LevelState
-
-
-class Content(Protocol):
-    """A map that has been read."""
-
-    @property
-    def size(self) -> int: ...
-
-    @property
-    def levels(self) -> Sequence[LevelData]: ...
 
 
 class Atlas(Protocol):
@@ -85,7 +75,7 @@ class Level:
         self._listed_by = scope
         self._beside = beside
         self._wanters = self._showers = 0
-        self._reading: Future[Content] | None = None
+        self._reading: Reading | None = None
         self._due = 0.0
         self._content: Content | None = None
         self._life: Scope | None = None
@@ -142,7 +132,7 @@ class Level:
         try:
             return self._work(hurry)
         except PLUGIN_ERRORS as error:
-            self._reading = self._content = None
+            self._let_go()
             self._clear()
             self._become(LevelState.FAILED)
             self._levels._world._faults.report(error, self._listed_by, f"the level {self.name}")
@@ -156,7 +146,7 @@ class Level:
         elif not self._wanters:
             if self.state is LevelState.UNLOADED:
                 return None
-            self._reading = self._content = None
+            self._let_go()
             self._become(LevelState.UNLOADED)
         elif self.state is LevelState.FAILED:
             return None
@@ -175,16 +165,25 @@ class Level:
         levels, clock = self._levels, self._levels._world._clock
         if self._reading is None:
             read = levels._atlas().reader(self.data.map, self._beside)
-            self._reading = levels._read_ahead(read)
+            self._reading = levels._reader.start(read)
             self._due = clock.now + clock.span(READ_SECONDS)
             self._become(LevelState.LOADING)
             return True
         # The wait is in game time, so the disk's speed never changes the game.
         if clock.now < self._due and not hurry:
             return False
-        self._content, self._reading = self._reading.result(), None
+        self._content = levels._reader.finish(self._reading)
+        levels._reader.forget(self._reading)
+        self._reading = None
         self._become(LevelState.LOADED)
         return True
+
+    def _let_go(self) -> None:
+        if self._reading is not None:
+            self._levels._reader.forget(self._reading)
+        if self._content is not None:
+            self._levels._reader.release(self._content)
+        self._reading = self._content = None
 
     def _build(self, content: Content, life: Scope) -> Iterator[None]:
         levels, world = self._levels, self._levels._world

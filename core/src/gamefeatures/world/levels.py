@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from gamefeatures.basics.errors import GameFeaturesError, NotFoundError, did_you_mean
 from gamefeatures.basics.scope import ClashError, Scope
 from gamefeatures.world.actor import Position
-from gamefeatures.world.level import Atlas, Content, Level, LevelChanged, LevelState
+from gamefeatures.world.level import Atlas, Level, LevelChanged, LevelState
+from gamefeatures.world.level_reader import Content, LevelReader
 from gamefeatures.world.maps import LevelData
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Levels(Mapping[str, Level]):
         self._source: Atlas | None = None
         self._visible: dict[str, Level] = {}
         self._busy: dict[Level, None] = {}
-        self._reader: ThreadPoolExecutor | None = None
+        self._reader = LevelReader()
 
     def __getitem__(self, name: str) -> Level:
         return self._visible[name]
@@ -113,11 +112,5 @@ class Levels(Mapping[str, Level]):
             raise GameFeaturesError("Levels cannot load before the game's map has.")
         return self._source
 
-    def _read_ahead(self, read: Callable[[], Content]) -> Future[Content]:
-        if self._reader is None:
-            self._reader = ThreadPoolExecutor(1, "gamefeatures: levels")
-        return self._reader.submit(copy_context().run, read)
-
     def _close(self) -> None:
-        if self._reader is not None:
-            self._reader.shutdown(cancel_futures=True)
+        self._reader.close()

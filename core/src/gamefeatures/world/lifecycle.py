@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from gamefeatures.basics.errors import PLUGIN_ERRORS, SpawnError
 from gamefeatures.basics.prototypes import unshared
@@ -24,6 +25,7 @@ from gamefeatures.world.component import (
 from gamefeatures.world.holding import check_unused
 from gamefeatures.world.templates import (
     ActorTemplate,
+    ObjectTemplate,
     check_distinct,
     check_spawnable,
     dress,
@@ -58,6 +60,8 @@ class Lifecycle:
         self._held: list[Actor] | None = None
         self.unplaced: dict[tuple[str, int], tuple[Scope, ActorTemplate]] = {}
         """On a client: the actors of its levels that are the server's to send."""
+        self.map_objects = WeakValueDictionary[tuple[str | None, int], Actor]()
+        """By level, and the id that the map gives."""
 
     @contextmanager
     def numbering(self, ids: Iterable[int]) -> Iterator[None]:
@@ -161,8 +165,17 @@ class Lifecycle:
             self.unplaced[level, place] = scope, template
             return None
         self._world._check_may_spawn(template.type)
-        where = {"level": level, "_place_": place}
-        return self.create(scope, Actor, (), template, position, lambda a: vars(a).update(where))
+
+        def locate(actor: Actor) -> None:
+            actor._place_ = place
+            self.join_level(actor, level, template)
+
+        return self.create(scope, Actor, (), template, position, locate)
+
+    def join_level(self, actor: Actor, level: str | None, template: ActorTemplate) -> None:
+        actor.level = level
+        if isinstance(template, ObjectTemplate) and template.id:
+            self.map_objects[level, template.id] = actor
 
     def hold_level(self) -> None:
         """Keep what `start_with_level` is given from starting, until `release_level`."""

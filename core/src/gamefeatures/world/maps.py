@@ -36,10 +36,13 @@ class MapObject(msgspec.Struct, frozen=True, kw_only=True):
 
     template: str = ""
     """`PlayerStart`, or a file under an active feature's `actors/`. Anything else is scenery."""
+    id: int = 0
+    """What `Actor.map_object` finds it by. 0 is none."""
     name: str = ""
     position: tuple[float, ...] | None = None
     properties: Mapping[str, Any] = {}
-    """Values for the fields of the template's class, and `tags`. They are checked."""
+    """Values for the fields of the template's class, and `tags`. Each field's type decides how its
+    value is read, so text will do for any. A `PurePosixPath` counts from the map's folder."""
     shape: Mapping[str, Any] = {}
     """Values such as `size`, for those of them that the template's class has as fields."""
     components: tuple[Component, ...] = ()

@@ -50,6 +50,13 @@ class ActorTemplate:
             raise place.error(str(error)) from None
 
 
+@dataclass(frozen=True, kw_only=True)
+class ObjectTemplate(ActorTemplate):
+    """What a map's object is made from."""
+
+    id: int
+
+
 def check_distinct(components: Sequence[Component]) -> None:
     classes = [type(component) for component in components]
     if len(set(classes)) < len(classes):

@@ -10,19 +10,31 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from gamefeatures import DataError, read_text
-from gamefeatures_tiled.limits import MAX_ELEMENTS, MAX_KEYS, MAX_NESTING, Limits, check_count
+from gamefeatures_tiled.limits import (
+    MAX_ELEMENTS,
+    MAX_KEYS,
+    MAX_NESTING,
+    Allowance,
+    Limits,
+    check_count,
+)
 from gamefeatures_tiled.names import name_key
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.tmx import Table, table_of
 
 T = TypeVar("T")
 
+_LONGEST_SHARED = 2**19
 
-def read_document(source: Source, kind: str) -> Table:
+
+def read_document(source: Source, kind: str, allowance: Allowance | None = None) -> Table:
     """Read a "map", "world", "tileset" or "template". The result may be shared: leave it as is."""
     label = str(source)
-    parse = _parse_shared if kind in ("tileset", "template") else _parse
-    table = parse(read_text(source.file, label), label)
+    text = read_text(source.file, label)
+    if allowance:
+        allowance.take(len(text), label)
+    shared = kind in ("tileset", "template") and len(text) <= _LONGEST_SHARED
+    table = (_parse_shared if shared else _parse)(text, label)
     # Early versions wrote no `type`.
     if name_key(found := str(table.get("type", kind))) != kind:
         raise DataError(f'{label} is not a Tiled {kind}: it holds a "{found:.40}".')

@@ -41,4 +41,5 @@ class Limits:
         self.actors = Allowance(100_000, "layers, objects and walls")
         self.tiles = Allowance(250_000, "different tiles, counted layer by layer")
         self.corners = Allowance(500_000, "corners of shapes")
+        self.parts = Allowance(2**26, "characters in the files of its tilesets and templates")
         self.borrowed = Allowance(2**26, "characters of templates and tiles, counted at each use")

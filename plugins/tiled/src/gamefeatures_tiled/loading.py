@@ -1,5 +1,6 @@
 """A whole map, with its groups flattened and every file that it names found."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,13 +8,16 @@ from typing import NamedTuple
 from gamefeatures import DataError
 from gamefeatures_tiled import cells, model
 from gamefeatures_tiled.documents import checked, read_document
+from gamefeatures_tiled.images import Images, Picture
 from gamefeatures_tiled.limits import Limits
 from gamefeatures_tiled.objects import Object, ObjectReader
 from gamefeatures_tiled.properties import Properties, colour, plain_properties, solidity
 from gamefeatures_tiled.sources import Source
-from gamefeatures_tiled.tilesets import Tile, Tilesets
+from gamefeatures_tiled.tilesets import Tile, TilesetReader, Tilesets
 from gamefeatures_tiled.tmx import Table
-from gamefeatures_topdown import Chunk, ImageFile, Vec
+from gamefeatures_topdown import Chunk, Vec
+
+log = logging.getLogger("gamefeatures")
 
 _CELLS_AT_ONCE = 2**16
 _MOST_PARALLAX = 1e12
@@ -49,7 +53,7 @@ class Layer:
     tiles: dict[int, Tile] = field(default_factory=dict)
     """Those that its cells use, by id."""
     objects: tuple[Object, ...] = ()
-    image: ImageFile | None = None
+    picture: Picture | None = None
 
     @property
     def where(self) -> str:
@@ -63,10 +67,12 @@ class TiledMap:
         if "type" not in table and "tilewidth" not in table:
             raise DataError(f"{source} is JSON, but not a Tiled map.")
         self.data = checked(table, model.Map, str(source))
-        self.properties = plain_properties(self.data.properties, str(source))
+        self.properties = plain_properties(self.data.properties, str(source), source)
         self.limits = Limits()
-        self.objects = ObjectReader(self.limits)
-        self.tilesets = Tilesets(self.data.tilesets, source, self.objects.opened)
+        self._images = Images()
+        reader = TilesetReader(self._images, self.limits)
+        self.objects = ObjectReader(reader, self.limits)
+        self.tilesets = Tilesets(self.data.tilesets, source, reader)
         self.layers: list[Layer] = []
         """From the bottom up, without the groups."""
         self._add(self.data.layers, Style())
@@ -94,7 +100,7 @@ class TiledMap:
             place = f'{self.source}, layer "{table.get("name", "")!s:.80}"'
             data = checked(table, model.Layer, place)
             self.limits.actors.take(1 + len(data.objects), place)
-            properties = plain_properties(data.properties, place)
+            properties = plain_properties(data.properties, place, self.source)
             layer = Layer(data, place, _combined(around, data, properties, place), properties)
             if data.type == "group":
                 self._add(data.layers, layer.style)
@@ -107,8 +113,21 @@ class TiledMap:
                     for each in data.objects
                 )
             elif data.image:
-                layer.image = self.source.image(data.image, place)
+                layer.picture = self._picture(layer)
+            if layer.style.visible:
+                shown = (each.tile for each in layer.objects if each.tile and each.data.visible)
+                for tile in dict.fromkeys((*layer.tiles.values(), *shown)):
+                    tile.require_images()
             self.layers.append(layer)
+
+    def _picture(self, layer: Layer) -> Picture | None:
+        try:
+            return self._images.whole(layer.data, self.source, layer.place)
+        except DataError as error:
+            if layer.style.visible:
+                raise
+            log.warning("%s The layer is hidden, so it is left out.", error)
+            return None
 
     def _fill(self, layer: Layer) -> None:
         written = cells.written_chunks(layer.data, self.data.infinite, layer.place)

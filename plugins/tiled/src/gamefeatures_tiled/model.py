@@ -173,7 +173,7 @@ class WorldMap(Streamed, frozen=True, kw_only=True):
 
 
 class WorldPattern(Streamed, frozen=True, kw_only=True):
-    regexp: str
+    regexp: Annotated[str, Meta(max_length=500)]
     multiplier_x: Number = 1.0
     multiplier_y: Number = 1.0
     offset_x: Number = 0.0

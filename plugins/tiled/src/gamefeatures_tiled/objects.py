@@ -10,7 +10,7 @@ from gamefeatures_tiled.documents import checked, read_document
 from gamefeatures_tiled.limits import Limits
 from gamefeatures_tiled.properties import Properties, overlaid, plain_properties
 from gamefeatures_tiled.sources import Source
-from gamefeatures_tiled.tilesets import Tile, Tileset, Tilesets
+from gamefeatures_tiled.tilesets import Tile, TilesetReader, Tilesets
 from gamefeatures_tiled.tmx import Table
 
 _SHAPES = frozenset(("ellipse", "capsule", "point", "polygon", "polyline", "text"))
@@ -31,11 +31,10 @@ class _Template(NamedTuple):
 
 
 class ObjectReader:
-    """Serves one map, and reads each of its templates and tilesets once."""
+    """Serves one map, and reads each of its templates once."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self.opened: dict[str, Tileset] = {}
+    def __init__(self, tilesets: TilesetReader, limits: Limits) -> None:
+        self._tilesets, self._limits = tilesets, limits
         self._templates: dict[str, _Template] = {}
         self._files: dict[tuple[str, str], Source] = {}
         self._shapes: dict[Tile, list[model.Object]] = {}
@@ -50,7 +49,8 @@ class ObjectReader:
             inherited = {key: value for key, value in inherited.items() if key not in _SHAPES}
         data = checked(inherited | own, model.Object, place)
         self._limits.corners.take(len(data.polygon) + len(data.polyline), place)
-        properties = overlaid(base.properties, plain_properties(table.get("properties", []), place))
+        properties = plain_properties(table.get("properties", []), place, source)
+        properties = overlaid(base.properties, properties)
         # A template's gid counts in the template's tileset, not in the map's.
         tile = tilesets.tile(data.gid, place) if tilesets and "gid" in own else base.tile
         if tile is None:
@@ -80,15 +80,17 @@ class ObjectReader:
         if (key := (source.path, reference)) not in self._files:
             self._files[key] = source.find(reference, "template", place)
         if (file := self._files[key]).path not in self._templates:
-            template = checked(read_document(file, "template"), model.Template, str(file))
+            table = read_document(file, "template", self._limits.parts)
+            template = checked(table, model.Template, str(file))
             values, here = _written(template.object), f"{file}, object"
             if values.get("template"):
                 raise DataError(f"{here}: a template cannot have a template of its own.")
             gid = checked(values, model.Object, here).gid
-            tilesets = Tilesets([template.tileset] if template.tileset else [], file, self.opened)
+            uses = [template.tileset] if template.tileset else []
+            tilesets = Tilesets(uses, file, self._tilesets)
             self._templates[file.path] = _Template(
                 values,
-                plain_properties(values.get("properties", []), here),
+                plain_properties(values.get("properties", []), here, file),
                 tilesets.tile(gid, here) if gid else None,
                 len(str(values)),
             )

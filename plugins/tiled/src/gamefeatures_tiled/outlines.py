@@ -51,6 +51,17 @@ class Outline(NamedTuple):
             return {"size": list(size)}
         return {"size": list(size), "points": [list(point) for point in points]}
 
+    def footprint(self) -> dict[str, Any]:
+        """Return the `radius` or the `points` of the ground that it covers, unless it is a box."""
+        shape = self.shape()
+        if self.kind == "line" and shape:
+            # Out along one side of the line, and back along the other.
+            strips = [_strip(start, end).points for start, end in pairwise(shape["points"])]
+            out = [corner for strip in strips for corner in strip[:2]]
+            back = [corner for strip in reversed(strips) for corner in strip[2:]]
+            return {"points": out + back}
+        return {key: value for key, value in shape.items() if key != "size"}
+
     def walls(self) -> Iterator[Wall]:
         """Yield one wall, one for each part of a line, or none if it has no extent."""
         if self.kind == "line":

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from gamefeatures import Component, DataError, MapData, MapObject
 from gamefeatures_tiled import model
+from gamefeatures_tiled.images import Picture
 from gamefeatures_tiled.loading import Layer, TiledMap
 from gamefeatures_tiled.names import name_key
 from gamefeatures_tiled.objects import Object
 from gamefeatures_tiled.outlines import Wall, outline_of, rectangle, shifting
 from gamefeatures_tiled.placement import fitted, in_cell, onto_object
 from gamefeatures_tiled.properties import check_spellings, colour, solidity, text_property
-from gamefeatures_tiled.tilesets import Picture, Tile, image_size
+from gamefeatures_tiled.tilesets import Tile
 from gamefeatures_tiled.walls import counted, layer_walls, tile_outlines
 from gamefeatures_topdown import Collider, Sprite, TileLayer, Vec, clear_spot
 from gamefeatures_topdown import Tile as LayerTile
@@ -86,11 +87,11 @@ def _tile_layer(tiled: TiledMap, layer: Layer, order: int) -> MapObject:
 
 
 def _image_layer(tiled: TiledMap, layer: Layer, order: int) -> Iterator[MapObject]:
-    if layer.image is None:
+    if layer.picture is None:
         return
     data, (x, y) = layer.data, layer.style.offset
-    width, height = image_size(layer.image, data, layer.place)
-    sprite = _sprite(layer, order, Picture(layer.image, (0, 0, width, height)))
+    width, height = layer.picture.source[2:]
+    sprite = _sprite(layer, order, layer.picture)
     sprite.size = float(width), float(height)
     sprite.repeat = data.repeatx, data.repeaty
     sprite.transparent = colour(data.transparentcolor, layer.place)
@@ -135,12 +136,16 @@ def _object(tiled: TiledMap, layer: Layer, item: Object, order: int) -> Iterator
         position = _drawn_at(tiled, layer, position)
     if len(walls) == 1 and walls[0].position == position:
         components.append(walls.pop().collider)
+    shape = outline.shape()
+    if template and (footprint := outline.footprint()):
+        shape["footprint"] = footprint
     yield MapObject(
+        id=data.id,
         template=template,
         name=data.name,
         position=position,
         properties={k: v for k, v in item.properties.items() if name_key(k) != "solid"},
-        shape=outline.shape(),
+        shape=shape,
         components=tuple(components),
         where=where,
     )

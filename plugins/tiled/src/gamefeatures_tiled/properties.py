@@ -7,14 +7,18 @@ from typing import Any
 
 from gamefeatures import DataError
 from gamefeatures_tiled.names import name_key
+from gamefeatures_tiled.sources import Source
 
 Properties = dict[str, Any]
 
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def plain_properties(written: object, place: str) -> Properties:
-    """Return values by name. A class becomes a dict, and a reference to an object its id."""
+def plain_properties(written: object, place: str, source: Source) -> Properties:
+    """Return the values that are written in the file `source`, by name.
+
+    A class becomes a dict, an object its id, and a file its path from the map's folder.
+    """
     if isinstance(written, dict):  # JSON before Tiled 1.2, and a class's members in JSON.
         written = [{"name": name, "value": value} for name, value in written.items()]
     if not isinstance(written, list):
@@ -23,7 +27,7 @@ def plain_properties(written: object, place: str) -> Properties:
     for entry in written:
         if not (isinstance(entry, dict) and isinstance(name := entry.get("name"), str)):
             raise DataError(f"{place}: a property has no name.")
-        found[name] = _plain(entry, f'{place}, property "{name:.80}"')
+        found[name] = _plain(entry, f'{place}, property "{name:.80}"', source)
     return found
 
 
@@ -49,9 +53,9 @@ def lookup(properties: Properties, key: str, place: str) -> Any:
 
 def text_property(properties: Properties, name: str, place: str) -> str:
     value = lookup(properties, name, place)
-    if not isinstance(value, str | None):
+    if isinstance(value, dict | list):
         raise DataError(f'{place}, property "{name}": expected text, got {value!r:.40}.')
-    return (value or "").strip()
+    return "" if value is None else str(value).strip()
 
 
 def solidity(properties: Properties, place: str, inherited: bool | None = None) -> bool | None:
@@ -74,19 +78,22 @@ def colour(text: str, place: str) -> tuple[int, int, int, int] | None:
     return red, green, blue, alpha
 
 
-def _plain(entry: dict[str, Any], place: str) -> Any:
+def _plain(entry: dict[str, Any], place: str, source: Source) -> Any:
     kind, value = entry.get("type"), entry.get("value", "")
     if "members" in entry:
-        return plain_properties(entry["members"], place)
+        return plain_properties(entry["members"], place, source)
     if isinstance(value, dict):
-        return plain_properties(value, place)
+        return plain_properties(value, place, source)
     if isinstance(value, list):
-        return [_plain(item if _is_typed(item) else {"value": item}, place) for item in value]
+        items = (item if _is_typed(item) else {"value": item} for item in value)
+        return [_plain(item, place, source) for item in items]
+    if kind == "file" and isinstance(value, str):
+        return source.from_map(value)
     try:
         if kind == "bool":
             return _TRUTH[str(value).strip().lower() or "false"]
         if kind in ("int", "object") and isinstance(value, str):
-            value = int(value or 0)
+            value = int(re.sub(r"\.0*$", "", value.strip()) or 0)
         if kind == "float" and not math.isfinite(value := float(value or 0)):
             raise DataError(f"{place}: {value} is not a finite number.")
     except (KeyError, TypeError, ValueError, OverflowError):

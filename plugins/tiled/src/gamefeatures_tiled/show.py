@@ -1,18 +1,22 @@
 """`gamefeatures show`."""
 
 import json
+import logging
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import click
+import msgspec
 
-from gamefeatures import local_file
+from gamefeatures import DataError, local_file
 from gamefeatures.commands import print_json, print_table
 from gamefeatures_tiled.cells import filled
 from gamefeatures_tiled.loading import Layer, TiledMap
 from gamefeatures_tiled.objects import Object
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.worlds import WORLD_ENDING, read_world
+
+log = logging.getLogger("gamefeatures")
 
 Row = dict[str, Any]
 
@@ -47,23 +51,29 @@ def _map(tiled: TiledMap) -> Row:
         "infinite": data.infinite,
         "size": (data.width, data.height),
         "tile_size": (data.tilewidth, data.tileheight),
-        "properties": tiled.properties,
-        "tilesets": [
-            {"name": tileset.data.name, "first_id": first, "file": tileset.source.name}
-            for first, tileset in tiled.tilesets.by_first_id.items()
-        ],
+        "properties": _plain(tiled.properties),
+        "tilesets": [_tileset(tiled, first) for first in tiled.tilesets.uses],
         "tile_layers": [
             _layer(layer, tiles=sum(filled(chunk).count(1) for chunk in layer.chunks))
             for layer in tiled.layers
             if layer.data.type == "tilelayer"
         ],
         "image_layers": [
-            _layer(layer, image=layer.image)
+            _layer(layer, image=layer.picture and layer.picture.image)
             for layer in tiled.layers
             if layer.data.type == "imagelayer"
         ],
         "objects": [_object(item, layer) for layer in tiled.layers for item in layer.objects],
     }
+
+
+def _tileset(tiled: TiledMap, first: int) -> Row:
+    try:
+        tileset = tiled.tilesets.starting_at(first)
+    except DataError as error:
+        log.warning("%s The map uses none of its tiles.", error)
+        return {"name": "", "first_id": first, "file": None}
+    return {"name": tileset.data.name, "first_id": first, "file": tileset.source.name}
 
 
 def _layer(layer: Layer, **content: object) -> Row:
@@ -72,7 +82,7 @@ def _layer(layer: Layer, **content: object) -> Row:
         **content,
         "offset": layer.style.offset,
         "visible": layer.style.visible,
-        "properties": layer.properties,
+        "properties": _plain(layer.properties),
     }
 
 
@@ -91,7 +101,7 @@ def _object(item: Object, layer: Layer) -> Row:
         "rotation": data.rotation,
         "visible": data.visible,
         "text": data.text.text if data.text else None,
-        "properties": item.properties,
+        "properties": _plain(item.properties),
     }
 
 
@@ -111,6 +121,10 @@ def _world(source: Source) -> Row:
         for level in world.levels
     ]
     return {"experience": world.experience, "map_count": len(maps), "maps": maps}
+
+
+def _plain(properties: Row) -> Any:
+    return msgspec.to_builtins(properties, enc_hook=str)
 
 
 def _heading(key: str) -> str:

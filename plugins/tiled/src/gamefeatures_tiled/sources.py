@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 
-from gamefeatures import DataError, file_at, local_file
+from gamefeatures import DataError, file_at, local_file, read_bytes
 from gamefeatures_tiled.limits import MAX_PATH
 from gamefeatures_topdown import ImageFile
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
+_ROOTED = re.compile(r"/|[\w+.-]*:")
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,17 @@ class Source:
             raise DataError(f'{place}: "{reference}" is on another machine. Use a relative path.')
         return Source(self.root, path, name)
 
+    def from_map(self, reference: str) -> PurePosixPath | str:
+        """Return a path that is written in this file as the map would write it.
+
+        What is no relative path, such as a URL or nothing at all, stays text.
+        """
+        written = reference.replace("\\", "/")
+        if not written or _ROOTED.match(written):
+            return reference
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), written))
+        return path if _ROOTED.match(path) else PurePosixPath(path)
+
     def find(self, reference: str, kind: str, place: str) -> Source:
         """Follow a path to a file that must be there, and return it as the disk spells it."""
         wanted = self.follow(reference, place)
@@ -76,6 +89,7 @@ class Source:
         except (OSError, ValueError):
             exists = False
         if not exists:
+            _note_missing(wanted)
             raise DataError(
                 f'{place}: the {kind} "{reference}" is missing. It belongs at {wanted}.'
             )
@@ -88,6 +102,13 @@ class Source:
 
     def _at(self, path: str) -> Traversable:
         return local_file(Path(path)).absolute() if self.root is None else file_at(self.root, path)
+
+
+def _note_missing(wanted: Source) -> None:
+    """Try the file all the same, so that whoever follows `files_read` sees it appear."""
+    with suppress(DataError, OSError, ValueError):
+        if isinstance(file := wanted.file, Path) and not file.exists():
+            read_bytes(file)
 
 
 def _respelt(path: str, spelt: list[str]) -> str:

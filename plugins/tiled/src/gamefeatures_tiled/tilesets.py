@@ -1,6 +1,8 @@
-"""Tilesets, and the part of an image that each tile is."""
+"""Tilesets, and the part of an image that each tile is.
 
-import struct
+A map lists tilesets, and a tileset images, that it may never use. Each is read at its first use.
+"""
+
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,62 +12,64 @@ import msgspec
 from gamefeatures import DataError
 from gamefeatures_tiled import model
 from gamefeatures_tiled.documents import checked, read_document
+from gamefeatures_tiled.images import Images, Picture
+from gamefeatures_tiled.limits import Limits
 from gamefeatures_tiled.properties import Properties, colour, plain_properties
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.tmx import Table
-from gamefeatures_topdown import Frame, ImageFile, Vec
+from gamefeatures_topdown import Frame, Vec
 
-_PNG = b"\x89PNG\r\n\x1a\n"
-
-
-class Picture(NamedTuple):
-    image: ImageFile
-    source: tuple[int, int, int, int]
+# The markers for automapping are inside the editor, and not in a file.
+_IN_THE_EDITOR = (":/", "qrc:")
+_MARKERS: Table = {"name": "Built into Tiled", "tilewidth": 32, "tileheight": 32}
 
 
 class Tileset:
-    """A tileset whose images are all there."""
-
-    def __init__(self, table: Table, source: Source, place: str) -> None:
+    def __init__(self, table: Table, source: Source, place: str, images: Images) -> None:
         self.source, self.place = source, place
         self.data = data = checked(_modern(table, place), model.Tileset, place)
         self.tiles = {tile.id: tile for tile in data.tiles}
         self.lengths = {tile.id: len(msgspec.json.encode(tile)) for tile in data.tiles}
         """How much text each tile is, which each use of it repeats."""
         self.transparent = colour(data.transparentcolor, place)
-        self._sheet = source.image(data.image, place) if data.image else None
-        self._sheet_size = image_size(self._sheet, data, place) if self._sheet else (0, 0)
-        self._pictures: dict[int, Picture | None] = {}
-        self._images = {
-            tile.id: source.image(tile.image, f"{place}, tile {tile.id}")
-            for tile in data.tiles
-            if tile.image
-        }
+        self._images = images
+        self._wholes: dict[int | None, Picture | str] = {}
+        """By tile, or under None the sheet: its image, or what is wrong with that."""
 
     def picture(self, number: int) -> Picture | None:
-        """Return None for a tile that was removed, which Tiled too lets a map keep using."""
-        if number not in self._pictures:
-            self._pictures[number] = self._cut(number)
-        return self._pictures[number]
-
-    def _cut(self, number: int) -> Picture | None:
-        if image := self._images.get(number):
-            tile = self.tiles[number]
-            size = tile.width, tile.height
-            if not all(size):
-                size = image_size(image, tile, f"{self.place}, tile {number}")
-            return Picture(image, (tile.x, tile.y, *size))
-        data = self.data
-        if self._sheet is None or not (data.tilewidth and data.tileheight):
+        """Return None if its image is missing, or the tile was removed while a map still had it."""
+        whole = self._whole(number)
+        if not isinstance(whole, Picture):
+            return None
+        data, (width, height) = self.data, whole.source[2:]
+        if (tile := self.tiles.get(number)) and tile.image:
+            size = (tile.width, tile.height) if tile.width and tile.height else (width, height)
+            return Picture(whole.image, (tile.x, tile.y, *size))
+        if not (data.tilewidth and data.tileheight):
             return None
         across, down = data.tilewidth + data.spacing, data.tileheight + data.spacing
-        columns = (self._sheet_size[0] - data.margin + data.spacing) // across
-        rows = (self._sheet_size[1] - data.margin + data.spacing) // down
+        columns = (width - data.margin + data.spacing) // across
+        rows = (height - data.margin + data.spacing) // down
         if columns <= 0 or number >= columns * rows:
             return None
         row, column = divmod(number, columns)
         left, top = data.margin + column * across, data.margin + row * down
-        return Picture(self._sheet, (left, top, data.tilewidth, data.tileheight))
+        return Picture(whole.image, (left, top, data.tilewidth, data.tileheight))
+
+    def require_image(self, number: int) -> None:
+        if isinstance(problem := self._whole(number), str):
+            raise DataError(problem)
+
+    def _whole(self, number: int) -> Picture | str | None:
+        key = number if number in self.tiles and self.tiles[number].image else None
+        owner = self.data if key is None else self.tiles[key]
+        if key not in self._wholes and owner.image and not owner.image.startswith(_IN_THE_EDITOR):
+            place = self.place if key is None else f"{self.place}, tile {key}"
+            try:
+                self._wholes[key] = self._images.whole(owner, self.source, place)
+            except DataError as error:
+                self._wholes[key] = str(error)
+        return self._wholes.get(key)
 
 
 class Tile(NamedTuple):
@@ -86,7 +90,7 @@ class Tile(NamedTuple):
 
     @property
     def properties(self) -> Properties:
-        return plain_properties(self.data.properties, self.place)
+        return plain_properties(self.data.properties, self.place, self.tileset.source)
 
     @property
     def picture(self) -> Picture | None:
@@ -96,7 +100,11 @@ class Tile(NamedTuple):
     def size(self) -> Vec:
         if picture := self.picture:
             return picture.source[2:]
-        return self.tileset.data.tilewidth or 1, self.tileset.data.tileheight or 1
+        own, common = self.data, self.tileset.data
+        return (
+            own.width or own.imagewidth or common.tilewidth or 1,
+            own.height or own.imageheight or common.tileheight or 1,
+        )
 
     @property
     def frames(self) -> tuple[Frame, ...]:
@@ -106,50 +114,55 @@ class Tile(NamedTuple):
             if (picture := self.tileset.picture(frame.tileid))
         )
 
+    def require_images(self) -> None:
+        """Raise if an image that the tile shows cannot be had."""
+        for number in (self.number, *(frame.tileid for frame in self.data.animation)):
+            self.tileset.require_image(number)
+
+
+class TilesetReader:
+    """Serves one map and its templates, and reads each file once."""
+
+    def __init__(self, images: Images, limits: Limits) -> None:
+        self._images, self._limits = images, limits
+        self._opened: dict[str, Tileset] = {}
+
+    def read(self, use: Table, source: Source, place: str) -> Tileset:
+        reference = use.get("source")
+        if not reference or reference.startswith(_IN_THE_EDITOR):
+            return Tileset(_MARKERS if reference else use, source, place, self._images)
+        file = source.find(reference, "tileset", place)
+        if file.path not in self._opened:
+            table = read_document(file, "tileset", self._limits.parts)
+            self._opened[file.path] = Tileset(table, file, str(file), self._images)
+        return self._opened[file.path]
+
 
 class Tilesets:
     """The tilesets of one map or template, which share one range of ids."""
 
-    def __init__(self, uses: Iterable[Table], source: Source, opened: dict[str, Tileset]) -> None:
-        self.by_first_id: dict[int, Tileset] = {}
+    def __init__(self, uses: Iterable[Table], source: Source, reader: TilesetReader) -> None:
+        self._source, self._reader = source, reader
+        self.uses: dict[int, tuple[Table, str]] = {}
+        """By its first id: what the file says of each, and where."""
         for index, table in enumerate(uses, 1):
             place = f"{source}, tileset {index}"
-            use = checked(table, model.TilesetUse, place)
-            if use.source:
-                file = source.find(use.source, "tileset", place)
-                if file.path not in opened:
-                    opened[file.path] = Tileset(read_document(file, "tileset"), file, str(file))
-                self.by_first_id[use.firstgid] = opened[file.path]
-            else:
-                self.by_first_id[use.firstgid] = Tileset(table, source, place)
-        self._firsts = sorted(self.by_first_id)
+            self.uses[checked(table, model.TilesetUse, place).firstgid] = table, place
+        self._firsts = sorted(self.uses)
+        self._read: dict[int, Tileset] = {}
+
+    def starting_at(self, first: int) -> Tileset:
+        if first not in self._read:
+            table, place = self.uses[first]
+            self._read[first] = self._reader.read(table, self._source, place)
+        return self._read[first]
 
     def tile(self, gid: int, place: str) -> Tile:
         number = gid & model.ID_BITS
         if not (after := bisect_right(self._firsts, number)):
             raise DataError(f"{place}: the tile {number} is in none of the file's tilesets.")
         first = self._firsts[after - 1]
-        return Tile(self.by_first_id[first], number - first)
-
-
-def image_size(image: ImageFile, owner: model.Pictured, place: str) -> tuple[int, int]:
-    if owner.imagewidth and owner.imageheight:
-        return owner.imagewidth, owner.imageheight
-    if size := _png_size(image, place):
-        return size
-    raise DataError(f'{place}: the size of "{image}" is not given. Save the file again in Tiled.')
-
-
-def _png_size(image: ImageFile, place: str) -> tuple[int, int] | None:
-    try:
-        with image.file.open("rb") as stream:
-            head = stream.read(24)
-    except OSError as error:
-        raise DataError(f'{place}: "{image}" cannot be read: {error.strerror}.') from None
-    if len(head) < 24 or not head.startswith(_PNG):
-        return None
-    width, height = struct.unpack(">II", head[16:])
-    return (width, height) if width and height else None
+        return Tile(self.starting_at(first), number - first)
 
 
 def _modern(table: Table, place: str) -> Table:

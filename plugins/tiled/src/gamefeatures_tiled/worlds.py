@@ -22,6 +22,7 @@ from gamefeatures_tiled.playing import playable
 from gamefeatures_tiled.properties import check_spellings, plain_properties, text_property
 from gamefeatures_tiled.sources import Source
 from gamefeatures_tiled.tmx import Table
+from gamefeatures_tiled.world_properties import WorldProperties
 
 WORLD_ENDING = ".world"
 
@@ -36,25 +37,25 @@ def read_world(source: Source) -> MapData:
     """List a world's maps. Only one whose size is not given is opened."""
     label = str(source)
     world = _world_in(source)
-    check_spellings(world.layers, f"{label}, `layers`")
-    distances = {name_key(name): distance for name, distance in world.layers.items()}
+    properties = plain_properties(world.properties, label, source)
+    streaming = WorldProperties(world, properties, label)
     size_of = cache(partial(_size, source))
     image = cache(lambda picture: source.image(picture, f"{label}, `picture`"))
-    levels = [
-        LevelData(
+    levels = []
+    for listed, tile, place in _entries(world, source):
+        stem = _stem(tile.path)
+        entry = streaming.completed(listed, (stem, posixpath.splitext(tile.name)[0]))
+        level = LevelData(
             map=_relative(source, tile),
             offset=(entry.x, entry.y),
             load="distance",
             bounds=_bounds(entry, place, size_of),
             layer=entry.layer,
-            distance=distances.get(name_key(entry.layer))
-            if entry.distance is None
-            else entry.distance,
-            picture=entry.picture and image(entry.picture.replace("{name}", _stem(tile.path))),
+            distance=entry.distance,
+            picture=entry.picture and image(entry.picture.replace("{name}", stem)),
         )
-        for entry, tile, place in _entries(world, source)
-    ]
-    properties = plain_properties(world.properties, label)
+        levels.append(level)
+    streaming.report_unused()
     return MapData(
         title=text_property(properties, "title", label),
         experience=world.experience or text_property(properties, "experience", label) or None,

@@ -1,7 +1,7 @@
 """Top-down 2D movement, collision and rays. x grows to the right, and y downwards."""
 
 from gamefeatures_topdown.camera import Camera
-from gamefeatures_topdown.collider import Collider, Wall, position_of
+from gamefeatures_topdown.collider import Collider, Footprint, Wall, position_of
 from gamefeatures_topdown.looks import AddLooks, Glow, Look, LookShown, Particles
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
@@ -19,6 +19,7 @@ __all__ = [
     "Chunk",
     "Circle",
     "Collider",
+    "Footprint",
     "Frame",
     "Glow",
     "Hit",

@@ -1,6 +1,6 @@
 """The shape of an actor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gamefeatures import Actor, Component, replicated
@@ -36,14 +36,34 @@ class Collider(Component):
         return Circle(centre, self.radius)
 
 
+@dataclass(frozen=True)
+class Footprint:
+    """The ground that a map's object covers, if that is not its box: a circle or a polygon."""
+
+    radius: float = 0.0
+    points: tuple[Vec, ...] = ()
+
+    @staticmethod
+    def field() -> "Footprint":
+        """Declare an actor's `footprint`. The state hash leaves it to the actor's collider."""
+        return field(default=Footprint(), kw_only=True, metadata={"hashed": False})
+
+    def collider(self, kind: Literal["body", "wall", "trigger"], size: Vec) -> Collider:
+        """Return a collider of this shape, or with an empty footprint a box of `size`."""
+        if self.radius or self.points:
+            return Collider(kind, radius=self.radius, points=self.points)
+        return Collider(kind, size=size)
+
+
 @dataclass(eq=False)
 class Wall(Actor):
-    """A solid box, centred on its position."""
+    """A solid box, centred on its position; or the shape of its `footprint`."""
 
     size: Vec = (32.0, 32.0)
+    footprint: Footprint = Footprint.field()
 
     def pre_initialize(self) -> None:
-        self.add(self.scope, Collider("wall", size=self.size))
+        self.add(self.scope, self.footprint.collider("wall", self.size))
 
 
 def position_of(actor: Actor) -> Vec:

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from gamefeatures import Actor, DataError, GameUrl, Pawn, Scope, local_file
-from gamefeatures_topdown.collider import Collider
+from gamefeatures_topdown.collider import Collider, Footprint
 from gamefeatures_topdown.shapes import Vec
 from gamefeatures_topdown.space import OverlapBegan
 
@@ -26,12 +26,13 @@ class Portal(Actor):
     size: Vec = (32.0, 32.0)
     seamless: bool = False
     kind: Literal["absolute", "partial", "relative"] = "partial"
+    footprint: Footprint = Footprint.field()
 
     def __post_init__(self) -> None:
         _checked_url(self.to)
 
     def pre_initialize(self) -> None:
-        self.add(self.scope, Collider("trigger", size=self.size))
+        self.add(self.scope, self.footprint.collider("trigger", self.size))
 
     def begin_play(self, scope: Scope) -> None:
         self.world.on(scope, OverlapBegan, self._enter)

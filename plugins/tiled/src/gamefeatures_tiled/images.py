@@ -1,0 +1,41 @@
+"""The image files of one map, as they are now."""
+
+from io import BytesIO
+from typing import NamedTuple
+
+import imagesize
+
+from gamefeatures import DataError, read_bytes
+from gamefeatures_tiled import model
+from gamefeatures_tiled.sources import Source
+from gamefeatures_topdown import ImageFile
+
+Size = tuple[int, int]
+
+
+class Picture(NamedTuple):
+    """A part of an image: its left, top, width and height."""
+
+    image: ImageFile
+    source: tuple[int, int, int, int]
+
+
+class Images:
+    """Reads each file once."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[str, Size] = {}
+
+    def whole(self, owner: model.Pictured, source: Source, place: str) -> Picture:
+        """Return all of the image that something in the file `source` names."""
+        image = source.image(owner.image, place)
+        if (key := str(image.file)) not in self._sizes:
+            data = read_bytes(image.file, f'{place}: the image "{owner.image}"')
+            self._sizes[key] = imagesize.get(BytesIO(data), exif_rotation=False)
+        width, height = map(round, self._sizes[key])
+        if min(width, height) <= 0:
+            # A rare format, such as TGA. Its size at the last save is all that is known.
+            width, height = owner.imagewidth, owner.imageheight
+        if not (0 < width < 2**31 and 0 < height < 2**31):
+            raise DataError(f'{place}: the size of "{image}" cannot be read. Save it as a PNG.')
+        return Picture(image, (0, 0, width, height))
