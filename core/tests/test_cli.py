@@ -145,7 +145,7 @@ def test_enable_and_disable_keep_the_rest_of_the_file(cli, write, encoding, newl
 
 def test_a_feature_that_was_uninstalled_can_still_be_disabled(cli):
     PROJECT.write_text('[experiences."*"]\nenable = ["gone"]')
-    cli("run", "", "--seconds", 0, status=2)
+    assert '"gone" is not installed' in cli("run", "", "--seconds", 0).stderr
     cli("disable", "gone")
     assert cli("run", "", "--seconds", 0).stderr == ""
 

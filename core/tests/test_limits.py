@@ -27,14 +27,20 @@ PROJECT = "# Mine.\n" * 50
         ("[" + '"a" . ' * MANY + "a]", "nested more than 100 deep"),
         ("x = {" + "a." * MANY + "a = 1}", "nested more than 100 deep"),
         ('tags."' + "a." * MANY + 'a" = ""', "over 100 segments"),
-        ("settings.n = 0x" + "f" * MANY, "too large for 64 bits"),
-        ("settings.n = " + "9" * MANY, "not valid TOML"),
+        ("settings.n = 0x" + "f" * MANY, "more than 100,000 digits"),
+        ("settings.n = " + "9" * MANY, "more than 100,000 digits"),
+        ("settings.n = 0x" + "f" * 17, "too large for 64 bits"),
         ("k" * MANY + " = 1", "unknown key"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_monstrous_file_is_refused_quickly(cli, write, text, message):
     assert message in cli("run", "", "--enable", write("a", text), status=2, capped=True).stderr
+
+
+@pytest.mark.parametrize("option", ["--seconds=1e308", "--players=1000000"])
+def test_an_extreme_option_is_refused_with_its_range(cli, option):
+    assert "range" in cli("run", "", option, status=2, capped=True).stderr
 
 
 def test_a_huge_file_is_refused_without_being_read(cli):

@@ -1,39 +1,13 @@
 """Discovery, and every kind of feature URL."""
 
-import hashlib
-import http.server
 import shutil
 import sys
-import threading
-import zipfile
-from functools import partial
 from pathlib import Path
 
 import pytest
+from distributions import LOUD, distribution, zipped
 
 from gamefeatures import Engine, FeatureError, GameFeaturesError
-
-LOUD = "import kit; kit.log.append(__name__)"
-
-
-def distribution(name, feature=None, package=None, manifest="", version="2.5"):
-    """Return the files of a distribution, as a wheel or an install holds them."""
-    package, info = package or name, f"{name}-{version}.dist-info"
-    files = {
-        f"{package.partition('.')[0]}/__init__.py": LOUD,
-        f"{package.replace('.', '/')}/__init__.py": LOUD,
-        f"{package.replace('.', '/')}/feature.toml": manifest,
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
-        f"{info}/entry_points.txt": f"[gamefeatures.features]\n{feature or name} = {package}\n",
-    }
-    return {path: text for path, text in files.items() if text is not None}
-
-
-def zipped(path, files):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return Path(path).absolute()
 
 
 @pytest.fixture
@@ -195,70 +169,75 @@ def test_a_bad_feature_url_names_its_cause(engine, url, message):
         engine.features.register(url)
 
 
-def test_a_wheel_cannot_write_outside_its_folder(engine):
-    wheel = zipped("evil.whl", distribution("evil") | {"../../escaped.txt": ""})
-    with pytest.raises(GameFeaturesError, match="lies outside the wheel"):
-        engine.features.register(wheel)
-    assert list(Path("cache").rglob("*")) == [Path("cache/wheels")]
+@pytest.mark.parametrize("folder", ["lantern-main", "Someone-Lantern-1.4.2", "lantern (1)"])
+def test_a_renamed_folder_is_imported_under_its_manifests_name(engine, write, log, folder):
+    manifest = 'name = "lantern"\nactions = [{ type = "lantern:Light" }]'
+    code = f"{LOUD}\nfrom gamefeatures import WorldAction\nclass Light(WorldAction): pass"
+    assert engine.open(enable=[write(folder, manifest, code=code)]).features == ["lantern"]
+    assert log == ["lantern"]
 
 
-class Handler(http.server.SimpleHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests.append(self.path)
-        if self.path == "/cut.whl":
-            self.send_response(200)
-            self.send_header("Content-Length", "1000")
-            self.end_headers()
-            self.wfile.write(b"PK")
-        elif self.path == "/huge.whl":
-            self.send_response(200)
-            self.send_header("Content-Length", str(2**30 + 1))
-            self.end_headers()
-        elif self.path == "/moved.whl":
-            self.send_response(302)
-            self.send_header("Location", "ftp://127.0.0.1/remote.whl")
-            self.end_headers()
-        else:
-            super().do_GET()
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def server(tmp_path):
-    wheel = zipped(tmp_path / "remote.whl", distribution("remote"))
-    with http.server.HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
-        server.requests = []
-        server.digest = hashlib.sha256(wheel.read_bytes()).hexdigest()
-        server.url = lambda name, digest=server.digest: (
-            f"http://127.0.0.1:{server.server_port}/{name}.whl#sha256={digest}"
-        )
-        thread = threading.Thread(target=server.serve_forever, args=[0.01])
-        thread.start()
-        yield server
-        server.shutdown()
-        thread.join()
-
-
-def test_a_remote_wheel_is_downloaded_once(server, log):
-    for _ in range(2):
-        with Engine() as engine:
-            assert engine.open(enable=[server.url("remote")]).features == ["remote"]
-            assert engine.features["remote"].version == "2.5"
-    assert (server.requests, log) == (["/remote.whl"], ["remote", "remote"])
-    assert [path.name for path in Path("cache/wheels").iterdir()] == [server.digest]
+def test_a_linked_folder_takes_the_name_that_was_typed(engine, write, log):
+    Path("lamp").symlink_to(write("checkout-7", code=LOUD), target_is_directory=True)
+    assert engine.open(enable=["./lamp"]).features == log == ["lamp"]
 
 
 @pytest.mark.parametrize(
-    ("name", "message"),
-    [("remote", "has the SHA-256"), ("absent", "404"), ("cut", "SHA-256"), ("moved", "use https")],
+    ("tool", "files"),
+    [
+        ('hatch.version.path = "rope/about.py"', {"rope/about.py": '__version__ = "1.4"'}),
+        ('setuptools.dynamic.version.attr = "rope.V"', {"rope/__init__.py": "V: str = '1.4'"}),
+        ('setuptools.dynamic.version.file = "VERSION"', {"VERSION": "1.4\n"}),
+        ("flit = {}", {"rope/__init__.py": '__version__ = "1.4"'}),
+    ],
 )
-def test_a_failed_download_leaves_nothing_in_the_cache(engine, server, name, message):
-    with pytest.raises(GameFeaturesError, match=message):
-        engine.features.register(server.url(name, "0" * 64))
-    assert list(Path("cache/wheels").iterdir()) == []
-    assert "remote" not in engine.features
+def test_a_dynamic_version_is_read_where_the_backend_would(engine, write, tool, files):
+    project = f"""
+        tool.{tool}
+        [project]
+        name = "rope"
+        dynamic = ["version"]
+        entry-points."gamefeatures.features".rope = "rope"
+    """
+    folder = write("rope", files={"pyproject.toml": project, "rope/feature.toml": "", **files})
+    Path(folder, "feature.toml").unlink()
+    assert engine.features[engine.features.register(folder)].version == "1.4"
+
+
+def test_a_build_label_meets_a_requirement(engine, add):
+    add("rope", 'version = "1.2+build.5"')
+    assert engine.open(enable=[add("swing", 'requires = ["rope==1.2"]')]).features[0] == "rope"
+
+
+@pytest.mark.parametrize("step", ["nothing", "reload", "unregister"])
+def test_after_an_upgrade_the_version_is_that_of_the_running_code(install, step):
+    def upgrade(version):
+        for old in Path("site").glob("*.dist-info"):
+            shutil.rmtree(old)
+        code = {"winch/__init__.py": f"VERSION = {version!r}"}
+        install(distribution("winch", version=version) | code)
+
+    upgrade("1")
+    with Engine() as engine:
+        engine.features.load("winch")
+        upgrade("2.0")
+        engine.features.refresh()
+        if step != "nothing":
+            getattr(engine.features, step)("winch")
+            engine.features.refresh()
+        engine.features.load("winch")
+        version = engine.features["winch"].version
+        assert version == sys.modules["winch"].VERSION == ("1" if step == "nothing" else "2.0")
+
+
+def test_a_map_in_a_subfolder_is_listed_and_plays(engine, add):
+    paths = ("coast/Harbour", "town", "town/north")
+    add("atlas", files={f"maps/{path}.toml": "" for path in paths})
+    listed = [each.id for each in engine.maps() if each.id.startswith("/atlas")]
+    assert sorted(listed) == ["/atlas/coast/harbour", "/atlas/town"]
+    assert engine.open("/atlas/coast/harbour").map == "/atlas/coast/harbour"
+    with pytest.raises(GameFeaturesError, match="not a map's name"):
+        engine.open("/atlas/../../feature")
 
 
 def test_an_unused_feature_is_read_only_when_it_is_asked_for(install):
@@ -284,8 +263,3 @@ def test_damaged_metadata_hides_no_other_feature(install, damage):
         assert engine.open(enable=["sound"]).features == ["sound"]
         with pytest.raises(GameFeaturesError, match=r"broken\.whl"):
             engine.features.register(zipped("broken.whl", damaged))
-
-
-def test_a_download_that_is_too_large_is_refused_before_it_starts(engine, server):
-    with pytest.raises(GameFeaturesError, match="limit of 1 GiB"):
-        engine.features.register(server.url("huge"))

@@ -23,6 +23,11 @@ MAX_FILE_BYTES = 64 * 2**20
 # tomllib's time and memory grow with the square of a dotted key's length.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
 _LONG_DOTTED_KEY = re.compile(rf"(?:^|[\n\[{{,])(?:{_KEY_PART}){{{MAX_NESTING + 1}}}")
+# It also needs 120 bytes for each digit of a number.
+_MOST_DIGITS = 100_000
+_LONG_NUMBER = re.compile(
+    rf"[=\[,\n][ \t]*+[+-]?(?:0x[\dA-Fa-f_]|0[ob][\d_]|\d[\d_.eE+-])[\w.+-]{{{_MOST_DIGITS}}}"
+)
 
 _collecting: ContextVar[tuple[set[Path], ...]] = ContextVar("files_read", default=())
 
@@ -87,6 +92,8 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
     text = read_text(file, label)
     if _LONG_DOTTED_KEY.search(text):
         raise _too_deep(label)
+    if _LONG_NUMBER.search(text):
+        raise DataError(f"{label} holds a number of more than {_MOST_DIGITS:,} digits.")
     try:
         table = tomllib.loads(text)
     except RecursionError:

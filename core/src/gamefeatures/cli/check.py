@@ -34,8 +34,17 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
     """
     from gamefeatures.testing import check_feature
 
-    loose = [*read_project(Path(PROJECT_FILE)).features]
     with plugins_print_to_stderr(), Engine(project=None) as engine:
+        loose = []
+        for url in read_project(Path(PROJECT_FILE)).features:
+            if (
+                scheme_of(url)
+                or url in engine.features
+                or exists(local_file(Path(url).expanduser()))
+            ):
+                loose.append(url)
+            else:
+                engine.features._notice(f"{PROJECT_FILE}: `features`: {url} is gone, and left out.")
         installed = [each.name for each in engine.features]
         for url in features:
             if not (scheme_of(url) or exists(local_file(Path(url)))) and not named_feature(url):

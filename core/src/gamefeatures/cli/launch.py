@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -16,13 +17,22 @@ import click
 from gamefeatures.basics.errors import GameFeaturesError
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.cli.results import print_result, result_of
-from gamefeatures.cli.shared import choice_options, engine_of, json_option, verbose_option
+from gamefeatures.cli.shared import (
+    bare_engine,
+    choice_options,
+    engine_of,
+    json_option,
+    verbose_option,
+)
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.game import Game
 from gamefeatures.game.options import PLAYER_NAME
+from gamefeatures.game.plan import Choices
 
 FAILED = 1
 INTERRUPTED = 130
+MAX_SECONDS = 10**9
+MAX_PLAYERS = 1000
 _NAP_SECONDS = 0.005
 _MOST_BEHIND = 0.25
 
@@ -112,11 +122,11 @@ def game_command(
     """
 
     def make(function: Callable[[Launch], object]) -> click.Command:
-        @click.command(function.__name__, cls=_OpenToOptions)
+        @click.command(function.__name__, cls=GameCommand)
         @click.argument("url", **({} if url else {"default": ""}))  # type: ignore[arg-type]
         @click.option(
             "--seconds",
-            type=click.FloatRange(min=0),
+            type=click.FloatRange(0, MAX_SECONDS),
             callback=_finite,
             help="Game time to play. Without it, until the game is ended.",
         )
@@ -124,7 +134,11 @@ def game_command(
             "--seed", type=int, default=seed, show_default=True, help="The seed of chance."
         )
         @click.option(
-            "--players", type=click.IntRange(min=0), default=1, show_default=True, help="People."
+            "--players",
+            type=click.IntRange(0, MAX_PLAYERS),
+            default=1,
+            show_default=True,
+            help="How many people to add.",
         )
         @choice_options
         @json_option
@@ -133,7 +147,11 @@ def game_command(
         def command(**values: Any) -> None:
             known = {each.name for each in dataclasses.fields(Launch)} - {"engine", "options"}
             common = {key: values.pop(key) for key in known if key in values}
-            function(Launch(engine_of(click.get_current_context()), **common, options=values))
+            launch = Launch(bare_engine(click.get_current_context()), **common, options=values)
+            choices = Choices(enable=launch.enable, disable=launch.disable)
+            with plugins_print_to_stderr():
+                launch.engine.features._dispatcher.run(launch.engine._prepare_to_play(choices))
+            function(launch)
 
         command.params = [each for each in command.params if each.name not in without] + [*own]
         return command
@@ -141,22 +159,25 @@ def game_command(
     return make
 
 
-class _OpenToOptions(click.Command):
+class GameCommand(click.Command):
     """Takes the options that features provide, loading a feature only if its option is used."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         typed = {argument.partition("=")[0] for argument in args}
-        try:
-            features = engine_of(ctx).features
-        except GameFeaturesError:
-            # A broken project file must not hide the help. The command itself will report it.
-            return super().parse_args(ctx, args)
+        engine, help_only = bare_engine(ctx), not typed.isdisjoint(ctx.help_option_names)
+        features = engine.features
+        # A broken project file must not hide the help. The command itself will report it.
+        with plugins_print_to_stderr(), contextlib.suppress(GameFeaturesError):
+            if not help_only:
+                features._browsing = False
+                engine_of(ctx)
         with plugins_print_to_stderr():
             for option, providers in features._providers("options").items():
                 *command, flag = option.split()
-                if command in ([], [self.name]) and typed & {flag, *ctx.help_option_names}:
+                if command in ([], [self.name]) and (help_only or flag in typed):
                     for provider in providers:
-                        features.load(provider.name)
+                        if provider not in features._catalog.dormant:
+                            features.load(provider.name)
             answers = features._hooks.ask("options", command=self.name)
         ctx.meta["gamefeatures.options"] = [option for answer in answers for option in answer]
         return super().parse_args(ctx, args)

@@ -1,65 +1,97 @@
 """The `gamefeatures` command: the core's subcommands, and those that features provide."""
 
+import contextlib
 import logging
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
 from gamefeatures.cli.check import check
 from gamefeatures.cli.explain import explain
+from gamefeatures.cli.launch import GameCommand
 from gamefeatures.cli.listing import list_installed
 from gamefeatures.cli.new import new
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, show_log
 from gamefeatures.cli.run import run
 from gamefeatures.cli.schema import schema
-from gamefeatures.cli.shared import engine_of, verbose_option
+from gamefeatures.cli.shared import bare_engine, close_engine, engine_of, verbose_option
 from gamefeatures.cli.switch import disable, enable
+from gamefeatures.game.engine import Engine
+from gamefeatures.game.project import PROJECT_FILE, read_project
 
 BAD_INPUT = 2
+_HELP_ONLY = "gamefeatures.help_only"
 
 
 class _Commands(click.Group):
     """Loads a feature only when its command is used. Listing the commands imports nothing."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({*self.commands, *_provided(ctx)})
+        return sorted({*self.commands, *_descriptions(ctx)})
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        ctx.meta[_HELP_ONLY] = not set(ctx.help_option_names).isdisjoint(args)
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands:
             return self.commands[cmd_name]
         # It must be known before any feature loads, for a dedicated engine imports no `client` one.
-        features = engine_of(ctx, dedicated=cmd_name == "serve").features
-        providers = [each.name for each in features._providers("commands").get(cmd_name, ())]
-        if len(providers) > 1:
-            raise FeatureError(f'{" and ".join(providers)} both provide the command "{cmd_name}".')
-        if not providers:
-            return None
-        with plugins_print_to_stderr():
-            features.load(providers[0])
-        for commands in features._hooks.ask("commands"):
-            for command in commands:
-                if command.name == cmd_name:
-                    return command  # type: ignore[no-any-return]
-        raise FeatureError(
-            f'{providers[0]}/feature.toml provides the command "{cmd_name}", '
-            "but its hook gamefeatures_commands returns none of that name."
-        )
+        dedicated = cmd_name == "serve"
+        # The project is not read yet, so nothing of it can pose as an installed command.
+        command = _provided(bare_engine(ctx, dedicated), cmd_name)
+        plays = isinstance(command, GameCommand) and not ctx.meta.get(_HELP_ONLY)
+        if plays and read_project(Path(PROJECT_FILE)).features:
+            close_engine(ctx)  # The project's features may take the place of loaded ones.
+            bare_engine(ctx, dedicated)
+            return _provided(engine_of(ctx), cmd_name)
+        if command is None:
+            return _provided(engine_of(ctx), cmd_name)
+        with contextlib.suppress(GameFeaturesError):  # A game, if it opens one, will report it.
+            engine_of(ctx)
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = {name: f"From the feature {owner}." for name, owner in _provided(ctx).items()}
-        rows |= {name: each.get_short_help_str(70) for name, each in self.commands.items()}
+        rows = _descriptions(ctx)
+        rows |= {name: each.get_short_help_str(200) for name, each in self.commands.items()}
         with formatter.section("Commands"):
             formatter.write_dl([(plain(name), plain(rows[name])) for name in sorted(rows)])
 
 
-def _provided(ctx: click.Context) -> dict[str, str]:
-    try:
-        providers = engine_of(ctx).features._providers("commands")
-    except GameFeaturesError:
-        return {}  # A broken project file must not hide the help.
-    return {name: features[0].name for name, features in providers.items()}
+def _provided(engine: Engine, name: str) -> click.Command | None:
+    """Load the feature that provides a command, and return the command."""
+    features = engine.features
+    providers = [each.name for each in features._providers("commands").get(name, ())]
+    if len(providers) > 1:
+        raise FeatureError(f'{" and ".join(providers)} both provide the command "{name}".')
+    if not providers:
+        return None
+    with plugins_print_to_stderr():
+        features.load(providers[0])
+    for commands in features._hooks.ask("commands"):
+        for command in commands:
+            if command.name == name:
+                return command  # type: ignore[no-any-return]
+    raise FeatureError(
+        f'{providers[0]}/feature.toml provides the command "{name}", '
+        "but its hook gamefeatures_commands returns none of that name."
+    )
+
+
+def _descriptions(ctx: click.Context) -> dict[str, str]:
+    with contextlib.suppress(GameFeaturesError):  # A broken project file must not hide the help.
+        engine_of(ctx)
+    found = {}
+    for name, (feature, *_) in bare_engine(ctx).features._providers("commands").items():
+        listed = feature._manifest.provides.commands
+        lines = {k.lower(): v for k, v in listed.items()} if isinstance(listed, dict) else {}
+        found[name] = lines.get(name) or feature.description or f"From the feature {feature.name}."
+    return found
 
 
 @click.group(

@@ -17,7 +17,7 @@ from gamefeatures.features.manifest import Manifest, TagFile
 from gamefeatures.features.schemas import Schema, SchemaMaker
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.experiences import ActionSet, Experience
-from gamefeatures.game.plan import Choices
+from gamefeatures.game.plan import Choices, plan_game
 from gamefeatures.game.project import Project
 from gamefeatures.world.maps import MapData
 from gamefeatures.world.templates import ActorTemplate
@@ -75,6 +75,11 @@ def _schemas(engine: Engine) -> dict[str, Schema]:
         **{kind: (cls, {}) for kind, cls in library._core_kinds.items()},
     }
     for feature in features._catalog.registered():
+        if feature in features._catalog.dormant:
+            log.warning(
+                "%s is the project's. To import it too, name it with --enable.", feature.name
+            )
+            continue
         try:
             features.load(feature.name)
             kinds |= {
@@ -83,7 +88,9 @@ def _schemas(engine: Engine) -> dict[str, Schema]:
                 if k.isidentifier()
             }
             for name in (e for e in library.ids("experiences") if e.startswith(f"{feature.name}/")):
-                for extra in features._dispatcher.run(engine._plan("", Choices(name))).extras:
+                for extra in features._dispatcher.run(
+                    plan_game(features, Project(), "", Choices(name))
+                ).extras:
                     extra.build(dedicated=False)
         except GameFeaturesError as error:
             log.warning("Some of %s is left out: %s", feature.name, error)

@@ -33,17 +33,34 @@ def choice_options(command: F) -> F:
     return command
 
 
-def engine_of(ctx: click.Context, dedicated: bool = False) -> Engine:
+class _CommandEngine(Engine):
+    """Imports and downloads nothing of the project's until a game is opened or explained."""
+
+    def _start(self) -> None:
+        self.features._browsing = True
+        self.features._catalog.discover()
+
+
+def bare_engine(ctx: click.Context, dedicated: bool = False) -> Engine:
     """Return the command's engine, which is started on first use and closed with the command."""
     root = ctx.find_root()
     if root.obj is None:
-        with plugins_print_to_stderr():
-            root.obj = Engine(seed=0, dedicated=dedicated)
-        root.call_on_close(lambda: _close(root.obj))
+        root.obj = _CommandEngine(seed=0, dedicated=dedicated)
+        root.call_on_close(lambda: close_engine(root))
     engine: Engine = root.obj
     return engine
 
 
-def _close(engine: Engine) -> None:
-    with plugins_print_to_stderr():
-        engine.close()
+def engine_of(ctx: click.Context) -> Engine:
+    """Return the command's engine, with the manifests of the project's features read."""
+    engine = bare_engine(ctx)
+    engine.features._dispatcher.run(engine._project.read())
+    return engine
+
+
+def close_engine(ctx: click.Context) -> None:
+    root = ctx.find_root()
+    engine, root.obj = root.obj, None
+    if engine is not None:
+        with plugins_print_to_stderr():
+            engine.close()

@@ -6,13 +6,14 @@ from pathlib import Path
 import click
 
 from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.names import normal_name
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.cli.shared import engine_of, json_option, verbose_option
 from gamefeatures.features.locating import named_feature
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.experiences import EMPTY_EXPERIENCE
 from gamefeatures.game.plan import Choices, plan_game
-from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
+from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project, read_project
 
 
 def _switch_command(command: Callable[..., None]) -> click.Command:
@@ -32,41 +33,51 @@ def enable(ctx: click.Context, feature: str, experience: str, as_json: bool) -> 
 
     FEATURE is a name, a path or a URL.
     """
-    _switch(engine_of(ctx), feature, experience, "enable", as_json)
+    _switch(ctx, feature, experience, "enable", as_json)
 
 
 @_switch_command
 def disable(ctx: click.Context, feature: str, experience: str, as_json: bool) -> None:
     """Switch FEATURE off, in gamefeatures.toml."""
-    _switch(engine_of(ctx), feature, experience, "disable", as_json)
+    _switch(ctx, feature, experience, "disable", as_json)
 
 
-def _switch(engine: Engine, url: str, experience: str, verb: str, as_json: bool) -> None:
-    from gamefeatures.cli.project_editor import ProjectEditor  # It imports tomlkit.
+def _switch(ctx: click.Context, url: str, experience: str, verb: str, as_json: bool) -> None:
+    from gamefeatures.cli.project_editor import editing  # It imports tomlkit.
 
-    features, editor = engine.features, ProjectEditor(Path(PROJECT_FILE))
-    known, name = {feature.name for feature in features}, named_feature(url)
+    engine = engine_of(ctx)
+    features, name = engine.features, named_feature(url)
+    is_known = name is not None and name in features
     with plugins_print_to_stderr():
-        if verb == "disable" and name and (name in known or editor.enables(name)):
+        # A download may take long, so it comes before the lock.
+        if verb == "disable" and name and (is_known or _is_enabled(name)):
             names = [name]  # One that is broken or uninstalled can still be switched off.
+        elif name and is_known:
+            names = [features._catalog.register(features[name]).name]
         else:
-            names = [feature.name for feature in features._dispatcher.run(features._obtain(url))]
-        if verb == "enable" and name not in known:
-            editor.add_feature_url(url)
-        if experience not in (EVERY_EXPERIENCE, EMPTY_EXPERIENCE):
-            owner, stem, _ = features._library.find("experiences", experience, short=True)
-            experience = f"{owner.name}/{stem}"
-        broken_before = _problem(engine, editor.saved_project, experience)
-        for name in names:
-            editor.switch(experience, name, verb, installed=name in features)
-        if (problem := _problem(engine, editor.project(), experience)) and not broken_before:
-            raise GameFeaturesError(f"{problem}\n{PROJECT_FILE} was not changed.")
-    editor.save()
+            names = [each.name for each in features._dispatcher.run(features._obtain(url))]
+        with editing(Path(PROJECT_FILE)) as editor:
+            engine_of(ctx)  # Another command may have added a feature meanwhile.
+            if verb == "enable" and not is_known:
+                editor.add_feature_url(url)
+            if experience not in (EVERY_EXPERIENCE, EMPTY_EXPERIENCE):
+                owner, stem, _ = features._library.find("experiences", experience, short=True)
+                experience = f"{owner.name}/{stem}"
+            broken_before = _problem(engine, editor.project(), experience)
+            for name in names:
+                editor.switch(experience, name, verb, installed=name in features)
+            if (problem := _problem(engine, editor.project(), experience)) and not broken_before:
+                raise GameFeaturesError(f"{problem}\n{PROJECT_FILE} was not changed.")
     if as_json:
         print_json({"experience": experience, verb: names, "file": PROJECT_FILE})
     else:
         where = "every experience" if experience == EVERY_EXPERIENCE else experience
         print(plain(f"{verb.title()}d {', '.join(names)} for {where}, in {PROJECT_FILE}."))
+
+
+def _is_enabled(name: str) -> bool:
+    layers = read_project(Path(PROJECT_FILE)).experiences.values()
+    return any(name in map(normal_name, layer.enable) for layer in layers)
 
 
 def _problem(engine: Engine, project: Project, experience: str) -> GameFeaturesError | None:

@@ -11,7 +11,7 @@ from gamefeatures.basics.errors import PLUGIN_ERRORS, FeatureError, describe
 from gamefeatures.basics.names import normal_name, spelling_in
 from gamefeatures.basics.patches import Patch
 from gamefeatures.basics.scope import Failures, Scope
-from gamefeatures.features.action import Action, WorldAction
+from gamefeatures.features.action import Action, Side, WorldAction
 from gamefeatures.features.feature import Feature
 from gamefeatures.world.world import World
 
@@ -60,13 +60,13 @@ class ActionList:
             run(place, action, partial(action.on_load, self.feature, while_loaded))
         self.actions = actions
 
-    def apply(self, world: World | None, scope: Scope, caught: Failures) -> None:
+    def apply(self, world: World | None, scope: Scope, caught: Failures, side: Side) -> None:
         """Activate in a world, or for the engine alone. `caught` fills with starting faults."""
         if world is not None:
             for patch in self.patches:
                 world._data.add(scope, patch)
             presenter = world._chance.apart(self.feature.name, "actions")
-            if self.feature._manifest.side == "client":
+            if side == "client":
                 scope._presenter = presenter
         for index, (place, action) in enumerate(self.actions or ()):
             if action.side == "server" and world is not None and not world.authority:

@@ -1,6 +1,7 @@
 """The features that an engine knows of, by name."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -8,7 +9,14 @@ from gamefeatures.basics.errors import FeatureError, GameFeaturesError, did_you_
 from gamefeatures.basics.names import normal_name
 from gamefeatures.features.feature import Feature, FeatureState
 from gamefeatures.features.manifest import read_manifest
-from gamefeatures.features.mounts import Mount
+from gamefeatures.features.mounts import (
+    Mount,
+    imported_versions,
+    is_free,
+    lies_in,
+    take_modules,
+    users_of,
+)
 from gamefeatures.features.sources import Source, installed_sources
 
 log = logging.getLogger("gamefeatures")
@@ -18,6 +26,8 @@ class Catalog:
     def __init__(self, new_feature: Callable[[Source], Feature]) -> None:
         self.revision = 0
         """Changes whenever the set of registered manifests does, so that indexes can follow."""
+        self.dormant: set[Feature] = set()
+        """Features that are only being looked at. Their code cannot be imported."""
         self._new_feature = new_feature
         self._features: dict[str, Feature] = {}
         self._mounted: dict[Feature, None] = {}
@@ -82,13 +92,15 @@ class Catalog:
             else:
                 self._read(feature)
         self.revision += 1
+        for feature in found:
+            self._forget_outdated_code(feature)
         return found
 
-    def add(self, sources: Sequence[Source]) -> list[Feature]:
+    def add(self, sources: Sequence[Source], dormant: bool) -> list[Feature]:
         """Register the features that a URL led to: all of them, or none."""
         before = self._features.copy()
         try:
-            return [self._add(source) for source in sources]
+            return [self._add(source, dormant) for source in sources]
         except BaseException:
             for feature in self:
                 if before.get(feature.name) is not feature:
@@ -111,6 +123,7 @@ class Catalog:
             feature._update(error=error)
             raise error from None
         feature._tables.clear()
+        vars(feature).pop("_data_files", None)
         self.revision += 1
         if retry and not self._shares_loaded_code(feature):
             for mount in feature._mounts:
@@ -123,7 +136,9 @@ class Catalog:
         self._mounted.pop(feature, None)
         while feature._mounts:
             feature._mounts.pop().release()
+        self.dormant.discard(feature)
         feature._action_lists.clear()
+        feature._imported_version = ""
         feature._update(FeatureState.INSTALLED)
         if not feature._source.installed:
             del self._features[feature.name]
@@ -135,9 +150,31 @@ class Catalog:
             for mount in feature._mounts:
                 mount.bring_forward()
 
-    def _add(self, source: Source) -> Feature:
+    def note_import(self, feature: Feature) -> None:
+        """Fix a feature's version as that of its imported code, and refuse code that got mixed."""
+        running = imported_versions(feature._code_root, self._installed_versions(feature))
+        feature._imported_version = running.get(feature.name) or feature._installed_version()
+        for name, path in feature._source.packages.items():
+            if name in sys.modules:
+                self._check_package_is_free(feature, name, path)
+
+    def _installed_versions(self, feature: Feature) -> dict[str, str]:
+        """Code holds on to the classes of the features that it requires, so they count too."""
+        known = filter(None, map(self._features.get, (feature.name, *feature.requires)))
+        return {each.name: each._installed_version() for each in known if each._source.installed}
+
+    def _forget_outdated_code(self, feature: Feature) -> None:
+        is_imported = feature._source.package.partition(".")[0] in sys.modules
+        if is_imported and not users_of(feature._code_root):
+            installed = self._installed_versions(feature)
+            if imported_versions(feature._code_root, installed) != installed:
+                take_modules(feature._code_root)
+
+    def _add(self, source: Source, dormant: bool) -> Feature:
         known = self.find(source.name)
         if known is not None and _same_files(known, source):
+            if known in self.dormant and not dormant:
+                self.mount(known)
             return self.register(known)
         if known is not None and (known._while_registered or not known._source.installed):
             raise FeatureError(
@@ -146,24 +183,40 @@ class Catalog:
             )
         feature = self._features[source.name] = self._new_feature(source)
         self.register(feature)
-        others = self._features.values() if source.packages else ()
-        installed = {f._source.package.partition(".")[0] for f in others if f._source.installed}
         if known is not None:
             log.warning("%s takes the place of the installed %s.", source.origin(), known.name)
-        for name, path in source.packages.items():
-            may_shadow = known is not None or name in installed
-            feature._mounts.append(Mount.acquire(name, path, may_shadow))
-            self._mounted[feature] = None
-            self._check_package_is_free(feature, name, path)
+            feature._replaces_installed = True
+        self.dormant.add(feature)
+        if not dormant:
+            self.mount(feature)
         return feature
 
+    def mount(self, feature: Feature) -> None:
+        """Let a dormant feature's code be imported."""
+        source = feature._source
+        others = self._features.values() if source.packages else ()
+        installed = {each._code_root for each in others if each._source.installed}
+        for name, path in source.packages.items():
+            may_shadow = feature._replaces_installed or name in installed
+            if lies_in(source.package, name):
+                self._check_package_is_free(feature, name, path)
+            elif self._other_owner(name, path) or not (may_shadow or is_free(name, path)):
+                continue  # Many wheels ship a `tests`. It matters only once it is imported.
+            feature._mounts.append(mount := Mount.acquire(name, path, may_shadow))
+            mount.distribution = source.distribution
+            self._mounted[feature] = None
+        self.dormant.discard(feature)
+
+    def _other_owner(self, package: str, path: Path) -> Feature | None:
+        mounts = ((each, mount) for each in list(self._mounted) for mount in each._mounts)
+        return next((each for each, m in mounts if m.name == package and m.path != path), None)
+
     def _check_package_is_free(self, feature: Feature, package: str, path: Path) -> None:
-        for other in self._features.values():
-            if other._source.packages.get(package, path) != path:
-                raise FeatureError(
-                    f'{other.name} and {feature.name} would both be imported as "{package}". '
-                    f"Rename {path}."
-                )
+        if other := self._other_owner(package, path):
+            raise FeatureError(
+                f'{other.name} and {feature.name} would both be imported as "{package}". '
+                f"Rename {path}."
+            )
 
     def _shares_loaded_code(self, feature: Feature) -> bool:
         return any(

@@ -13,7 +13,7 @@ from gamefeatures.basics.errors import FeatureError
 from gamefeatures.features.catalog import Catalog
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.manifest import read_manifest
-from gamefeatures.features.mounts import Mount, take_modules, users_of
+from gamefeatures.features.mounts import Mount, lies_in, put_modules, take_modules, users_of
 from gamefeatures.features.resolver import ordered
 
 
@@ -25,6 +25,7 @@ class Edition:
         self._states: dict[Feature, dict[str, Any]] = {
             each: {
                 "_manifest": each._manifest,
+                "_imported_version": each._imported_version,
                 "_action_lists": dict(each._action_lists),
                 "_tables": dict(each._tables),
             }
@@ -33,18 +34,18 @@ class Edition:
         self._modules: dict[str, ModuleType] = {
             name: module
             for name, module in sys.modules.items()
-            if name.partition(".")[0] in self.packages
+            if any(lies_in(name, package) for package in self.packages)
         }
 
     def install(self, catalog: Catalog) -> None:
         for package in self.packages:
             take_modules(package)
-        sys.modules.update(self._modules)
+        put_modules(self._modules)
         for feature, state in self._states.items():
             vars(feature).update(
                 {k: v.copy() if isinstance(v, dict) else v for k, v in state.items()}
             )
-            vars(feature).pop("fingerprint", None)
+            vars(feature).pop("_data_files", None)
         catalog.revision += 1
 
 
@@ -54,7 +55,7 @@ def start_afresh(features: Sequence[Feature], catalog: Catalog) -> None:
         take_modules(package)
     importlib.invalidate_caches()
     for feature in features:
-        feature._action_lists, feature._tables = {}, {}
+        feature._action_lists, feature._tables, feature._imported_version = {}, {}, ""
         feature._manifest = read_manifest(feature.files, feature.name)
     catalog.revision += 1
 
@@ -78,12 +79,14 @@ def claim_code(features: Sequence[Feature], catalog: Catalog, loader: object) ->
         for package in packages_of([feature]):
             if any(user is not loader for user in users_of(package)):
                 raise FeatureError(f"another engine in this process is using {package}.")
-        top, *inner = feature._source.package.split(".")
-        if top and not feature._mounts and isinstance(feature.files, Path):
-            folder = feature.files.resolve().joinpath(*[".."] * len(inner)).resolve()
-            feature._mounts.append(Mount.acquire(top, folder, may_shadow=True))
+        root = feature._code_root
+        if root and not feature._mounts and isinstance(feature.files, Path):
+            depth = feature._source.package.count(".") - root.count(".")
+            folder = feature.files.resolve().joinpath(*[".."] * depth).resolve()
+            feature._mounts.append(Mount.acquire(root, folder, may_shadow=True))
             catalog._mounted[feature] = None
 
 
 def packages_of(features: Sequence[Feature]) -> set[str]:
-    return {each._source.package.partition(".")[0] for each in features} - {""}
+    mounted = {mount.name for each in features for mount in each._mounts}
+    return ({each._code_root for each in features} | mounted) - {""}

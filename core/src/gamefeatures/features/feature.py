@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import logging
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
 from importlib.resources.abc import Traversable
-from operator import itemgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.basics.files import encoding_of, read_bytes
+from gamefeatures.basics.files import read_bytes
 from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.paths import file_at, walk
+from gamefeatures.basics.paths import file_at, parts_of
 from gamefeatures.basics.scope import Owner, Scope
+from gamefeatures.features.data_files import DataFiles
 from gamefeatures.features.manifest import Manifest
 from gamefeatures.features.mounts import Mount
 from gamefeatures.features.sources import Source
@@ -25,11 +25,6 @@ if TYPE_CHECKING:
     from gamefeatures.features.action_list import ActionList
 
 log = logging.getLogger("gamefeatures")
-
-_NOT_DATA = (
-    *(".py", ".pyc", ".pyi", ".so", ".pyd", ".typed", ".md", "~", "thumbs.db", "desktop.ini"),
-    *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".wav", ".ogg", ".mp3", ".ttf"),
-)
 
 
 class FeatureState(StrEnum):
@@ -60,16 +55,21 @@ class Feature:
         """Why the feature is FAILED."""
         self._source = source
         self._rivals: list[Source] = []
+        self._replaces_installed = False
         self._services = services
         self._announce = announce
         self._announced = self._level = FeatureState.INSTALLED
         self._stages = 0
         self._manifest = Manifest()
+        self._imported_version = ""
+        """That of the code in memory, which an upgrade on disk does not change."""
         self._mounts: list[Mount] = []
         self._action_lists: dict[str, ActionList] = {}
         self._tables: dict[str, dict[str, Any]] = {}
         self._listings: dict[object, tuple[int, dict[str, Traversable]]] = {}
         self._preloaded: dict[str, bytes] = {}
+        self._paths_read: set[str] = set()
+        """Whatever their format, these must be alike on each machine of a game."""
         self._while_registered: Scope | None = None
         self._while_loaded: Scope | None = None
 
@@ -83,7 +83,7 @@ class Feature:
     @property
     def version(self) -> str:
         """The version of its distribution, or of a loose folder's manifest."""
-        return self._distribution_version or self._manifest.version or "0"
+        return self._imported_version or self._installed_version()
 
     @property
     def description(self) -> str:
@@ -105,21 +105,14 @@ class Feature:
         """The feature's package folder, which may lie inside a zip file."""
         return self._source.files()
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        """A hash of its data files: all but code, pictures, sounds and notes."""
-        # Replays store it, so the same files must give the same hash in every release.
-        digest = hashlib.sha256()
-        for path, file in sorted(
-            ((normal_name(path), file) for path, file in walk(self.files)), key=itemgetter(0)
-        ):
-            if not path.endswith(_NOT_DATA):
-                data = _as_if_clean(read_bytes(file, f"{self.name}/{path}"))
-                digest.update(path.encode(errors="surrogateescape") + b" %d " % len(data) + data)
-        return digest.hexdigest()[:16]
+        """A hash of its data files: those in TOML, JSON, CSV and Tiled's formats."""
+        return self._data_files.fingerprint
 
     def read(self, path: str) -> bytes:
         """Return one of the feature's files. Those under `[preload]` come from memory."""
+        self._paths_read.add(normal_name("/".join(parts_of(path, self.name))))
         if (data := self._preloaded.get(normal_name(path))) is not None:
             return data
         return read_bytes(file_at(self.files, path), f"{self.name}/{path}")
@@ -131,9 +124,25 @@ class Feature:
     def __repr__(self) -> str:
         return f"<Feature {self.name}, {self.state}>"
 
+    def _installed_version(self) -> str:
+        version = self._source.version() if self._source.version else "0"
+        return self._manifest.version or "0" if version == "0" else version
+
     @cached_property
-    def _distribution_version(self) -> str:
-        return self._source.version() if self._source.version else ""
+    def _data_files(self) -> DataFiles:
+        return DataFiles(self.files, self.name)
+
+    @cached_property
+    def _code_root(self) -> str:
+        """The outermost package of its code. A namespace package may hold others' code too."""
+        parts = self._source.package.split(".")
+        try:
+            above = list(Path(str(self.files)).parents[: len(parts) - 1]) if parts[1:] else []
+        except GameFeaturesError:
+            return parts[0]
+        while above and above[-1].is_dir() and not (above[-1] / "__init__.py").exists():
+            above.pop()
+        return ".".join(parts[: len(parts) - len(above)])
 
     def _new_scope(self) -> Scope:
         return Owner(self.name, self.version)._open()
@@ -153,10 +162,3 @@ class Feature:
         if before is not self._announced:
             log.info("%s: %s", self.name, self._announced)
             self._announce(self.name, before, self._announced)
-
-
-def _as_if_clean(data: bytes) -> bytes:
-    """An editor or a checkout may change a file's encoding and line ends, but not its meaning."""
-    if (encoding := encoding_of(data)) != "utf-8":
-        data = data.decode(encoding, "backslashreplace").encode()
-    return data.replace(b"\r\n", b"\n")

@@ -10,9 +10,10 @@ from gamefeatures.basics.errors import DataError, NotFoundError, did_you_mean
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import SETTINGS, Patch, checked_settings
+from gamefeatures.basics.paths import parts_of
 from gamefeatures.features.catalog import Catalog
 from gamefeatures.features.feature import Feature, FeatureState
-from gamefeatures.features.manifest import MANIFEST, Limit, files_in
+from gamefeatures.features.manifest import MANIFEST, Limit, files_in, maps_in
 from gamefeatures.features.vocabulary import Builtins, Names
 
 
@@ -44,7 +45,8 @@ class DataLibrary:
         ids = []
         for feature in self._catalog.registered():
             try:
-                ids += [f"{feature.name}/{stem}" for stem in files_in(feature.files, kind, endings)]
+                find = maps_in if kind == "maps" else files_in
+                ids += [f"{feature.name}/{stem}" for stem in find(feature.files, kind, endings)]
             except DataError:
                 continue
         return ids
@@ -56,14 +58,17 @@ class DataLibrary:
         wanted = normal_name(data_id).removeprefix("/")
         if short and "/" not in wanted:
             matches = [each for each in self.ids(kind, endings) if each.endswith(f"/{wanted}")]
+            matches = [each for each in matches if each.count("/") == 1] or matches
             if len(matches) > 1:
                 raise DataError(f'"{data_id}" could be {" or ".join(matches)}. Name one in full.')
             wanted = matches[0] if matches else wanted
         name, _, stem = wanted.partition("/")
         if stem and (feature := self._catalog.find(name)):
             stem = stem.removeprefix(f"{kind}/")
+            inner, _, last = stem.rpartition("/") if kind == "maps" else ("", "", stem)
+            folder = "/".join([kind, *parts_of(inner, f"{name}/{kind}")])
             for afresh in (False, True):
-                if file := self._listed(feature, kind, endings, afresh).get(stem):
+                if file := self._listed(feature, folder, endings, afresh).get(last):
                     return feature, stem, file
         ids = self.ids(kind, endings)
         same_stem = [each for each in ids if each.endswith(f"/{wanted}")]

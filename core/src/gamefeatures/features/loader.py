@@ -12,7 +12,7 @@ from gamefeatures.basics.errors import DataError, FeatureError, GameFeaturesErro
 from gamefeatures.basics.files import read_bytes
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import Patch
-from gamefeatures.basics.paths import walk
+from gamefeatures.basics.paths import is_folder, walk
 from gamefeatures.basics.scope import Failures, Scope, UndoError, raise_interrupt
 from gamefeatures.features.action_list import ActionList, Built
 from gamefeatures.features.catalog import Catalog
@@ -113,8 +113,19 @@ class Loader:
         """Do the slow part of loading, which changes no engine."""
         main = self.main_actions(feature)
         manifest, names = feature._manifest, self._library.names
-        if feature._source.package:
-            names.import_module(feature._source.package)
+        source = feature._source
+        if feature in self._catalog.dormant:
+            raise FeatureError(
+                "it is the project's, and only a command that plays, checks or explains runs that."
+            )
+        if not is_folder(feature.files):
+            raise FeatureError(f"its folder, {feature.files}, is gone. Register it again.")
+        if source.distribution is not None:
+            from gamefeatures.features.requirements import check_requirements  # Slow to import.
+
+            check_requirements(source.distribution, source.origin())
+        if source.package:
+            names.import_module(source.package)
         hooks = None
         if manifest.hooks:
             try:
@@ -124,6 +135,7 @@ class Loader:
                 raise (main.place / "hooks").error(str(error)) from error.__cause__
         actions = main.build(self._dedicated)
         self._library.check_files(feature, self.skips)
+        self._catalog.note_import(feature)
         return _Prepared(actions, hooks, self.preload(feature))
 
     def preload(self, feature: Feature) -> dict[str, bytes]:
@@ -174,7 +186,7 @@ class Loader:
         if unit is self.main_actions(feature):
             feature._while_registered = feature._while_registered or while_registered
             feature._while_loaded = while_loaded
-            users = users_of(feature._source.package.partition(".")[0])
+            users = users_of(feature._code_root)
             users.add(self)
             while_loaded.defer(lambda: users.discard(self))
 

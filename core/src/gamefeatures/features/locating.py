@@ -8,8 +8,9 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import local_file
+from gamefeatures.features.loose import folder_sources, wheel_sources
 from gamefeatures.features.manifest import FEATURE_NAME
-from gamefeatures.features.sources import Source, folder_sources, unpacked_wheel_sources
+from gamefeatures.features.sources import GoneError, Source
 
 FeatureUrl = str | os.PathLike[str]
 
@@ -32,8 +33,8 @@ def scheme_of(url: FeatureUrl) -> str:
     return found[1].lower() if found else ""
 
 
-def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
-    """Follow a path or URL. This may download and unpack, and changes no engine."""
+def locate(url: FeatureUrl, base: Path, cache: Path | None, may_download: bool) -> list[Source]:
+    """Follow a path or URL, changing no engine. A forbidden download leads to no source."""
     scheme, text = scheme_of(url), os.fspath(url)
     if not text:
         raise DataError("A feature's name or URL cannot be empty.")
@@ -47,8 +48,8 @@ def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
 
         parts = urlsplit(text)
         if scheme != "file":
-            root = wheels.remote_wheel(text, _wheel_cache(cache))
-            return unpacked_wheel_sources(root, text.partition("#")[0])
+            root = wheels.remote_wheel(text, _wheel_cache(cache), may_download=may_download)
+            return wheel_sources(root, text.partition("#")[0]) if root else []
         if parts.netloc not in ("", "localhost"):
             raise ValueError("a file: URL cannot name another machine")
         # Python 3.11's url2pathname reads UTF-8 whatever the file system's encoding is.
@@ -60,20 +61,21 @@ def locate(url: FeatureUrl, base: Path, cache: Path | None) -> list[Source]:
 
 
 def _local(path: Path, cache: Path | None, digest: str | None) -> list[Source]:
-    path = local_file(path).resolve()
-    if path.is_dir():
-        return folder_sources(path)
+    typed = local_file(path)
+    if (path := typed.resolve()).is_dir():
+        return folder_sources(path, path.name if typed.name in ("", "..") else typed.name)
     if not path.exists():
-        raise DataError(f"There is no feature at {path}: no such file or folder.")
-    if path.suffix.lower() != ".whl":
+        raise GoneError(f"There is no feature at {path}: no such file or folder.")
+    if ".whl" not in (path.suffix.lower(), typed.suffix.lower()):
         raise DataError(f"{path} is not a feature. Name its folder, or a wheel.")
     from gamefeatures.features import wheels
 
-    return unpacked_wheel_sources(wheels.local_wheel(path, _wheel_cache(cache), digest), str(path))
+    return wheel_sources(wheels.local_wheel(path, _wheel_cache(cache), digest), str(path))
 
 
 def _wheel_cache(cache: Path | None) -> Path:
     import platformdirs
 
     root = cache or os.environ.get("GAMEFEATURES_CACHE")
-    return Path(root or platformdirs.user_cache_path("gamefeatures", appauthor=False)) / "wheels"
+    root = root or platformdirs.user_cache_path("gamefeatures", appauthor=False)
+    return Path(root).expanduser().resolve() / "wheels"

@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
 import msgspec
@@ -15,7 +16,7 @@ from gamefeatures.basics.errors import DataError, did_you_mean
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import checked_default
-from gamefeatures.basics.paths import file_at, is_file, is_folder, listing
+from gamefeatures.basics.paths import file_at, is_file, is_folder, listing, walk
 from gamefeatures.basics.tags import check_tag
 from gamefeatures.features.action import Side
 
@@ -51,7 +52,8 @@ class Requirement:
 
 
 class Provides(msgspec.Struct, frozen=True):
-    commands: tuple[str, ...] = ()
+    commands: dict[str, str] | tuple[str, ...] = ()
+    """Each with the line that `--help` shows. In a list, they take the feature's description."""
     options: tuple[str, ...] = ()
     map_extensions: tuple[str, ...] = ()
     schemes: tuple[str, ...] = ()
@@ -123,7 +125,7 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     manifest = decode_as(Manifest, table, place)
     if manifest.name and not FEATURE_NAME.fullmatch(manifest.name):
         raise (place / "name").error("a name is made of letters, digits, `_` and `-`.")
-    if manifest.version and not _is_specifier(f">={manifest.version}"):
+    if manifest.version and not _is_version(manifest.version):
         raise (place / "version").error(f'{manifest.version!r} is not a version, such as "1.0".')
     manifest.settings = {
         key: checked_default(value, place / "settings" / key)
@@ -179,6 +181,20 @@ def files_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> dict[
     return found
 
 
+def maps_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> list[str]:
+    """Return the names of the maps to offer, such as "harbour" and "coast/harbour"."""
+    names = dict.fromkeys(files_in(files, folder, endings))
+    holder = file_at(files, folder)
+    for path in (normal_name(path) for path, _ in walk(holder)) if is_folder(holder) else ():
+        # In a subfolder, a JSON file is more often a tileset than a map.
+        if "/" in path and path.endswith(endings) and not path.endswith(".json"):
+            names[path.rpartition(".")[0]] = None
+    # A folder that is named after a map holds that map's levels.
+    return [
+        name for name in names if names.keys().isdisjoint(map(str, PurePosixPath(name).parents))
+    ]
+
+
 def _check_fit(limit: Limit, key: str, settings: Table, place: Place) -> None:
     if key not in settings:
         raise place.error(f"there is no such setting.{did_you_mean(key, settings)}")
@@ -190,6 +206,12 @@ def _check_fit(limit: Limit, key: str, settings: Table, place: Place) -> None:
             raise place.error(f"`names` is for text, and the default is {item!r}.")
         if not isinstance(item, str) and not limit.min <= item <= limit.max:
             raise place.error(f"the default, {item!r}, is outside these limits.")
+
+
+def _is_version(text: str) -> bool:
+    from packaging.version import VERSION_PATTERN
+
+    return re.fullmatch(VERSION_PATTERN, text.strip(), re.VERBOSE | re.IGNORECASE) is not None
 
 
 def _is_specifier(text: str) -> bool:

@@ -9,11 +9,13 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
 from pathlib import Path
 from types import CodeType, ModuleType
 from weakref import WeakSet
+
+from importlib_metadata import Distribution, DistributionFinder
 
 from gamefeatures.basics.errors import FeatureError
 
@@ -31,11 +33,12 @@ class _SourceLoader(SourceFileLoader):
 
 
 class Mount:
-    """One top-level package, found at `path`."""
+    """One package or module, found at `path`. A dotted name lies in a namespace package."""
 
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
         self.path = path
+        self.distribution: Distribution | None = None
         self._users = 0
         self._shelved: dict[str, ModuleType] = {}
         self._displaced: dict[str, ModuleType] = {}
@@ -69,7 +72,8 @@ class Mount:
             heir._displaced |= self._displaced
         if in_front:
             take_modules(self.name)
-            sys.modules.update(heir._shelved if heir else self._displaced)
+            put_modules(heir._shelved if heir else self._displaced)
+        _forget_empty_namespaces(self.name)
 
     def bring_forward(self) -> None:
         """Make this mount's modules the ones that `import` finds."""
@@ -85,7 +89,7 @@ class Mount:
         if self in sys.meta_path:
             sys.meta_path.remove(self)
         sys.meta_path.insert(0, self)
-        sys.modules.update(self._shelved)
+        put_modules(self._shelved)
 
     def forget_if_edited(self) -> None:
         """Let the next import read the source again, if it has changed and only we use it."""
@@ -98,18 +102,48 @@ class Mount:
     def find_spec(
         self, fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if fullname.partition(".")[0] != self.name:
-            return None
-        spec = PathFinder.find_spec(fullname, path or [str(self.path.parent)])
-        if spec is None and fullname == self.name:
-            # The finder's list of that folder may be older than the package.
-            importlib.invalidate_caches()
-            spec = PathFinder.find_spec(fullname, [str(self.path.parent)])
+        spec = None
+        if fullname == self.name:
+            spec = self._own_spec()
+        elif lies_in(fullname, self.name):
+            spec = PathFinder.find_spec(fullname, path)
+        elif lies_in(self.name, fullname):  # Installed packages may share the namespace.
+            return PathFinder.find_spec(fullname, path) or ModuleSpec(
+                fullname, None, is_package=True
+            )
         if spec is not None and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _SourceLoader(fullname, spec.loader.path, self._sources)
-        elif spec is not None and spec.origin is None and fullname == self.name:
-            spec.submodule_search_locations = [str(self.path)]
         return spec
+
+    def find_distributions(self, context: DistributionFinder.Context) -> Iterator[Distribution]:
+        """Answer `importlib.metadata` by name only: a scan would take the feature for installed."""
+        if self.distribution and context.name:
+            from packaging.utils import canonicalize_name
+
+            if canonicalize_name(context.name) == canonicalize_name(self.distribution.name):
+                yield self.distribution
+
+    def _own_spec(self) -> ModuleSpec | None:
+        if not self.path.is_dir():
+            return importlib.util.spec_from_file_location(self.name, self.path)
+        starts = (self.path / f"__init__{suffix}" for suffix in all_suffixes())
+        if start := next(filter(Path.is_file, starts), None):
+            return importlib.util.spec_from_file_location(self.name, start)
+        spec = ModuleSpec(self.name, None, is_package=True)
+        spec.submodule_search_locations = [str(self.path)]
+        return spec
+
+
+def lies_in(module: str, package: str) -> bool:
+    """Return whether a module is that package, or is somewhere inside it."""
+    return module == package or module.startswith(f"{package}.")
+
+
+def is_free(name: str, path: Path) -> bool:
+    """Return whether mounting a name would hide nothing that Python has, or has imported."""
+    return bool(_mounts(name)) or (
+        name not in sys.modules and _importable_from(name) in (None, path)
+    )
 
 
 def users_of(package: str) -> WeakSet[object]:
@@ -121,12 +155,40 @@ def users_of(package: str) -> WeakSet[object]:
     return users
 
 
+def imported_versions(package: str, versions: dict[str, str]) -> dict[str, str]:
+    """Return the versions that were installed when a package was imported: at first, these."""
+    module = sys.modules.get(package)
+    found: dict[str, str] = (
+        vars(module).setdefault("__gamefeatures_versions__", {}) if module else {}
+    )
+    return {name: found.setdefault(name, version) for name, version in versions.items()}
+
+
 def _mounts(name: str) -> list[Mount]:
     return [each for each in sys.meta_path if isinstance(each, Mount) and each.name == name]
 
 
 def take_modules(name: str) -> dict[str, ModuleType]:
-    return {key: sys.modules.pop(key) for key in list(sys.modules) if key.partition(".")[0] == name}
+    """Take a package and its modules out of `sys.modules`, and return them."""
+    parent, _, child = name.rpartition(".")
+    if parent in sys.modules:
+        vars(sys.modules[parent]).pop(child, None)
+    return {key: sys.modules.pop(key) for key in list(sys.modules) if lies_in(key, name)}
+
+
+def put_modules(modules: Mapping[str, ModuleType]) -> None:
+    sys.modules.update(modules)
+    for name, module in modules.items():
+        parent, _, child = name.rpartition(".")
+        if parent in sys.modules and parent not in modules:
+            setattr(sys.modules[parent], child, module)
+
+
+def _forget_empty_namespaces(name: str) -> None:
+    while (name := name.rpartition(".")[0]) in sys.modules:
+        in_use = any(key.startswith(f"{name}.") for key in list(sys.modules))
+        if not in_use and getattr(sys.modules[name], "__file__", None) is None:
+            take_modules(name)
 
 
 def _importable_from(name: str) -> Path | str | None:

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
+from gamefeatures.features.action import Side
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.manifest import MANIFEST, Requirement
 
@@ -42,6 +43,20 @@ def with_dependencies(
                 chains[found] = (*chain, found.name)
                 trail.append((found, iter(found._manifest.requires)))
     return chains
+
+
+def sides(features: Collection[Feature], roots: Collection[Feature]) -> dict[Feature, Side]:
+    """Return each one's side. A `both` feature that is no root has that of those that need it."""
+    found: dict[Feature, Side] = {}
+    needed_on: dict[str, set[Side]] = {}
+    for feature in reversed(ordered(features)):
+        side, needers = feature._manifest.side, needed_on.get(feature.name, ())
+        if side == "both" and feature not in roots and len(needers) == 1:
+            (side,) = needers
+        found[feature] = side
+        for name in feature.requires:
+            needed_on.setdefault(name, set()).add(side)
+    return found
 
 
 def check_together(features: Collection[Feature]) -> None:
@@ -117,7 +132,9 @@ def _satisfy(need: Requirement, chain: Chain, find: Callable[[str], Feature]) ->
     except GameFeaturesError as error:
         raise UnmetError(f"{where}. {error}", chain) from None
     if not _allows(need, found):
-        raise UnmetError(f"{where}, but {found.name} {found.version} is installed.", chain)
+        unknown = f" Its version is not written down: put one in {found.name}/{MANIFEST}."
+        hint = unknown if found.version == "0" else ""
+        raise UnmetError(f"{where}, but {found.name} {found.version} is installed.{hint}", chain)
     return found
 
 

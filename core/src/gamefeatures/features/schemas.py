@@ -20,6 +20,7 @@ from gamefeatures.basics.shapes import annotation_of, constructor_keys, is_recor
 from gamefeatures.features.action import Action
 from gamefeatures.features.library import DataLibrary
 from gamefeatures.features.manifest import Requirement
+from gamefeatures.features.mounts import lies_in
 from gamefeatures.world.actor import Actor
 from gamefeatures.world.templates import ActorTemplate
 
@@ -159,7 +160,9 @@ class SchemaMaker:
         parts = cls.__module__.split(".")
         modules = (".".join(parts[:n]) for n in range(1, len(parts) + 1))
         holders = [m for m in modules if getattr(sys.modules.get(m), cls.__name__, None) is cls]
-        is_offered = parts[0] in self._packages and not cls.__name__.startswith("_")
+        is_offered = any(
+            lies_in(cls.__module__, each) for each in self._packages
+        ) and not cls.__name__.startswith("_")
         return [f"{module}:{cls.__name__}" for module in holders] if is_offered else []
 
 

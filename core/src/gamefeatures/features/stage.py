@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 from gamefeatures.basics.errors import FeatureError, GameFeaturesError
 from gamefeatures.basics.scope import Failures, Owner, Scope, UndoError
+from gamefeatures.features.action import Side
 from gamefeatures.features.action_list import ActionList, raise_caught
 from gamefeatures.features.change import Change, Steps
 from gamefeatures.features.departures import Departures
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.loader import Loader
-from gamefeatures.features.resolver import check_together, ordered
+from gamefeatures.features.resolver import check_together, ordered, sides
 from gamefeatures.world.world import World
 
 
@@ -26,11 +27,18 @@ class Want:
     extras: tuple[ActionList, ...] = ()
     """Action sets and experiences' own actions. They come after every feature."""
     disabled: Collection[Feature] = ()
+    roots: Collection[Feature] = ()
+    """Those of the features that are wanted for their own sake."""
     yields: bool = False
     """Whether it gives way to another's `disabled`, as a manifest's `initial_state` does."""
 
     def holds(self, disabled: Collection[Feature]) -> bool:
         return not (self.yields and any(feature in disabled for feature in self.features))
+
+
+def _sides(wants: Collection[Want]) -> dict[Feature, Side]:
+    roots = {feature for want in wants for feature in want.roots}
+    return sides({feature for want in wants for feature in want.features}, roots)
 
 
 class Stage:
@@ -50,6 +58,8 @@ class Stage:
         self.around: Callable[[], AbstractContextManager[None]] = nullcontext
         """Is entered for each change."""
         self._loader = loader
+        self._sides: dict[Feature, Side] = {}
+        """On a client, as of the latest change: the server has no `client` feature's library."""
         self._departures = world and Departures(world, leave_seconds)
         self.active: dict[Feature, Scope] = {}
         self.extras: dict[ActionList, Scope] = {}
@@ -65,6 +75,12 @@ class Stage:
     def scope_of(self, name: str) -> Scope | None:
         return next((s for f, s in self.active.items() if f.name == name and not s.closed), None)
 
+    def sides(self) -> dict[Feature, Side]:
+        """Return the side of each active feature. One that is leaving has its manifest's."""
+        disabled = {feature for want in self.wants.values() for feature in want.disabled}
+        found = _sides([want for want in self.wants.values() if want.holds(disabled)])
+        return {each: found.get(each, each._manifest.side) for each in self.features}
+
     def check(self, holder: object, want: Want) -> None:
         check_together(self._wanted(self.wants | {holder: want})[0])
 
@@ -72,6 +88,8 @@ class Stage:
         """Give a holder what it wants in place of what it had, or change nothing and raise."""
         self.check(holder, want)
         if self.open:
+            if self.world is not None and not self.world.authority:
+                self._sides = _sides((self.wants | {holder: want}).values())
             with self.around():
                 Change(self, *self._wanted(self.wants | {holder: want}), steps or Steps()).run()
         self.wants[holder] = want
@@ -114,13 +132,10 @@ class Stage:
     def _wanted(self, wants: dict[object, Want]) -> tuple[set[Feature], list[ActionList]]:
         remote = self.world is not None and not self.world.authority
         disabled = {feature for want in wants.values() for feature in want.disabled}
-        features = {
-            feature
-            for want in wants.values()
-            if want.holds(disabled)
-            for feature in want.features
-            if not (remote and feature._manifest.side == "server")
-        }
+        holding = [want for want in wants.values() if want.holds(disabled)]
+        features = {feature for want in holding for feature in want.features}
+        if remote:
+            features -= {each for each, side in _sides(holding).items() if side == "server"}
         return features, [
             e for want in wants.values() for e in want.extras if e.feature in features
         ]
@@ -142,7 +157,8 @@ class Stage:
             with self.catching(starting or []) as caught:
                 if isinstance(unit, Feature):
                     self._add_optional_patches(unit)
-                actions.apply(world, scope, caught)
+                side = self._sides.get(actions.feature, actions.feature._manifest.side)
+                actions.apply(world, scope, caught, side)
                 raise_caught(caught, str(actions.place))
         except BaseException as error:
             failures = self.take_out(unit, was_in=False)

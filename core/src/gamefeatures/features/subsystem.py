@@ -60,6 +60,11 @@ class FeatureSubsystem:
         self._stages: dict[World, Stage] = {}
         self._standing: dict[Feature, Lease | None] = {}
         """Features that have been taken to their `initial_state`, with the lease that did it."""
+        self._switched_off: Collection[str] = ()
+        """What the user has disabled. Only a request by name imports one."""
+        self._browsing = False
+        """Whether features are only being looked at, so that none goes to its `initial_state`."""
+        self._notices: set[str] = set()
         self._closed = False
         for plugin in host_hooks:
             self._hooks.add(Scope(), plugin)
@@ -119,7 +124,7 @@ class FeatureSubsystem:
     def refresh(self) -> None:
         """Notice what pip has installed, upgraded or removed. Loaded code stays as it is."""
         notice_new_installs()
-        self._discover()
+        self._reach_initial_states(self._catalog.discover())
 
     def _lease(self, url: FeatureUrl, world: World | None, wait: bool, yields: bool) -> Lease:
         lease = Lease(self._dispatcher, self._release)
@@ -131,41 +136,66 @@ class FeatureSubsystem:
             raise
         return lease
 
-    def _discover(self) -> None:
-        for feature in self._catalog.discover():
+    def _waiting(self, features: Iterable[Feature], disabled: Collection[Feature]) -> list[Feature]:
+        """Return those that have yet to reach their `initial_state`, and need nothing disabled."""
+        waiting = []
+        for feature in () if self._browsing else features:
+            if feature._manifest.initial_state in ("loaded", "active"):
+                try:
+                    needed = self._loader.needed([feature])
+                except GameFeaturesError:
+                    needed = {feature: ()}  # Loading it will say why.
+                is_off = any(each in disabled or each.name in self._switched_off for each in needed)
+                if not (is_off or feature in self._standing):
+                    waiting.append(feature)
+        return waiting
+
+    def _reach_initial_states(
+        self, features: Iterable[Feature], disabled: Collection[Feature] = ()
+    ) -> None:
+        for feature in self._waiting(features, disabled):
+            self._standing[feature] = None
             try:
-                self._reach_initial_state(feature)
+                if feature._manifest.initial_state == "loaded":
+                    self.load(feature.name)
+                else:
+                    self._standing[feature] = self._lease(feature.name, None, True, yields=True)
             except GameFeaturesError as error:
+                if not feature._source.installed:  # The user has named it.
+                    del self._standing[feature]
+                    raise
                 feature._update(error=error)
                 log.error("%s", error)
 
-    def _reach_initial_state(self, feature: Feature) -> None:
-        goal = feature._manifest.initial_state
-        if goal in ("loaded", "active") and feature not in self._standing:
-            self._standing[feature] = None
-            if goal == "loaded":
-                self.load(feature.name)
-            else:
-                self._standing[feature] = self._lease(feature.name, None, wait=True, yields=True)
-
-    def _obtain(self, url: FeatureUrl, base: Path | None = None) -> Job[list[Feature]]:
+    def _obtain(self, url: FeatureUrl) -> Job[list[Feature]]:
         """Register what a URL leads to, and return it."""
+        name = named_feature(url)
+        is_known = name is not None and name in self
+        features = yield from self._register(url, Path.cwd())
+        if not is_known:
+            self._reach_initial_states(features)
+        return features
+
+    def _register(self, url: FeatureUrl, base: Path, dormant: bool = False) -> Job[list[Feature]]:
+        """For a `dormant` feature nothing is fetched, so the URL may lead to none."""
         self._check_open()
-        base, name, scheme = base or Path.cwd(), named_feature(url), scheme_of(url)
+        name, scheme = named_feature(url), scheme_of(url)
         if name is not None and (name in self or scheme or not is_folder(base / url)):
+            if self[name] in self._catalog.dormant and not dormant:
+                for each in sorted(self._catalog.dormant, key=lambda each: each.name):
+                    self._catalog.mount(each)  # It may import the project's other features.
             return [self._catalog.register(self[name])]
         if scheme not in BUILT_IN_SCHEMES:
+            if dormant:
+                return []
             yield from self._load_providers("schemes", scheme)
             fetch = partial(self._hooks.ask, "fetch_feature", url=url)
             if (fetched := (yield Work(fetch, f"fetching {url}"))) is None:
                 raise DataError(f'No installed feature can fetch "{scheme}:" URLs, such as {url}.')
             url = Path(fetched)
         verb = "downloading" if scheme.startswith("http") else "reading"
-        sources = yield Work(partial(locate, url, base, self._cache), f"{verb} {url}")
-        features = self._catalog.add(sources)
-        for feature in features:
-            self._reach_initial_state(feature)
-        return features
+        sources = yield Work(partial(locate, url, base, self._cache, not dormant), f"{verb} {url}")
+        return self._catalog.add(sources, dormant)
 
     def _load(self, url: FeatureUrl) -> Job[None]:
         features = yield from self._obtain(url)
@@ -182,14 +212,22 @@ class FeatureSubsystem:
         return found
 
     def _load_providers(self, what: str, name: str) -> Job[None]:
-        for feature in self._providers(what).get(name, ()):
+        providers = [
+            f for f in self._providers(what).get(name, ()) if f not in self._catalog.dormant
+        ]
+        usable = [f for f in providers if f._while_loaded or f.name not in self._switched_off]
+        if providers and not usable:
+            raise FeatureError(
+                f'"{name}" needs the feature {providers[0].name}, which is disabled.'
+            )
+        for feature in usable:
             yield from self._load(feature.name)
 
     def _activate(
         self, url: FeatureUrl, world: World | None, lease: Lease, yields: bool
     ) -> Job[None]:
         roots = yield from self._obtain(url)
-        want = Want(tuple(ordered(self._loader.needed(roots))), yields=yields)
+        want = Want(tuple(ordered(self._loader.needed(roots))), roots=roots, yields=yields)
         for stage in self._stages_for(world):
             stage.check(lease, want)
         yield from self._loader.load(want.features)
@@ -206,7 +244,9 @@ class FeatureSubsystem:
 
     def _leased_everywhere(self, disabled: Collection[Feature]) -> list[Feature]:
         wants = self._everywhere.wants.values()
-        return [feature for want in wants if want.holds(disabled) for feature in want.features]
+        leased = [feature for want in wants if want.holds(disabled) for feature in want.features]
+        waiting = self._waiting(self._catalog.already_registered(), disabled)
+        return leased + [each for each in waiting if each._manifest.initial_state == "active"]
 
     def _stages_for(self, world: World | None) -> list[Stage]:
         if world is None:
@@ -273,6 +313,12 @@ class FeatureSubsystem:
             self._unregister(feature, failures)
         if failures:
             log.error("%s", UndoError(failures))
+
+    def _notice(self, text: str) -> None:
+        """Warn once, though the project file is read again for every game."""
+        if text not in self._notices:
+            self._notices.add(text)
+            log.warning("%s", text)
 
     def _check_open(self) -> None:
         if self._closed:

@@ -73,8 +73,10 @@ class Director:
 
     def prepare(self, plan: Plan) -> Job[Callable[[], None]]:
         """Load all that a plan needs, and return the function that applies it."""
-        want = Want(tuple(plan.features), tuple(plan.extras), plan.disabled)
+        want = Want(tuple(plan.features), tuple(plan.extras), plan.disabled, plan.roots)
         self.stage.check(self, want)
+        registered = self._features._catalog.already_registered()
+        self._features._reach_initial_states(registered, plan.disabled)
         yield from self._features._loader.load(want.features, want.extras)
         cast = yield Work(plan.cast, f"preparing {plan.experience}", 0.9)
         templates = []
@@ -100,7 +102,8 @@ class Director:
         if plan is None:
             raise GameFeaturesError("The game has not opened yet.")
         if self._setup is None or self._setup[0] is not plan or self._setup[1] != active:
-            servers = [each for each in self.stage.features if each._manifest.side == "server"]
+            sides = self.stage.sides()
+            servers = [f for f in sides if sides[f] != "both" and f._manifest.side != "client"]
             of_servers = [patch for each in servers for patch in features._loader.patches(each)]
             self._setup = (
                 plan,
@@ -110,7 +113,7 @@ class Director:
                     start=plan.url.start,
                     experience=plan.experience,
                     pawn=plan.pawn,
-                    features=tuple(map(stamp, self.stage.features)),
+                    features=tuple(map(stamp, sides, sides.values())),
                     patches=carried([*plan.users_overrides, *plan.url_overrides], features),
                     server_patches=carried(of_servers, features),
                 ),

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from gamefeatures.basics.errors import FeatureError, GameFeaturesError
+from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.features.feature import Feature
 from gamefeatures.features.locating import FeatureUrl
 from gamefeatures.features.requests import Job
 from gamefeatures.features.subsystem import FeatureSubsystem
@@ -17,7 +18,8 @@ from gamefeatures.game.explanation import Explanation, explanation
 from gamefeatures.game.game import Game, as_list
 from gamefeatures.game.opening import open_game
 from gamefeatures.game.plan import Choices, Plan, plan_game
-from gamefeatures.game.project import PROJECT_FILE, Project, read_project
+from gamefeatures.game.project import PROJECT_FILE, Project
+from gamefeatures.game.project_features import ProjectFeatures
 from gamefeatures.game.reloading import reload
 from gamefeatures.game.setup import Setup
 
@@ -64,12 +66,10 @@ class Engine:
             cache=None if cache is None else Path(cache),
             reload=partial(reload, self),
         )
-        self._project_path = None if project is None else Path(project).absolute()
-        self._project_urls: set[str] = set()
+        self._project = ProjectFeatures(None if project is None else Path(project), self.features)
         self._games: list[Game] = []
         try:
-            self.features._discover()
-            self.features._dispatcher.run(self._read_project())
+            self._start()
         except BaseException:
             self.close()
             raise
@@ -128,7 +128,15 @@ class Engine:
 
     def experiences(self) -> list[listings.Listing]:
         """Return the installed experiences, by id."""
-        return list(listings.experiences(self.features, lambda name: self.explain(experience=name)))
+        run = self.features._dispatcher.run
+        project = run(self._project.read())
+
+        def explain(name: str) -> Explanation:
+            return explanation(
+                self.features, run(plan_game(self.features, project, "", Choices(name)))
+            )
+
+        return list(listings.experiences(self.features, explain))
 
     def transport(self, scheme: str) -> object | None:
         """Return what a plugin provides to carry a network's messages for a URL scheme."""
@@ -150,22 +158,29 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _start(self) -> None:
+        installed = self.features._catalog.discover()
+        project = self.features._dispatcher.run(self._project.prepare(Choices()))
+        self._reach_initial_states(project, installed)
+
     def _plan(self, url: str, choices: Choices) -> Job[Plan]:
-        project = yield from self._read_project()
+        project = yield from self._prepare_to_play(choices)
         return (yield from plan_game(self.features, project, url, choices))
 
-    def _read_project(self) -> Job[Project]:
-        """Read the project file afresh, and register the features that are new in it."""
-        path = self._project_path
-        project = read_project(path)
-        for url in project.features:
-            if path is not None and url not in self._project_urls:
-                try:
-                    yield from self.features._obtain(url, path.parent)
-                except GameFeaturesError as error:
-                    raise FeatureError(f"{path.name}: `features`: {error}") from None
-                self._project_urls.add(url)
+    def _prepare_to_play(self, choices: Choices) -> Job[Project]:
+        """From here on, the project's code may be fetched and run, unless it is disabled."""
+        features = self.features
+        features._browsing = False
+        project = yield from self._project.prepare(choices)
+        # A hook may choose the experience, so it cannot wait to see what that disables.
+        registered = features._catalog.already_registered()
+        self._reach_initial_states(project, (each for each in registered if each._manifest.hooks))
         return project
+
+    def _reach_initial_states(self, project: Project, features: Iterable[Feature]) -> None:
+        """What some experience disables waits for a game that does not."""
+        disabled = map(self.features._catalog.find, project.ever_disabled())
+        self.features._reach_initial_states(features, [*filter(None, disabled)])
 
     def _shut_down(self) -> None:
         for game in reversed(self.games):

@@ -356,7 +356,7 @@ class Game:
             yield from self._traveller.go(route, here.plan, request)
 
     def _change(self, choices: Choices, options: Mapping[str, str], request: Request) -> Job[None]:
-        project = yield from self.engine._read_project()
+        project = yield from self.engine._project.read()
         if (now := self._director.plan) is not None:
             plan = yield from plan_change(self.engine.features, project, now, choices, options)
             yield from self._director.carry_out(plan, request)

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from gamefeatures.basics.decode import Place, decode_as
 from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import file_at, is_file, local_file
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.feature import Feature
@@ -110,7 +111,8 @@ def parse_url(features: FeatureSubsystem, text: str) -> GameUrl:
 
 def installed_map(features: FeatureSubsystem, name: str) -> MapFile:
     feature, stem, file = features._library.find("maps", name, map_endings(features), short=True)
-    return MapFile(f"/{feature.name}/{stem}", feature, f"maps/{file.name}")
+    path = "/".join(["maps", *stem.split("/")[:-1], file.name])
+    return MapFile(f"/{feature.name}/{stem}", feature, path)
 
 
 def read_map(features: FeatureSubsystem, url: GameUrl) -> Job[Map]:
@@ -126,6 +128,8 @@ def map_reader(features: FeatureSubsystem, file: MapFile) -> Job[Callable[[], Ma
     """Load the plugin for a map's format, and return a function that any thread may call."""
     if file.ending != OWN_FORMAT:
         yield from features._load_providers("map_extensions", file.ending)
+        if file.feature is not None:
+            file.feature._paths_read.add(normal_name(file.path))
     return partial(_read, features, file)
 
 

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 import msgspec
 
 from gamefeatures.basics.decode import Place, named_class
-from gamefeatures.basics.errors import DataError
+from gamefeatures.basics.errors import DataError, GameFeaturesError
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.patches import SETTINGS, Patch
 from gamefeatures.basics.urls import GameUrl
@@ -17,6 +17,7 @@ from gamefeatures.features.action_list import ActionList
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.library import DataLibrary
 from gamefeatures.features.locating import FeatureUrl
+from gamefeatures.features.manifest import Table
 from gamefeatures.features.requests import Job
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.experiences import (
@@ -28,11 +29,12 @@ from gamefeatures.game.experiences import (
     experience_chain,
 )
 from gamefeatures.game.joining import address
+from gamefeatures.game.leftovers import without_leftovers
 from gamefeatures.game.maps import Map, parse_url, read_map
 from gamefeatures.game.options import EXPERIENCE, option_patches
 from gamefeatures.game.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.game.selection import Selection
-from gamefeatures.game.setup import SETUP, Setup, features_of, patches_of, travels
+from gamefeatures.game.setup import SETUP, Setup, features_of, left_to_us, patches_of
 from gamefeatures.players.roster import ROLES, Cast
 
 log = logging.getLogger("gamefeatures")
@@ -66,6 +68,8 @@ class Plan:
     """The experience and those that it extends, the furthest first."""
     features: dict[Feature, str]
     """In activation order, each with the reason for it."""
+    roots: Collection[Feature]
+    """Those of them that are more than another's dependency."""
     disabled: dict[Feature, Place]
     extras: list[ActionList]
     overrides: list[Patch]
@@ -94,6 +98,7 @@ def plan_game(
 ) -> Job[Plan]:
     """Plan a new world. If some of the URL's options are inherited, `typed` names the others."""
     choices = yield from _registered(features, choices)
+    default_experience = without_leftovers(project, features).experience
     parsed = parse_url(features, url) if isinstance(url, str) else url
     if parsed.host and choices.setup is None:
         raise DataError(f'"{address(parsed)}" is a server, and only it knows what it plays.')
@@ -114,7 +119,7 @@ def plan_game(
         ("url", parsed.options.get(EXPERIENCE), Place("the URL")),
         ("command_line", choices.experience, _CALL),
         ("map", game_map.data.experience, game_map.place / EXPERIENCE),
-        ("project", project.experience, Place(PROJECT_FILE) / EXPERIENCE),
+        ("project", default_experience, Place(PROJECT_FILE) / EXPERIENCE),
         ("default", EMPTY_EXPERIENCE, _CALL),
     ]
     chosen = next((source, name, place) for source, name, place in sources if name)
@@ -185,6 +190,7 @@ def _plan(
     url_overrides: Callable[[Collection[Feature]], list[Patch]],
 ) -> Plan:
     library, setup = features._library, choices.setup
+    project = without_leftovers(project, features)
     selection = Selection(features._catalog, following=setup is not None)
     source, wanted, named_at = chosen
     chain = experience_chain(library, wanted, named_at)
@@ -200,16 +206,21 @@ def _plan(
     selection.layer(_CALL, map(str, choices.enable), choices.disable, choices.inherited)
     # The project's classes and pawn are only defaults, while its settings are the user's will.
     roles = _last_word([defaults, *inner, *users], [*ROLES, "pawn"])
-    own = [patch for voice in (defaults, *users) for patch in _patches(library, *voice)]
     if setup is not None:
-        selection.follow(features_of(setup, features), SETUP, keep_own=bool(url.host))
-        own = [*patches_of(setup, features), *(p for p in own if not travels(p, features))]
+        selection.follow(
+            features_of(setup, features), SETUP, features._loader, keep_own=bool(url.host)
+        )
         roles.pop("pawn", None)
         roles |= {"pawn": (SETUP, setup.pawn)} if setup.pawn else {}
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
     selected = selection.finish(features._loader)
     leased = features._leased_everywhere(selection.disabled)
-    typed = url_overrides(dict.fromkeys([*selected, *leased]))
+    enabled = dict.fromkeys([*selected, *leased])
+    own = [p for voice in (defaults, *users) for p in _users_patches(features, enabled, *voice)]
+    typed = url_overrides(enabled)
+    if setup is not None:
+        own = [*patches_of(setup, features), *left_to_us(own, setup, features)]
+        typed = left_to_us(typed, setup, features)
     return Plan(
         url=url,
         choices=choices,
@@ -218,11 +229,12 @@ def _plan(
         source=source,
         chain=[file.id for file in chain],
         features=selected,
+        roots=selection.roots,
         disabled=selection.disabled,
         extras=[extra for extra in extras if extra.feature in selected],
         overrides=[*(patch for voice in inner for patch in _patches(library, *voice)), *own],
         users_overrides=own,
-        url_overrides=[patch for patch in typed if not (setup and travels(patch, features))],
+        url_overrides=typed,
         pawn=pawn,
         roles=roles,
     )
@@ -250,12 +262,6 @@ def _layer_project(
     tables = library.place(PROJECT_FILE) / "experiences"
     for key in sorted(project.experiences, key=lambda key: key != EVERY_EXPERIENCE):
         layer, blanket = project.experiences[key], key == EVERY_EXPERIENCE
-        try:
-            if key not in (EVERY_EXPERIENCE, EMPTY_EXPERIENCE):
-                library.find("experiences", key)
-        except DataError as error:
-            log.warning("%s is ignored: %s", tables / key, error)
-            continue
         if blanket or normal_name(key) == experience:
             selection.layer(tables / key, layer.enable, layer.disable, blanket)
             yield tables / key, layer
@@ -280,7 +286,25 @@ def _pawn(library: DataLibrary, selection: Selection, place: Place, pawn: str) -
 
 
 def _patches(library: DataLibrary, place: Place, layer: Defaults) -> Iterator[Patch]:
+    return (library.patch(*entry) for entry in _patch_entries(place, layer))
+
+
+def _users_patches(
+    features: FeatureSubsystem, enabled: Collection[Feature], place: Place, layer: Defaults
+) -> Iterator[Patch]:
+    """Those that no longer fit a feature that is off are leftovers too."""
+    for target, values, at in _patch_entries(place, layer):
+        try:
+            yield features._library.patch(target, values, at)
+        except GameFeaturesError as error:
+            owner = features._catalog.find(target.partition("/")[0])
+            if owner is None or owner in enabled:
+                raise
+            features._notice(f"{error} It is ignored while {owner.name} is off.")
+
+
+def _patch_entries(place: Place, layer: Defaults) -> Iterator[tuple[str, Table, Place]]:
     for target, values in layer.patches.items():
-        yield library.patch(target, values, place / "patches" / target)
+        yield target, values, place / "patches" / target
     for feature, values in layer.settings.items():
-        yield library.patch(f"{feature}/{SETTINGS}", values, place / "settings" / feature)
+        yield f"{feature}/{SETTINGS}", values, place / "settings" / feature

@@ -7,6 +7,7 @@ import msgspec
 
 from gamefeatures.basics.decode import Place, decode_as
 from gamefeatures.basics.files import read_toml
+from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import exists, local_file
 from gamefeatures.game.experiences import Defaults, Layer
 
@@ -21,6 +22,15 @@ class Project(Defaults, frozen=True, kw_only=True):
     transition_map: str | None = None
     transition_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0
     experiences: dict[str, Layer] = msgspec.field(default_factory=dict)
+
+    def switched_off(self) -> set[str]:
+        """Return the features that it disables for every experience, and enables for none."""
+        everywhere = self.experiences.get(EVERY_EXPERIENCE, Layer())
+        enabled = (name for layer in self.experiences.values() for name in layer.enable)
+        return {*map(normal_name, everywhere.disable)} - {*map(normal_name, enabled)}
+
+    def ever_disabled(self) -> set[str]:
+        return {normal_name(name) for layer in self.experiences.values() for name in layer.disable}
 
 
 def read_project(path: Path | None) -> Project:

@@ -10,7 +10,14 @@ from gamefeatures.basics.errors import FeatureError, GameFeaturesError
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.scope import Failures, UndoError
 from gamefeatures.features.action_list import ActionList
-from gamefeatures.features.editions import Edition, claim_code, start_afresh, with_dependents
+from gamefeatures.features.data_files import MEDIA_ENDINGS
+from gamefeatures.features.editions import (
+    Edition,
+    claim_code,
+    packages_of,
+    start_afresh,
+    with_dependents,
+)
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.requests import Job
 from gamefeatures.features.resolver import ordered
@@ -22,8 +29,6 @@ from gamefeatures.world.inheritance import Inheritance
 if TYPE_CHECKING:
     from gamefeatures.game.engine import Engine
     from gamefeatures.game.game import Game
-
-_MEDIA = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".wav", ".ogg", ".mp3")
 
 
 def reload(engine: Engine, feature: Feature, changed: Collection[str] | None) -> Job[None]:
@@ -40,7 +45,7 @@ def reload(engine: Engine, feature: Feature, changed: Collection[str] | None) ->
 
 
 def reload_map(game: Game) -> Job[None]:
-    director, project = game._director, (yield from game.engine._read_project())
+    director, project = game._director, (yield from game.engine._project.read())
     if (before := director.plan) is not None:
         plan = yield from plan_again(game.engine.features, project, before, read=True)
         try:
@@ -56,7 +61,7 @@ def _is_only_data(engine: Engine, feature: Feature, path: str) -> bool:
     folder, _, name = path.replace("\\", "/").partition("/")
     kinds = engine.features._library._kind_names()
     is_data = normal_name(folder) in kinds and name.lower().endswith(".toml")
-    return (is_data or path.lower().endswith(_MEDIA)) and (feature.files / path).is_file()
+    return (is_data or path.lower().endswith(MEDIA_ENDINGS)) and (feature.files / path).is_file()
 
 
 def _reread(engine: Engine, feature: Feature) -> None:
@@ -71,7 +76,7 @@ def _reread(engine: Engine, feature: Feature) -> None:
     except GameFeaturesError:
         feature._tables = before
         raise
-    vars(feature).pop("fingerprint", None)
+    vars(feature).pop("_data_files", None)
     for game in engine.games:
         game._director.reread(changed)
 
@@ -111,7 +116,7 @@ class _Reload:
             raise
 
     def _plan(self, old_plans: dict[Director, Plan]) -> Job[dict[Director, Plan]]:
-        project, plans = (yield from self._engine._read_project()), {}
+        project, plans = (yield from self._engine._project.read()), {}
         for director, plan in old_plans.items():
             plans[director] = yield from plan_again(
                 self._features, project, plan, self._moves(plan)
@@ -124,8 +129,8 @@ class _Reload:
     def _moves(self, plan: Plan) -> bool:
         """Return whether a game's map must be made again."""
         named = repr(plan.map.data.actors)
-        packages = (each._source.package.partition(".")[0] for each in self._group)
-        return plan.map.feature in self._group or any(p and f"'{p}" in named for p in packages)
+        packages = packages_of(self._group)
+        return plan.map.feature in self._group or any(f"'{p}" in named for p in packages)
 
     def _take_out(self, packages: Collection[str], first: bool) -> None:
         def is_stale(extra: ActionList) -> bool:

@@ -56,19 +56,20 @@ class Selection:
             self.disabled[found] = place
             (self._blanket.add if blanket else self._blanket.discard)(found)
 
-    def follow(self, features: list[Feature], place: Place, keep_own: bool) -> None:
-        """Have exactly these features; and with `keep_own`, the `client` ones that fit them."""
-        names = {each.name for each in features}
-        own = {each.name for each in self._enabled if keep_own and each._manifest.side == "client"}
-        self._enabled = {
-            feature: reason
-            for feature, reason in self._enabled.items()
-            if feature.name in own and (names | own).issuperset(feature.requires)
-        } | dict.fromkeys(features, f"enabled by {place}")
+    @property
+    def roots(self) -> dict[Feature, str]:
+        """Those that are wanted for their own sake, each with the reason."""
+        return self._enabled | self._essential
+
+    def follow(self, features: list[Feature], place: Place, loader: Loader, keep_own: bool) -> None:
+        """Have exactly these features; and with `keep_own`, the `client` ones with their needs."""
+        own = {
+            f: why for f, why in self._enabled.items() if keep_own and f._manifest.side == "client"
+        }
+        self._enabled = own | dict.fromkeys(features, f"enabled by {place}")
+        kept = {*features, *loader.needed(own)}
         others = [
-            f
-            for f in self._catalog.registered()
-            if f.name not in names and f._manifest.side == "both"
+            f for f in self._catalog.registered() if f not in kept and f._manifest.side == "both"
         ]
         self.disabled, self._blanket = dict.fromkeys(others, place), set(others)
 
@@ -78,7 +79,7 @@ class Selection:
             place = self.disabled.pop(feature, None)
             if place is not None and feature not in self._blanket:
                 raise place.error(f'"{feature.name}" cannot be disabled: it {reason}.')
-        reasons = self._enabled | self._essential
+        reasons = self.roots
         chains = loader.needed(reasons)
         for feature, chain in chains.items():
             if feature in self.disabled:

@@ -28,6 +28,8 @@ class Stamp(msgspec.Struct, frozen=True):
     version: str
     fingerprint: str
     side: Side = "both"
+    files: tuple[tuple[str, str], ...] = ()
+    """The path and hash of each data file, so that a difference can be named."""
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):
@@ -58,38 +60,38 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, features=shared, patches=patches, server_patches=())
 
 
-def stamp(feature: Feature) -> Stamp:
-    return Stamp(feature.name, feature.version, feature.fingerprint, feature._manifest.side)
+def stamp(feature: Feature, side: Side) -> Stamp:
+    files = tuple(feature._data_files.hashes(feature._paths_read).items())
+    return Stamp(feature.name, feature.version, feature.fingerprint, side, files)
 
 
 def features_of(setup: Setup, features: FeatureSubsystem) -> list[Feature]:
     """Return a setup's features, or raise an error that names every one that is not the same."""
-    found, problems = [], []
-    for wanted in setup.features:
-        if (feature := features._catalog.find(wanted.name)) is None:
-            version = "" if wanted.version == "0" else f" {wanted.version}"
-            problems.append(f'It needs "{wanted.name}"{version}, which is not installed.')
-            continue
-        try:
-            own = stamp(features._catalog.register(feature))
-        except GameFeaturesError as error:
-            problems.append(str(error))
-            continue
-        if own.version != wanted.version:
-            problems.append(f'It has "{own.name}" {wanted.version}, and here it is {own.version}.')
-        elif own.fingerprint != wanted.fingerprint:
-            problems.append(f'The data files of "{own.name}" {own.version} differ from those here.')
-        found.append(feature)
-    if problems:
-        raise FeatureError(
-            "\n  ".join(
-                [
-                    "This game cannot be played here. `--enable PATH` offers a loose feature.",
-                    *problems,
-                ]
-            )
+    if problems := [*filter(None, (_problem(each, features) for each in setup.features))]:
+        advice = (
+            "Ask whoever has that game for the same features. Install each with pip, "
+            "or offer its folder or wheel with `--enable PATH`."
         )
-    return found
+        raise FeatureError("\n  ".join(["This game cannot be played here.", *problems, advice]))
+    return [features[each.name] for each in setup.features]
+
+
+def _problem(wanted: Stamp, features: FeatureSubsystem) -> str | None:
+    if (own := features._catalog.find(wanted.name)) is None:
+        version = "" if wanted.version == "0" else f" {wanted.version}"
+        return f'It needs "{wanted.name}"{version}, which is not installed.'
+    try:
+        if features._catalog.register(own).version != wanted.version:
+            return f'It has "{own.name}" {wanted.version}, and here it is {own.version}.'
+        same = own.fingerprint == wanted.fingerprint
+        differences = own._data_files.differences(dict(wanted.files)) if wanted.files else []
+    except GameFeaturesError as error:
+        return str(error)
+    if same and not differences:
+        return None
+    more = f", and {len(differences) - 5} more" if len(differences) > 5 else ""
+    named = f": {', '.join(differences[:5])}{more}" if differences else ""
+    return f'The data files of "{own.name}" {own.version} differ from those here{named}.'
 
 
 def patches_of(setup: Setup, features: FeatureSubsystem) -> Iterator[Patch]:
@@ -108,6 +110,16 @@ def carried(
     """Return patches as a Setup holds them. Tuples become lists, as they would in any file."""
     plain = ((each.target, each.values) for each in patches if travels(each, features))
     return tuple((target, msgspec.msgpack.decode(msgspec.msgpack.encode(v))) for target, v in plain)
+
+
+def left_to_us(patches: Iterable[Patch], setup: Setup, features: FeatureSubsystem) -> list[Patch]:
+    """Return those of this machine's patches that hold while it follows a setup."""
+    theirs = {each.name for each in setup.features}
+    return [
+        each
+        for each in patches
+        if each.target.partition("/")[0] not in theirs or not travels(each, features)
+    ]
 
 
 def travels(patch: Patch, features: FeatureSubsystem) -> bool:

@@ -11,6 +11,7 @@ from gamefeatures.basics.urls import GameUrl, TravelKind
 from gamefeatures.features.requests import Job, LoadState, Request
 from gamefeatures.game.director import Director
 from gamefeatures.game.joining import Remote, dial
+from gamefeatures.game.leftovers import without_leftovers
 from gamefeatures.game.luggage import Luggage
 from gamefeatures.game.maps import parse_url
 from gamefeatures.game.opening import arrive, use_remote, use_url
@@ -90,11 +91,12 @@ class Traveller:
         request: Request,
     ) -> Job[None]:
         game, features = self._game, self._game.engine.features
-        project = yield from game.engine._read_project()
+        project = yield from game.engine._project.read()
         plans = [(yield from plan_game(features, project, url, choices, typed))]
         if game.online and game.world.authority and plans[0].url.file:
             raise GameFeaturesError(f"Clients cannot follow to {url.file}. Put it in a feature.")
-        transition = project.transition_map if route.transition is None else route.transition
+        usual = without_leftovers(project, features).transition_map
+        transition = usual if route.transition is None else route.transition
         if route.seamless and transition:
             plans.append((yield from plan_game(features, project, transition, Choices())))
         worlds: list[Director] = []

@@ -12,7 +12,7 @@ from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.action_list import build_action
 from gamefeatures.features.feature import Feature
-from gamefeatures.features.manifest import files_in
+from gamefeatures.features.manifest import files_in, maps_in
 from gamefeatures.features.resolver import check_together
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.experiences import ActionSet, Experience, read_file
@@ -64,7 +64,7 @@ def _attempts(engine: Engine, feature: Feature) -> Iterator[Attempt]:
                 yield from _actions(file.place, file.content.actions)
                 if cls is Experience:
                     yield partial(_experience, engine, file.id)
-    for stem in files_in(feature.files, "maps", map_endings(features)):
+    for stem in maps_in(feature.files, "maps", map_endings(features)):
         yield partial(_map, engine, f"/{name}/{stem}")
     yield partial(features.load, name)
 

@@ -63,7 +63,7 @@ class _Differences:
                     self._note(f'"{own.name}" was {stamp.version}, and is {own.version} here.')
                 elif own.fingerprint != stamp.fingerprint:
                     self._note(f'The data files of "{own.name}" have changed.')
-                stamp = replace(stamp, version=own.version, fingerprint=own.fingerprint)
+                stamp = replace(stamp, version=own.version, fingerprint=own.fingerprint, files=())
             stamps.append(stamp)
         return replace(setup, features=tuple(stamps))
 
