@@ -1,14 +1,16 @@
-import io
 import struct
 import wave
 from dataclasses import dataclass
 from pathlib import Path
 
+import PIL.Image
 import pygame
 import pytest
+import soundfile
 
 from gamefeatures import Actor, Bar, Button, Column, DataError, Image, Pin, Text, Widget
 from gamefeatures_display import Screen
+from gamefeatures_display.store import MIB, Store
 from gamefeatures_topdown import (
     Camera,
     Chunk,
@@ -140,22 +142,85 @@ def test_a_sound_that_is_none_is_named_and_the_game_goes_on(
     assert ([each.getMessage()[:9] for each in caplog.records], world.faults) == (["The sound"], [])
 
 
+@pytest.mark.parametrize("ending", ["png", "gif", "bmp", "webp", "tiff", "tga", "pcx", "ppm"])
+def test_each_format_of_picture_is_drawn(world, scope, screen, ending):
+    picture = PIL.Image.open(f"mods/{QUARTERS}").convert("RGB")
+    picture.save(f"mods/paint/a.{ending}", lossless=True)
+    world.spawn(scope, Actor, Sprite(f"paint/a.{ending}"), position=(0, 0))
+    assert quarters(screen) == [RED, GREEN, BLUE, WHITE]
+
+
+@pytest.mark.parametrize("size", ['width="32" height="24pt"', 'width="100%" viewBox="0,0 32 32"'])
+def test_an_svg_is_drawn_at_its_own_size(world, scope, screen, size):
+    square = '<rect width="32" height="32" fill="#00ff00"/>'
+    Path("mods/paint/a.svg").write_text(f'<?xml version="1.0"?><svg {size}>{square}</svg>')
+    world.spawn(scope, Actor, Sprite("paint/a.svg"), position=(0, 0))
+    screen.draw(0)
+    assert [at(screen, x, x) == GREEN for x in (-18, -14, 14, 18)] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("side", [9000, 60_000])
 @pytest.mark.parametrize(
-    ("ending", "layout"), [("png", ">II"), ("bmp", "<II"), ("jpg", ">HH"), ("gif", "<HH")]
+    ("ending", "layout"),
+    [("bmp", "<II"), ("jpg", ">HH"), ("gif", "<HH"), ("tga", "<HH"), ("svg", "")],
 )
 def test_a_small_file_that_claims_a_vast_picture_is_not_unpacked(
-    world, scope, screen, caplog, ending, layout
+    world, scope, screen, caplog, ending, layout, side
 ):
-    file, size = io.BytesIO(), struct.pack(layout, 77, 77)
-    if ending == "gif":
-        file.write(b"GIF89a" + size)
+    file = Path(f"mods/paint/vast.{ending}")
+    if ending == "svg":
+        file.write_text(f'<svg width="{side}" height="{side}"/>')
     else:
-        pygame.image.save(pygame.Surface((77, 77)), file, f"a.{ending}")
-    vast = file.getvalue().replace(size, struct.pack(layout, 20_000, 20_000), 1)
-    Path(f"mods/paint/vast.{ending}").write_bytes(vast)
-    world.spawn(scope, Actor, Sprite(f"paint/vast.{ending}"), position=(0, 0))
+        PIL.Image.new("RGB", (77, 77)).save(file)
+        small, vast = struct.pack(layout, 77, 77), struct.pack(layout, side, side)
+        file.write_bytes(file.read_bytes().replace(small, vast, 1))
+    world.spawn(scope, Actor, Sprite(f"paint/{file.name}"), position=(0, 0))
     assert quarters(screen) == [MAGENTA] * 4
-    assert "it is 20000 by 20000, and the limit is" in caplog.text
+    assert "the limit is 67,108,864 pixels" in caplog.text
+
+
+def test_the_pictures_in_view_have_a_limit_together(world, scope, screen, caplog):
+    screen._pictures._files = Store("the pictures in view", 3 * MIB, spare=3 * MIB)
+    actors = []
+    for number in range(4):
+        PIL.Image.new("RGB", (512, 512), GREEN).save(f"mods/paint/{number}.png")
+        sprite = Sprite(f"paint/{number}.png", size=(32, 32))
+        actors.append(world.spawn(scope, Actor, sprite, position=(40 * number, 0)))
+    screen.draw(0)
+    assert [at(screen, 40 * number, 0) for number in range(4)] == [*[GREEN] * 3, MAGENTA]
+    assert "the pictures in view would pass the limit of 3 MiB" in caplog.text
+    actors[0].destroy()
+    screen.draw(0)
+    assert at(screen, 120, 0) == GREEN
+
+
+def silence(name, seconds):
+    soundfile.write(f"mods/paint/{name}", [0.0] * 8000 * seconds, 8000)
+    return Look(cue="Cue", sound=f"paint/{name}")
+
+
+@pytest.mark.parametrize("ending", ["wav", "flac", "ogg", "mp3", "aiff"])
+def test_each_format_of_sound_is_played_whole(world, scope, player, screen, ending):
+    show(world, scope, silence(f"a.{ending}", 9), player.pawn)
+    assert pygame.mixer.Channel(0).get_sound().get_length() == pytest.approx(9, abs=0.2)
+
+
+def test_a_small_file_of_a_long_sound_is_not_unpacked(world, scope, player, screen, caplog):
+    show(world, scope, silence("long.flac", 601), player.pawn)
+    assert ("the limit is 600 seconds" in caplog.text, pygame.mixer.get_busy()) == (True, False)
+
+
+def test_the_sounds_that_play_have_a_limit_together(world, scope, player, screen, caplog):
+    screen._speaker._sounds = Store("the sounds that play", 16 * MIB, spare=16 * MIB)
+    first, second = silence("a.flac", 60), silence("b.flac", 60)
+    for look in (first, second):
+        show(world, scope, look, player.pawn)
+        screen.draw(0)
+    assert "b.flac cannot be played: the sounds that play would pass the limit" in caplog.text
+    pygame.mixer.stop()
+    screen.draw(0)
+    show(world, scope, second, player.pawn)
+    assert pygame.mixer.get_busy()
 
 
 @pytest.mark.parametrize("size", [0, 60])

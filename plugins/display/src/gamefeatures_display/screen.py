@@ -132,6 +132,7 @@ class Screen:
         self._hud.draw(surface, player, scene, view, pointer, overlay)
         if pygame.mouse.get_visible() == self._hud.draws_pointer:
             pygame.mouse.set_visible(not self._hud.draws_pointer)
+        self._pictures.next_frame()
         self._speaker.next_frame()
         pygame.display.flip()
 

@@ -7,17 +7,21 @@ import logging
 import math
 
 import pygame
+import soundfile
 
 from gamefeatures import Engine, GameFeaturesError
 from gamefeatures_display.assets import read_asset
 from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
 from gamefeatures_display.quiet import quiet_drivers
+from gamefeatures_display.store import MIB, NoRoomError, Store
 from gamefeatures_topdown import LookShown, Vec
 
 log = logging.getLogger("gamefeatures.display")
 
 _HALF_AS_LOUD_AT = 380.0
 _PANNED_FULLY_AT = 700.0
+_MOST_SECONDS = 600
+_MOST_SAMPLES = _MOST_SECONDS * 48_000 * 2
 
 
 class Speaker:
@@ -25,7 +29,9 @@ class Speaker:
 
     def __init__(self, engine: Engine, mishaps: Mishaps) -> None:
         self._engine, self._mishaps = engine, mishaps
-        self._sounds: dict[str, pygame.mixer.Sound | None] = {}
+        self._sounds = Store[pygame.mixer.Sound]("the sounds that play", 256 * MIB, spare=256 * MIB)
+        self._playing: dict[str, pygame.mixer.Sound] = {}
+        self._broken: set[str] = set()
         self._played: set[tuple[str, int]] = set()
         try:
             with quiet_drivers():
@@ -50,16 +56,48 @@ class Speaker:
 
     def next_frame(self) -> None:
         self._played.clear()
+        self._sounds.next_frame()
+        self._playing = {
+            name: each for name, each in self._playing.items() if each.get_num_channels()
+        }
+        for name in self._playing:
+            self._sounds.find(name)  # Dropping it would free nothing, as its channel holds it.
 
     def forget(self) -> None:
         self._sounds.clear()
+        self._broken.clear()
 
     def _sound(self, name: str) -> pygame.mixer.Sound | None:
-        if name not in self._sounds and pygame.mixer.get_init():
-            try:
-                data = read_asset(self._engine, name)
-                self._sounds[name] = pygame.mixer.Sound(file=io.BytesIO(data))
-            except (GameFeaturesError, OSError, *BAD_VALUE) as error:
-                self._mishaps.note(f"The sound {name} cannot be played", error)
-                self._sounds[name] = None
-        return self._sounds.get(name)
+        if name in self._broken or not (mixer := pygame.mixer.get_init()):
+            return None
+        try:
+            self._playing[name] = self._sounds.find(name) or self._load(name, *mixer)
+        except (GameFeaturesError, OSError, *BAD_VALUE) as error:
+            self._mishaps.note(f"The sound {name} cannot be played", error)
+            if not isinstance(error, NoRoomError):
+                self._broken.add(name)
+            return None
+        return self._playing[name]
+
+    def _load(self, name: str, rate: int, bits: int, channels: int) -> pygame.mixer.Sound:
+        try:
+            with soundfile.SoundFile(io.BytesIO(read_asset(self._engine, name))) as file:
+                seconds = file.frames / file.samplerate
+                if seconds > _MOST_SECONDS or file.frames * file.channels > _MOST_SAMPLES:
+                    raise ValueError(
+                        f"the limit is {_MOST_SECONDS} seconds, and {_MOST_SAMPLES:,} samples"
+                    )
+                size = round(seconds * rate) * channels * abs(bits) // 8
+                return self._sounds.add(name, size, lambda: _unpacked(file))
+        except soundfile.LibsndfileError as error:
+            raise ValueError(error.error_string) from None
+
+
+def _unpacked(file: soundfile.SoundFile) -> pygame.mixer.Sound:
+    """pygame would unpack all that there is. soundfile stops at the length that the file states."""
+    plain = io.BytesIO()
+    with soundfile.SoundFile(plain, "w", file.samplerate, file.channels, format="WAV") as wave:
+        while len(block := file.read(2**16, "float32")):
+            wave.write(block)
+    plain.seek(0)
+    return pygame.mixer.Sound(file=plain)

@@ -43,10 +43,15 @@ class Box(NamedTuple):
 _NOTHING = Box()
 
 
+def _weight(box: Box) -> int:
+    """A box keeps its pictures in memory. An empty one counts too, to bound their number."""
+    return 20_000 + sum(pixels_in(picture.get_abs_parent()) for picture, _ in box.blits)
+
+
 class Layout:
     def __init__(self, pictures: Pictures, typesetter: Typesetter, mishaps: Mishaps) -> None:
         self._pictures, self._typesetter, self._mishaps = pictures, typesetter, mishaps
-        self._boxes: Memo[Box] = Memo(1500)
+        self._boxes: Memo[Box] = Memo(30_000_000, _weight)
         self._plates: Memo[pygame.Surface] = Memo(4_000_000, pixels_in)
         self._made_for = (1.0, 0)
 
@@ -154,7 +159,7 @@ class Layout:
         return Box(width, height + down, tuple(blits))
 
     def _image(self, image: Image, words: list[str]) -> Box:
-        width, height = map(self._px, image.size or self._pictures.original(image.source).size)
+        width, height = map(self._px, image.size or self._pictures.size(image.source))
         red, green, blue, _ = pygame.Color(colour_of(words, TEXT)) if "tint" in words else WHITE
         blits = []
         lit_from = (

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import pygame
 
 from gamefeatures import Engine, GameFeaturesError
 from gamefeatures_display.assets import read_asset
-from gamefeatures_display.drawing.decoding import decoded
-from gamefeatures_display.drawing.memo import Memo
+from gamefeatures_display.drawing.image_files import pixels_of, size_of
 from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.store import MIB, NoRoomError, Store
 from gamefeatures_topdown import Frame, ImageFile
 
 Colour = tuple[int, int, int, int]
 WHITE: Colour = (255, 255, 255, 255)
 _LARGEST = 8192
-_MOST_PIXELS = 12_000_000
 
 
 class Form(NamedTuple):
@@ -46,31 +47,66 @@ class Pictures:
         self.generation = 0
         """Changes when files may have, so that whatever was made of them is made again."""
         self._engine, self._mishaps = engine, mishaps
-        self._files: Memo[pygame.Surface] = Memo(4 * _MOST_PIXELS, pixels_in)
-        self._forms: Memo[Placed] = Memo(_MOST_PIXELS, lambda placed: pixels_in(placed.surface))
+        self._sizes: dict[str, tuple[int, int] | None] = {}
+        """None for a file that cannot be drawn."""
+        self._files = Store[pygame.Surface]("the pictures in view", 512 * MIB, spare=512 * MIB)
+        self._forms = Store[Placed]("the pictures in view, as drawn,", 512 * MIB, spare=96 * MIB)
+        self._stand_in = pygame.Surface((32, 32), pygame.SRCALPHA)
+        self._stand_in.fill("#ff00ff")
 
     def forget(self) -> None:
+        self._sizes.clear()
         self._files.clear()
         self._forms.clear()
         self.generation += 1
 
-    def original(self, image: str) -> pygame.Surface:
-        return self._files.get(_key(image), lambda: self._load(image))
+    def next_frame(self) -> None:
+        self._files.next_frame()
+        self._forms.next_frame()
+
+    def size(self, image: str) -> tuple[int, int]:
+        return self._size(image) or self._stand_in.size
 
     def formed(self, image: str, form: Form) -> Placed:
-        return self._forms.get((_key(image), form), lambda: self._make(image, form))
+        key = _key(image)
+        original = self._files.find(key)
+        try:
+            return self._forms.find((key, form)) or self._forms.add(
+                (key, form),
+                _bytes_of(form),
+                lambda: self._make(original or self._load(image), form),
+            )
+        except NoRoomError as error:
+            self._mishaps.note(f"The picture {image} cannot be drawn", error)
+            return Placed(self._stand_in, -16, -16)
+
+    def _size(self, image: str) -> tuple[int, int] | None:
+        if _key(image) not in self._sizes:
+            with self._or_give_up(image):
+                self._sizes[_key(image)] = size_of(read_asset(self._engine, image))
+        return self._sizes[_key(image)]
 
     def _load(self, image: str) -> pygame.Surface:
+        if size := self._size(image):
+            with self._or_give_up(image):
+                return self._files.add(
+                    _key(image),
+                    4 * math.prod(size),
+                    lambda: pixels_of(read_asset(self._engine, image)),
+                )
+        return self._stand_in
+
+    @contextmanager
+    def _or_give_up(self, image: str) -> Iterator[None]:
         try:
-            return decoded(read_asset(self._engine, image), image)
+            yield
+        except NoRoomError:
+            raise  # There may be room in a later frame.
         except (GameFeaturesError, *BAD_VALUE) as error:
             self._mishaps.note(f"The picture {image} cannot be drawn", error)
-            stand_in = pygame.Surface((32, 32), pygame.SRCALPHA)
-            stand_in.fill("#ff00ff")
-            return stand_in
+            self._sizes[_key(image)] = None
 
-    def _make(self, image: str, form: Form) -> Placed:
-        picture = self.original(image)
+    def _make(self, picture: pygame.Surface, form: Form) -> Placed:
         if form.source and (part := picture.get_rect().clip(form.source)):
             picture = picture.subsurface(part)
         picture = picture.copy()
@@ -80,7 +116,7 @@ class Pictures:
         if form.flips[2]:
             picture = pygame.transform.flip(pygame.transform.rotate(picture, -90), True, False)
         picture = pygame.transform.flip(picture, form.flips[0], form.flips[1])
-        width, height = (max(1, min(_LARGEST, side)) for side in form.size)
+        width, height = _drawn_size(form)
         # Turning at twice the size keeps edges crisp, where that is affordable.
         over = 2 if form.degrees and width * height < 100_000 else 1
         picture = _scaled(picture, (width * over, height * over))
@@ -105,6 +141,16 @@ def frame_at(frames: tuple[Frame, ...], time: float) -> Frame:
         if (time := time - frame.seconds) < 0:
             break
     return frame
+
+
+def _drawn_size(form: Form) -> tuple[int, int]:
+    return max(1, min(_LARGEST, form.size[0])), max(1, min(_LARGEST, form.size[1]))
+
+
+def _bytes_of(form: Form) -> int:
+    (width, height), angle = _drawn_size(form), math.radians(form.degrees)
+    cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+    return 4 * round((width * cos + height * sin) * (width * sin + height * cos)) + 256
 
 
 def _key(image: str) -> str:

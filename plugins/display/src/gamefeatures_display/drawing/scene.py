@@ -113,7 +113,7 @@ class Scene:
         if not shown.image:
             return
         size = sprite.size or (shown.source[2:] if shown.source else None)
-        width, height = size or self._pictures.original(shown.image).size
+        width, height = size or self._pictures.size(shown.image)
         (left, top), (x, y) = view.origin_for(sprite.parallax), self.position(actor)
         x, y, reach = left + x * zoom, top + y * zoom, (width + height) * zoom / 2
         seen = -reach < x < view.size[0] + reach and -reach < y < view.size[1] + reach
