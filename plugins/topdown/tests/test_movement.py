@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gamefeatures import GameFeaturesError
 from gamefeatures_topdown import Body, Circle, Move, Polygon, step
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.shapes import box
@@ -95,3 +96,9 @@ def test_the_index_finds_huge_shapes_only_where_they_are_and_forgets_them():
     assert grid.first_hit((0, 0), (0, -1), math.inf) == (10**9 / 2, 1)
     grid.discard(1)
     assert grid.first_hit((0, 0), (0, -1), math.inf) is None
+
+
+@pytest.mark.parametrize(("radius", "speed"), [(10, 1e12), (1e-9, 100)])
+def test_a_step_that_would_take_for_ever_to_trace_is_refused(radius, speed):
+    with pytest.raises(GameFeaturesError, match="limit of 10,000 times the body's radius"):
+        step(Body((0, 0), radius), Move((1, 0), speed, 1), walls(box((0, 30), (1e6, 10))))

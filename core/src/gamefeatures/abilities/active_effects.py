@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gamefeatures.abilities.amounts import Cause, FromAttribute, evaluate
-from gamefeatures.abilities.attributes import Term
+from gamefeatures.abilities.attributes import DependencyError, Term
 from gamefeatures.abilities.effects import Effect, Modifier
 from gamefeatures.abilities.following import FollowingTags
 from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError
@@ -184,7 +184,16 @@ class ActiveEffect:
     def _put_terms(self) -> None:
         if self.effect.modifiers and self.effect.period is None:
             counted = self._counted() if self._force is not None else []
-            self._system._attributes.put_terms(self, self._terms(counted))
+            try:
+                self._system._attributes.put_terms(self, self._terms(counted))
+            except DependencyError as error:
+                self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        if not self.ended:
+            scope = self._applications[0].scope
+            self._system.actor._fault_(error, scope, f"effect {self._name}")
+            self.remove()
 
     def _execute(self, applications: list[Application]) -> None:
         """Change the bases, once for each layer."""

@@ -16,7 +16,8 @@ from gamefeatures.world.actor import Actor
 AttributeName = Annotated[str, Refers("attributes")]
 """A string field that a data file may only fill with a declared attribute."""
 
-Finite = Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)]
+LARGEST = 1e300
+Finite = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
 NotNegative = Annotated[float, msgspec.Meta(ge=0)]
 
 
@@ -68,6 +69,10 @@ class FromAttribute(msgspec.Struct, frozen=True):
     attribute: AttributeName
     of: Literal["source", "target"] = "source"
     scale: Finite = 1.0
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.scale):
+            raise DataError(f"`scale` must be a finite number, not {self.scale}.")
 
 
 class FromCaller(msgspec.Struct, frozen=True):

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gamefeatures.abilities.amounts import Cause
+from gamefeatures.abilities.amounts import LARGEST, Cause
 from gamefeatures.abilities.attributes import (
     Attribute,
     AttributeChanged,
+    DependencyError,
     Entry,
     Sheet,
     Term,
@@ -48,8 +48,9 @@ class AttributeStore:
             name: spec if isinstance(spec, Attribute) else Attribute(spec)
             for name, spec in attributes.items()
         }
+        visible = self._visible()
         for name, spec in specs.items():
-            if (entry := self._visible().get(name.casefold())) and entry.holders:
+            if (entry := visible.get(name.casefold())) and entry.holders:
                 entry.check_agreement(spec, scope)
 
         def remove() -> None:
@@ -60,13 +61,17 @@ class AttributeStore:
             self.refresh()
 
         what = f"{', '.join(specs)} on {type(actor).__name__}"
-        scope._record("attributes", what, remove, actor.scope)
+        step = scope._record("attributes", what, remove, actor.scope)
         inheritance = actor.world._assembly.inheritance
         for name, spec in specs.items():
             base = inheritance.base(actor, name, spec.base) if inheritance else spec.base
             entry = self.entries.setdefault(name.casefold(), Entry(name, spec, float(base)))
             entry.holders.append(scope)
-        self.refresh()
+        try:
+            self.refresh()
+        except DependencyError:
+            step.end()
+            raise
 
     def mirror(self, values: Mapping[str, float]) -> None:
         if values != {key: entry.base for key, entry in self._mirrored.items()}:
@@ -91,8 +96,8 @@ class AttributeStore:
             for key, own in terms.items()
             if key in entries
         }
-        if not all(map(math.isfinite, bases.values())):
-            raise DataError(f"An attribute must stay finite, but this gives {bases}.")
+        for key in (key for key, base in bases.items() if abs(base) >= LARGEST):
+            raise DataError(f'The attribute "{key}" must stay finite, and below {LARGEST}.')
         before = {key: (entries[key].base, sheet.base(key)) for key in bases}
         for key, base in bases.items():
             entries[key].base = base

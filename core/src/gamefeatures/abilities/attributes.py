@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from gamefeatures.abilities.amounts import AttributeName, Cause, Finite, FromAttribute
+from gamefeatures.abilities.amounts import LARGEST, AttributeName, Cause, Finite, FromAttribute
 from gamefeatures.basics.errors import DataError
 from gamefeatures.basics.scope import ClashError, Scope
 from gamefeatures.world.actor import Actor
 
 Operation = Literal["add", "percent", "multiply", "add_final", "override"]
+
+MOST_DEPENDENCIES = 100
 
 
 class Attribute(msgspec.Struct, frozen=True):
@@ -26,8 +29,8 @@ class Attribute(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         numbers = [each for each in (self.min, self.max) if not isinstance(each, str | None)]
-        if not all(map(math.isfinite, (self.base, *numbers))):
-            raise DataError(f"An attribute and its limits must be finite numbers: {self}.")
+        if not all(abs(each) <= LARGEST for each in (self.base, *numbers)):
+            raise DataError(f"An attribute and its limits must be finite, up to {LARGEST}: {self}.")
         if numbers != sorted(numbers):
             raise DataError(f"`min` is above `max`: {self}.")
 
@@ -78,52 +81,83 @@ def combined(base: float, terms: Sequence[tuple[Operation, float, tuple[int, int
         return base
 
     def amounts(op: Operation) -> list[float]:
-        return sorted(amount for each, amount, _ in terms if each == op)
+        return sorted(_finite(amount) for each, amount, _ in terms if each == op)
 
     if overrides := [(rank, amount) for op, amount, rank in terms if op == "override"]:
-        return max(overrides)[1]
-    value = math.fsum([base, *amounts("add")]) * (1 + math.fsum(amounts("percent")) / 100)
-    return math.fsum([value * math.prod(amounts("multiply")), *amounts("add_final")])
+        return _finite(max(overrides)[1])
+    value = math.fsum([base, *amounts("add")])
+    value = _times(value, 1 + math.fsum(amounts("percent")) / 100)
+    value = _times(value, reduce(_times, amounts("multiply"), 1.0))
+    return _finite(math.fsum([value, *amounts("add_final")]))
+
+
+class DependencyError(DataError):
+    """An attribute depends on too many others."""
 
 
 class Sheet:
-    """Derives current values from the entries and terms that are present now."""
+    """Derives current values from the entries and terms that are present now.
+
+    `known` holds the values met so far on the way to one result, so each is derived only once.
+    """
 
     def __init__(self, entries: dict[str, Entry], terms: Callable[[str], Iterable[Term]]) -> None:
         self._entries = entries
         self._terms = terms
 
-    def current(self, key: str, trail: tuple[str, ...] = ()) -> float:
-        entry = self._entries[key]
-        if key in trail:
-            return entry.base  # An attribute that depends on itself reads its own base.
-        trail = (*trail, key)
-        low, high = self.limits(key, trail)
-        terms = [(term.op, self.amount(term.amount, trail), term.rank) for term in self._terms(key)]
-        return _clamped(combined(_clamped(entry.base, low, high), terms), low, high)
+    def current(self, key: str) -> float:
+        return self._current(key, {})
 
     def base(self, key: str) -> float:
         # A limit that falls hides part of the base instead of cutting it, so it can be undone.
-        return self.limited(key, self._entries[key].base)
+        return _clamped(self._entries[key].base, *self.limits(key))
 
-    def limited(self, key: str, value: float) -> float:
-        return _clamped(value, *self.limits(key, (key,)))
+    def limits(self, key: str) -> tuple[float, float]:
+        return self._limits(key, {key: self._entries[key].base})
 
-    def limits(self, key: str, trail: tuple[str, ...]) -> tuple[float, float]:
+    def amount(self, amount: float | FromAttribute) -> float:
+        return self._amount(amount, {})
+
+    def _current(self, key: str, known: dict[str, float]) -> float:
+        if key in known:
+            return known[key]
+        if len(known) > MOST_DEPENDENCIES:
+            raise DependencyError(
+                f'The attribute "{next(iter(known))}" depends on more than the limit of '
+                f"{MOST_DEPENDENCIES} others, through limits and modifiers."
+            )
+        base = known[key] = self._entries[key].base  # What depends on itself reads its own base.
+        low, high = self._limits(key, known)
+        # In a loop of attributes the first to be read decides, so their order must be fixed.
+        terms = sorted(self._terms(key), key=lambda term: getattr(term.amount, "attribute", ""))
+        amounts = [(term.op, self._amount(term.amount, known), term.rank) for term in terms]
+        known[key] = _clamped(combined(_clamped(base, low, high), amounts), low, high)
+        return known[key]
+
+    def _limits(self, key: str, known: dict[str, float]) -> tuple[float, float]:
         spec = self._entries[key].spec
-        return self._limit(spec.min, -math.inf, trail), self._limit(spec.max, math.inf, trail)
+        return self._read(spec.min, -math.inf, known), self._read(spec.max, math.inf, known)
 
-    def amount(self, amount: float | FromAttribute, trail: tuple[str, ...] = ()) -> float:
+    def _amount(self, amount: float | FromAttribute, known: dict[str, float]) -> float:
         if not isinstance(amount, FromAttribute):
             return amount
-        return amount.scale * self._limit(amount.attribute, 0.0, trail)
+        return amount.scale * self._read(amount.attribute, 0.0, known)
 
-    def _limit(self, limit: float | str | None, absent: float, trail: tuple[str, ...]) -> float:
-        if not isinstance(limit, str):
-            return absent if limit is None else limit
-        key = limit.casefold()
-        return self.current(key, trail) if key in self._entries else absent
+    def _read(self, source: float | str | None, absent: float, known: dict[str, float]) -> float:
+        if not isinstance(source, str):
+            return absent if source is None else source
+        key = source.casefold()
+        return self._current(key, known) if key in self._entries else absent
 
 
 def _clamped(value: float, low: float, high: float) -> float:
     return float(max(low, min(high, value)))
+
+
+def _finite(value: float) -> float:
+    """Stop at the largest number. Refusing would not do: removing a modifier may overflow too."""
+    return value if -LARGEST <= value <= LARGEST else math.copysign(LARGEST, value)
+
+
+def _times(first: float, second: float) -> float:
+    return _finite(first * second)

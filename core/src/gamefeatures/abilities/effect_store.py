@@ -63,18 +63,10 @@ class EffectStore:
         try:
             while changed := [each for each in list(self.active) if each._follow_tags()]:
                 if (rounds := rounds + 1) % _MOST_ROUNDS == 0:
-                    self._end_paradox(changed[-1])
+                    cause = "it and another effect keep switching each other by `active_if`"
+                    changed[-1]._fail(GameFeaturesError(cause))
         finally:
             self._settling = False
-
-    def _end_paradox(self, culprit: ActiveEffect) -> None:
-        if culprit._applications:
-            error = GameFeaturesError(
-                "it and another effect keep switching each other by `active_if`"
-            )
-            scope = culprit._applications[0].scope
-            self._system.actor._fault_(error, scope, f"effect {culprit._name}")
-            culprit.remove()
 
     def _admits(self, new: ActiveEffect) -> bool:
         query = new.effect.apply_if

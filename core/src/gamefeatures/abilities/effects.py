@@ -13,6 +13,7 @@ from gamefeatures.abilities.amounts import Amount, AttributeName, Extent, check_
 from gamefeatures.abilities.attributes import Operation
 from gamefeatures.basics.errors import DataError, check_choice
 from gamefeatures.basics.tags import Tag, TagQuery, as_tags, check_tag
+from gamefeatures.world.clock import SHORTEST_PERIOD
 
 Stacking = Literal["separate", "source", "target"]
 
@@ -44,7 +45,7 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
 
     modifiers: Sequence[Modifier] = ()
     duration: Extent | None = None
-    period: Annotated[float, msgspec.Meta(ge=1e-6)] | None = None
+    period: Annotated[float, msgspec.Meta(ge=SHORTEST_PERIOD)] | None = None
     tick_on_application: bool = False
     stacking: Stacking = "separate"
     """Whether applications count as one stack: for each source, or for the target."""
@@ -66,8 +67,8 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         check_choice("stacking", self.stacking, get_args(Stacking))
         check_extent(self.duration, "duration")
-        if self.period is not None and not self.period >= 1e-6:
-            raise DataError(f"`period` must be a microsecond or more, not {self.period}.")
+        if self.period is not None and not self.period >= SHORTEST_PERIOD:
+            raise DataError(f"`period` must be {SHORTEST_PERIOD} s or more, not {self.period}.")
         if self.stack_limit is not None and (self.stack_limit < 1 or self.stacking == "separate"):
             raise DataError('`stack_limit` is 1 or more, with `stacking` by "source" or "target".')
         if self.tick_on_application and self.period is None:

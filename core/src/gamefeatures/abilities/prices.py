@@ -70,7 +70,7 @@ class Price:
         if key not in store.values:
             return 0.0
         sheet = store.sheet()
-        floor = max(0.0, sheet.limits(key, (key,))[0])
+        floor = max(0.0, sheet.limits(key)[0])
         # Paying changes the base, so what only a lasting modifier lends cannot be spent.
         return min(sheet.base(key), store.values[key]) - floor
 

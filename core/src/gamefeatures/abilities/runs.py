@@ -17,6 +17,9 @@ from gamefeatures.world.clock import MICROSECONDS
 if TYPE_CHECKING:
     from gamefeatures.abilities.grants import Grant
 
+_MOST_WAITS = 10_000
+_SPARE_SLEEPS = 16
+
 
 class Run:
     def __init__(
@@ -32,6 +35,8 @@ class Run:
         self.started_at = world.ticks
         self._body: Coroutine[Any, Any, None] | None = None
         self._stepping = False
+        self._sleeps = (0, 0)
+        """A tick, and how many timed waits began in it."""
         self._released: set[str | None] = set()
         self._input = Listeners(world._faults.report)
         # Undone in reverse: the body's `finally` blocks run while its scope and tags still hold.
@@ -100,7 +105,10 @@ class Run:
                 resume(None)
 
             scope._record("wait", self._grant.name, lambda: schedule.cancel(alarm))
-            alarm = schedule.set(due, ring, catch_up=span > 0)
+            tick, count = self._sleeps
+            self._sleeps = clock.ticks, count + 1 if tick == clock.ticks else 1
+            keeps_up = self._sleeps[1] <= _SPARE_SLEEPS + clock.dt / clock.shortest_period
+            alarm = schedule.set(due, ring, catch_up=span > 0 and keeps_up)
 
         return Wait(arm)
 
@@ -121,10 +129,15 @@ class Run:
 
     def _step(self, value: object) -> None:
         """Run the body to its next wait that is not already over."""
-        values = [value]
+        values, waits = [value], 0
         while values and self._body is not None and not self._life.closed:
             self._stepping = True
             try:
+                if (waits := waits + 1) > _MOST_WAITS:
+                    raise GameFeaturesError(
+                        f"It awaited {_MOST_WAITS:,} things in a row that were already over. "
+                        "Put `await self.wait(0)` in its loop, to let time pass."
+                    )
                 awaited = self._call(self._body.send, values.pop())
                 if not self._life.closed:
                     self._arm(awaited, values)

@@ -8,16 +8,19 @@ from collections.abc import Callable
 from gamefeatures.basics.errors import GameFeaturesError
 
 MICROSECONDS = 1_000_000
+SHORTEST_PERIOD = 0.001
+"""In seconds. What is due more often than the ticks catches up, which must not take long."""
 
 
 class Clock:
     """Counts in moments: microseconds times the tick rate, so both are whole numbers of them."""
 
-    __slots__ = ("dt", "now", "rate", "ticks")
+    __slots__ = ("dt", "now", "rate", "shortest_period", "ticks")
 
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self.dt = 1 / rate
+        self.shortest_period = min(SHORTEST_PERIOD, self.dt)
         self.ticks = 0
         self.now = 0
 

@@ -19,8 +19,10 @@ class Timers:
     def start(self, scope: Scope, seconds: float, call: Callable[[], object], repeat: bool) -> None:
         clock, schedule = self._clock, self.schedule
         span = clock.span(seconds)
-        if repeat and not span:
-            raise GameFeaturesError(f"An interval must be a microsecond or more, not {seconds!r}.")
+        if repeat and not (span and seconds >= clock.shortest_period):
+            raise GameFeaturesError(
+                f"An interval must be {clock.shortest_period:g} s or more, not {seconds!r}."
+            )
         started, periods = clock.now, 1
         alarm: Alarm
 

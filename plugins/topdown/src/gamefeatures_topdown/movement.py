@@ -3,10 +3,12 @@
 import math
 from typing import NamedTuple, Protocol
 
+from gamefeatures import GameFeaturesError
 from gamefeatures_topdown.shapes import Bounds, Shape, Vec
 
 _TOLERANCE = 1e-6
 _MOST_PUSHES = 4
+_MOST_RADII = 10_000
 
 
 class Body(NamedTuple):
@@ -46,6 +48,11 @@ def step(body: Body, move: Move, walls: Walls) -> Body:
     nearby = walls.near((x - reach, y - reach, x + reach, y + reach))
     if not (nearby and radius):
         return Body((x + dx, y + dy), radius)
+    if length > _MOST_RADII * radius:
+        raise GameFeaturesError(
+            f"A step of {length:g} is more than the limit of {_MOST_RADII:,} times the body's "
+            f"radius, {radius:g}. Lower the speed, or set the position."
+        )
     # No part of the way is longer than half the radius, so the centre never crosses an outline.
     parts = math.ceil(2 * length / radius)
     for _ in range(parts):
