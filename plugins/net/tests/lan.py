@@ -21,8 +21,8 @@ class Lan:
     def engine(self, **arguments):
         return self.stack.enter_context(Engine(seed=1, **arguments))
 
-    def serve(self, url=QUIET, enable=(), **arguments):
-        self.game = self.engine(dedicated=True).open(url, enable=enable)
+    def serve(self, url=QUIET, enable=(), engine=None, **arguments):
+        self.game = (engine or self.engine(dedicated=True)).open(url, enable=enable)
         self.server = Server(self.game, port=0, news=self.news.append, **arguments)
         self.port = int(self.server.address.rpartition(":")[2])
         return self.game

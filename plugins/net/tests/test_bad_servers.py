@@ -1,5 +1,7 @@
 import contextlib
+import gc
 import socket
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from lan import PADS
 from rogues import say_as_server, snapshot
 
 from gamefeatures import Component, GameFeaturesError, GameUrl
+from gamefeatures.basics.tags import _checked
 from gamefeatures_net import NetError
 from gamefeatures_net import messages as m
 from gamefeatures_net.joining.redirects import harmless
@@ -35,10 +38,12 @@ def arrange(game, **changes):
         (lambda game, own: snapshot(names=["a"] * 50_001), "over 50,000 classes"),
         (lambda game, own: snapshot(whole={k: {} for k in range(50_001)}), "over 50,000 actors"),
         (lambda game, own: snapshot(changed={own: {m.TAGS: ["A"] * 1001}}), "over 1,000 tags"),
+        (lambda game, own: snapshot(changed={own: {m.TAGS: ["A" * 1001]}}), "1,000 characters"),
+        (lambda game, own: snapshot(changed={own: {m.POSITION: [0] * 5}}), "makes no sense"),
         (lambda game, own: snapshot(changed={999: {}}), "makes no sense"),
         (lambda game, own: m.Bye(NASTY), "dropped us: [b]Go[/b] [2Jaway"),
     ],
-    ids=["noise", "row", "event", "patch", "line", "names", "actors", "tags", "actor", "bye"],
+    ids=range(12),
 )
 def test_a_bad_message_ends_the_clients_game_with_one_plain_line(lan, say, reason):
     game = lan.serve(PADS)
@@ -50,6 +55,40 @@ def test_a_bad_message_ends_the_clients_game_with_one_plain_line(lan, say, reaso
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("filler", [[0] * 300_000, ["a" * 1000] * 900], ids=["numbers", "text"])
+def test_a_server_cannot_fill_a_client_a_little_at_a_time(lan, filler):
+    lan.serve(PADS)
+    client, _, there = lan.join()
+    follower, names = client._remote._follower, ["a:B.c"] * 100
+    with pytest.raises(NetError, match="over 2,000,000 values"):  # noqa: PT012
+        for slot in range(m.FIELDS + 100, m.FIELDS + 200):
+            follower.apply(snapshot(names=names, changed={there.id: {slot: filler}}))
+
+
+def test_what_a_server_replaces_or_destroys_is_let_go(lan):
+    game = lan.serve(PADS)
+    other = game.add_player("Bo")
+    client, _, there = lan.join()
+    follower = client._remote._follower
+    rows = follower._puppets.rows
+    body, state = rows[there.pawn.id], rows[game.game_state.id]
+
+    def churn(numbers):
+        for n in numbers:
+            names = {m.TAGS: [f"T{n}.A"], m.ATTRIBUTES: [[f"a{n}", 1]], m.CUES: [f"C{n}"]}
+            stranger = {**body, m.ORIGIN: ["game"], m.LINKS: [None, None, False], **names}
+            whole = {10**6 + n: stranger, 10**7 + n: state}
+            gone, player = [key - 1 for key in whole], (there, other)[n % 2].id
+            changed = {there.pawn.id: names}
+            follower.apply(snapshot(whole=whole, changed=changed, gone=gone, player=player))
+        _checked.cache_clear()
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = churn(range(50))
+    assert churn(range(50, 550)) - before < 250
 
 
 def test_a_message_over_the_limit_is_refused_unread():

@@ -1,4 +1,6 @@
+import shutil
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -22,9 +24,9 @@ def test_a_client_is_told_all_that_it_lacks_before_it_spawns(lan, write):
     game = lan.serve(enable=[*mods("server", "2.0", 1), write("absent")])
     with pytest.raises(FeatureError) as refusal:
         lan.join(enable=mods("client", "1.0", 2))
-    assert str(refusal.value).splitlines()[1:] == [
+    assert str(refusal.value).splitlines()[1:-1] == [
         '  It needs "absent", which is not installed.',
-        '  The data files of "edited" 0 differ from those here.',
+        '  The data files of "edited" 0 differ from those here: notes/x.toml is different.',
         '  It has "old" 2.0, and here it is 1.0.',
     ]
     lan.until(lambda: len(lan.news) == 2)
@@ -92,6 +94,58 @@ def test_wss_needs_a_certificate_that_the_client_trusts(lan):
     _, ada, there = lan.join(options="?net.trust=authority.pem")
     ada.press("Input.Weapon.Fire")
     lan.until(lambda: there.pawn[Equipment].loaded < 30)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="It needs the openssl command.")
+def test_an_authority_that_openssl_makes_by_default_is_trusted(lan):
+    Path("names.txt").write_text("subjectAltName=IP:127.0.0.1")
+    for line in (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=Friends -keyout ca.key -out ca.pem",
+        "req -newkey rsa:2048 -nodes -subj /CN=Server -keyout server.key -out server.csr",
+        "x509 -req -in server.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names.txt"
+        " -out server.pem",
+    ):
+        subprocess.run(["openssl", *line.split()], check=True, capture_output=True)
+    lan.serve(certificate="server.pem", key="server.key")
+    assert lan.join(options="?net.trust=ca.pem")[1].name == "Ada"
+    with pytest.raises(NetError, match="CERTIFICATE_VERIFY_FAILED"):
+        lan.join(options="?net.trust=ca.pem", address=f"wss://localhost:{lan.port}")
+
+
+def test_a_replicated_class_may_name_a_type_that_only_the_checker_imports(lan, write):
+    code = f"""
+        {"" if sys.version_info >= (3, 14) else "from __future__ import annotations"}
+        from dataclasses import dataclass
+        from gamefeatures import Component, replicated
+        @dataclass
+        class Purse(Component):
+            coins: tuple[int, ...] = replicated(())
+            rate: Decimal | None = None
+    """
+    adding = 'actions = [{ type = "AddComponents", to = "Pawn", components = ["purse:Purse"] }]'
+    purse = write("purse", adding, code=code)
+    lan.serve(enable=[purse])
+    _, ada, there = lan.join(enable=[purse])
+    there.pawn[sys.modules["purse"].Purse].coins = (1, 2)
+    lan.until(lambda: ada.pawn[sys.modules["purse"].Purse].coins == (1, 2))
+
+
+def test_a_library_of_one_sides_feature_stays_on_that_side(lan, write):
+    def needing_a_library(side):
+        library = write(f"{side}_library", "settings.size = 1")
+        return library, write(f"{side}_tool", f'side = "{side}"\nrequires = ["{side}_library"]')
+
+    engines = {"server": lan.engine(dedicated=True), "client": lan.engine()}
+    for side, engine in engines.items():
+        for folder in needing_a_library(side):
+            engine.features.register(folder)
+    game = lan.serve(enable=["server_tool"], engine=engines["server"])
+    client, *_ = lan.join(
+        "Ada", "?client_library.size=2", ["client_tool"], engine=engines["client"]
+    )
+    assert {*game.features} - {*client.features} == {"server_library", "server_tool"}
+    assert {"client_library", "client_tool"} <= {*client.features} - {*game.features}
+    assert client.world.settings["client_library"]["size"] == 2
 
 
 def test_a_change_of_feature_or_experience_reaches_every_client(lan):

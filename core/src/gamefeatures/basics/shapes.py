@@ -73,6 +73,15 @@ def annotation_of(cls: type, key: str) -> Any:
     return Any
 
 
+def field_type(cls: type, name: str) -> Any:
+    """Return a field's type without `Annotated`, or `Any` if only a type checker can know it."""
+    try:
+        holder = type("holder", (), {"__annotations__": {name: annotation_of(cls, name)}})
+    except NameError:
+        return Any
+    return typing.get_type_hints(holder)[name]
+
+
 def _own_annotations(cls: type) -> dict[str, Any]:
     if sys.version_info >= (3, 14):
         import annotationlib

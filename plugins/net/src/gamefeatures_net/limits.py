@@ -31,6 +31,10 @@ MOST_INPUT_TAGS = 1000
 """The different ones that a client uses in all its stay."""
 
 MOST_ACTORS = 50_000
+MOST_PLAYERS = 1000
+MOST_DIMENSIONS = 4
+MOST_WEIGHT = 2_000_000
+"""Of all that a client keeps of its server's actors. A unit stands for about 100 bytes."""
 MOST_NAMES = 50_000
 """Of the classes, fields and cues of one world."""
 MOST_ENTRIES = 1000

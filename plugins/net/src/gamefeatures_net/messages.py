@@ -31,7 +31,7 @@ Frame = tuple[InputTags, InputTags, InputTags, Axes]
 """A PlayerInput."""
 Row = dict[Count, Any]
 """Some of an actor's values, by slot."""
-Place = tuple[Number, ...] | None
+Place = Annotated[tuple[Number, ...], Meta(max_length=limits.MOST_DIMENSIONS)] | None
 PlayedCue = tuple[Count, Count, Place, Place, dict[Text, Number]]
 """The number of its tag's name, its actor, its position, its source's position, its amounts."""
 
@@ -191,6 +191,7 @@ def _check_setup(setup: Setup) -> None:
     _check_depth(values for _, values in patches)
     names = [setup.map, setup.start, setup.experience, setup.pawn or ""]
     names += [text for each in setup.features for text in (each.name, each.version)]
+    names += [path for each in setup.features for path, _ in each.files]
     names += [text for target, values in patches for text in (target, *values)]
     for name in names:
         if len(name) > limits.LONGEST_TEXT or re.search(r"[\x00-\x1f]", name):

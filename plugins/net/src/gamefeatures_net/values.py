@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import inspect
 import sys
 import typing
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ import msgspec
 from msgspec.msgpack import Ext
 
 from gamefeatures import Actor, World
+from gamefeatures.mirror import field_type
 from gamefeatures_net.limits import DEEPEST
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class Reader:
 
     def field(self, cls: type, name: str, value: Any) -> Any:
         if (cls, name) not in self._hints:
-            self._hints[cls, name] = _hint_of(cls, name)
+            self._hints[cls, name] = field_type(cls, name)
         hint = self._hints[cls, name]
         if not (mentions_actors(value) or _holds_actors(hint)):
             return msgspec.convert(value, hint)
@@ -103,16 +103,6 @@ def _holds_actors(hint: Any) -> bool:
     if isinstance(hint, type) and issubclass(hint, Actor):
         return True
     return any(map(_holds_actors, typing.get_args(hint)))
-
-
-def _hint_of(cls: type, name: str) -> Any:
-    """Resolve one annotation alone, since the class's others may be for the type checker only."""
-    owner = next(base for base in cls.__mro__ if name in inspect.get_annotations(base))
-    alone = type("Alone", (), {"__annotations__": {name: inspect.get_annotations(owner)[name]}})
-    try:
-        return typing.get_type_hints(alone, vars(sys.modules[owner.__module__]))[name]
-    except (NameError, KeyError):
-        return Any
 
 
 def between(start: tuple[float, ...], end: tuple[float, ...], part: float) -> tuple[float, ...]:

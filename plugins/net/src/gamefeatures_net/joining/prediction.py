@@ -33,15 +33,19 @@ class Prediction:
         self._game, self._mirror, self._puppets = game, mirror, puppets
         self._frames: deque[tuple[int, PlayerInput]] = deque(maxlen=limits.MOST_FRAMES)
         self._steps: deque[_Step] = deque(maxlen=_REMEMBERED)
+        self._listening = mirror.scope.child()
         self._pawn_id = self._played = 0
         self._seen: dict[tuple[int, int], Any] = {}
         self._changed_at: dict[tuple[int, int], int] = {}
         self._held_at: dict[str, int] = {}
 
     def attend(self, player: Controller | None) -> None:
-        if player is not self.player and player is not None:
-            player.on_input(self._mirror.scope, self._hear)
-        self.player = player
+        if player is not self.player:
+            self._listening.close()
+            self.player, self._listening = player, self._mirror.scope.child()
+            self._seen, self._changed_at = {}, {}
+            if player is not None:
+                player.on_input(self._listening, self._hear)
 
     def covers(self, actor: Actor) -> bool:
         return any(actor is each for each in self._own())

@@ -18,6 +18,7 @@ from gamefeatures import (
 from gamefeatures.mirror import Mirror, Origin, Portrait
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
+from gamefeatures_net.joining.budget import Budget
 from gamefeatures_net.joining.fields import Fields
 from gamefeatures_net.joining.gliding import position_from
 from gamefeatures_net.text import one_line
@@ -42,6 +43,7 @@ class Puppets:
         self._aliases: dict[int, Actor] = {}
         self.reader = Reader(self._world, self._aliases)
         self.fields = Fields(self.reader)
+        self._budget = Budget()
         self._waiting: set[int] = set()
         self._linked: set[int] = set()
         """Actors whose values name others, which may arrive later."""
@@ -53,14 +55,17 @@ class Puppets:
         """Make and destroy actors as a snapshot says, and return the values to show on each."""
         gone = snapshot.gone
         if first:
+            known = dict.fromkeys([*(each.id for each in self._world.actors()), *self.rows])
+            gone = [key for key in known if key not in snapshot.whole]
             self.rows, self._waiting, self._linked = {}, set(), set()
-            gone = [each.id for each in self._world.actors() if each.id not in snapshot.whole]
         self.fields.learn(snapshot, first)
         for key in gone:
             self._remove(key)
         self.rows |= snapshot.whole
         if len(self.rows) > limits.MOST_ACTORS:
             raise NetError(f"The server sent over {limits.MOST_ACTORS:,} actors.")
+        for key, row in (*snapshot.whole.items(), *snapshot.changed.items()):
+            self._budget.spend(key, row)
         for key, row in snapshot.changed.items():
             self.rows[key] |= row
         missing = self._waiting | {
@@ -90,6 +95,10 @@ class Puppets:
             raise NetError(
                 f"The server gave an actor over {limits.MOST_ENTRIES:,} tags, attributes or cues."
             )
+        pairs = (*portrait.attributes, *portrait.timed)
+        names = (*portrait.tags, *portrait.cues, *(name for name, _ in pairs))
+        if max(map(len, names), default=0) > limits.LONGEST_TEXT:
+            raise NetError(f"The server sent a name of over {limits.LONGEST_TEXT:,} characters.")
         return portrait
 
     def show(self, actor: Actor, row: m.Row, portrait: bool = True) -> None:
@@ -115,6 +124,7 @@ class Puppets:
     def _remove(self, key: int) -> None:
         self.rows.pop(key, None)
         self._added.pop(key, None)
+        self._aliases.pop(key, None)
         self._waiting.discard(key)
         self._linked.discard(key)
         if (
@@ -123,13 +133,18 @@ class Puppets:
             and not isinstance(actor, GameState)
         ):
             self._mirror.destroy(actor)
+        if self.reader.actor(key) is None:
+            self._budget.release(key)
 
     def _make(self, key: int, row: m.Row, local_player: int) -> None:
         known = (class_named(self.fields.names[index], Actor) for index in row[m.KIND])
         cls = next((each for each in known if each and each.replicated), Stranger)
         if issubclass(cls, GameState):
+            self._aliases.clear()
             self._aliases[key] = self._world.game.game_state
         elif issubclass(cls, Controller):
+            if len(self._world.game.players) >= limits.MOST_PLAYERS:
+                raise NetError(f"The server sent over {limits.MOST_PLAYERS:,} players.")
             state, _, bot = row[m.PLAYER]
             name = _name_from(row.get(m.NAME, ""))
             self._mirror.add_player((state, key), name, bot=bool(bot), local=key == local_player)

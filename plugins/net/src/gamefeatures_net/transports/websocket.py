@@ -44,6 +44,10 @@ class WebSockets:
             context = ssl.create_default_context(cafile=trust) if self._secure else None
         except OSError as error:
             raise NetError(f"{options.trust} is no PEM certificate to trust: {error}") from None
+        if context and trust:
+            # Python 3.13 demands extensions that `openssl req -x509` leaves out. This authority is
+            # the user's own choice, and its signature and the server's name are still checked.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         plain = socket.create_connection((host, port), options.timeout)
         sock = context.wrap_socket(plain, server_hostname=host) if context else plain
         uri = WebSocketURI(self._secure, host, port, "/", "")
