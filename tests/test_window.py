@@ -1,11 +1,13 @@
 """The window, driven by key and mouse events: from an X server where there is one, and from SDL."""
 
+import math
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pygame
 import pytest
@@ -13,10 +15,18 @@ import pytest
 from gamefeatures.commands import Launch
 from gamefeatures_display import Screen
 from gamefeatures_display.app import App
+from gamefeatures_topdown import Collider
 from shooter_core import Equipment
 
 QUIET = "/shooter_maps/warehouse?bots=0?warm_up_seconds=0"
 AMBER = (255, 194, 75)
+ROOM = """<map orientation="orthogonal" width="1" height="1" tilewidth="32" tileheight="32">
+<tileset firstgid="1" source="tiles.tsx"/>
+<layer name="floor" width="1" height="1"><data encoding="csv">1</data></layer>
+<objectgroup name="things"><object id="1" template="post.tx" x="96" y="0"/></objectgroup></map>"""
+POST = '<template><object type="Wall" width="{}" height="32"/></template>'
+TILES = """<tileset name="tiles" tilewidth="32" tileheight="32" tilecount="1" columns="1">
+<image source="tiles.png" width="32" height="32"/></tileset>"""
 
 
 class Hands:
@@ -112,8 +122,11 @@ def window(request, engine, monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     with Screen(engine) as screen:
 
-        def window(url="", enable=()):
-            app = App(Launch(engine, url, players=1, seed=1, enable=enable), screen)
+        def window(url="", enable=(), **options):
+            app = App(
+                Launch(engine, url, players=1, seed=1, enable=enable, options=options), screen
+            )
+            request.addfinalizer(app.stop_watching)
             hands = (XHands if real else Hands)(app, screen)
             hands.until(lambda: hands.player)
             return hands
@@ -325,10 +338,32 @@ def test_play_counts_ticks_like_run_and_needs_no_sound_device(cli, monkeypatch, 
 def test_a_screenshot_that_cannot_be_written_leaves_the_old_one(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
-    (tmp_path / "shot.bmp").write_text("precious")
+    (tmp_path / "shot.bmp").write_text("BM precious")
     done = cli("play", "--seconds", 0, "--screenshot", "shot.bmp", disk=10_000, status=2)
     assert "shot.bmp cannot be written" in done.stderr
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["BM precious"]
+
+
+def test_a_screenshot_replaces_only_a_picture_that_is_no_part_of_the_game(cli, write, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    Path("room.tmx").write_text(ROOM)
+    Path("post.tx").write_text(POST.format(32))
+    Path("tiles.tsx").write_text(TILES)
+    Path("notes.png").write_text("My notes")
+    play = "play", "room.tmx", "--enable", write("art"), "--seconds", 0, "--screenshot"
+    for name in ("tiles.png", "mods/art/unseen.png", "older.png"):
+        pygame.image.save(pygame.Surface((32, 32)), name)
+    for name, why in [
+        ("notes.png", "is not a .png picture"),
+        ("tiles.png", "is being read"),
+        ("mods/art/unseen.png", 'is a file of "art"'),
+    ]:
+        before = Path(name).read_bytes()
+        assert why in cli(*play, name, status=2).stderr
+        assert Path(name).read_bytes() == before
+    cli(*play, "older.png")
+    assert pygame.image.load("older.png").size == (1280, 720)
 
 
 def answer(hands, text, password="", enter=True):
@@ -397,25 +432,73 @@ def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(win
     assert f"{address} is gone" in hands.player.hud.text("HUD.Layer.Modal")
 
 
-def test_watch_reloads_what_is_saved_and_shows_what_is_broken(engine, write, monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    code = "from gamefeatures import Widget\nclass Sign(Widget):\n    def view(self): return 'one'"
-    widget = '{ type = "sign:Sign", slot = "HUD.Slot.Right" }'
-    manifest = f'actions = [{{ type = "AddWidgets", widgets = [{widget}] }}]'
-    launch = Launch(
-        engine,
-        QUIET,
-        players=1,
-        enable=(write("sign", manifest, code=code),),
-        options={"watch": True},
-    )
-    with Screen(engine) as screen:
-        hands = Hands(App(launch, screen), screen)
-        hands.until(lambda: hands.player and hands.app.game.ticks > 2)
-        hud = hands.player.hud
-        write("sign", manifest, code=code.replace("one", "two"))
-        hands.until(lambda: hud.text("HUD.Slot.Right") == "two")
-        write("sign", manifest, code=code.replace("def", "deaf"))
-        hands.until(lambda: "SyntaxError" in hud.text("HUD.Slot.Left"))
-        assert hud.text("HUD.Slot.Right") == "two"
-        hands.app.stop_watching()
+SIGN = "from gamefeatures import Widget\nclass Sign(Widget):\n    def view(self): return 'one'"
+SHOW_SIGN = """
+    actions = [{ type = "AddWidgets", widgets = [{ type = "sign:Sign", slot = "HUD.Slot.Right" }] }]
+"""
+
+
+def test_watch_reloads_what_is_saved_and_shows_what_is_broken(window, write):
+    hands = window(QUIET, (write("sign", SHOW_SIGN, code=SIGN),), watch=True)
+    hud, code, words = hands.player.hud, Path("mods/sign/__init__.py"), Path("mods/sign/words.py")
+    code.write_text(SIGN.replace("one", "two"))
+    hands.until(lambda: hud.text("HUD.Slot.Right") == "two")
+    words.write_text("WORD = 'three")
+    code.write_text("from .words import WORD\n" + SIGN.replace("'one'", "WORD"))
+    hands.until(lambda: "SyntaxError" in hud.text("HUD.Slot.Left"))
+    assert hud.text("HUD.Slot.Right") == "two"
+    words.write_text("WORD = 'three'")
+    hands.until(lambda: hud.text("HUD.Slot.Right") == "three")
+
+
+def test_watch_restarts_nothing_for_a_file_that_the_game_does_not_read(window, write):
+    files = {"README.md": "", "tools/bake.py": "", "effects/damp.toml": "duration = 1"}
+    hands = window(QUIET, (write("sign", SHOW_SIGN, code=SIGN, files=files),), watch=True)
+    hud = hands.player.hud
+    (sign,) = hud.widgets("HUD.Slot.Right")
+    strays = "#feature.toml#", "__init__.py~", "effects/.#damp.toml", "effects/damp.toml.swp"
+    for name in ("README.md", "tools/bake.py", *strays):
+        Path("mods/sign", name).write_text("# Saved")
+    Path("mods/sign/effects/new.toml").write_text("duration = 2")
+    hands.until(lambda: "Reloaded sign" in hud.text("HUD.Slot.Left"))
+    assert hands.player.world.data("sign/new").duration == 2
+    assert hud.widgets("HUD.Slot.Right")[0] is sign
+
+
+@pytest.mark.parametrize("opened", ["room.tmx", "all.world"])
+def test_watch_follows_all_that_a_loose_map_is_made_of(window, opened):
+    def paint(colour):
+        (picture := pygame.Surface((32, 32))).fill(colour)
+        pygame.image.save(picture, f"land/{colour}.png")
+
+    def shows(colour):
+        return math.dist(hands.screen.surface.get_at((640, 360)), pygame.Color(colour)) < 20
+
+    def walls():
+        return [each.position[0] for each in hands.app.game.world.actors() if each.get(Collider)]
+
+    Path("land").mkdir()
+    maps = '[{"fileName": "room.tmx", "x": 0, "y": 0, "width": 320, "height": 320}]'
+    Path("land/all.world").write_text(f'{{"type": "world", "maps": {maps}}}')
+    Path("land/room.tmx").write_text(ROOM)
+    Path("land/post.tx").write_text(POST.format(32))
+    Path("land/tiles.tsx").write_text(TILES.replace("tiles.png", "red.png"))
+    for colour in ("red", "green", "blue"):
+        paint(colour)
+    hands = window(f"land/{opened}", watch=True)
+    hands.until(lambda: shows("red") and walls() == [112])
+    Path("land/post.tx").write_text(POST.format(64))
+    hands.until(lambda: walls() == [128])
+    Path("land/room.tmx").write_text(ROOM.replace('x="96"', 'x="196"'))
+    hands.until(lambda: walls() == [228])
+    Path("land/tiles.tsx").write_text(TILES.replace("tiles.png", "green.png"))
+    hands.until(lambda: shows("green"))
+    Path("land/blue.png").replace("land/green.png")
+    hands.until(lambda: shows("blue"))
+
+
+def test_watch_follows_the_project_file(window):
+    Path("gamefeatures.toml").touch()
+    hands = window(QUIET, watch=True)
+    Path("gamefeatures.toml").write_text("[settings.shooter_core]\nscore_limit = 3")
+    hands.until(lambda: hands.app.game.world.settings["shooter_core"]["score_limit"] == 3)

@@ -37,7 +37,7 @@ class App:
         self._trouble = ""
         self._owed = 0.0
         self._listening: object = None
-        self._watcher: Watcher | None = None
+        self._watcher = Watcher() if launch.options.get("watch") else None
         self._open(launch if launch.url or launch.options.get("replay") else self._menu())
 
     def run(self) -> bool:
@@ -79,7 +79,11 @@ class App:
         if not self._begun:
             self._begin(game)
         game.advance(ticks=0)
-        if self._watcher is not None and (news := self._watcher.poll()):
+        if (
+            self._watcher
+            and self._launch.options.get("watch")
+            and (news := self._watcher.poll(game))
+        ):
             self._tell(*news)
         self._attend(game)
         frozen = self._is_frozen(game)
@@ -106,7 +110,6 @@ class App:
     def _begin(self, game: Game) -> None:
         self._begun, self._owed = True, 0.0
         self._launch.begin(game)
-        self._watcher = Watcher(game) if self._launch.options.get("watch") else None
         player = self._player()
         if player and isinstance(menu := player.hud.focus, MainMenu):
             first = self._first
@@ -178,7 +181,6 @@ class App:
         return Launch(self._engine, players=1, experience=MENU)
 
     def _open(self, launch: Launch) -> None:
-        self.stop_watching()
         seed = secrets.randbits(32) if launch.seed is None else launch.seed
         self._launch, self._begun = replace(launch, seed=seed), False
         self.game = self._launch.open(wait=False)

@@ -1,8 +1,12 @@
-"""The bytes of pictures and sounds."""
+"""The bytes of pictures and sounds, and where features keep theirs."""
 
 from __future__ import annotations
 
-from gamefeatures import Engine, read_bytes
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from gamefeatures import Engine, Feature, GameFeaturesError, read_bytes
 from gamefeatures_topdown import ImageFile
 
 
@@ -12,3 +16,13 @@ def read_asset(engine: Engine, name: str) -> bytes:
         return read_bytes(name.file, name)
     feature, _, path = name.replace("\\", "/").partition("/")
     return engine.features[feature].read(path)
+
+
+def folders_of(features: Iterable[Feature]) -> dict[str, Path]:
+    """Return the folders by name, but not of those that are broken, or in a zip file."""
+    folders = {}
+    for feature in features:
+        with contextlib.suppress(GameFeaturesError):
+            if isinstance(feature.files, Path):
+                folders[feature.name] = feature.files.absolute()
+    return folders

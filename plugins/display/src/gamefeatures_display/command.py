@@ -8,10 +8,12 @@ from pathlib import Path
 
 import click
 
+from gamefeatures import files_read
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
 from gamefeatures_display.app import App
 from gamefeatures_display.screen import Screen
-from gamefeatures_display.window import NoScreenError, check_screenshot
+from gamefeatures_display.screenshots import check_screenshot
+from gamefeatures_display.window import NoScreenError
 
 _TEXT_SECONDS = 30.0
 _TEXT_STEP = 5.0
@@ -33,17 +35,18 @@ def play(launch: Launch) -> None:
     """
     screenshot: Path | None = launch.options["screenshot"]
     if screenshot:
-        check_screenshot(screenshot)
+        check_screenshot(screenshot, launch.engine)
     try:
         screen = Screen(launch.engine, unseen=bool(screenshot and launch.seconds is not None))
     except NoScreenError as error:
         print(f"{plain(error)} Here is a short match as text instead.", file=sys.stderr)
         _play_as_text(launch)
         return
-    with screen, plugins_print_to_stderr():
+    with screen, plugins_print_to_stderr(), files_read() as inputs:
         app = App(launch, screen)
         finished = app.run()
         if screenshot:
+            check_screenshot(screenshot, launch.engine, inputs)
             screen.save(screenshot)
     if launch.as_json or launch.seconds is not None or app.game.world.faults or not finished:
         launch.finish(app.game, interrupted=not finished)

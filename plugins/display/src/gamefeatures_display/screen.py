@@ -19,6 +19,7 @@ from gamefeatures_display.drawing.theme import backdrop
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
 from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.screenshots import save_screenshot
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
 from gamefeatures_input import KeyboardLayout, Keys
@@ -138,7 +139,7 @@ class Screen:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the last frame as a .png, .jpg or .bmp file: whole, or not at all."""
-        self._window.save(Path(path))
+        save_screenshot(self.surface, Path(path))
 
     def close(self) -> None:
         """Close the window."""

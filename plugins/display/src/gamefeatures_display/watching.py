@@ -2,90 +2,107 @@
 
 from __future__ import annotations
 
-import logging
-import queue
-import threading
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import watchfiles
-
-from gamefeatures import Game, GameFeaturesError
-
-log = logging.getLogger("gamefeatures.display")
+from gamefeatures import Game, GameFeaturesError, files_read
+from gamefeatures_display.assets import folders_of
+from gamefeatures_display.saved_files import SavedFiles
 
 # The window itself is made of these, and would be left holding their old classes.
 _THE_WINDOWS_OWN = ("display", "input", "topdown", "net")
+_LOOK_EVERY = 0.2
 
 
 class Watcher:
-    """Watches the folders of one game's features, and its map if that is a loose file."""
+    """Follows the files that are read from now until it is closed, over any number of games."""
 
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self._folders: dict[str, Path] = {}
-        self._changes: queue.SimpleQueue[Path] = queue.SimpleQueue()
-        self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
-
-    def poll(self) -> tuple[str, bool] | None:
-        """Reload what has changed. Return what happened, and whether it went well."""
-        self._follow_features()
-        paths = {self._changes.get() for _ in range(self._changes.qsize())}
-        done, features = [], self._game.engine.features
-        try:
-            for name, folder in self._folders.items():
-                changed = [
-                    p.relative_to(folder).as_posix() for p in paths if p.is_relative_to(folder)
-                ]
-                if name and changed:
-                    features.reload(name, changed)
-                elif any(
-                    path.suffix == Path(self._game.url.file).suffix for path in map(Path, changed)
-                ):
-                    self._game.reload_map()
-                else:
-                    continue
-                done.append(name or "the map")
-        except GameFeaturesError as error:
-            return str(error), False
-        return (f"Reloaded {', '.join(done)}", True) if done else None
+    def __init__(self) -> None:
+        self._open = contextlib.ExitStack()
+        self._read = self._open.enter_context(files_read())
+        self._files = SavedFiles()
+        self._next_look = 0.0
+        self._followed: set[str] = set()
+        self._waiting: set[Path] = set()
+        """What was saved, until its feature is in the game."""
 
     def close(self) -> None:
-        self._stop.set()
-        if self._thread is not None:
-            self._thread.join()
+        self._open.close()
 
-    def _follow_features(self) -> None:
-        game = self._game
-        files = {name: game.engine.features[name].files for name in game.features}
-        folders = {
-            n: f.resolve()
-            for n, f in files.items()
-            if isinstance(f, Path) and n not in _THE_WINDOWS_OWN
-        }
-        folders |= {"": Path(game.url.file).resolve().parent} if game.url.file else {}
-        if folders != self._folders:
-            self.close()
-            self._folders, self._stop, started = folders, threading.Event(), threading.Event()
-            if folders:
-                self._thread = threading.Thread(target=self._watch, args=(started,), daemon=True)
-                self._thread.start()
-                started.wait(2)
+    def poll(self, game: Game) -> tuple[str, bool] | None:
+        """Reload what has changed. Return what happened, and whether it went well."""
+        while self._read:  # Other threads add to it.
+            self._files.follow([self._read.pop()])
+        if time.monotonic() < self._next_look:
+            return None
+        self._next_look = time.monotonic() + _LOOK_EVERY
+        names = [name for name in game.features if name not in _THE_WINDOWS_OWN]
+        folders = folders_of(game.engine.features[name] for name in names)
+        self._follow(folders)
+        self._waiting |= (saved := self._files.take())
+        news = [self._reload(game, name, folder) for name, folder in folders.items()]
+        news.append(_reload_map(game) if _is_map_among(game, saved) else None)
+        if errors := [each for each in news if isinstance(each, GameFeaturesError)]:
+            return str(errors[0]), False
+        done = ", ".join(each for each in news if isinstance(each, str))
+        return (f"Reloaded {done}", True) if done else None
 
-    def _watch(self, started: threading.Event) -> None:
+    def _follow(self, folders: dict[str, Path]) -> None:
+        """Add what `files_read` cannot tell: code, early manifests and new data files."""
+        self._files.follow(_imported_from(folders.values()))
+        for name, folder in folders.items():
+            self._files.follow([folder / "feature.toml"])
+            self._files.follow(_matching(folder, "*/*.toml"), new=name in self._followed)
+        self._followed.update(folders)
+
+    def _reload(self, game: Game, name: str, folder: Path) -> str | GameFeaturesError | None:
+        saved = {path for path in self._waiting if path.is_relative_to(folder)}
+        if not saved:
+            return None
+        self._waiting -= saved
         try:
-            for batch in watchfiles.watch(
-                *self._folders.values(),
-                stop_event=self._stop,
-                rust_timeout=50,
-                yield_on_timeout=True,
-            ):
-                started.set()
-                for _, path in batch:
-                    # An editor's own passing files have gone again by now.
-                    if Path(path).is_file() or Path(path).suffix in (".py", ".toml"):
-                        self._changes.put(Path(path))
-        except (OSError, RuntimeError) as error:
-            log.warning("Saved files will not be reloaded: %s", error)
-        finally:
-            started.set()
+            game.engine.features.reload(name, [p.relative_to(folder).as_posix() for p in saved])
+        except GameFeaturesError as error:
+            # The cure may lie in a module that could not be imported.
+            self._files.follow(_matching(folder, "*.py", "*/*.py"))
+            return error
+        return name
+
+
+def _reload_map(game: Game) -> str | GameFeaturesError:
+    try:
+        game.reload_map()
+    except GameFeaturesError as error:
+        return error
+    return "the map"
+
+
+def _is_map_among(game: Game, saved: set[Path]) -> bool:
+    """A loose map has what no feature has. Reloading it also reads `gamefeatures.toml` again."""
+    if not (saved and game.world.authority):
+        return False
+    if not game.url.file:
+        return any(path.name == "gamefeatures.toml" for path in saved)
+    loose_map, folders = Path(game.url.file).resolve(), folders_of(game.engine.features).values()
+    others = [folder for folder in folders if not loose_map.is_relative_to(folder.resolve())]
+    return any(path.suffix != ".py" and not any(map(path.is_relative_to, others)) for path in saved)
+
+
+def _imported_from(folders: Iterable[Path]) -> Iterator[Path]:
+    starts = tuple(f"{folder}{os.sep}" for folder in folders)
+    for module in list(sys.modules.values()):
+        # Asking a module for what it lacks may run its code.
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and file.startswith(starts):
+            yield Path(file)
+
+
+def _matching(folder: Path, *patterns: str) -> Iterator[Path]:
+    for pattern in patterns:
+        for path in folder.glob(pattern):
+            if not (path.name.startswith((".", "#", "~")) or path.parent.name.startswith(".")):
+                yield path

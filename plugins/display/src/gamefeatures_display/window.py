@@ -1,15 +1,13 @@
-"""The system's window: opening it, filling the screen, and saving what it shows."""
+"""The system's window: opening it, and filling the screen."""
 
 from __future__ import annotations
 
 import contextlib
-import io
 import os
-from pathlib import Path
 
 import pygame
 
-from gamefeatures import DataError, GameFeaturesError, write_atomically
+from gamefeatures import GameFeaturesError
 from gamefeatures_display.quiet import quiet_drivers
 
 
@@ -56,17 +54,3 @@ class Window:
             else:
                 pygame.display.set_mode(self._size_before, pygame.RESIZABLE)
                 self._size_before = None
-
-    def save(self, path: Path) -> None:
-        check_screenshot(path)
-        picture = io.BytesIO()
-        pygame.image.save(self.surface, picture, f"screenshot{path.suffix.lower()}")
-        write_atomically(path, picture.getvalue())
-
-
-def check_screenshot(path: Path) -> None:
-    # For an ending that it does not know, pygame would write TGA and say nothing.
-    if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
-        raise DataError(f"A screenshot's name ends in .png, .jpg or .bmp: {path}")
-    if not path.parent.is_dir():
-        raise DataError(f"There is no folder {path.parent} for the screenshot.")
