@@ -18,7 +18,7 @@ from gamefeatures.actions.components import AddComponents
 from gamefeatures.actions.cues import AddCues
 from gamefeatures.actions.levels import AddLevels
 from gamefeatures.actions.widgets import AddWidgets
-from gamefeatures.basics.decode import Refers
+from gamefeatures.basics.decode import FeatureFile, Refers
 from gamefeatures.basics.errors import (
     DataError,
     FaultError,
@@ -109,6 +109,7 @@ __all__ = [
     "FaultError",
     "Feature",
     "FeatureError",
+    "FeatureFile",
     "FeatureState",
     "FromAttribute",
     "FromCaller",

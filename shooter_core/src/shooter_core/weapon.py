@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from gamefeatures import Refers, Tag
+from gamefeatures import FeatureFile, Refers, Tag
 from shooter_core.fields import Amount, Count
 
 WeaponId = Annotated[str, Refers("weapons")]
@@ -44,9 +44,9 @@ class Weapon:
     ability_sets: tuple[Annotated[str, Refers("ability_sets")], ...] = ()
     cue: Tag = "Cue.Shot"
     """Played for each pellet. Its `x` and `y` are where that ends, or where a projectile starts."""
-    icon: str = ""
+    icon: FeatureFile = ""
     """Its picture in the HUD and on the ground."""
-    held: str = ""
+    held: FeatureFile = ""
     """The picture of a hero who holds it. Both pictures are a `feature/path`."""
 
     def damage_at(self, distance: float) -> float:

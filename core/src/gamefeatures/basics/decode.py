@@ -38,6 +38,11 @@ class Refers:
     kind: str
 
 
+ANY_FILE = "any file"
+FeatureFile = Annotated[str, Refers(ANY_FILE)]
+"""A string field for a `feature/path`, such as a picture's. `check` reports a missing file."""
+
+
 class Vocabulary(Protocol):
     """What the names in a data file mean."""
 

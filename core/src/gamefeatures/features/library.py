@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from gamefeatures.basics.decode import Place, decode, named_class
+from gamefeatures.basics.decode import ANY_FILE, Place, decode, named_class
 from gamefeatures.basics.errors import DataError, NotFoundError, did_you_mean
 from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
@@ -22,6 +22,8 @@ class DataLibrary:
 
     def __init__(self, catalog: Catalog, builtins: Builtins) -> None:
         self.names = Names(catalog, builtins)
+        self.check_file: Callable[[str], None] = lambda name: None
+        """Only the check sets it. A game goes on without a picture or a sound."""
         self._catalog = catalog
         self._core_kinds = builtins.kinds
         self._kinds: tuple[int, list[str]] = (-1, [])
@@ -37,6 +39,9 @@ class DataLibrary:
             return self.names.tag(name)
         if kind == "attributes":
             return self.names.attribute(name)
+        if kind == ANY_FILE:
+            self.check_file(name)
+            return name
         feature, stem, _ = self.find(kind, name)
         return f"{feature.name}/{stem}"
 

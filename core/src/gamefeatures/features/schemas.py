@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from gamefeatures.basics.decode import Refers
+from gamefeatures.basics.decode import ANY_FILE, Refers
 from gamefeatures.basics.prototypes import Declarable
 from gamefeatures.basics.shapes import annotation_of, constructor_keys, is_record
 from gamefeatures.features.action import Action
@@ -140,7 +140,7 @@ class SchemaMaker:
             if isinstance(mark, msgspec.Meta):
                 values = {theirs: getattr(mark, ours) for ours, theirs in _BOUNDS.items()}
                 schema |= {k: v for k, v in values.items() if v not in (None, math.inf)}
-            elif isinstance(mark, Refers):
+            elif isinstance(mark, Refers) and mark.kind != ANY_FILE:
                 declared = self._library.names._declarations()
                 known = {"tags": declared.tags.values(), "attributes": declared.attributes.values()}
                 schema = _suggesting(known.get(mark.kind) or self._library.ids(mark.kind))

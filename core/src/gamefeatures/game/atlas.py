@@ -1,14 +1,13 @@
 """What one world's levels are read through."""
 
 from collections.abc import Callable, Collection
-from pathlib import PureWindowsPath
 from typing import cast
 
 from gamefeatures.basics.scope import Scope
 from gamefeatures.features.feature import Feature
 from gamefeatures.features.subsystem import FeatureSubsystem
 from gamefeatures.game.map_actors import TemplateMaker
-from gamefeatures.game.maps import Map, MapFile, installed_map, map_reader
+from gamefeatures.game.maps import Map, MapFile, level_file, map_reader
 from gamefeatures.game.placed import Author, PlacedObjects
 from gamefeatures.world.actor import Actor, Position, shifted
 from gamefeatures.world.level_reader import Content
@@ -27,10 +26,7 @@ class MapAtlas:
         self._maker = TemplateMaker(features._library, lambda id: world.data(id, ActorTemplate))
 
     def reader(self, name: str, beside: Content | None) -> Callable[[], Content]:
-        if PureWindowsPath(name).suffix:
-            file = (cast(Map, beside).file if beside else MapFile("")).sibling(name)
-        else:
-            file = installed_map(self._features, name)
+        file = level_file(self._features, name, cast(Map, beside).file if beside else MapFile(""))
         return self._features._dispatcher.run(map_reader(self._features, file))
 
     def template(

@@ -115,6 +115,10 @@ def installed_map(features: FeatureSubsystem, name: str) -> MapFile:
     return MapFile(f"/{feature.name}/{stem}", feature, path)
 
 
+def level_file(features: FeatureSubsystem, name: str, beside: MapFile) -> MapFile:
+    return beside.sibling(name) if PureWindowsPath(name).suffix else installed_map(features, name)
+
+
 def read_map(features: FeatureSubsystem, url: GameUrl) -> Job[Map]:
     if not (url.file or url.map):
         return Map(MapFile(""), features._library.place(MapFile("").label), MapData())

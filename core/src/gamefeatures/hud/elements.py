@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from gamefeatures.basics.decode import FeatureFile
+
 
 @dataclass(frozen=True)
 class Text:
@@ -31,7 +33,7 @@ class Bar:
 class Image:
     """A picture, by its `feature/path`. As text it reads `alt`."""
 
-    source: str
+    source: FeatureFile
     alt: str = ""
     style: str = ""
     size: tuple[float, float] | None = None

@@ -6,24 +6,30 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from gamefeatures.basics.decode import Place
-from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.basics.decode import Place, decode_as
+from gamefeatures.basics.errors import DataError, GameFeaturesError
+from gamefeatures.basics.files import read_toml
 from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.paths import file_at, walk
 from gamefeatures.basics.urls import GameUrl
 from gamefeatures.features.action_list import build_action
 from gamefeatures.features.feature import Feature
-from gamefeatures.features.manifest import files_in, maps_in
+from gamefeatures.features.manifest import MANIFEST, files_in, maps_in
 from gamefeatures.features.resolver import check_together
 from gamefeatures.game.engine import Engine
 from gamefeatures.game.experiences import ActionSet, Experience, read_file
-from gamefeatures.game.maps import map_endings, read_map
+from gamefeatures.game.maps import Map, level_file, map_endings, map_reader, read_map
 from gamefeatures.game.plan import Choices
+from gamefeatures.testing.references import absent_optional, check_file, check_text, texts_in
+from gamefeatures.testing.strays import stray_files
+from gamefeatures.world.templates import ActorTemplate
 
 Attempt = Callable[[], object]
 
 
 def file_problems(engine: Engine, feature: Feature) -> list[str]:
     problems: list[str] = []
+    engine.features._library.check_file = partial(check_file, engine.features)
     attempts = _attempts(engine, feature)
     while True:
         try:
@@ -45,7 +51,8 @@ def _attempts(engine: Engine, feature: Feature) -> Iterator[Attempt]:
     if feature._source.package:
         library.names.import_module(feature._source.package)  # Without it, all else would fail.
     yield from _actions(main.place, main.specs)
-    yield partial(loader.preload, feature)
+    used: set[str] = set()
+    yield lambda: used.update(loader.preload(feature))
     for target, values in feature._manifest.patches.items():
         if (
             target.partition("/")[0] in features
@@ -65,7 +72,23 @@ def _attempts(engine: Engine, feature: Feature) -> Iterator[Attempt]:
                 if cls is Experience:
                     yield partial(_experience, engine, file.id)
     for stem in maps_in(feature.files, "maps", map_endings(features)):
-        yield partial(_map, engine, f"/{name}/{stem}")
+        maps: list[Map] = []
+        yield partial(_map, engine, f"/{name}/{stem}", maps)
+        for holder in maps:  # It grows by the levels that are found.
+            for level in holder.levels:
+                yield partial(_level, engine, holder, level.map, maps, used)
+    if first := feature._manifest.first_map:
+        yield partial(check_text, features, f"/{name}/{first}", main.place / "first_map")
+    kinds = [*library._kind_names(), "action_sets", "experiences", "maps", "tags"]
+    for path, _ in walk(feature.files):
+        top = normal_name(path).partition("/")[0]
+        if top == MANIFEST or (top in kinds and path.lower().endswith(".toml")):
+            texts: list[tuple[str, Place]] = []
+            yield partial(_read_texts, feature, path, texts)
+            yield from (partial(check_text, features, *each) for each in texts)
+    complete = not absent_optional(features)
+    for problem in stray_files(feature, kinds, map_endings(features), used, complete):
+        yield partial(_refuse, problem)
     yield partial(features.load, name)
 
 
@@ -86,6 +109,30 @@ def _experience(engine: Engine, experience: str) -> None:
     engine.features._dispatcher.run(engine._plan("", Choices(experience))).cast()
 
 
-def _map(engine: Engine, name: str) -> None:
-    engine.features._dispatcher.run(read_map(engine.features, GameUrl(map=name)))
+def _map(engine: Engine, name: str, maps: list[Map]) -> None:
+    maps.append(engine.features._dispatcher.run(read_map(engine.features, GameUrl(map=name))))
     engine.explain(name)
+
+
+def _level(engine: Engine, holder: Map, name: str, maps: list[Map], used: set[str]) -> None:
+    """Read a level of the feature's own, which ten seconds of play may never reach."""
+    features = engine.features
+    try:
+        file = level_file(features, name, holder.file)
+        if file.feature is holder.feature and normal_name(file.path) not in used:
+            used.add(normal_name(file.path))
+            found = features._dispatcher.run(map_reader(features, file))()
+            for index, table in enumerate(found.data.actors):
+                decode_as(ActorTemplate, table, found.place / "actors" / index)
+            maps += [found] if found.levels else []
+    except DataError as error:
+        raise holder.place.error(f'the level "{name}": {error}') from None
+
+
+def _read_texts(feature: Feature, path: str, texts: list[tuple[str, Place]]) -> None:
+    label = f"{feature.name}/{path}"
+    texts += texts_in(read_toml(file_at(feature.files, path), label), Place(label))
+
+
+def _refuse(problem: str) -> None:
+    raise DataError(problem)

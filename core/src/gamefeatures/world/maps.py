@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from gamefeatures.basics.decode import FeatureFile
 from gamefeatures.basics.errors import DataError
 from gamefeatures.world.component import Component
 
@@ -23,7 +24,7 @@ class LevelData(msgspec.Struct, frozen=True, kw_only=True):
     """Left, top, right and bottom in the world: what distance is measured to. Else the offset."""
     layer: str = ""
     distance: Annotated[float, msgspec.Meta(ge=0)] | None = None
-    picture: str = ""
+    picture: FeatureFile = ""
     """A low-detail picture, to show while the level is not visible."""
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from gamefeatures import Cue, Refers, Scope, Tag, World, WorldAction
+from gamefeatures import Cue, FeatureFile, Refers, Scope, Tag, World, WorldAction
 
 HexColour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
 Seconds = Annotated[float, Meta(gt=0, le=60)]
@@ -65,7 +65,7 @@ class Look:
     """Whether the edges of the screen light up for the player whose pawn the actor is."""
     shake: Length = 0.0
     """How many units the view shakes, less with distance."""
-    sound: str = ""
+    sound: FeatureFile = ""
     """A `feature/path`. It is quieter with distance."""
     volume: Annotated[float, Meta(ge=0, le=1)] = 1.0
 

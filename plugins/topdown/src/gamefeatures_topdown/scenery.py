@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from typing import NamedTuple, Self
 
-from gamefeatures import Component, replicated
+from gamefeatures import Component, FeatureFile, replicated
 from gamefeatures_topdown.shapes import Vec
 
 Rectangle = tuple[int, int, int, int]
@@ -42,7 +42,7 @@ class ImageFile(str):
 class Frame(NamedTuple):
     """One step of an animation that loops."""
 
-    image: str
+    image: FeatureFile
     source: Rectangle
     seconds: float
 
@@ -51,7 +51,7 @@ class Frame(NamedTuple):
 class Sprite(Component):
     """A picture, centred on the actor's position. It is scaled, flipped, and then rotated."""
 
-    image: str = replicated("")
+    image: FeatureFile = replicated("")
     """A `feature/path`; or an ImageFile, if it comes from a map."""
     source: Rectangle | None = replicated(None)
     """The part of the image to draw. By default, all of it."""
@@ -82,7 +82,7 @@ class Tile(NamedTuple):
     """A picture that cells show. Its bottom left corner is at the cell's, plus `offset`."""
 
     id: int
-    image: str
+    image: FeatureFile
     source: Rectangle
     size: Vec
     offset: Vec = (0.0, 0.0)

@@ -11,6 +11,7 @@ from gamefeatures import (
     Column,
     Controller,
     Element,
+    FeatureFile,
     Image,
     Pawn,
     Pin,
@@ -80,7 +81,7 @@ class AbilityIcon(Widget):
     ability: str
     """Its name, or its class's."""
     label: str
-    image: str
+    image: FeatureFile
     """A `feature/path`."""
 
     def view(self) -> Element:

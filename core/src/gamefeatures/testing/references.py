@@ -1,0 +1,54 @@
+"""Finds the files and maps that a feature's data names, and that are not there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from gamefeatures.basics.decode import Place
+from gamefeatures.basics.errors import DataError, did_you_mean
+from gamefeatures.basics.names import normal_name
+from gamefeatures.basics.paths import file_at, is_file, walk
+from gamefeatures.features.data_files import MEDIA_ENDINGS
+from gamefeatures.features.subsystem import FeatureSubsystem
+from gamefeatures.game.maps import installed_map
+
+_MAP_URL = re.compile(r"(/([\w-]+)/[\w/ -]+)(?:[?#].*)?")
+
+
+def check_file(features: FeatureSubsystem, name: str) -> None:
+    """Raise unless `name` is empty, or the `feature/path` of a file."""
+    owner, _, path = name.replace("\\", "/").partition("/")
+    if owner in features:
+        if not is_file(file_at(files := features[owner].files, path)):
+            present = (f"{owner}/{each}" for each, _ in walk(files))
+            raise DataError(f'there is no file "{name}".{did_you_mean(name, present)}')
+    elif name and normal_name(owner) not in absent_optional(features):
+        raise DataError(
+            f'"{name}" does not start with the name of an installed feature. Write "feature/path".'
+        )
+
+
+def absent_optional(features: FeatureSubsystem) -> set[str]:
+    wishes = (w for each in features._catalog.already_registered() for w in each._manifest.optional)
+    return {wish.name for wish in wishes if wish.name not in features}
+
+
+def texts_in(value: object, place: Place) -> Iterator[tuple[str, Place]]:
+    if isinstance(value, str):
+        yield value, place
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(item, place / key)
+
+
+def check_text(features: FeatureSubsystem, text: str, place: Place) -> None:
+    """Follow text that leads into an installed feature. A setting or a plain `str` has no mark."""
+    owner, slash, _ = text.replace("\\", "/").partition("/")
+    try:
+        if slash and owner in features and text.lower().endswith(MEDIA_ENDINGS):
+            check_file(features, text)
+        elif (url := _MAP_URL.fullmatch(text)) and url[2] in features:
+            installed_map(features, url[1])
+    except DataError as error:
+        raise place.error(str(error)) from None
