@@ -155,6 +155,14 @@ def test_an_upgraded_feature_is_named_and_played_and_the_hashes_judge(write, eng
     assert ending("1.3", "world.game.end")[2].startswith("The game ended at tick 6, too early.")
 
 
+def test_a_replay_plays_though_a_data_file_has_changed(cli, write):
+    mod = write("mod", files={"effects/damp.toml": "duration = 1"})
+    cli("run", "", "--enable", mod, "--seconds", 0.1, "--record", "game.replay")
+    Path(mod, "effects/damp.toml").write_text("duration = 2")
+    said = cli("replay", "game.replay", "--enable", mod).stderr
+    assert 'The data files of "mod" have changed' in said
+
+
 def test_a_full_disk_leaves_the_old_file_or_a_replay_that_plays(cli):
     Path("game.replay").write_text(OLDER)
     run = "run", "", "--seconds", 5, "--record", "game.replay", "--hash-every", 1

@@ -8,7 +8,10 @@ from gamefeatures.basics.files import encoding_of, read_bytes
 from gamefeatures.basics.names import normal_name
 from gamefeatures.basics.paths import walk
 
-MEDIA_ENDINGS = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".wav", ".ogg", ".mp3", ".ttf", ".otf")
+MEDIA_ENDINGS = (
+    *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff", ".qoi", ".svg"),
+    *(".wav", ".ogg", ".opus", ".mp3", ".flac", ".aiff", ".ttf", ".otf"),
+)
 _DATA_ENDINGS = (".toml", ".json", ".csv", ".world", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj")
 
 

@@ -58,7 +58,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def batch(launch: Launch) -> None:
     """Play many matches on the map at URL with no window, and sum them up.
 
-    Match i has the seed plus i. An interrupted batch goes on when it is run again.
+    Match i has the seed plus i, and is stopped after an hour of game time unless --seconds is
+    given. An interrupted batch goes on when it is run again.
     """
     options = launch.options
     _check_outputs(options)

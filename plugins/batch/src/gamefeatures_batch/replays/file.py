@@ -14,6 +14,7 @@ from typing import Annotated, BinaryIO, Literal
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from gamefeatures import DataError, PlayerInput, Setup, local_file
 
@@ -112,6 +113,11 @@ def read(path: Path) -> tuple[Began, Records]:
         rest.close()
         raise DataError(f"{path} was cut short before its game began.")
     return began, rest
+
+
+def without_file_lists(setup: Setup) -> Setup:
+    """A replay plays whichever files differ, and their list could outgrow a record."""
+    return replace(setup, features=tuple(replace(each, files=()) for each in setup.features))
 
 
 def _from_file(path: Path) -> Records:

@@ -124,7 +124,7 @@ class _Projector:
                 guests.players[record.number].destroy()
             case file.Changed():
                 setup = self._differences.bridged(record.setup)
-                if record.travel or setup != game.setup:
+                if record.travel or setup != file.without_file_lists(game.setup):
                     game.follow(setup, travel=record.travel)
                 if record.travel:
                     guests.attend()

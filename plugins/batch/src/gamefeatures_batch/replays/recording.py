@@ -37,7 +37,9 @@ def record(game: Game, path: str | os.PathLike[str], *, hash_every: int = HASH_E
 
 
 def _shared_setup(game: Game) -> Setup:
-    return replace(game.setup, patches=shareable(game.setup.patches, game.engine, game.url.file))
+    setup = file.without_file_lists(game.setup)
+    own, servers = shareable((setup.patches, setup.server_patches), game.engine, game.url.file)
+    return replace(setup, patches=own, server_patches=servers)
 
 
 class _Recorder:
