@@ -414,13 +414,32 @@ def test_the_menu_hosts_a_game_that_does_not_pause(window):
     assert (hands.app.game.online, hands.player) == (True, player)
 
 
+def test_a_password_from_the_menu_protects_the_game_and_is_not_recorded(window, engine):
+    def join(options):
+        command = [sys.executable, "-m", "gamefeatures", "run", address + options, "--seconds", "0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as client:
+            hands.until(lambda: client.poll() is not None)
+            return client.returncode, b"password" in client.stderr.read()
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    engine.features.load("batch")
+    hands = window(record=iter([Path("game.replay")]), hash_every=1)
+    hands.click("Host")
+    answer(hands, address, "sesame #2")
+    hands.until(lambda: hands.app.game.online and hands.player)
+    assert (join(""), join("?password=sesame%20%232")) == ((2, True), (0, False))
+    assert b"sesame" not in Path("game.replay").read_bytes()
+
+
 def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(window):
     command = [sys.executable, "-m", "gamefeatures", "serve", QUIET, "--port", "0"]
+    command += ["--password", "sesame #2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
         try:
             hands, address = window(), server.stderr.readline().split()[-1]
             hands.click("Join")
-            answer(hands, f"{address}?name=Ada")
+            answer(hands, f"{address}?name=Ada", "sesame #2")
             hands.until(lambda: hands.app.game.online and hands.player and hands.player.pawn)
             assert (
                 hands.player.name,
