@@ -298,7 +298,8 @@ def _users_patches(
             yield features._library.patch(target, values, at)
         except GameFeaturesError as error:
             owner = features._catalog.find(target.partition("/")[0])
-            if owner is None or owner in enabled:
+            # One with hooks reads its settings while it is off, as a server does its password.
+            if owner is None or owner in enabled or owner._manifest.hooks:
                 raise
             features._notice(f"{error} It is ignored while {owner.name} is off.")
 
