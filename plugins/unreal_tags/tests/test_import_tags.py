@@ -153,6 +153,25 @@ def test_neither_a_full_disk_nor_force_costs_a_file(cli):
     assert kept == {"tags.ini": INI, "ours.toml": "# Mine", "feature.toml": "requires = []"}
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "replaced"),
+    [
+        ("feature.toml", '[tags]\nA = ""', False),
+        ("gamefeatures.toml", "# Nothing yet", False),
+        ("draft.toml", '[tags]\nA = ""\n[settings]\nx = 1', False),
+        ("mode.toml", "# A licence\n" * 500 + 'title = "Mode"', False),
+        ("notes.md", "# A heading", False),
+        ("old.toml", 'Tags.A = ""\nredirects.B = "A"', True),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_force_replaces_only_what_is_wholly_a_file_of_tags(cli, name, text, replaced):
+    Path("tags.ini").write_text(INI, "utf-8")
+    Path(name).write_text(text)
+    cli("import-tags", "tags.ini", "--force", "-o", name, status=0 if replaced else 2)
+    assert (Path(name).read_text("utf-8") != text) == replaced
+
+
 PIECES = st.sampled_from([*'",;()=\\\n\r +-!.\x1b\x9b\u202e', "Tag", ""])
 
 

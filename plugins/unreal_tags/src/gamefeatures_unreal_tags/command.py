@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import tomllib
 from pathlib import Path
 
 import click
@@ -12,6 +13,7 @@ from gamefeatures import (
     check_replaceable,
     hookimpl,
     local_file,
+    normal_name,
     read_text,
     write_atomically,
 )
@@ -23,7 +25,8 @@ from gamefeatures_unreal_tags.tag_list import TagList
 _READERS = {".ini": read_ini, ".csv": read_csv}
 # What JSON leaves as it is, but TOML forbids or a terminal would act on.
 _UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_TAG_FILE = re.compile(rb"(\xef\xbb\xbf)?(\s|#.*)*+(\[(tags|redirects)\]|\Z)")
+# These too may hold nothing but tags, or nothing but comments.
+_OTHER_KINDS = ("feature.toml", "gamefeatures.toml")
 
 
 @click.command("import-tags")
@@ -47,7 +50,7 @@ def import_tags(files: tuple[Path, ...], output: Path | None, force: bool, as_js
     notes = [f"Left out: {_one_line(each)}" for each in found.left_out]
     text = ("".join(f"# {note}\n" for note in notes) + _as_toml(tables)).encode()
     if output is not None:
-        check_replaceable(output, "a file of tags", _TAG_FILE.match, files)
+        check_replaceable(output, "a file of tags", lambda _: _is_tag_file(output), files)
         if os.path.lexists(output) and not force:
             raise DataError(f"{output} exists, and was left as it is. Pass --force to replace it.")
         write_atomically(output, text)
@@ -60,6 +63,18 @@ def import_tags(files: tuple[Path, ...], output: Path | None, force: bool, as_js
         click.echo("\n".join([*notes, f"{wrote} to {plain(output)}."]))
     if notes:
         click.echo(f"Entries that were left out: {len(notes):,}.", err=True)
+
+
+def _is_tag_file(path: Path) -> bool:
+    """Judge by the whole file, for a manifest can begin just as one of tags does."""
+    try:
+        keys = set(map(normal_name, tomllib.loads(read_text(path))))
+    except (DataError, ValueError, RecursionError):
+        return False
+    path = path.resolve()
+    if path.name.lower() in _OTHER_KINDS and path.parent.name.lower() != "tags":
+        return False
+    return keys <= {"tags", "redirects"} if keys else path.suffix.lower() == ".toml"
 
 
 def _one_line(text: str) -> str:
