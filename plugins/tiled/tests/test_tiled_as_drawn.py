@@ -17,6 +17,8 @@ SHEET = (
     '<image source="{}" width="16" height="16"/></tileset>'
 )
 HEADS = {
+    "tga": b"\0\0\2" + bytes(9) + struct.pack("<HHBB", 48, 32, 24, 0),
+    "qoi": b"qoif" + struct.pack(">IIBB", 48, 32, 3, 0),
     "png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 48, 32),
     "gif": b"GIF89a" + struct.pack("<HH", 48, 32),
     "jpg": b"\xff\xd8\xff\xc0\0\x11\x08" + struct.pack(">HH", 32, 48),
