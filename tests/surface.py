@@ -169,7 +169,7 @@ def python_surface():
 
 
 def hook_lines():
-    from gamefeatures.features.hooks import Specs
+    from gamefeatures.game.hook_specs import GameHooks as Specs
 
     for name, function in vars(Specs).items():
         if name.startswith("gamefeatures_"):

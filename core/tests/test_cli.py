@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gamefeatures import DataError
-from gamefeatures.basics.files import write_atomically
+from gamefeatures.kernel.base.files import write_atomically
 
 PROJECT = Path("gamefeatures.toml")
 CHATTY = """

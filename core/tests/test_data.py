@@ -144,7 +144,7 @@ def test_a_patch_holds_in_its_own_world_and_tells_of_each_change(engine, add, sm
     world.on(world.scope, DataChanged, lambda event: log.append(world.data(event.id).edge))
     with engine.features.activate("whetstone", world):
         assert other.data("smith/sabre").edge == Edge(2, False)
-    assert log == [Edge(2, True), "+whetstone", "-whetstone", Edge(2, False)]
+    assert log == ["+whetstone", Edge(2, True), "-whetstone", Edge(2, False)]
 
 
 @pytest.mark.parametrize("history", ["ab", "ba"])
@@ -176,7 +176,7 @@ def test_a_patch_reaches_settings_but_yields_to_the_user(engine, add, smith, wor
     world.on(world.scope, SettingChanged, lambda event: log.append(event.value))
     with engine.features.activate("bellows", world):
         assert settings["heat"] == 5
-    assert log == [5, "+bellows", "-bellows", 1]
+    assert log == ["+bellows", 5, "-bellows", 1]
     assert engine.open("?heat=3", enable=["smith", "bellows"]).world.settings["smith"]["heat"] == 3
     with pytest.raises(TypeError):
         settings["heat"] = 2

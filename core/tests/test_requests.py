@@ -82,13 +82,14 @@ def test_a_game_that_fails_to_open_in_the_background_holds_the_cause(engine, add
     assert (game.state, engine.games, game.world.ledger()) == ("failed", [], [])
 
 
-def test_a_later_change_of_experience_replaces_one_that_is_loading(add, game, gate, log):
+def test_a_later_change_waits_for_one_that_is_loading(add, game, gate, log):
     first = game.set_experience(enable=[add("big", code=GATED)], wait=False)
-    game.advance(ticks=1)
-    game.set_experience(enable=[add("small")])
-    gate.set()
+    second = game.set_experience(enable=[add("small")], wait=False)
     game.advance(ticks=5)
-    assert (first.state, log) == ("unloaded", ["+small"])
+    assert (first.done, second.done, log) == (False, False, [])
+    gate.set()
+    second.wait()
+    assert (first.state, log) == ("loaded", ["+big", "+small", "-big"])
 
 
 def test_a_game_closed_inside_a_tick_finishes_the_tick(game, world, scope, log):

@@ -240,15 +240,7 @@ def test_a_map_in_a_subfolder_is_listed_and_plays(engine, add):
         engine.open("/atlas/../../feature")
 
 
-def test_an_unused_feature_is_read_only_when_it_is_asked_for(install):
-    site = install(distribution("lazy", manifest='tags."Of.Lazy" = "Late."'))
-    with Engine() as engine:
-        engine.open().advance(ticks=1)
-        (site / "lazy/feature.toml").write_text('description = "Read late."')
-        assert engine.features["lazy"].description == "Read late."
-
-
-def test_a_tag_of_a_feature_that_was_not_read_yet_is_known(install, write):
+def test_a_tag_of_an_unused_feature_is_known(install, write):
     install(distribution("lazy", manifest='tags."Of.Lazy" = "Late."'))
     feature = write("user", files={"effects/a.toml": 'tags = ["Of.Lazy"]'})
     with Engine() as engine:

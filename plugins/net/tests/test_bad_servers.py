@@ -11,7 +11,7 @@ from lan import PADS
 from rogues import say_as_server, snapshot
 
 from gamefeatures import Component, GameFeaturesError, GameUrl
-from gamefeatures.basics.tags import _checked
+from gamefeatures.kernel.data.tags import _checked
 from gamefeatures_net import NetError
 from gamefeatures_net import messages as m
 from gamefeatures_net.joining.redirects import harmless

@@ -1,1 +1,1 @@
-"""Abilities, and the input tags that start them."""
+"""Abilities, attributes, effects and cues."""

@@ -13,13 +13,12 @@ from gamefeatures.abilities.amounts import AttributeName, Extent, FromCaller, ch
 from gamefeatures.abilities.attributes import AttributeChanged
 from gamefeatures.abilities.outcomes import Outcome
 from gamefeatures.abilities.waits import Wait, first_of
-from gamefeatures.basics.decode import Refers
-from gamefeatures.basics.errors import DataError, GameFeaturesError, check_choice
-from gamefeatures.basics.prototypes import Declarable
-from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import Tag, as_tags, check_tag
-from gamefeatures.world.actor import Actor
-from gamefeatures.world.world import World
+from gamefeatures.kernel.base.errors import DataError, GameFeaturesError, check_choice
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.decode import Refers
+from gamefeatures.kernel.data.prototypes import Declarable
+from gamefeatures.kernel.data.tags import Tag, as_tags, check_tag
+from gamefeatures.kernel.world.actor import Actor
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.active_effects import ActiveEffect
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from gamefeatures.abilities.grants import Grant
     from gamefeatures.abilities.runs import Run
     from gamefeatures.abilities.system import Abilities
+    from gamefeatures.game.world import World
 
 T = TypeVar("T")
 

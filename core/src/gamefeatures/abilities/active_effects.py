@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gamefeatures.abilities.amounts import Cause, FromAttribute, evaluate
-from gamefeatures.abilities.attributes import DependencyError, Term
+from gamefeatures.abilities.attributes import Contribution, DependencyError
+from gamefeatures.abilities.carried_tags import CarriedTags
+from gamefeatures.abilities.cues import CuePhase, Cues
 from gamefeatures.abilities.effects import Effect, Modifier
-from gamefeatures.abilities.following import FollowingTags
-from gamefeatures.basics.errors import PLUGIN_ERRORS, DataError
-from gamefeatures.basics.prototypes import copier
-from gamefeatures.basics.scope import Scope, Step
-from gamefeatures.basics.tags import any_under, as_tags
-from gamefeatures.world.clock import Alarm
-from gamefeatures.world.cues import CuePhase
+from gamefeatures.abilities.waits import AbilityClock
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, DataError
+from gamefeatures.kernel.base.scope import Scope, UndoStep
+from gamefeatures.kernel.data.prototypes import copier
+from gamefeatures.kernel.data.tags import any_under, as_tags
+from gamefeatures.kernel.time.clock import Alarm
+from gamefeatures.kernel.world.actor import report_on
+from gamefeatures.kernel.world.origins import Origin
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.system import Abilities
@@ -30,8 +33,9 @@ class Application:
     cause: Cause
     serial: int
     amounts: list[float | FromAttribute]
-    step: Step | None = None
+    step: UndoStep | None = None
     expires: float = math.inf
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, effect: Effect, scope: Scope, cause: Cause, serial: int) -> Application:
@@ -52,7 +56,7 @@ class ActiveEffect:
         self._life: Scope | None = None
         self._force: Scope | None = None
         """Open while the effect is not suspended."""
-        self._tags: FollowingTags | None = None
+        self._tags: CarriedTags | None = None
         self._alarm: Alarm | None = None
         self._started = 0.0
         self._periods = 0
@@ -75,7 +79,7 @@ class ActiveEffect:
     @property
     def remaining(self) -> float:
         """Seconds until it expires."""
-        clock = self._world._clock
+        clock = self._world.kernel.clock
         return 0.0 if self.ended else max(0.0, clock.seconds(self._expires - clock.now))
 
     def remove(self) -> None:
@@ -100,21 +104,24 @@ class ActiveEffect:
     def _matches(self, tags: Iterable[str]) -> bool:
         return any_under((*as_tags(self.effect.tags), *as_tags(self.effect.grants)), tags)
 
-    def _add(self, application: Application, seconds: float, start: float) -> None:
+    def _add(
+        self, application: Application, seconds: float, start: float, again: bool = False
+    ) -> None:
         """Begin, or add to the stack. `start` is the moment from which the duration counts."""
         scope, effect, actor, first = application.scope, self.effect, self._system.actor, self.ended
         what = f"{self._name} on {type(actor).__name__}".strip()
-        application.step = scope._record(
+        application.origin = self._world.kernel.origins.claim(f"effect {self._name}")
+        application.step = scope.record(
             "effect", what, lambda: self._drop(application), actor.scope
         )
-        application.expires = start + self._world._clock.span(seconds)
+        application.expires = start + self._world.kernel.clock.span(seconds)
         if not (first or effect.refresh):
             application.expires = min(application.expires, self._expires)
         self._applications.append(application)
         if first:
             self._started = start
             self._life = actor.scope.child()
-            self._life._hand_to(scope.feature)
+            self._life.hand_to(scope.feature)
             self._system._effects.active.append(self)
         self._set_alarm()
         # Layers over the limit wait their turn, but one owner never needs more than fill it.
@@ -125,17 +132,23 @@ class ActiveEffect:
             self._follow_tags()
         else:
             self._put_terms()
-        if effect.tick_on_application and self._force is not None and application.step:
+        if (
+            effect.tick_on_application
+            and self._force is not None
+            and application.step
+            and not again
+        ):
             self._execute([application])
 
     def _drop(self, application: Application) -> None:
+        self._world.kernel.origins.ended(application.origin, application.scope)
         if application not in self._applications:
             return
         self._applications.remove(application)
-        if self._life is None or self.ended or self._expires < self._world._clock.now:
+        if self._life is None or self.ended or self._expires < self._world.kernel.clock.now:
             self.remove()  # What is left had lasted only through the refresh of what has gone.
         else:
-            self._life._hand_to(self._applications[0].scope.feature)
+            self._life.hand_to(self._applications[0].scope.feature)
             self._set_alarm()
             self._put_terms()
 
@@ -144,21 +157,21 @@ class ActiveEffect:
         if life is not None:
             self._system._effects.active.remove(self)
             self._set_alarm()
-            self._world._faults.close(life, self._system.actor)
+            self._world.kernel.faults.close(life, self._system.actor)
 
     def _follow_tags(self) -> bool:
         """Come into force or be suspended, as the tags now say. Return whether that changed."""
         query = self.effect.active_if
-        wanted = query is None or query._holds(self._has_from_others)
+        wanted = query is None or query.holds(self._has_from_others)
         if self._life is None or self._life.closed or wanted == (self._force is not None):
             return False
         if self._force is not None:
-            self._world._faults.close(self._force, self._system.actor)
+            self._world.kernel.faults.close(self._force, self._system.actor)
             return True
         force = self._force = self._life.child()
         cause = self._applications[-1].cause
-        force._record("in force", self._name, lambda: self._leave_force(cause))
-        self._tags = FollowingTags(force, self.effect.grants)
+        force.record("in force", self._name, lambda: self._leave_force(cause))
+        self._tags = CarriedTags(force, self.effect.grants)
         self._cue("started", cause)
         self._put_terms()
         self._move_tags()
@@ -192,7 +205,7 @@ class ActiveEffect:
     def _fail(self, error: BaseException) -> None:
         if not self.ended:
             scope = self._applications[0].scope
-            self._system.actor._fault_(error, scope, f"effect {self._name}")
+            report_on(self._system.actor, error, scope, f"effect {self._name}")
             self.remove()
 
     def _execute(self, applications: list[Application]) -> None:
@@ -202,11 +215,11 @@ class ActiveEffect:
                 self._cue("played", application.cause)
                 self._system._attributes.change_bases(self._terms([application]), application.cause)
 
-    def _terms(self, applications: list[Application]) -> dict[str, list[Term]]:
-        terms: dict[str, list[Term]] = {}
+    def _terms(self, applications: list[Application]) -> dict[str, list[Contribution]]:
+        terms: dict[str, list[Contribution]] = {}
         for application in applications:
             for modifier, amount in zip(self.effect.modifiers, application.amounts, strict=True):
-                term = Term(modifier.op, amount, (modifier.priority, application.serial))
+                term = Contribution(modifier.op, amount, (modifier.priority, application.serial))
                 terms.setdefault(modifier.attribute.casefold(), []).append(term)
         return terms
 
@@ -216,11 +229,13 @@ class ActiveEffect:
     def _next_period(self) -> float:
         if self.effect.period is None:
             return math.inf
-        return self._started + self._world._clock.span(self.effect.period * (self._periods + 1))
+        return self._started + self._world.kernel.clock.span(
+            self.effect.period * (self._periods + 1)
+        )
 
     def _set_alarm(self) -> None:
         # With waiting abilities, not timers: a cooldown is over before that tick's input is read.
-        schedule = self._world._ability_waits
+        schedule = self._world.kernel.extension(AbilityClock)
         if self._alarm is not None:
             schedule.cancel(self._alarm)
         due = math.inf if self.ended else min(self._expires, self._next_period())
@@ -239,7 +254,7 @@ class ActiveEffect:
                     self._ask_functions_again(application)
                     self._execute([application])
                 except PLUGIN_ERRORS as error:
-                    self._system.actor._fault_(error, application.scope, f"effect {self._name}")
+                    report_on(self._system.actor, error, application.scope, f"effect {self._name}")
                     self.remove()
 
     def _ask_functions_again(self, application: Application) -> None:
@@ -250,7 +265,7 @@ class ActiveEffect:
     def _cue(self, phase: CuePhase, cause: Cause) -> None:
         for tag in as_tags(self.effect.cues):
             actor = self._system._front.actor
-            self._world._cues.play(tag, actor, phase, cause.source, cause.amounts)
+            self._world.kernel.extension(Cues).play(tag, actor, phase, cause.source, cause.amounts)
 
 
 def _settled(modifier: Modifier, cause: Cause) -> float | FromAttribute:

@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from gamefeatures.basics.decode import Refers
-from gamefeatures.basics.errors import DataError
-from gamefeatures.world.actor import Actor
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.data.decode import Refers
+from gamefeatures.kernel.world.actor import Actor, extensions_of
 
 AttributeName = Annotated[str, Refers("attributes")]
 """A string field that a data file may only fill with a declared attribute."""
@@ -98,7 +98,9 @@ def evaluate(amount: Amount, cause: Cause) -> float:
             value = amount.at(cause.level)
         case FromAttribute():
             actor = cause.target if amount.of == "target" else cause.source
-            abilities = actor and actor._abilities_
+            abilities = actor and next(
+                (e for e in extensions_of(actor).values() if hasattr(e, "attributes")), None
+            )
             value = amount.scale * (abilities.value(amount.attribute, 0.0) if abilities else 0.0)
         case FromCaller():
             given = cause.amounts.get(amount.from_caller, amount.default)

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 from gamefeatures.abilities.amounts import LARGEST, Cause
 from gamefeatures.abilities.attributes import (
     Attribute,
+    AttributeCalculator,
     AttributeChanged,
+    Contribution,
     DependencyError,
     Entry,
-    Sheet,
-    Term,
     combined,
 )
-from gamefeatures.basics.errors import DataError, GameFeaturesError
-from gamefeatures.basics.listeners import Listeners
-from gamefeatures.basics.scope import Scope
+from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
+from gamefeatures.kernel.base.listeners import Listeners
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.world.actor import reporter
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.system import Abilities
@@ -27,20 +28,20 @@ _MOST_NEWS = 10_000
 
 
 class AttributeStore:
-    """A pawn and its player's state read as one: each sees the other's entries and terms."""
+    """One actor's attributes. A pawn and its player's state each see the other's too."""
 
     def __init__(self, system: Abilities) -> None:
         self.entries: dict[str, Entry] = {}
         self.values: dict[str, float] = {}
         self._mirrored: dict[str, Entry] = {}
         """On a client: the server's values, which hide the entries."""
-        self.terms: dict[str, dict[object, Sequence[Term]]] = {}
+        self.terms: dict[str, dict[object, Sequence[Contribution]]] = {}
         self._system = system
         self._listeners: dict[str, Listeners] = {}
         self._news: deque[AttributeChanged] = deque()
 
-    def sheet(self) -> Sheet:
-        return Sheet(self._visible(), self._terms_for)
+    def sheet(self) -> AttributeCalculator:
+        return AttributeCalculator(self._visible(), self._terms_for)
 
     def add(self, scope: Scope, attributes: Mapping[str, float | Attribute]) -> None:
         actor = self._system.actor
@@ -61,10 +62,11 @@ class AttributeStore:
             self.refresh()
 
         what = f"{', '.join(specs)} on {type(actor).__name__}"
-        step = scope._record("attributes", what, remove, actor.scope)
-        inheritance = actor.world._assembly.inheritance
+        step = scope.record("attributes", what, remove, actor.scope)
+        restorer = actor.world.kernel.origins.restorer
+        saved = (restorer and restorer.saved_part(actor, type(self._system))) or {}
         for name, spec in specs.items():
-            base = inheritance.base(actor, name, spec.base) if inheritance else spec.base
+            base = saved.get("bases", {}).get(name.casefold(), spec.base)
             entry = self.entries.setdefault(name.casefold(), Entry(name, spec, float(base)))
             entry.holders.append(scope)
         try:
@@ -78,7 +80,7 @@ class AttributeStore:
             self._mirrored = {key: Entry(key, Attribute(v), v) for key, v in values.items()}
             self.refresh()
 
-    def put_terms(self, holder: object, terms: Mapping[str, Sequence[Term]]) -> None:
+    def put_terms(self, holder: object, terms: Mapping[str, Sequence[Contribution]]) -> None:
         """Replace one effect's lasting modifiers. Those whose attribute is missing wait for it."""
         for key in list(self.terms):
             self.terms[key].pop(holder, None)
@@ -88,7 +90,9 @@ class AttributeStore:
             self.terms.setdefault(key, {})[holder] = own
         self.refresh()
 
-    def change_bases(self, terms: Mapping[str, Sequence[Term]], cause: Cause | None) -> None:
+    def change_bases(
+        self, terms: Mapping[str, Sequence[Contribution]], cause: Cause | None
+    ) -> None:
         """Apply instant modifiers, all from the same starting values, to attributes present."""
         entries, sheet = self._visible(), self.sheet()
         bases = {
@@ -111,10 +115,10 @@ class AttributeStore:
         self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
     ) -> None:
         actor = self._system.actor
-        listeners = self._listeners.setdefault(name.casefold(), Listeners(actor._fault_))
+        listeners = self._listeners.setdefault(name.casefold(), Listeners(reporter(actor)))
         listeners.add(scope, listener, name, actor.scope)
 
-    def refresh(self, cause: Cause | None = None) -> None:
+    def refresh(self, cause: Cause | None = None, quietly: bool = False) -> None:
         """Derive every value again, and tell of those that changed."""
         front, stores = self._system._front, self._stores()
         entries, sheet, before = self._visible(), self.sheet(), self.values
@@ -125,7 +129,7 @@ class AttributeStore:
             [
                 AttributeChanged(front.actor, entries[key].name, before[key], value, cause)
                 for key, value in values.items()
-                if before.get(key, value) != value and front.actor.alive
+                if before.get(key, value) != value and front.actor.alive and not quietly
             ]
         )
 
@@ -142,7 +146,7 @@ class AttributeStore:
                 change = self._news[0]
                 for store in self._stores():
                     if listeners := store._listeners.get(change.name.casefold()):
-                        listeners.tell(change)
+                        listeners.notify(change)
                 change.actor.world.emit(change)
                 self._news.popleft()
             raise GameFeaturesError(f'Listeners keep changing "{change.name}" in a loop.')
@@ -159,7 +163,7 @@ class AttributeStore:
             visible |= store._mirrored
         return visible
 
-    def _terms_for(self, key: str) -> Iterator[Term]:
+    def _terms_for(self, key: str) -> Iterator[Contribution]:
         for store in self._stores():
             for own in store.terms.get(key, {}).values():
                 yield from own

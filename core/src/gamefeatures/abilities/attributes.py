@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from gamefeatures.abilities.amounts import LARGEST, AttributeName, Cause, Finite, FromAttribute
-from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.scope import ClashError, Scope
-from gamefeatures.world.actor import Actor
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.scope import ClashError, Scope
+from gamefeatures.kernel.world.actor import Actor
 
 Operation = Literal["add", "percent", "multiply", "add_final", "override"]
 
@@ -47,7 +47,7 @@ class AttributeChanged:
     """The effect that changed the base, if one did."""
 
 
-class Term(NamedTuple):
+class Contribution(NamedTuple):
     """A modifier, ready to be counted."""
 
     op: Operation
@@ -95,13 +95,15 @@ class DependencyError(DataError):
     """An attribute depends on too many others."""
 
 
-class Sheet:
+class AttributeCalculator:
     """Derives current values from the entries and terms that are present now.
 
     `known` holds the values met so far on the way to one result, so each is derived only once.
     """
 
-    def __init__(self, entries: dict[str, Entry], terms: Callable[[str], Iterable[Term]]) -> None:
+    def __init__(
+        self, entries: dict[str, Entry], terms: Callable[[str], Iterable[Contribution]]
+    ) -> None:
         self._entries = entries
         self._terms = terms
 

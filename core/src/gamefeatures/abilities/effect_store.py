@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from gamefeatures.abilities.active_effects import ActiveEffect, Application
 from gamefeatures.abilities.amounts import Cause, check_extent, evaluate
 from gamefeatures.abilities.effects import Effect
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.scope import Scope
+from gamefeatures.abilities.waits import AbilityClock
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.scope import Scope
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.system import Abilities
@@ -19,6 +20,8 @@ _MOST_ROUNDS = 100
 
 
 class EffectStore:
+    """The lasting effects on one actor."""
+
     def __init__(self, system: Abilities) -> None:
         self.active: list[ActiveEffect] = []
         self._system = system
@@ -31,13 +34,14 @@ class EffectStore:
         effect_id = normal_name(effect) if isinstance(effect, str) else None
         if isinstance(effect, str):
             effect = world.data(effect, Effect)
-        if scope.closed:
-            raise scope._refusal()
+        scope.check_open()
         new = ActiveEffect(system, effect, effect_id)
         if not (system.actor.alive and self._admits(new)):
             return None
         # All that can raise comes before anything changes.
-        application = Application.of(effect, scope, cause, next(world._serials))
+        application = Application.of(
+            effect, scope, cause, next(world.kernel.extension(AbilityClock).serials)
+        )
         seconds = None if effect.duration is None else evaluate(effect.duration, cause)
         check_extent(seconds, "duration")
         new._source_id = cause.source.id if cause.source and effect.stacking == "source" else None
@@ -47,7 +51,7 @@ class EffectStore:
             new._execute([application])
         elif system.actor.alive and not scope.closed:
             new = self._stack_for(new)
-            new._add(application, seconds, world._clock.now if start is None else start)
+            new._add(application, seconds, world.kernel.clock.now if start is None else start)
         return new
 
     def remove(self, tags: Iterable[str], but: ActiveEffect | None = None) -> None:
@@ -70,7 +74,7 @@ class EffectStore:
 
     def _admits(self, new: ActiveEffect) -> bool:
         query = new.effect.apply_if
-        return (query is None or query._holds(self._system._has_tag)) and not any(
+        return (query is None or query.holds(self._system._has_tag)) and not any(
             active.effect.immune_to
             and not active.suspended
             and new._matches(active.effect.immune_to)

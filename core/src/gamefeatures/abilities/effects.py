@@ -11,9 +11,9 @@ import msgspec
 from gamefeatures.abilities.ability import Ability
 from gamefeatures.abilities.amounts import Amount, AttributeName, Extent, check_extent
 from gamefeatures.abilities.attributes import Operation
-from gamefeatures.basics.errors import DataError, check_choice
-from gamefeatures.basics.tags import Tag, TagQuery, as_tags, check_tag
-from gamefeatures.world.clock import SHORTEST_PERIOD
+from gamefeatures.kernel.base.errors import DataError, check_choice
+from gamefeatures.kernel.data.tags import Tag, TagQuery, as_tags, check_tag
+from gamefeatures.kernel.time.clock import SHORTEST_PERIOD
 
 Stacking = Literal["separate", "source", "target"]
 

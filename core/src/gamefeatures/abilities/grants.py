@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from gamefeatures.abilities.ability import Ability, AbilityRefused
+from gamefeatures.abilities.costs import CostAndCooldown
 from gamefeatures.abilities.outcomes import Outcome, Refusal
-from gamefeatures.abilities.prices import Price
 from gamefeatures.abilities.runs import Run
-from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
-from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import any_under, as_tags, check_tag, tag_key
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.tags import any_under, as_tags, check_tag, tag_key
+from gamefeatures.kernel.world.actor import is_replica, report_on
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.system import Abilities
@@ -19,6 +20,8 @@ Relation = Literal["blocks", "cancels", "blocked_by", "requires"]
 
 
 class Grant:
+    """One ability in the hands of one actor."""
+
     scope: Scope
 
     def __init__(self, system: Abilities, ability: Ability) -> None:
@@ -30,7 +33,7 @@ class Grant:
         self.run: Run | None = None
         self.latest_run: Run | None = None
         self.faulted = False
-        self._price = Price(self)
+        self._price = CostAndCooldown(self)
         self._identity = (*as_tags(ability.tags), *as_tags(ability.grants))
 
     def answers_to(self, name: str | type[Ability]) -> bool:
@@ -43,7 +46,7 @@ class Grant:
         ability, world = self.ability, self.system.actor.world
 
         def start(event: object) -> None:
-            if ability.accepts(event) and not ability.actor._is_puppet_:
+            if ability.accepts(event) and not is_replica(ability.actor):
                 self.start(trigger=event)
 
         def stop(event: object) -> None:
@@ -57,7 +60,7 @@ class Grant:
     def check(self) -> Outcome:
         if self.faulted or self.scope.closed:
             return Outcome(Refusal.FAULTED)
-        if not (self.system._embodied or self.ability.survives_death):
+        if not (self.system._has_live_pawn or self.ability.survives_death):
             return Outcome(Refusal.NO_PAWN)
         if self.run is not None:
             return Outcome(Refusal.RUNNING)
@@ -106,7 +109,7 @@ class Grant:
             return self._price.check()
         except PLUGIN_ERRORS as error:
             self.faulted = True
-            self.ability.actor._fault_(error, self.scope, f"the cost of {self.name}")
+            report_on(self.ability.actor, error, self.scope, f"the cost of {self.name}")
             return Outcome(Refusal.FAULTED)
 
     def _check_company(self) -> Outcome:

@@ -6,13 +6,16 @@ import inspect
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures.abilities.following import FollowingTags
-from gamefeatures.abilities.waits import Wait
-from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError
-from gamefeatures.basics.listeners import Listeners
-from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import tag_key
-from gamefeatures.world.clock import MICROSECONDS
+from gamefeatures.abilities.carried_tags import CarriedTags
+from gamefeatures.abilities.cues import Cues
+from gamefeatures.abilities.waits import AbilityClock, Wait
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.kernel.base.listeners import Listeners
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.tags import tag_key
+from gamefeatures.kernel.time.clock import MICROSECONDS
+from gamefeatures.kernel.world.actor import is_replica
+from gamefeatures.kernel.world.origins import FLEETING
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.grants import Grant
@@ -22,6 +25,8 @@ _SPARE_SLEEPS = 16
 
 
 class Run:
+    """One run of an ability. It steps the body from wait to wait."""
+
     def __init__(
         self, grant: Grant, woke_at: float | None, trigger: object, repeating: bool
     ) -> None:
@@ -38,18 +43,19 @@ class Run:
         self._sleeps = (0, 0)
         """A tick, and how many timed waits began in it."""
         self._released: set[str | None] = set()
-        self._input = Listeners(world._faults.report)
+        self._input = Listeners(world.kernel.faults.report)
         # Undone in reverse: the body's `finally` blocks run while its scope and tags still hold.
         self._life = grant.scope.child()
-        self._life._record("running ability", grant.name, self._ended)
-        self._tags = FollowingTags(self._life, grant.ability.grants)
+        self._life.label = FLEETING  # A run is cancelled, and never restored.
+        self._life.record("running ability", grant.name, self._ended)
+        self._tags = CarriedTags(self._life, grant.ability.grants)
         self._scope = self._life.child()
-        self._life._record("ability body", grant.name, self._abandon_body)
+        self._life.record("ability body", grant.name, self._abandon_body)
 
     def start(self) -> None:
         self.grant_tags()
         ability = self._grant.ability
-        if self._life.closed or (not ability.predicted and ability.actor._is_puppet_):
+        if self._life.closed or (not ability.predicted and is_replica(ability.actor)):
             return  # On a client, it lasts until the server says that it is over.
         try:
             body = self._call(ability.run, self._scope)
@@ -63,14 +69,14 @@ class Run:
             self.end()
 
     def end(self) -> None:
-        self._world._faults.close(self._life, self._grant.system.actor)
+        self._world.kernel.faults.close(self._life, self._grant.system.actor)
 
     def grant_tags(self) -> None:
         self._tags.move_to(self._grant.ability.actor)
 
     def hear(self, key: str, pressed: bool) -> None:
         (self._released.discard if pressed else self._released.add)(key)
-        self._input.tell(key, pressed)
+        self._input.notify(key, pressed)
 
     def next_press(self, tag: str | None) -> Wait[None]:
         return self._next_input(tag, pressed=True)
@@ -93,7 +99,7 @@ class Run:
         return Wait(arm)
 
     def sleep(self, seconds: float) -> Wait[None]:
-        clock, schedule = self._world._clock, self._world._ability_waits
+        clock, schedule = self._world.kernel.clock, self._world.kernel.extension(AbilityClock)
         span = clock.span(seconds)
 
         def arm(scope: Scope, resume: Callable[[None], None]) -> None:
@@ -104,7 +110,7 @@ class Run:
                 self.woke_at = due
                 resume(None)
 
-            scope._record("wait", self._grant.name, lambda: schedule.cancel(alarm))
+            scope.record("wait", self._grant.name, lambda: schedule.cancel(alarm))
             tick, count = self._sleeps
             self._sleeps = clock.ticks, count + 1 if tick == clock.ticks else 1
             keeps_up = self._sleeps[1] <= _SPARE_SLEEPS + clock.dt / clock.shortest_period
@@ -113,12 +119,16 @@ class Run:
         return Wait(arm)
 
     def _call(self, call: Callable[[Any], object], argument: object) -> object:
-        stopwatch, cues, ability = self._world._stopwatch, self._world._cues, self._grant.ability
+        profiler, cues, ability = (
+            self._world.kernel.profiler,
+            self._world.kernel.extension(Cues),
+            self._grant.ability,
+        )
         outer, cues.predicting = cues.predicting, ability.actor if ability.predicted else None
-        call = self._scope._bind(call)
+        call = self._scope.bind(call)
         try:
-            if stopwatch.readers:
-                return stopwatch.time(self._scope.feature.name, call, argument)
+            if profiler.readers:
+                return profiler.time(self._scope.feature.name, call, argument)
             return call(argument)
         finally:
             cues.predicting = outer
@@ -181,5 +191,7 @@ class Run:
 
     def fail(self, error: BaseException, doing: str = "") -> None:
         grant, doing = self._grant, doing or f"{self._grant.name}.run"
-        grant.faulted |= self._world._faults.report(error, self._scope, doing, grant.ability.actor)
+        grant.faulted |= self._world.kernel.faults.report(
+            error, self._scope, doing, grant.ability.actor
+        )
         self.end()

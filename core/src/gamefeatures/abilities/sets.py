@@ -8,7 +8,7 @@ from gamefeatures.abilities.ability import Ability, EffectId
 from gamefeatures.abilities.amounts import AttributeName, Finite
 from gamefeatures.abilities.attributes import Attribute
 from gamefeatures.abilities.effects import Effect
-from gamefeatures.basics.decode import Refers
+from gamefeatures.kernel.data.decode import Refers
 
 AbilitySetId = Annotated[str, Refers("ability_sets")]
 

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from gamefeatures.abilities.ability import Ability, Relationship
 from gamefeatures.abilities.active_effects import ActiveEffect
 from gamefeatures.abilities.amounts import Cause
 from gamefeatures.abilities.attribute_store import AttributeStore
-from gamefeatures.abilities.attributes import Attribute, AttributeChanged, Term
+from gamefeatures.abilities.attributes import Attribute, AttributeChanged, Contribution
 from gamefeatures.abilities.effect_store import EffectStore
 from gamefeatures.abilities.effects import Effect
 from gamefeatures.abilities.grants import Grant
-from gamefeatures.abilities.input import InputFrame
 from gamefeatures.abilities.outcomes import Outcome
+from gamefeatures.abilities.saved_state import capture_abilities, restore_abilities
 from gamefeatures.abilities.sets import AbilitySet
-from gamefeatures.basics.errors import NotFoundError, did_you_mean
-from gamefeatures.basics.listeners import Listeners
-from gamefeatures.basics.prototypes import copier
-from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import as_tags
-from gamefeatures.world.actor import Actor
-from gamefeatures.world.component import PLAYING
+from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
+from gamefeatures.kernel.base.listeners import Listeners
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.prototypes import copier
+from gamefeatures.kernel.data.tags import as_tags
+from gamefeatures.kernel.state.capture import Capture, Record
+from gamefeatures.kernel.state.restore import Restoration
+from gamefeatures.kernel.world.actor import Actor, extension, is_replica, reporter
+from gamefeatures.kernel.world.origins import Maker
 
 A = TypeVar("A", bound=Ability)
 
@@ -36,21 +39,19 @@ class Abilities:
         self._attributes = AttributeStore(self)
         self._effects = EffectStore(self)
         self._relationships: tuple[Relationship, ...] = ()
-        self._tag_listeners = Listeners(actor._fault_)
-        actor.tags._observer = self._tags_changed
+        self._tag_listeners = Listeners(reporter(actor))
+        actor.tags.observer = self._tags_changed
         self._needs_pawn = False
         # While a player has a pawn, the state's system and the pawn's point at each other.
         self._pawn: Abilities | None = None
         self._state: Abilities | None = None
-        self._awaiting_play = False
+        self._due: dict[Grant, None] = {}
+        """Those that start on spawn, once the actor is in play."""
 
     @classmethod
     def of(cls, actor: Actor) -> Abilities:
         """Return the abilities of any actor. For a pawn this is `pawn.abilities`."""
-        if actor._abilities_ is None:
-            actor._abilities_ = cls(actor)
-        system: Abilities = actor._abilities_
-        return system
+        return extension(actor, cls)
 
     def grant(
         self, scope: Scope, ability: A, *, input: str | None = None, level: int | None = None
@@ -59,8 +60,8 @@ class Abilities:
         if isinstance(ability, Ability) and not ability._is_granted_:
             ability.input = ability.input if input is None else input
             ability.level = ability.level if level is None else level
-        self._give(scope, ability)
-        self.actor.world._raise_if_strict()
+        with self.actor.world.kernel.activity:
+            self._give(scope, ability)
         return ability
 
     def grant_set(self, scope: Scope, ability_set: AbilitySet | str) -> None:
@@ -83,8 +84,8 @@ class Abilities:
 
     def start(self, name: str | type[Ability]) -> Outcome:
         """Start an ability by name, input tag or class. A refusal is returned with its reason."""
-        outcomes = [grant.start() for grant in self._named(name)]
-        self.actor.world._raise_if_strict()
+        with self.actor.world.kernel.activity:
+            outcomes = [grant.start() for grant in self._named(name)]
         return next(filter(None, outcomes), outcomes[0])
 
     def can_start(self, name: str | type[Ability]) -> Outcome:
@@ -94,9 +95,9 @@ class Abilities:
 
     def stop(self, name: str | type[Ability]) -> None:
         """Cancel an ability if it is running."""
-        for grant in self._named(name):
-            grant.stop()
-        self.actor.world._raise_if_strict()
+        with self.actor.world.kernel.activity:
+            for grant in self._named(name):
+                grant.stop()
 
     def add_attributes(self, scope: Scope, /, **attributes: float | Attribute) -> None:
         """Have attributes until `scope` or the actor ends. Owners of an equal one share it."""
@@ -118,9 +119,11 @@ class Abilities:
 
     def set_base(self, name: str, value: float) -> None:
         """Set an attribute's base, within its limits."""
-        if not self.actor._is_puppet_:
+        if not is_replica(self.actor):
             self.value(name)
-            self._attributes.change_bases({name.casefold(): [Term("override", value)]}, None)
+            self._attributes.change_bases(
+                {name.casefold(): [Contribution("override", value)]}, None
+            )
 
     def on_change(
         self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
@@ -142,13 +145,11 @@ class Abilities:
         A lasting one ends early with `scope` or the actor. Changes to a base are history, and stay.
         On a client, a replicated actor gets none: their results come from the server.
         """
-        if self.actor._is_puppet_:
+        if is_replica(self.actor):
             return None
         cause = Cause(lambda: self._front.actor, source, level, dict(amounts or {}))
-        with self.actor.world._occupied():
-            applied = self._effects.apply(scope, effect, cause)
-        self.actor.world._raise_if_strict()
-        return applied
+        with self.actor.world.kernel.activity:
+            return self._effects.apply(scope, effect, cause)
 
     def remove_effects(self, tag: str) -> None:
         """End every effect that has or grants a tag, or one of its descendants."""
@@ -164,6 +165,17 @@ class Abilities:
         """The lasting effects, suspended ones included."""
         return [effect for system in self._pair() for effect in system._effects.active]
 
+    @property
+    def stored_bases(self) -> dict[str, float]:
+        """The bases of this actor's own attributes, by declared name, before limits apply."""
+        return {entry.name: entry.base for entry in self._attributes.entries.values()}
+
+    def capture(self, capture: Capture) -> Record:
+        return capture_abilities(self, capture)
+
+    def restore(self, data: Record | None, restoration: Restoration) -> None:
+        restore_abilities(self, data or {}, restoration)
+
     def __iter__(self) -> Iterator[Ability]:
         return iter([grant.ability for grant in self._all_grants()])
 
@@ -176,14 +188,14 @@ class Abilities:
         return self._pawn or self
 
     @property
-    def _embodied(self) -> bool:
+    def _has_live_pawn(self) -> bool:
         return self._front.actor.alive and not (self._needs_pawn and self._pawn is None)
 
     def _give(self, scope: Scope, ability: Ability) -> None:
         grant = Grant(self, ability)
         grant.scope = scope.child(until=self.actor.scope)
         what = f"{grant.name} on {type(self.actor).__name__}"
-        grant.scope._record("ability", what, lambda: self._grants.pop(id(grant)))
+        grant.scope.record("ability", what, lambda: self._grants.pop(id(grant)))
         self._grants[id(grant)] = ability._grant_ = grant
         grant.listen_for_events()
         if ability.policy == "on_spawn":
@@ -197,13 +209,10 @@ class Abilities:
     def _all_grants(self) -> list[Grant]:
         return [grant for system in self._pair() for grant in system._grants.values()]
 
-    def _bases(self) -> dict[str, float]:
-        return {entry.name: entry.base for entry in self._attributes.entries.values()}
-
     def _tags_changed(self) -> None:
         for system in self._pair():
             system._effects.settle()
-            system._tag_listeners.tell()
+            system._tag_listeners.notify()
 
     def _named(self, name: str | type[Ability]) -> list[Grant]:
         grants = self._all_grants()
@@ -240,21 +249,28 @@ class Abilities:
             run.end()
 
     def _start_when_in_play(self, grants: list[Grant]) -> None:
-        if self.actor._is_puppet_:
+        if is_replica(self.actor):
             return
-        if self.actor._phase_ >= PLAYING and not self._awaiting_play:
-            for grant in grants:
-                if grant.ability.policy == "on_spawn" and self._embodied:
-                    grant.start()
-        elif not self._awaiting_play:
-            self._awaiting_play = True
-            self.actor._once_playing_ = (*self.actor._once_playing_, self._enter_play)
+        kernel = self.actor.world.kernel
 
-    def _enter_play(self) -> None:
-        self._awaiting_play = False
-        self._start_when_in_play(self._all_grants())
+        def start(grant: Grant) -> None:
+            if self._has_live_pawn and grant in self._all_grants() and grant.run is None:
+                # It starts again whenever it is granted again, so what it makes is declared.
+                maker = Maker(f"ability {grant.name}", grant.scope, self.actor)
+                kernel.origins.run(maker, grant.start)
 
-    def _handle(self, frame: InputFrame) -> None:
+        waiting = [each for each in grants if each.ability.policy == "on_spawn"]
+        for grant in (each for each in waiting if each not in self._due):
+            self._due[grant] = None
+        if waiting:
+            kernel.actors.when_playing(self.actor, partial(self._start_due, start))
+
+    def _start_due(self, start: Callable[[Grant], None]) -> None:
+        due, self._due = self._due, {}
+        for grant in [each for each in self._all_grants() if each in due]:
+            start(grant)
+
+    def _handle(self, held: Sequence[str], pressed: Sequence[str], released: Sequence[str]) -> None:
         """Apply one tick's input: held, pressed, start, released."""
         grants = self._all_grants()
 
@@ -264,12 +280,12 @@ class Abilities:
                     run.hear(key, pressed)
 
         # A tag that is held again was released before it was pressed.
-        tell((key for key in frame.released if key in frame.held), pressed=False)
+        tell((key for key in released if key in held), pressed=False)
         idle = [grant for grant in grants if grant.run is None]
-        tell(frame.pressed, pressed=True)
+        tell(pressed, pressed=True)
         for grant in idle:
-            policy, pressed = grant.ability.policy, grant.input in frame.pressed
-            held = policy == "while_held" and grant.input in frame.held
-            if (held or (pressed and policy != "on_spawn")) and not grant.scope.closed:
-                grant.start(repeating=not pressed)
-        tell((key for key in frame.released if key not in frame.held), pressed=False)
+            policy, is_new = grant.ability.policy, grant.input in pressed
+            is_held = policy == "while_held" and grant.input in held
+            if (is_held or (is_new and policy != "on_spawn")) and not grant.scope.closed:
+                grant.start(repeating=not is_new)
+        tell((key for key in released if key not in held), pressed=False)

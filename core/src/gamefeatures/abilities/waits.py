@@ -1,13 +1,26 @@
 """What an `async` ability can await. The world's tick resumes it; asyncio plays no part."""
 
+import itertools
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.basics.scope import Scope
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.time.clock import Schedule
+from gamefeatures.kernel.world.kernel import Kernel, Phase
 
 T = TypeVar("T")
+
+
+class AbilityClock(Schedule):
+    """One world's waits and effect times. They ring first in a tick, before input is read."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(kernel.clock)
+        self.serials = itertools.count()
+        """Numbers the applications of effects, since among overrides the newest wins."""
+        kernel.on_tick(Phase.WAITS, self.run)
 
 
 class Wait(Generic[T]):

@@ -1,6 +1,9 @@
 """The action that gives actors abilities."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec import field
 
@@ -10,12 +13,16 @@ from gamefeatures.abilities.attributes import Attribute
 from gamefeatures.abilities.effects import Effect
 from gamefeatures.abilities.sets import AbilitySet, AbilitySetId
 from gamefeatures.abilities.system import Abilities
-from gamefeatures.basics.scope import Scope
-from gamefeatures.features.action import WorldAction
-from gamefeatures.world.actor import Actor
-from gamefeatures.world.component import Component
-from gamefeatures.world.data import DataChanged
-from gamefeatures.world.world import World
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.world_data import DataChanged
+from gamefeatures.kernel.features.action import WorldAction
+from gamefeatures.kernel.state.restore import keeping_state
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.origins import Label
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
 
 
 class AddAbilities(WorldAction):
@@ -32,17 +39,19 @@ class AddAbilities(WorldAction):
         if own != AbilitySet():
             world.each(scope, self.to, partial(_grant, own))
         for set_id in self.sets:
-            self._follow(world, scope, set_id)
+            self._follow(world, scope, set_id, world.kernel.origins.label_for(set_id))
 
-    def _follow(self, world: World, scope: Scope, set_id: str) -> None:
+    def _follow(self, world: World, scope: Scope, set_id: str, label: Label) -> None:
         """Grant a set, and again whenever a patch changes it."""
-        granted = scope.child()
-        world.each(granted, self.to, partial(_grant, world.data(set_id, AbilitySet)))
+        granted, origins = scope.child(), world.kernel.origins
+        grant = partial(_grant, world.data(set_id, AbilitySet))
+        origins.run(origins.maker(label, granted), world.each, granted, self.to, grant)
 
         def grant_again(change: DataChanged) -> None:
             if change.id == set_id:
-                granted.close()
-                self._follow(world, scope, set_id)
+                with keeping_state(world):
+                    granted.close()
+                    self._follow(world, scope, set_id, label)
 
         world.on(granted, DataChanged, grant_again)
 

@@ -1,11 +1,17 @@
 """The action that places actors."""
 
-from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import Tag
-from gamefeatures.features.action import WorldAction
-from gamefeatures.world.actor import Actor, shifted
-from gamefeatures.world.templates import ActorTemplate
-from gamefeatures.world.world import World
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.tags import Tag
+from gamefeatures.kernel.features.action import WorldAction
+from gamefeatures.kernel.world.actor import Actor, shifted
+from gamefeatures.kernel.world.templates import ActorTemplate
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
 
 
 class SpawnActors(WorldAction):
@@ -24,11 +30,14 @@ class SpawnActors(WorldAction):
         if self.at and marker.level is not None and marker.tags.has(self.at):
             self._spawn(marker.world, scope, marker.position or ())
 
-    def _spawn(self, world: World, scope: Scope, origin: tuple[float, ...]) -> None:
-        lifecycle, made = world._lifecycle, []
-        for template in self.actors:
-            if world.authority or not template.type.replicated:
-                world._check_may_spawn(template.type)
-                position = shifted(origin, template.position or ()) or None
-                made.append(lifecycle.create(scope, Actor, (), template, position))
-        lifecycle.start_with_level(made)
+    def _spawn(self, world: World, scope: Scope, at: tuple[float, ...]) -> None:
+        kernel, made = world.kernel, []
+        for template in filter(lambda each: kernel.authority.decides(each.type), self.actors):
+            kernel.actors.check_may_spawn(template.type)
+            position = shifted(at, template.position or ()) or None
+            origin = kernel.origins.claim(template.name or template.type.__name__)
+            if not (origin and origin.spent):
+                made.append(
+                    kernel.actors.create(scope, Actor, (), template, position, origin=origin)
+                )
+        kernel.actors.start_unless_held(made)

@@ -1,12 +1,18 @@
 """The action that gives actors components."""
 
-from gamefeatures.basics.scope import Scope
-from gamefeatures.features.action import WorldAction
-from gamefeatures.world.actor import Actor
-from gamefeatures.world.component import Component
-from gamefeatures.world.rules import Supply
-from gamefeatures.world.templates import check_distinct
-from gamefeatures.world.world import World
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.features.action import WorldAction
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.rules import AddComponentsRule
+from gamefeatures.kernel.world.templates import check_distinct
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
 
 
 class AddComponents(WorldAction):
@@ -22,4 +28,4 @@ class AddComponents(WorldAction):
         check_distinct(self.components)
 
     def add_to_world(self, world: World, scope: Scope) -> None:
-        Supply(world, scope, self.to, self.components)
+        AddComponentsRule(world.kernel, scope, self.to, self.components)

@@ -1,12 +1,18 @@
 """The action that handles cues."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
-from gamefeatures.basics.scope import Scope
-from gamefeatures.basics.tags import Tag
-from gamefeatures.features.action import Side, WorldAction
-from gamefeatures.world.cues import Cue
-from gamefeatures.world.world import World
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from gamefeatures.abilities.cues import Cue
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.tags import Tag
+from gamefeatures.kernel.discovery.manifest import Side
+from gamefeatures.kernel.features.action import WorldAction
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
 
 
 class AddCues(WorldAction, kw_only=True):

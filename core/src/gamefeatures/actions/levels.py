@@ -1,10 +1,16 @@
 """The action that adds levels to a map."""
 
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.scope import Scope
-from gamefeatures.features.action import WorldAction
-from gamefeatures.world.maps import LevelData
-from gamefeatures.world.world import World
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.features.action import WorldAction
+from gamefeatures.maps.map_data import LevelData
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
 
 
 class AddLevels(WorldAction):

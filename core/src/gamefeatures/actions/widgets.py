@@ -1,12 +1,19 @@
 """The action that puts widgets on players' HUDs."""
 
-from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.prototypes import copier
-from gamefeatures.basics.scope import Scope
-from gamefeatures.features.action import Side, WorldAction
-from gamefeatures.hud.widget import Widget
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.prototypes import copier
+from gamefeatures.kernel.discovery.manifest import Side
+from gamefeatures.kernel.features.action import WorldAction
 from gamefeatures.players.actors import Controller
-from gamefeatures.world.world import World
+from gamefeatures.players.widget import Widget
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
 
 
 class AddWidgets(WorldAction, kw_only=True):

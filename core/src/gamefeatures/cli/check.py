@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.paths import exists, is_folder, local_file
+from gamefeatures.cli.common_options import json_option, verbose_option
 from gamefeatures.cli.launch import FAILED
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
-from gamefeatures.cli.shared import json_option, verbose_option
-from gamefeatures.features.locating import named_feature, scheme_of
-from gamefeatures.game.engine import Engine
-from gamefeatures.game.project import PROJECT_FILE, read_project
+from gamefeatures.experiences.project import PROJECT_FILE, read_project
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.paths import exists, is_folder, local_file
+from gamefeatures.kernel.discovery.feature_urls import named_feature, scheme_of
 
 
 @click.command()
@@ -44,7 +44,9 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
             ):
                 loose.append(url)
             else:
-                engine.features._notice(f"{PROJECT_FILE}: `features`: {url} is gone, and left out.")
+                core_of(engine).features.notice(
+                    f"{PROJECT_FILE}: `features`: {url} is gone, and left out."
+                )
         installed = [each.name for each in engine.features]
         for url in features:
             if not (scheme_of(url) or exists(local_file(Path(url)))) and not named_feature(url):

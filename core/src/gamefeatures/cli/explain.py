@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from gamefeatures.cli.common_options import choice_options, engine_of, json_option, verbose_option
 from gamefeatures.cli.output import plugins_print_to_stderr, print_json, print_table, shown
-from gamefeatures.cli.shared import choice_options, engine_of, json_option, verbose_option
 
 
 @click.command()

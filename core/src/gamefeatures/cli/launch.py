@@ -14,20 +14,20 @@ from typing import Any, NoReturn
 
 import click
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
-from gamefeatures.cli.results import print_result, result_of
-from gamefeatures.cli.shared import (
+from gamefeatures.cli.common_options import (
     bare_engine,
     choice_options,
     engine_of,
     json_option,
     verbose_option,
 )
-from gamefeatures.game.engine import Engine
+from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
+from gamefeatures.cli.results import print_result, result_of
+from gamefeatures.experiences.plan import UserChoices
+from gamefeatures.experiences.url_options import PLAYER_NAME
+from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.game.game import Game
-from gamefeatures.game.options import PLAYER_NAME
-from gamefeatures.game.plan import Choices
+from gamefeatures.kernel.base.errors import GameFeaturesError
 
 FAILED = 1
 INTERRUPTED = 130
@@ -55,8 +55,8 @@ class Launch:
 
     def open(self, *, wait: bool = True) -> Game:
         """Open the game. Once it has loaded, call `begin`."""
-        features = self.engine.features
-        game: Game | None = features._hooks.ask(
+        features = core_of(self.engine).features
+        game: Game | None = features.hooks.call(
             "open_game", engine=self.engine, url=self.url, enable=self.enable, options=self.options
         )
         if game is not None:
@@ -72,7 +72,7 @@ class Launch:
 
     def begin(self, game: Game) -> None:
         """Let features act on their options, and add the players."""
-        self.engine.features._hooks.ask("use_options", game=game, options=self.options)
+        core_of(self.engine).features.hooks.call("use_options", game=game, options=self.options)
         name = game.url.options.get(PLAYER_NAME)
         for number in range(1, self.players + 1) if not game.following else ():
             game.add_player(name if name and number == 1 else f"Player {number}")
@@ -148,9 +148,9 @@ def game_command(
             known = {each.name for each in dataclasses.fields(Launch)} - {"engine", "options"}
             common = {key: values.pop(key) for key in known if key in values}
             launch = Launch(bare_engine(click.get_current_context()), **common, options=values)
-            choices = Choices(enable=launch.enable, disable=launch.disable)
+            choices = UserChoices(enable=launch.enable, disable=launch.disable)
             with plugins_print_to_stderr():
-                launch.engine.features._dispatcher.run(launch.engine._prepare_to_play(choices))
+                core_of(launch.engine).run(core_of(launch.engine).prepare_to_play(choices))
             function(launch)
 
         command.params = [each for each in command.params if each.name not in without] + [*own]
@@ -165,20 +165,20 @@ class GameCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         typed = {argument.partition("=")[0] for argument in args}
         engine, help_only = bare_engine(ctx), not typed.isdisjoint(ctx.help_option_names)
-        features = engine.features
+        features = core_of(engine).features
         # A broken project file must not hide the help. The command itself will report it.
         with plugins_print_to_stderr(), contextlib.suppress(GameFeaturesError):
             if not help_only:
-                features._browsing = False
+                features.browsing = False
                 engine_of(ctx)
         with plugins_print_to_stderr():
-            for option, providers in features._providers("options").items():
+            for option, providers in features.providers("options").items():
                 *command, flag = option.split()
                 if command in ([], [self.name]) and (help_only or flag in typed):
                     for provider in providers:
-                        if provider not in features._catalog.dormant:
-                            features.load(provider.name)
-            answers = features._hooks.ask("options", command=self.name)
+                        if provider not in features.catalog.dormant:
+                            engine.features.load(provider.name)
+            answers = features.hooks.call("options", command=self.name)
         ctx.meta["gamefeatures.options"] = [option for answer in answers for option in answer]
         return super().parse_args(ctx, args)
 

@@ -5,25 +5,25 @@ from typing import Any
 
 import click
 
-from gamefeatures.basics.errors import GameFeaturesError
+from gamefeatures.cli.common_options import engine_of, json_option, verbose_option
 from gamefeatures.cli.output import plugins_print_to_stderr, print_json, print_table
-from gamefeatures.cli.shared import engine_of, json_option, verbose_option
-from gamefeatures.features.feature import FeatureState
-from gamefeatures.features.manifest import files_in
-from gamefeatures.features.resolver import check_together
-from gamefeatures.game.engine import Engine
-from gamefeatures.game.maps import map_endings
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.discovery.feature import FeatureState
+from gamefeatures.kernel.discovery.manifest import files_in
+from gamefeatures.kernel.discovery.resolver import check_together
+from gamefeatures.maps.finding import map_endings
 
 Row = dict[str, Any]
 
 
 def _features(engine: Engine) -> Iterator[Row]:
-    features = engine.features
-    for feature in features:
+    features = core_of(engine).features
+    for feature in features.catalog:
         problem = str(feature.error or "") or None
         try:
             if feature.state not in (FeatureState.INSTALLED, FeatureState.FAILED):
-                check_together(features._loader.needed([feature]))
+                check_together(features.loader.needed([feature]))
                 files_in(feature.files, "experiences", (".toml",))
                 files_in(feature.files, "maps", map_endings(features))
         except GameFeaturesError as error:
@@ -32,7 +32,7 @@ def _features(engine: Engine) -> Iterator[Row]:
             "name": feature.name,
             "version": feature.version,
             "state": feature.state,
-            "description": feature.description,
+            "description": feature.manifest.description,
             "problem": problem,
         }
 

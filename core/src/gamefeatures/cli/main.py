@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from gamefeatures.basics.errors import FeatureError, GameFeaturesError
 from gamefeatures.cli.check import check
+from gamefeatures.cli.common_options import bare_engine, close_engine, engine_of, verbose_option
+from gamefeatures.cli.enable_disable import disable, enable
 from gamefeatures.cli.explain import explain
 from gamefeatures.cli.launch import GameCommand
 from gamefeatures.cli.listing import list_installed
@@ -17,10 +18,9 @@ from gamefeatures.cli.new import new
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, show_log
 from gamefeatures.cli.run import run
 from gamefeatures.cli.schema import schema
-from gamefeatures.cli.shared import bare_engine, close_engine, engine_of, verbose_option
-from gamefeatures.cli.switch import disable, enable
-from gamefeatures.game.engine import Engine
-from gamefeatures.game.project import PROJECT_FILE, read_project
+from gamefeatures.experiences.project import PROJECT_FILE, read_project
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 
 BAD_INPUT = 2
 _HELP_ONLY = "gamefeatures.help_only"
@@ -65,15 +65,15 @@ class _Commands(click.Group):
 
 def _provided(engine: Engine, name: str) -> click.Command | None:
     """Load the feature that provides a command, and return the command."""
-    features = engine.features
-    providers = [each.name for each in features._providers("commands").get(name, ())]
+    features = core_of(engine).features
+    providers = [each.name for each in features.providers("commands").get(name, ())]
     if len(providers) > 1:
         raise FeatureError(f'{" and ".join(providers)} both provide the command "{name}".')
     if not providers:
         return None
     with plugins_print_to_stderr():
-        features.load(providers[0])
-    for commands in features._hooks.ask("commands"):
+        engine.features.load(providers[0])
+    for commands in features.hooks.call("commands"):
         for command in commands:
             if command.name == name:
                 return command  # type: ignore[no-any-return]
@@ -87,10 +87,12 @@ def _descriptions(ctx: click.Context) -> dict[str, str]:
     with contextlib.suppress(GameFeaturesError):  # A broken project file must not hide the help.
         engine_of(ctx)
     found = {}
-    for name, (feature, *_) in bare_engine(ctx).features._providers("commands").items():
-        listed = feature._manifest.provides.commands
+    for name, (feature, *_) in core_of(bare_engine(ctx)).features.providers("commands").items():
+        listed = feature.manifest.provides.commands
         lines = {k.lower(): v for k, v in listed.items()} if isinstance(listed, dict) else {}
-        found[name] = lines.get(name) or feature.description or f"From the feature {feature.name}."
+        found[name] = (
+            lines.get(name) or feature.manifest.description or f"From the feature {feature.name}."
+        )
     return found
 
 

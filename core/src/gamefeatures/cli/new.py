@@ -10,11 +10,11 @@ from pathlib import Path
 
 import click
 
-from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.paths import walk
+from gamefeatures.cli.common_options import engine_of, json_option, verbose_option
 from gamefeatures.cli.output import plain, print_json
-from gamefeatures.cli.shared import engine_of, json_option, verbose_option
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.paths import walk
 
 _ONLY_FOR = re.compile(r"^@(shooter|plain) ?(.*\n)", re.MULTILINE)
 

@@ -13,12 +13,12 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from gamefeatures.basics.decode import Place, decode_as
-from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.files import encoding_of, read_bytes, read_text, write_atomically
-from gamefeatures.basics.names import normal_name, spelling_in
-from gamefeatures.basics.paths import local_file
-from gamefeatures.game.project import Project, read_project
+from gamefeatures.experiences.project import Project, read_project
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.files import encoding_of, read_bytes, read_text, write_atomically
+from gamefeatures.kernel.base.names import normal_name, spelling_in
+from gamefeatures.kernel.base.paths import local_file
+from gamefeatures.kernel.data.decode import Place, decode_as
 
 _LOCK_SECONDS = 60
 

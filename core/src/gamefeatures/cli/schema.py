@@ -7,20 +7,21 @@ from pathlib import Path
 
 import click
 
-from gamefeatures.basics.errors import DataError, GameFeaturesError
-from gamefeatures.basics.files import check_replaceable, write_atomically
+import gamefeatures
+from gamefeatures.cli.common_options import engine_of, json_option, verbose_option
+from gamefeatures.cli.json_schema import Schema, SchemaMaker
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
-from gamefeatures.cli.shared import engine_of, json_option, verbose_option
-from gamefeatures.features.action import Action
-from gamefeatures.features.editions import packages_of
-from gamefeatures.features.manifest import Manifest, TagFile
-from gamefeatures.features.schemas import Schema, SchemaMaker
-from gamefeatures.game.engine import Engine
-from gamefeatures.game.experiences import ActionSet, Experience
-from gamefeatures.game.plan import Choices, plan_game
-from gamefeatures.game.project import Project
-from gamefeatures.world.maps import MapData
-from gamefeatures.world.templates import ActorTemplate
+from gamefeatures.experiences.files import ActionSet, Experience
+from gamefeatures.experiences.plan import UserChoices, plan_game
+from gamefeatures.experiences.project import Project
+from gamefeatures.game.code_snapshot import packages_of
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
+from gamefeatures.kernel.base.files import check_replaceable, write_atomically
+from gamefeatures.kernel.discovery.manifest import Manifest, TagFile
+from gamefeatures.kernel.features.action import Action
+from gamefeatures.kernel.world.templates import ActorTemplate
+from gamefeatures.maps.map_data import MapData
 
 log = logging.getLogger("gamefeatures")
 
@@ -63,7 +64,7 @@ def schema(ctx: click.Context, out: Path, enable: tuple[str, ...], as_json: bool
 
 
 def _schemas(engine: Engine) -> dict[str, Schema]:
-    features, library = engine.features, engine.features._library
+    features, library = core_of(engine).features, core_of(engine).features.library
     actions = {"actions": tuple[Action, ...]}
     kinds: dict[str, tuple[type, dict[str, object]]] = {
         "feature": (Manifest, {**actions}),
@@ -72,29 +73,29 @@ def _schemas(engine: Engine) -> dict[str, Schema]:
         "maps": (MapData, {"actors": tuple[ActorTemplate, ...], "objects": tuple[str, ...]}),
         "tags": (TagFile, {}),
         "gamefeatures": (Project, {}),
-        **{kind: (cls, {}) for kind, cls in library._core_kinds.items()},
+        **{kind: (getattr(gamefeatures, name), {}) for kind, name in library.core_kinds.items()},
     }
-    for feature in features._catalog.registered():
-        if feature in features._catalog.dormant:
+    for feature in features.catalog.registered():
+        if feature in features.catalog.dormant:
             log.warning(
                 "%s is the project's. To import it too, name it with --enable.", feature.name
             )
             continue
         try:
-            features.load(feature.name)
+            features.queue.run(features.load(feature.name))
             kinds |= {
-                k: (library._class_of(feature, k), {})
-                for k in feature._manifest.data
+                k: (library.class_of(feature, k), {})
+                for k in feature.manifest.data
                 if k.isidentifier()
             }
             for name in (e for e in library.ids("experiences") if e.startswith(f"{feature.name}/")):
-                for extra in features._dispatcher.run(
-                    plan_game(features, Project(), "", Choices(name))
-                ).extras:
+                for extra in features.queue.run(
+                    plan_game(features, Project(), "", UserChoices(name))
+                ).action_sets:
                     extra.build(dedicated=False)
         except GameFeaturesError as error:
             log.warning("Some of %s is left out: %s", feature.name, error)
-    packages = packages_of(list(features))
+    packages = packages_of(list(features.catalog))
     return {
         name: SchemaMaker(library, packages).document(name, cls, **overrides)
         for name, (cls, overrides) in kinds.items()

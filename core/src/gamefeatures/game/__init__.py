@@ -1,1 +1,1 @@
-"""The engine, its games, and the experiences that they load."""
+"""The engine and its games: opening, travel and reloading."""

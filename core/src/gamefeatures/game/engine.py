@@ -1,27 +1,29 @@
 """The engine: one set of features, and any number of games."""
 
+from __future__ import annotations
+
 import os
 import secrets
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.features.feature import Feature
-from gamefeatures.features.locating import FeatureUrl
-from gamefeatures.features.requests import Job
-from gamefeatures.features.subsystem import FeatureSubsystem
-from gamefeatures.game import listings
-from gamefeatures.game.builtins import BUILTINS
-from gamefeatures.game.explanation import Explanation, explanation
+from gamefeatures.experiences.plan import UserChoices, plan_game
+from gamefeatures.experiences.project import PROJECT_FILE
+from gamefeatures.experiences.setup import Setup
+from gamefeatures.game.engine_core import EngineCore
 from gamefeatures.game.game import Game, as_list
 from gamefeatures.game.opening import open_game
-from gamefeatures.game.plan import Choices, Plan, plan_game
-from gamefeatures.game.project import PROJECT_FILE, Project
-from gamefeatures.game.project_features import ProjectFeatures
-from gamefeatures.game.reloading import reload
-from gamefeatures.game.setup import Setup
+from gamefeatures.game.session import Session
+from gamefeatures.kernel.activation.subsystem import FeatureSubsystem
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.requests import Job
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
+
+if TYPE_CHECKING:
+    from gamefeatures.experiences.explanation import Explanation
+    from gamefeatures.experiences.listings import Listing
 
 
 class Engine:
@@ -58,16 +60,9 @@ class Engine:
         self.strict: bool = strict
         self.dedicated: bool = dedicated
         self.tick_rate: int = tick_rate
-        self.features: FeatureSubsystem = FeatureSubsystem(
-            BUILTINS,
-            hooks,
-            dedicated=dedicated,
-            leave_seconds=leave_seconds,
-            cache=None if cache is None else Path(cache),
-            reload=partial(reload, self),
-        )
-        self._project = ProjectFeatures(None if project is None else Path(project), self.features)
-        self._games: list[Game] = []
+        project, cache = (None if each is None else Path(each) for each in (project, cache))
+        self._core = EngineCore(project, hooks, cache, dedicated, leave_seconds)
+        self.features: FeatureSubsystem = FeatureSubsystem(self._core.features, self._reload)
         try:
             self._start()
         except BaseException:
@@ -77,7 +72,7 @@ class Engine:
     @property
     def games(self) -> list[Game]:
         """The games that are open, oldest first."""
-        return list(self._games)
+        return [each.game for each in self._core.sessions]
 
     def open(
         self,
@@ -98,17 +93,15 @@ class Engine:
         Between ticks this blocks, and raises on failure. Inside a tick, or with `wait=False`, the
         game is returned while it loads: see its `state`, `progress` and `error`.
         """
-        self.features._check_open()
-        choices = Choices(experience, as_list(enable), as_list(disable), setup=setup)
-        game = Game(self, self.seed if seed is None else seed, authority)
-        self._games.append(game)
+        self._core.features.check_open()
+        choices = UserChoices(experience, as_list(enable), as_list(disable), setup=setup)
+        session = Session(self, self._core, Game, self.seed if seed is None else seed, authority)
         try:
-            self.features._dispatcher.submit(game._opening, open_game(game, url, choices), wait)
-            self.features._raise_if_strict()
+            session.queue.submit(session.opening, open_game(session, url, choices), wait, session)
         except BaseException:
-            game._shut_down()
+            session.close()
             raise
-        return game
+        return session.game
 
     def explain(
         self,
@@ -119,38 +112,42 @@ class Engine:
         disable: Iterable[str] = (),
     ) -> Explanation:
         """Return what `open` would start, and why. It imports only what the URL needs."""
-        planning = self._plan(url, Choices(experience, as_list(enable), as_list(disable)))
-        return explanation(self.features, self.features._dispatcher.run(planning))
+        from gamefeatures.experiences.explanation import explanation
 
-    def maps(self) -> list[listings.Listing]:
+        core, choices = self._core, UserChoices(experience, as_list(enable), as_list(disable))
+        return explanation(core.features, core.run(core.plan(url, choices)))
+
+    def maps(self) -> list[Listing]:
         """Return the installed maps: first those of features that name a `first_map`."""
-        return list(listings.maps(self.features))
+        from gamefeatures.experiences import listings
 
-    def experiences(self) -> list[listings.Listing]:
+        return list(listings.maps(self._core.features))
+
+    def experiences(self) -> list[Listing]:
         """Return the installed experiences, by id."""
-        run = self.features._dispatcher.run
-        project = run(self._project.read())
+        from gamefeatures.experiences import explanation, listings
+
+        core, project = self._core, self._core.run(self._core.project.read())
 
         def explain(name: str) -> Explanation:
-            return explanation(
-                self.features, run(plan_game(self.features, project, "", Choices(name)))
-            )
+            plan = core.run(plan_game(core.features, project, "", UserChoices(name)))
+            return explanation.explanation(core.features, plan)
 
-        return list(listings.experiences(self.features, explain))
+        return list(listings.experiences(core.features, explain))
 
     def transport(self, scheme: str) -> object | None:
         """Return what a plugin provides to carry a network's messages for a URL scheme."""
-        self.features._dispatcher.run(self.features._load_providers("transports", scheme))
-        transport: object | None = self.features._hooks.ask("transport", scheme=scheme)
+        self._core.run(self._core.features.load_providers("transports", scheme))
+        transport: object | None = self._core.features.hooks.call("transport", scheme=scheme)
         return transport
 
     def poll(self) -> None:
         """Take pending requests further. `game.advance` does so too; this is for when none runs."""
-        self.features._dispatcher.poll()
+        self._core.features.queue.poll()
 
     def close(self) -> None:
         """Close every game, and take every feature down."""
-        self.features._dispatcher.between_ticks(self._shut_down)
+        self._core.features.queue.between_ticks(self._core.close)
 
     def __enter__(self) -> Self:
         return self
@@ -159,30 +156,14 @@ class Engine:
         self.close()
 
     def _start(self) -> None:
-        installed = self.features._catalog.discover()
-        project = self.features._dispatcher.run(self._project.prepare(Choices()))
-        self._reach_initial_states(project, installed)
+        self._core.start()
 
-    def _plan(self, url: str, choices: Choices) -> Job[Plan]:
-        project = yield from self._prepare_to_play(choices)
-        return (yield from plan_game(self.features, project, url, choices))
+    def _reload(self, feature: FeatureRecord, changed: Collection[str] | None) -> Job[None]:
+        from gamefeatures.game.reloading import reload
 
-    def _prepare_to_play(self, choices: Choices) -> Job[Project]:
-        """From here on, the project's code may be fetched and run, unless it is disabled."""
-        features = self.features
-        features._browsing = False
-        project = yield from self._project.prepare(choices)
-        # A hook may choose the experience, so it cannot wait to see what that disables.
-        registered = features._catalog.already_registered()
-        self._reach_initial_states(project, (each for each in registered if each._manifest.hooks))
-        return project
+        return reload(self._core, feature, changed)
 
-    def _reach_initial_states(self, project: Project, features: Iterable[Feature]) -> None:
-        """What some experience disables waits for a game that does not."""
-        disabled = map(self.features._catalog.find, project.ever_disabled())
-        self.features._reach_initial_states(features, [*filter(None, disabled)])
 
-    def _shut_down(self) -> None:
-        for game in reversed(self.games):
-            game._shut_down()
-        self.features._close()
+def core_of(engine: Engine) -> EngineCore:
+    """Return an engine's workings, for the command line and the test tools."""
+    return engine._core

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol
 
-from gamefeatures.basics.errors import DataError
-from gamefeatures.basics.urls import GameUrl
-from gamefeatures.features.requests import Job, Work
-from gamefeatures.game.setup import Setup
+from gamefeatures.experiences.setup import Setup
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.requests import Job, SlowStep
+from gamefeatures.maps.urls import GameUrl
 
 if TYPE_CHECKING:
-    from gamefeatures.game.engine import Engine
     from gamefeatures.game.game import Game
+    from gamefeatures.game.session import Session
 
 
 class Remote(Protocol):
@@ -31,17 +31,12 @@ class Remote(Protocol):
         """Leave the server."""
 
 
-def dial(engine: Engine, url: GameUrl) -> Job[Remote]:
-    features = engine.features
-    yield from features._load_providers("transports", url.scheme)
-    connect = features._hooks.ask("join", engine=engine, url=url)
-    if connect is None:
-        hint = "" if features._providers("transports") else " Install gamefeatures-net."
-        raise DataError(f'"{address(url)}" is a server that no installed feature can join.{hint}')
-    remote: Remote = yield Work(connect, f"joining {address(url)}")
+def connect(session: Session, url: GameUrl) -> Job[Remote]:
+    features = session.features
+    yield from features.load_providers("transports", url.scheme)
+    dial = features.hooks.call("join", engine=session.engine, url=url)
+    if dial is None:
+        hint = "" if features.providers("transports") else " Install gamefeatures-net."
+        raise DataError(f'"{url.address}" is a server that no installed feature can join.{hint}')
+    remote: Remote = yield SlowStep(dial, f"joining {url.address}")
     return remote
-
-
-def address(url: GameUrl) -> str:
-    """Return a URL without its options, which may hold a password."""
-    return str(GameUrl(url.scheme, url.host, url.port))

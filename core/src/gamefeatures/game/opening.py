@@ -1,58 +1,49 @@
 """The start of a game on its URL: alone, or as the client of a server."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.features.requests import Job, LoadState, Request, Work
-from gamefeatures.game.joining import Remote, dial
-from gamefeatures.game.maps import parse_url
-from gamefeatures.game.plan import Choices
-from gamefeatures.world.component import EndReason
-
-if TYPE_CHECKING:
-    from gamefeatures.game.game import Game
+from gamefeatures.experiences.plan import UserChoices
+from gamefeatures.game.joining import Remote, connect
+from gamefeatures.game.session import Session
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.requests import Job, LoadState, Request, SlowStep
+from gamefeatures.kernel.world.component import EndReason
+from gamefeatures.maps.finding import parse_url
 
 
-def open_game(game: Game, text: str, choices: Choices) -> Job[None]:
-    engine = game.engine
+def open_game(session: Session, text: str, choices: UserChoices) -> Job[None]:
     try:
-        url = parse_url(engine.features, text)
+        url = parse_url(session.features, text)
         if url.host:
-            game._director.close(EndReason.QUIT)
-            game._director = game._new_world(authority=False)
-            game._remote = yield from dial(engine, url)
-            choices = replace(choices, setup=game._remote.setup)
-        yield from game._director.carry_out((yield from engine._plan(text, choices)), game._opening)
-        yield from (arrive(game, game._remote, game._opening) if game._remote else use_url(game))
+            session.runner.close(EndReason.QUIT)
+            session.runner = session.new_world(authority=False)
+            session.runner.spawn_own_actors()
+            session.remote = yield from connect(session, url)
+            choices = replace(choices, setup=session.remote.setup)
+        plan = yield from session.core.plan(text, choices)
+        yield from session.carry_out(session.runner, plan, session.opening)
+        session.runner.begin()
+        if session.remote is not None:
+            yield from finish_join(session, session.remote, session.opening)
+        else:
+            yield from use_url(session)
     except BaseException:
-        game._shut_down()
+        session.close()
         raise
 
 
-def arrive(game: Game, remote: Remote, request: Request) -> Job[None]:
-    use_remote(game, remote)
+def finish_join(session: Session, remote: Remote, request: Request) -> Job[None]:
+    session.use_remote(remote)
     request.state = LoadState.LOADING
     try:
-        yield Work(remote.arrive, "waiting for the server", 0.98)
-        remote.start(game)
+        yield SlowStep(remote.arrive, "waiting for the server", 0.98)
+        remote.start(session.game)
     except GameFeaturesError as error:
-        game.end(success=False, reason=str(error))
+        session.game.end(success=False, reason=str(error))
         raise
 
 
-def use_remote(game: Game, remote: Remote | None) -> None:
-    former, game._remote = game._remote, remote
-    if former is not None and former is not remote:
-        former.close()
-    if former is not None or remote is not None:
-        game.online = remote is not None
-
-
-def use_url(game: Game) -> Job[None]:
-    features = game.engine.features
-    for option in game.url.options:
-        yield from features._load_providers("url_options", option)
-    features._hooks.ask("use_url", game=game)
+def use_url(session: Session) -> Job[None]:
+    for option in session.game.url.options:
+        yield from session.features.load_providers("url_options", option)
+    session.features.hooks.call("use_url", game=session.game)

@@ -1,172 +1,165 @@
-"""Replaces features in running games with what their files say now."""
+"""Replaces features and maps in running games with what their files say now."""
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gamefeatures.basics.errors import FeatureError, GameFeaturesError
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.scope import Failures, UndoError
-from gamefeatures.features.action_list import ActionList
-from gamefeatures.features.data_files import MEDIA_ENDINGS
-from gamefeatures.features.editions import (
-    Edition,
-    claim_code,
-    packages_of,
-    start_afresh,
+from gamefeatures.experiences.plan import plan_again
+from gamefeatures.experiences.runner import PreparedPlan
+from gamefeatures.experiences.setup import Change
+from gamefeatures.game.code_snapshot import (
+    CodeSnapshot,
+    forget_code,
+    require_exclusive_code,
     with_dependents,
 )
-from gamefeatures.features.feature import Feature
-from gamefeatures.features.requests import Job
-from gamefeatures.features.resolver import ordered
-from gamefeatures.features.stage import Want
-from gamefeatures.game.director import Director
-from gamefeatures.game.plan import Plan, plan_again
-from gamefeatures.world.inheritance import Inheritance
+from gamefeatures.kernel.activation.active_features import ActiveFeatures
+from gamefeatures.kernel.activation.steps import Unit, Wanted
+from gamefeatures.kernel.activation.transaction import Renewal, transact
+from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.requests import Job, Request
+from gamefeatures.kernel.base.scope import Failures, UndoError
+from gamefeatures.kernel.discovery.data_files import MEDIA_ENDINGS
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.resolver import ordered
+from gamefeatures.kernel.features.action_list import ActionList
 
 if TYPE_CHECKING:
-    from gamefeatures.game.engine import Engine
-    from gamefeatures.game.game import Game
+    from gamefeatures.game.engine_core import EngineCore
+    from gamefeatures.game.session import Session
 
 
-def reload(engine: Engine, feature: Feature, changed: Collection[str] | None) -> Job[None]:
+def reload(core: EngineCore, feature: FeatureRecord, changed: Collection[str] | None) -> Job[None]:
+    before = {each: each.features for each in core.features.sets_for(None)}
     try:
-        if any(game._traveller.destination or not game._opening.done for game in engine.games):
+        if any(each.destination or not each.opening.done for each in core.sessions):
             raise FeatureError("a game is opening or travelling.")
-        if changed and all(_is_only_data(engine, feature, path) for path in changed):
-            _reread(engine, feature)
+        if changed and all(_is_only_data(core, feature, path) for path in changed):
+            _reread(core, feature)
         else:
-            yield from _Reload(engine, feature).run()
+            yield from _Reload(core, feature).run()
     except GameFeaturesError as error:
-        message = f'"{feature.name}" cannot be reloaded, so it runs on as it was: {error}'
-        raise FeatureError(message) from error.__cause__
+        lost = sorted({f.name for each, had in before.items() for f in had if f not in each.scopes})
+        outcome = (
+            f"and {', '.join(lost)} could not be put back" if lost else "so it runs on as it was"
+        )
+        raise FeatureError(
+            f'"{feature.name}" cannot be reloaded, {outcome}: {error}'
+        ) from error.__cause__
 
 
-def reload_map(game: Game) -> Job[None]:
-    director, project = game._director, (yield from game.engine._project.read())
-    if (before := director.plan) is not None:
-        plan = yield from plan_again(game.engine.features, project, before, read=True)
-        try:
-            director.withdraw((), (), Inheritance(), with_map=True)
-            yield from director.restore(plan, Inheritance())
-        except GameFeaturesError:
-            director.withdraw((), (), Inheritance(), with_map=True)
-            yield from director.restore(before, Inheritance())
-            raise
+def rebuild(session: Session, change: Change | None, request: Request) -> Job[None]:
+    """Make a game's map again from its file, or make again what another game's `change` did."""
+    runner, project = session.runner, (yield from session.core.project.read())
+    if (plan := runner.plan) is None:
+        return
+    if change is not None:
+        plan = replace(plan, choices=replace(plan.choices, setup=change.setup))
+    plan = yield from plan_again(session.features, project, plan, not change or change.new_map)
+    names = change.rebuilt if change else ()
+    units = [each for each in runner.active.units if _feature_of(each).name in names]
+    yield from session.carry_out(runner, plan, request, Renewal(units))
 
 
-def _is_only_data(engine: Engine, feature: Feature, path: str) -> bool:
+def _feature_of(unit: Unit) -> FeatureRecord:
+    return unit.feature if isinstance(unit, ActionList) else unit
+
+
+def _is_only_data(core: EngineCore, feature: FeatureRecord, path: str) -> bool:
     folder, _, name = path.replace("\\", "/").partition("/")
-    kinds = engine.features._library._kind_names()
+    kinds = core.features.library.kind_names()
     is_data = normal_name(folder) in kinds and name.lower().endswith(".toml")
     return (is_data or path.lower().endswith(MEDIA_ENDINGS)) and (feature.files / path).is_file()
 
 
-def _reread(engine: Engine, feature: Feature) -> None:
+def _reread(core: EngineCore, feature: FeatureRecord) -> None:
     """Data needs no action to run again: it changes as a patch would change it."""
-    features, before = engine.features, feature._tables
-    feature._tables, feature._listings = {}, {}
+    library, loader, before = core.features.library, core.features.loader, feature.edition
+    feature.edition = replace(before, tables={}, listings={}, data_files=None)
     try:
-        features._library.check_files(feature, features._loader.skips)
-        if feature._while_loaded is not None:
-            feature._preloaded = features._loader.preload(feature)
-        changed = [key for key, table in before.items() if features._library.table(key) != table]
+        library.check_files(feature, loader.skips)
+        if feature.while_loaded is not None:
+            feature.edition.preloaded = loader.preload(feature)
+        changed = [key for key, table in before.tables.items() if library.table(key) != table]
     except GameFeaturesError:
-        feature._tables = before
+        feature.edition = before
         raise
-    vars(feature).pop("_data_files", None)
-    for game in engine.games:
-        game._director.reread(changed)
+    for session in list(core.sessions):
+        session.runner.reread(changed)
 
 
 class _Reload:
-    """Imports the new code first, and only then takes the old out."""
+    """One reload. The new code is imported and planned for before anything is taken out."""
 
-    def __init__(self, engine: Engine, feature: Feature) -> None:
-        self._engine, self._features = engine, engine.features
-        self._catalog, self._loader = engine.features._catalog, engine.features._loader
+    def __init__(self, core: EngineCore, feature: FeatureRecord) -> None:
+        self._core, self._features = core, core.features
+        self._catalog, self._loader = core.features.catalog, core.features.loader
         self._group = with_dependents(self._catalog.register(feature), self._catalog)
-        self._loaded = [each for each in self._group if each._while_loaded]
-        self._stages = engine.features._stages_for(None)
-        self._estates = {game._director: Inheritance(only_changes=True) for game in engine.games}
+        self._loaded = [each for each in self._group if each.while_loaded]
 
     def run(self) -> Job[None]:
-        claim_code(self._group, self._catalog, self._loader)
-        old = Edition(self._group)
-        old_plans = {each: each.plan for each in self._estates if each.plan}
-        old_wants = [dict(stage.wants) for stage in self._stages]
+        require_exclusive_code(self._group, self._catalog, self._loader)
+        old = CodeSnapshot(self._group, self._catalog)
+        present = [unit for each in self._features.sets_for(None) for unit in each.units]
+        old_sets = [each for each in dict.fromkeys(present) if isinstance(each, ActionList)]
+        stale = [e for e in old_sets if e.feature in self._group or any(map(old.covers, e.modules))]
         try:
-            start_afresh(self._group, self._catalog)
+            forget_code(self._group, self._catalog)
             for feature in self._loaded:
                 self._loader.prepare(feature)
-            plans = yield from self._plan(old_plans)
-            new = Edition(self._group)
+            changes = yield from self._plan()
+            wanted = [unit for each, w in changes.items() for unit in each.units_for(w)]
+            new = CodeSnapshot(self._group, self._catalog)
         finally:
-            old.install(self._catalog)
-        self._take_out(old.packages, first=True)
-        try:
-            yield from self._put_in(new, plans)
-        except BaseException:
-            self._take_out(old.packages, first=False)
-            for stage, wants in zip(self._stages, old_wants, strict=True):
-                stage.wants = wants
-            yield from self._put_in(old, old_plans)
-            raise
+            old.install()
 
-    def _plan(self, old_plans: dict[Director, Plan]) -> Job[dict[Director, Plan]]:
-        project, plans = (yield from self._engine._project.read()), {}
-        for director, plan in old_plans.items():
-            plans[director] = yield from plan_again(
-                self._features, project, plan, self._moves(plan)
-            )
-            for extra in plans[director].extras:
-                extra.build(self._engine.dedicated)
-            plans[director].cast()
-        return plans
+        def install(back: bool) -> None:
+            self._unload(stale, report=not back)
+            (old if back else new).install()
+            units = [*self._loaded, *(present if back else wanted)]
+            # Going back, what cannot be loaded is reported when it is to be put in.
+            with contextlib.suppress(GameFeaturesError) if back else contextlib.nullcontext():
+                features = self._loader.needed(map(_feature_of, units))
+                sets = [each for each in dict.fromkeys(units) if isinstance(each, ActionList)]
+                self._core.run(self._loader.load(ordered(features), sets))
 
-    def _moves(self, plan: Plan) -> bool:
-        """Return whether a game's map must be made again."""
-        named = repr(plan.map.data.actors)
-        packages = packages_of(self._group)
-        return plan.map.feature in self._group or any(f"'{p}" in named for p in packages)
+        transact(
+            changes,
+            Renewal({*self._group, *stale}, lambda cls: old.covers(cls.__module__), install),
+        )
 
-    def _take_out(self, packages: Collection[str], first: bool) -> None:
-        def is_stale(extra: ActionList) -> bool:
-            return extra.feature in self._group or any(
-                f"'{p}" in repr(extra.specs) for p in packages
-            )
+    def _plan(self) -> Job[dict[ActiveFeatures, Wanted]]:
+        project = yield from self._core.project.read()
+        changes = {each: each.wanted for each in self._features.sets_for(None)}
+        for runner in (each.runner for each in self._core.sessions):
+            if (plan := runner.plan) is not None:
+                plan = yield from plan_again(
+                    self._features, project, plan, plan.map.feature in self._group
+                )
+                for action_set in plan.action_sets:
+                    action_set.build(self._loader.dedicated)
+                changes[runner.active] = runner.wanted_for(PreparedPlan(plan, plan.role_classes()))
+        for active, wanted in changes.items():
+            requests = {
+                holder: replace(request, features=ordered(self._loader.needed(request.roots)))
+                for holder, request in wanted.requests.items()
+            }
+            changes[active] = replace(wanted, requests=requests)
+            changes[active].check(active.authority)
+        return changes
 
+    def _unload(self, stale: list[ActionList], report: bool) -> None:
         failures: Failures = []
-        stale = {e for stage in self._stages for e in stage.extras if is_stale(e)}
-        for director, estate in self._estates.items():
-            remake = director.plan is not None and self._moves(director.plan)
-            director.withdraw(self._group, stale, estate if first else Inheritance(), remake)
-        everywhere = self._features._everywhere
-        for feature in reversed(self._group):
-            if feature in everywhere.active:
-                failures += everywhere.take_out(feature)
-        for extra in stale:
-            extra.actions = None
+        for action_set in stale:
+            action_set.actions = None
         for feature in reversed(self._group):
             self._loader.unload(feature, failures)
-            scope, feature._while_registered = feature._while_registered, None
-            if scope is not None:
-                scope._undo_(failures)
-        for director in self._estates if failures else ():
-            director.world._faults.blame_undo(failures)
-        if failures and not self._estates:
+            self._loader.undo_registration(feature, failures)
+        for session in self._core.sessions:
+            session.faults.blame_undo(failures)
+        if failures and report and not self._core.sessions:
             raise UndoError(failures)
-
-    def _put_in(self, edition: Edition, plans: dict[Director, Plan]) -> Job[None]:
-        edition.install(self._catalog)
-        yield from self._loader.load(ordered(self._loader.needed(self._loaded)))
-        for stage in self._stages:
-            for holder, want in stage.wants.items():
-                features = tuple(ordered(self._loader.needed(want.features)))
-                stage.wants[holder] = replace(want, features=features)
-        self._features._everywhere.change(self, Want())
-        self._features._everywhere.release(self)
-        for director, plan in plans.items():
-            yield from director.restore(plan, self._estates[director].copy())

@@ -3,19 +3,21 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gamefeatures.basics.errors import PLUGIN_ERRORS
-from gamefeatures.basics.listeners import Report
-from gamefeatures.basics.scope import Scope, Step, callable_name
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
+from gamefeatures.kernel.base.listeners import Report
+from gamefeatures.kernel.base.scope import Scope, UndoStep, callable_name
 
 
 class Reports:
+    """The reports of one game, by the scope that added each."""
+
     def __init__(self, fault: Report) -> None:
-        self._fault_ = fault
-        self._makers: dict[Step, Callable[[], Mapping[str, Any]]] = {}
+        self._report = fault
+        self._makers: dict[UndoStep, Callable[[], Mapping[str, Any]]] = {}
 
     def add(self, scope: Scope, make: Callable[[], Mapping[str, Any]]) -> None:
-        step = scope._record("report", callable_name(make), lambda: self._makers.pop(step))
-        self._makers[step] = scope._bind(make)
+        step = scope.record("report", callable_name(make), lambda: self._makers.pop(step))
+        self._makers[step] = scope.bind(make)
 
     def by_feature(self) -> dict[str, dict[str, Any]]:
         reports: dict[str, dict[str, Any]] = {}
@@ -24,5 +26,5 @@ class Reports:
                 reports.setdefault(step.scope.feature.name, {}).update(make())
             except PLUGIN_ERRORS as error:
                 step.end()
-                self._fault_(error, step.scope, f"report {step.what}")
+                self._report(error, step.scope, f"report {step.what}")
         return reports

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.game.engine import Engine
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import GameFeaturesError
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ def _folders(engine: Engine, loose_map: str) -> set[Path]:
     known = [Path(), Path(loose_map).parent, Path(__file__).parents[2], *map(Path, sys.path)]
     with contextlib.suppress(RuntimeError):  # A service may have no home.
         known.append(Path.home())
-    for feature in engine.features._catalog.already_registered():
+    for feature in core_of(engine).features.catalog.registered():
         with contextlib.suppress(GameFeaturesError):
             known.append(Path(str(feature.files)).parent)
     folders = {Path(way(each)) for each in known for way in (os.path.abspath, os.path.realpath)}

@@ -1,31 +1,30 @@
-"""Moving a game from one world to another."""
-
-from __future__ import annotations
+"""Moves a game to another world. That is built whole before the old one closes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.basics.urls import GameUrl, TravelKind
-from gamefeatures.features.requests import Job, LoadState, Request
-from gamefeatures.game.director import Director
-from gamefeatures.game.joining import Remote, dial
-from gamefeatures.game.leftovers import without_leftovers
-from gamefeatures.game.luggage import Luggage
-from gamefeatures.game.maps import parse_url
-from gamefeatures.game.opening import arrive, use_remote, use_url
-from gamefeatures.game.options import PLAYER_NAME
-from gamefeatures.game.plan import Choices, Plan, plan_game
-from gamefeatures.game.setup import Setup
-from gamefeatures.world.component import EndReason
-
-if TYPE_CHECKING:
-    from gamefeatures.game.game import Game
+from gamefeatures.experiences.leftovers import without_leftovers
+from gamefeatures.experiences.plan import Plan, UserChoices, plan_game
+from gamefeatures.experiences.runner import ExperienceRunner
+from gamefeatures.experiences.setup import Setup
+from gamefeatures.experiences.url_options import PLAYER_NAME
+from gamefeatures.game.joining import connect
+from gamefeatures.game.opening import finish_join, use_url
+from gamefeatures.game.session import Session
+from gamefeatures.game.travel_state import TravelState
+from gamefeatures.kernel.activation.transaction import transact
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.requests import Job, LoadState, Request
+from gamefeatures.kernel.world.component import EndReason
+from gamefeatures.maps.finding import parse_url
+from gamefeatures.maps.urls import GameUrl, TravelKind
 
 
 @dataclass(frozen=True)
 class Route:
+    """The arguments of one travel."""
+
     url: str
     kind: TravelKind
     seamless: bool
@@ -34,110 +33,105 @@ class Route:
     setup: Setup | None = None
 
 
-class Traveller:
-    """Builds each new world whole before the old one closes, so a failure costs nothing."""
-
-    def __init__(self, game: Game) -> None:
-        self.destination: Director | None = None
-        """A world that is built, and waits while the game is on the transition map."""
-        self._game = game
-        self._stay = 0.0
-
-    def go(self, route: Route, now: Plan, request: Request) -> Job[None]:
-        game, features = self._game, self._game.engine.features
-        target = parse_url(features, route.url)
-        url = target.seen_from(now.url, route.kind)
-        same_map = route.kind != "absolute" and not (target.map or target.file)
-        experience = now.choices.experience if same_map else None
-        choices = replace(now.choices, experience=experience, inherited=True, setup=route.setup)
-        if route.setup is not None:
-            url = target if target.file else replace(now.url, file="")
-            yield from self._move(route, url, choices, (), game.world.authority, request)
-        elif url.host:
-            yield from self._join(route, url, choices, target.options, request)
-        else:
-            authority = game.world.authority or game._remote is not None
-            yield from self._move(route, url, choices, target.options, authority, request)
-            use_remote(game, None)
-            yield from use_url(game)
-
-    def _join(
-        self, route: Route, url: GameUrl, choices: Choices, typed: Collection[str], request: Request
-    ) -> Job[None]:
-        game = self._game
-        if route.seamless or (game.online and game.world.authority):
+def travel(session: Session, route: Route, request: Request) -> Job[None]:
+    if (now := (session.destination or session.runner).plan) is None:
+        return
+    target, authority = parse_url(session.features, route.url), session.game.world.authority
+    url = target.seen_from(now.url, route.kind)
+    same_map = route.kind != "absolute" and not (target.map or target.file)
+    experience = now.choices.experience if same_map else None
+    choices = replace(now.choices, experience=experience, inherited=True, setup=route.setup)
+    move = partial(_move, session, route, request)
+    if route.setup is not None:
+        yield from move(
+            target if target.file else replace(now.url, file=""), choices, (), authority
+        )
+    elif url.host:
+        if route.seamless or (session.game.online and authority):
             raise GameFeaturesError(
                 "A server's travel may not name a host, and seamless travel is the server's."
             )
-        people = [each.name for each in game.players if each.local and not each.bot]
+        people = [each.name for each in session.game.players if each.local and not each.bot]
         named = {PLAYER_NAME: people[0], **url.options} if people else url.options
-        remote: Remote = yield from dial(game.engine, replace(url, options=named))
+        remote = yield from connect(session, replace(url, options=named))
         try:
-            yield from self._move(
-                route, url, replace(choices, setup=remote.setup), typed, False, request
-            )
+            yield from move(url, replace(choices, setup=remote.setup), target.options, False)
         except BaseException:
             remote.close()
             raise
-        yield from arrive(game, remote, request)
+        yield from finish_join(session, remote, request)
+    else:
+        yield from move(url, choices, target.options, authority or session.remote is not None)
+        session.use_remote(None)
+        yield from use_url(session)
 
-    def _move(
-        self,
-        route: Route,
-        url: GameUrl,
-        choices: Choices,
-        typed: Collection[str],
-        authority: bool,
-        request: Request,
-    ) -> Job[None]:
-        game, features = self._game, self._game.engine.features
-        project = yield from game.engine._project.read()
-        plans = [(yield from plan_game(features, project, url, choices, typed))]
-        if game.online and game.world.authority and plans[0].url.file:
-            raise GameFeaturesError(f"Clients cannot follow to {url.file}. Put it in a feature.")
-        usual = without_leftovers(project, features).transition_map
-        transition = usual if route.transition is None else route.transition
-        if route.seamless and transition:
-            plans.append((yield from plan_game(features, project, transition, Choices())))
-        worlds: list[Director] = []
-        try:
-            builds = []
-            for plan in plans:
-                worlds.append(game._new_world(authority, len(plans) - len(worlds)))
-                builds.append((yield from worlds[-1].prepare(plan)))
-            request.state = LoadState.ACTIVATING
-            for build in builds:
-                build()
-        except BaseException:
-            for director in reversed(worlds):
-                director.close(EndReason.QUIT)
-            raise
-        self.call_off()
-        request.state = LoadState.LOADED
-        self._move_to(worlds.pop(), route.seamless)
-        if worlds:
-            seconds = route.transition_seconds
-            self._stay = project.transition_seconds if seconds is None else seconds
-            self.destination = worlds.pop()
-            self.arrive_if_due()
 
-    def arrive_if_due(self) -> None:
-        clock = self._game.world._clock
-        if self.destination is not None and clock.now >= clock.span(self._stay):
-            destination, self.destination = self.destination, None
-            self._move_to(destination, seamless=True)
+def _move(
+    session: Session,
+    route: Route,
+    request: Request,
+    url: GameUrl,
+    choices: UserChoices,
+    typed: Collection[str],
+    authority: bool,
+) -> Job[None]:
+    game, features = session.game, session.features
+    project = yield from session.core.project.read()
+    plans = [(yield from plan_game(features, project, url, choices, typed))]
+    if game.online and game.world.authority and plans[0].url.file:
+        raise GameFeaturesError(f"Clients cannot follow to {url.file}. Put it in a feature.")
+    usual = without_leftovers(project, features).transition_map
+    transition = usual if route.transition is None else route.transition
+    if route.seamless and transition:
+        plans.append((yield from plan_game(features, project, transition, UserChoices())))
+    worlds = yield from _build(session, plans, authority, request)
+    session.drop_destination()
+    request.state = LoadState.LOADED
+    _enter(session, worlds.pop(), route.seamless)
+    if worlds:
+        stay = (
+            project.transition_seconds
+            if route.transition_seconds is None
+            else route.transition_seconds
+        )
+        session.destination = worlds.pop()
+        session.arrive_if_due = partial(_arrive_if_due, session, stay)
+        session.arrive_if_due()
 
-    def call_off(self) -> None:
-        destination, self.destination = self.destination, None
-        if destination is not None:
-            destination.close(EndReason.QUIT)
 
-    def _move_to(self, new: Director, seamless: bool) -> None:
-        game, old = self._game, self._game._director
-        luggage = Luggage(old.world, old.roster, seamless, new.world.authority)
-        old.close(EndReason.TRAVEL)
-        game._travels += 1
-        game._director, game.came_seamlessly = new, seamless
-        with new.world._occupied(), new.world._assembly.inheriting(luggage.inheritance()):
-            luggage.unpack(new.world, new.roster, new.scope)
-            new.begin()
+def _build(
+    session: Session, plans: list[Plan], authority: bool, request: Request
+) -> Job[list[ExperienceRunner]]:
+    worlds: list[ExperienceRunner] = []
+    ids, next_id = session.ids[authority], None
+    try:
+        prepared = []
+        for plan in plans:
+            worlds.append(session.new_world(authority, ahead=len(plans) - len(worlds)))
+            prepared.append((yield from worlds[-1].prepare(plan)))
+        request.state, next_id = LoadState.ACTIVATING, ids.next
+        for runner, each in zip(worlds, prepared, strict=True):
+            runner.spawn_own_actors()
+            transact({runner.active: runner.wanted_for(each)})
+    except BaseException:
+        for runner in reversed(worlds):
+            runner.close(EndReason.QUIT)
+        ids.next = next_id or ids.next
+        raise
+    return worlds
+
+
+def _arrive_if_due(session: Session, stay: float) -> None:
+    clock, destination = session.runner.kernel.clock, session.destination
+    if destination is not None and clock.now >= clock.span(stay):
+        session.destination = session.arrive_if_due = None
+        _enter(session, destination, seamless=True)
+
+
+def _enter(session: Session, new: ExperienceRunner, seamless: bool) -> None:
+    carried = TravelState(session.runner, seamless, new.world.authority)
+    session.runner.close(EndReason.TRAVEL)
+    session.travels += 1
+    session.runner, session.game.came_seamlessly = new, seamless
+    carried.arrive(new)
+    session.announce("seamless" if seamless else "hard")

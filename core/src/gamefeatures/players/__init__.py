@@ -1,1 +1,1 @@
-"""Pawns, controllers and the actors that hold the state of a game."""
+"""Players, their pawns, their input and their HUD."""

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from gamefeatures.abilities.input import BLOCKED, Axis, InputState, PlayerInput
-from gamefeatures.abilities.system import Abilities
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.basics.listeners import Listeners
-from gamefeatures.basics.scope import Scope
-from gamefeatures.hud.hud import Hud
-from gamefeatures.world.actor import Actor, Position
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.listeners import Listeners
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.world.actor import Actor, Position, reporter
+from gamefeatures.players.input import BLOCKED, Axis, InputState, PlayerInput
+
+if TYPE_CHECKING:
+    from gamefeatures.abilities.system import Abilities
+    from gamefeatures.players.hud import Hud
 
 
 class Pawn(Actor):
@@ -26,11 +29,7 @@ class Pawn(Actor):
     @property
     def abilities(self) -> Abilities:
         """What the pawn can do, with what was granted to its player's state."""
-        return Abilities.of(self)
-
-    @property
-    def _is_local_players_(self) -> bool:
-        return self.controller is not None and self.controller.local
+        return _abilities_of(self)
 
 
 class PlayerStart(Actor):
@@ -49,11 +48,7 @@ class PlayerState(Actor):
     @property
     def abilities(self) -> Abilities:
         """Abilities that last across pawns. They act through the current one."""
-        return Abilities.of(self)
-
-    @property
-    def _is_local_players_(self) -> bool:
-        return self.player.local
+        return _abilities_of(self)
 
 
 class Controller(Actor):
@@ -80,6 +75,8 @@ class Controller(Actor):
     @cached_property
     def hud(self) -> Hud:
         """What this player is shown."""
+        from gamefeatures.players.hud import Hud
+
         return Hud(self)
 
     def press(self, tag: str) -> None:
@@ -116,7 +113,7 @@ class Controller(Actor):
     def view_from(self, scope: Scope, actor: Actor) -> None:
         """Put the camera on an actor, until `scope` or the actor ends. The newest call wins."""
         view = scope.child(until=actor.scope).child(until=self.scope)
-        view._record("camera", type(actor).__name__, lambda: self._viewpoints_.remove(actor))
+        view.record("camera", type(actor).__name__, lambda: self._viewpoints_.remove(actor))
         self._viewpoints_.append(actor)
 
     def before_input(self, scope: Scope, call: Callable[[], object]) -> None:
@@ -126,7 +123,7 @@ class Controller(Actor):
     def on_input(self, scope: Scope, listener: Callable[[PlayerInput], object]) -> None:
         """Hear each tick's input just before it is handled, to send it or to record it."""
         if self._input_hearers_ is None:
-            self._input_hearers_ = Listeners(self._fault_)
+            self._input_hearers_ = Listeners(reporter(self))
         self._input_hearers_.add(scope, listener, "input", self.scope)
 
     def feed(self, given: PlayerInput) -> None:
@@ -145,19 +142,15 @@ class Controller(Actor):
             if self._possession_.closed:
                 self._let_go_()
             else:
-                self.world._faults.close(self._possession_, self)
+                self.world.kernel.faults.close(self._possession_, self)
         if pawn is None or not pawn.alive:
             return
         if pawn.controller is not None:
             pawn.controller.possess(None)
         self._possession_ = self.scope.child(until=pawn.scope)
-        self._possession_._record("possession", type(pawn).__name__, self._let_go_)
+        self._possession_.record("possession", type(pawn).__name__, self._let_go_)
         self._pawn_, pawn.controller = pawn, self
         self.state.abilities._link(pawn.abilities)
-
-    @property
-    def _is_local_players_(self) -> bool:
-        return self.local
 
     @cached_property
     def _viewpoints_(self) -> list[Actor]:
@@ -169,7 +162,7 @@ class Controller(Actor):
 
     @cached_property
     def _input_sources_(self) -> Listeners:
-        return Listeners(self._fault_)
+        return Listeners(reporter(self))
 
     def _let_go_(self) -> None:
         # Abilities are cancelled while they still have their pawn. One may possess another.
@@ -179,32 +172,48 @@ class Controller(Actor):
             self._pawn_ = self._possession_ = pawn.controller = None
             abilities._link(None)
 
-    def _read_input_(self) -> None:
-        self._input_sources_.tell()
-        if self._input_hearers_:
-            self._input_hearers_.tell(self._input_.peek())
-        abilities = self.state.abilities
-        if self.hud.focus is not None:
-            self.hud._send(self._input_.block())
-        elif abilities._has_tag(BLOCKED) or self.tags.has(BLOCKED):
-            self._input_.block()
-        elif frame := self._input_.take():
-            abilities._handle(frame)
+
+class _OfOneWorld(Actor):
+    """An actor that each world has its own of."""
+
+    _made_by_ = "the game"
+
+    def keep(self, scope: Scope) -> None:
+        raise GameFeaturesError(
+            f"Each world has a new {type(self).__name__}, so it cannot be kept. "
+            "Put what should travel on an actor of its own, and keep that."
+        )
 
 
-class GameState(Actor):
+class GameState(_OfOneWorld):
     """What everyone may know of the game, such as the score."""
 
     replicated = True
-    _made_by_ = "the game"
 
 
-class GameMode(Actor):
+class GameMode(_OfOneWorld):
     """The rules of the game. It exists only where the world has authority."""
-
-    _made_by_ = "the game"
 
     def choose_start(self, player: Controller, starts: list[PlayerStart]) -> PlayerStart:
         """Pick a new pawn's start: by default, the first with the fewest pawns on it."""
         taken = [pawn.position for pawn in self.world.actors(Pawn)]
         return min(starts, key=lambda start: taken.count(start.position))
+
+
+def _abilities_of(actor: Actor) -> Abilities:
+    from gamefeatures.abilities.system import Abilities
+
+    return Abilities.of(actor)
+
+
+def read_input(player: Controller) -> None:
+    player._input_sources_.notify()
+    if player._input_hearers_:
+        player._input_hearers_.notify(player._input_.peek())
+    abilities = player.state.abilities
+    if player.hud.focus is not None:
+        player.hud._send(player._input_.block())
+    elif abilities._has_tag(BLOCKED) or player.tags.has(BLOCKED):
+        player._input_.block()
+    elif frame := player._input_.take():
+        abilities._handle(*frame)

@@ -7,11 +7,11 @@ import msgspec
 
 from gamefeatures.abilities.ability import Relationship
 from gamefeatures.abilities.sets import AbilitySetId
-from gamefeatures.basics.decode import Refers
-from gamefeatures.basics.tags import Tag
+from gamefeatures.kernel.data.decode import Refers
+from gamefeatures.kernel.data.tags import Tag
+from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.templates import check_distinct, check_spawnable
 from gamefeatures.players.actors import Pawn
-from gamefeatures.world.component import Component
-from gamefeatures.world.templates import check_distinct, check_spawnable
 
 
 class PawnData(msgspec.Struct, frozen=True, kw_only=True):

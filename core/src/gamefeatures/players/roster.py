@@ -1,83 +1,49 @@
-"""The players of one game, and the pawns that are spawned for them."""
+"""The players of one world."""
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
-from gamefeatures.abilities.sets import AbilitySet
-from gamefeatures.basics.errors import PLUGIN_ERRORS, GameFeaturesError, SpawnError, describe
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.scope import Scope
-from gamefeatures.players.actors import (
-    Controller,
-    GameMode,
-    GameState,
-    Pawn,
-    PlayerStart,
-    PlayerState,
-)
-from gamefeatures.players.pawn_data import PawnData
-from gamefeatures.world.actor import Actor, Position
-from gamefeatures.world.component import EndReason
-from gamefeatures.world.inheritance import Inheritance
-from gamefeatures.world.recasting import recast
-from gamefeatures.world.templates import ActorTemplate
-from gamefeatures.world.world import World
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError, SpawnError, describe
+from gamefeatures.kernel.base.listeners import Listeners
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.state.capture import Capture, Record
+from gamefeatures.kernel.state.restore import Restoration, keeping_state
+from gamefeatures.kernel.world.actor import Actor, Position, report_on
+from gamefeatures.kernel.world.class_change import change_class, set_class_owner
+from gamefeatures.kernel.world.component import EndReason
+from gamefeatures.kernel.world.kernel import Kernel, Phase
+from gamefeatures.kernel.world.origins import Maker, Origin
+from gamefeatures.players.actors import Controller, Pawn, PlayerState, read_input
+from gamefeatures.players.roles import ROLES, RoleClasses
+
+if TYPE_CHECKING:
+    from gamefeatures.players.pawn_spawner import PawnSpawner, PlayerSlot
 
 A = TypeVar("A", bound=Actor)
 
-ROLES: dict[str, type[Actor]] = {
-    "game_mode": GameMode,
-    "game_state": GameState,
-    "controller": Controller,
-    "player_state": PlayerState,
-}
-"""The keys by which an experience names subclasses, with the class that each must extend."""
-
-
-@dataclass(frozen=True)
-class Cast:
-    """The classes and pawn data that an experience chooses."""
-
-    classes: dict[type[Actor], tuple[type[Any], str]] = field(default_factory=dict)
-    """For a role's base class: the subclass, and the feature that named it."""
-    pawn: str | None = None
-
-    def part(self, role: type[A]) -> tuple[type[A], str]:
-        return self.classes.get(role, (role, ""))
-
-
-@dataclass(eq=False)
-class _Seat:
-    player: Controller
-    scope: Scope
-    """Ends when the player leaves."""
-    pawn: Pawn | None = None
-    recipe: object = None
-    """The data that `pawn` was made from, to tell when it has changed."""
-    due_pawn: bool = True
-    estate: Inheritance | None = None
-    kept_pawn: Pawn | None = None
-    """A pawn that has travelled with the player. It becomes the first pawn here."""
-    last_seen: tuple[str | None, Position | None] = (None, None)
-    """The last pawn's data and position: one that is only rebuilt stays where it was."""
-
 
 class Roster:
-    def __init__(self, world: World, scope_of: Callable[[str], Scope | None]) -> None:
-        self.cast = Cast()
+    """Lets players join and leave, and sees that each has the right classes and pawn."""
+
+    state_name = "players"
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.roles = RoleClasses()
         self.start_name = ""
         self.free_spot: Position = (0.0, 0.0)
-        self._world = world
-        self._scope_of = scope_of
-        self._seats: dict[int, _Seat] = {}
+        self._kernel = kernel
+        self._slots: dict[Controller, PlayerSlot] = {}
+        self._input_readers = Listeners(kernel.faults.report)
         self._spawning = False
+        kernel.on_tick(Phase.INPUT, self._input_readers.notify)
 
     @property
     def players(self) -> list[Controller]:
-        return [seat.player for seat in self._seats.values()]
+        return list(self._slots)
 
     def join(
         self,
@@ -85,67 +51,88 @@ class Roster:
         name: str,
         bot: bool,
         local: bool = True,
-        traveller: Controller | None = None,
+        reuse: Controller | None = None,
         kept_pawn: Pawn | None = None,
     ) -> Controller:
-        lifecycle, stay = self._world._lifecycle, scope.child()
+        from gamefeatures.players.pawn_spawner import PlayerSlot
+
+        origins, taken = self._kernel.origins, {each.maker.label for each in self._slots.values()}
+        labels = (f"player {name}" + f"~{n}" * (n > 1) for n in itertools.count(1))
+        maker = origins.maker(next(each for each in labels if each not in taken), scope.child())
         try:
-            state = self._create(stay, PlayerState, name, traveller.state if traveller else None)
-            player = self._create(stay, Controller, name, traveller)
+            state = self._create(maker, PlayerState, name, reuse.state if reuse else None)
+            player = self._create(maker, Controller, name, reuse)
         except PLUGIN_ERRORS as error:
-            stay.close()
+            maker.scope.close()
             raise SpawnError(f"{name} could not join: {describe(error)}") from error
-        player.state, state.player, player.bot = state, player, bot
-        player.local = local
+        player.state, state.player, player.bot, player.local = state, player, bot, local
         state.abilities._needs_pawn = True
-        self._world._input_readers.add(player.scope, player._read_input_, "input")
-        player.scope._record("player", name, lambda: self._seats.pop(id(player)))
-        seat = self._seats[id(player)] = _Seat(player, stay, kept_pawn=kept_pawn)
-        lifecycle.start([state, player])
-        if self._spawning and seat.due_pawn:
-            self._spawn_or_fault(seat)
+        slot = PlayerSlot(player, scope, origins.claim(f"player {name}"), maker, kept_pawn)
+
+        def leave() -> None:
+            origins.ended(self._slots.pop(player).origin, scope)
+
+        self._input_readers.add(player.scope, partial(read_input, player), "input")
+        player.scope.record("player", name, leave)
+        self._slots[player] = slot
+        self._kernel.actors.start([state, player])
+        if self._spawning and slot.due_pawn:
+            self._spawner.spawn_or_fault(slot)
         return player
 
-    def recast(self, cast: Cast, only_if_not: Cast | None = None, construct: bool = True) -> None:
-        """Give the game's and the players' actors the classes of a cast. They stay who they are."""
-        self.cast = cast
+    def change_classes(self, roles: RoleClasses, construct: bool) -> None:
+        """Give the game's and the players' actors these classes. They stay who they are."""
+        self.roles = roles
         for role in ROLES.values():
-            cls, name = cast.part(role)
-            author = self._scope_of(name)
-            for actor in self._world.actors(role):
-                if only_if_not is None or type(actor) is not only_if_not.part(role)[0]:
-                    try:
-                        recast(actor, cls, author, construct=construct)
-                    except PLUGIN_ERRORS as error:
-                        actor._fault_(
-                            error, author or self._world._root, f"making a {cls.__name__}"
-                        )
+            cls, name = roles.of(role)
+            owner = self._kernel.scope_of(name)
+            for actor in self._kernel.index.matching(role):
+                try:
+                    change_class(actor, cls, owner, construct)
+                except PLUGIN_ERRORS as error:
+                    report_on(actor, error, owner or self._kernel.root, f"making a {cls.__name__}")
+
+    def check_pawn_data(self) -> None:
+        """Raise now if no pawn could be made later."""
+        if self.roles.pawn is not None:
+            self._spawner.check(self.roles.pawn)
 
     def spawn_due_pawns(self) -> None:
-        self._spawning = self._world.authority
-        for seat in list(self._seats.values()):
-            if self._spawning and seat.due_pawn:
-                self._spawn_or_fault(seat)
+        self._spawning = self._kernel.authority.complete
+        for slot in list(self._slots.values()):
+            if self._spawning and slot.due_pawn:
+                self._spawner.spawn_or_fault(slot)
 
-    def retire_outdated_pawns(self) -> None:
-        """Destroy the pawns whose data has changed. `spawn_due_pawns` replaces them."""
-        for seat in list(self._seats.values()) if self._world.authority else ():
-            pawn = seat.pawn
-            if pawn is not None and pawn.alive and seat.recipe != self._recipe(seat):
-                seat.due_pawn = seat.player.pawn is pawn
-                estate = seat.estate = Inheritance(only_changes=True)
-                estate.note([pawn])
-                self._world._lifecycle.destroy(pawn, EndReason.REMOVED)
-                estate.settle()
-            elif pawn is None and seat.player.pawn is None and self._outgrew_its_pawn(seat):
-                # The rules that would have respawned a dead player may be leaving too.
-                seat.due_pawn = True
+    def retire_replaced_pawns(self) -> None:
+        """Destroy the pawns of players who now get other pawn data. New ones are then due."""
+        for slot in list(self._slots.values()) if self._kernel.authority.complete else ():
+            if not self._spawner.is_replaced(slot):
+                continue
+            # The rules that would have respawned a dead player may be leaving too.
+            pawn, due = slot.pawn, slot.player.pawn is slot.pawn
+            if pawn is not None:
+                self._kernel.actors.destroy(pawn, EndReason.REMOVED)
+            slot.due_pawn = due or (slot.due_pawn and pawn is None)
+
+    def follow_data(self) -> None:
+        self.retire_replaced_pawns()
+        if patched := [each for each in self._slots.values() if self._spawner.is_patched(each)]:
+            with keeping_state(self._kernel.world):
+                for slot in patched:
+                    if slot.pawn is not None:
+                        self._kernel.actors.destroy(slot.pawn, EndReason.REMOVED)
+                        self._spawner.spawn_or_fault(slot)
 
     def respawn(self, player: Controller) -> None:
-        if id(player) not in self._seats:
+        if player not in self._slots:
             raise GameFeaturesError(f"{player!r} is not a player of this game.")
         if self._spawning:
-            self._spawn_pawn(self._seats[id(player)])
+            self._spawner.spawn(self._slots[player])
+
+    def pawn_data_of(self, actor: Actor) -> str | None:
+        """Return the id of the data that a player's pawn was made from: "" for a plain one."""
+        slot = self._slots.get(actor.owner) if isinstance(actor.owner, Controller) else None
+        return slot.data_id or "" if slot and slot.pawn is actor else None
 
     def mirror_pawn(
         self,
@@ -156,126 +143,69 @@ class Roster:
         dress: Callable[[Pawn], object],
     ) -> Pawn:
         """On a client: make the pawn that the server has spawned for a player."""
-        seat, lifecycle = self._seats[id(player)], self._world._lifecycle
-        if seat.pawn is not None:
-            lifecycle.destroy(seat.pawn, EndReason.DESTROYED)
-        if seat.kept_pawn is not None and seat.kept_pawn.id != pawn_id:
-            seat.kept_pawn = None
-        with lifecycle.numbering([] if seat.kept_pawn else [pawn_id]):
-            pawn = self._make_pawn(
-                seat, data_id and self._world._data.full_id(data_id, PawnData), position
-            )
+        slot, actors = self._slots[player], self._kernel.actors
+        if slot.pawn is not None:
+            actors.destroy(slot.pawn, EndReason.DESTROYED)
+        if slot.kept_pawn is not None and slot.kept_pawn.id != pawn_id:
+            slot.kept_pawn = None
+        with actors.ids.using([] if slot.kept_pawn else [pawn_id]):
+            pawn = self._spawner.make(slot, data_id or None, position)
         dress(pawn)
-        lifecycle.start([pawn])
+        actors.start([pawn])
         return pawn
 
-    def close(self) -> None:
+    def remove_all(self) -> None:
         self._spawning = False
-        for seat in reversed(list(self._seats.values())):
-            self._world._faults.close(seat.scope)
+        for slot in reversed(list(self._slots.values())):
+            self._kernel.faults.close(slot.maker.scope)
 
-    def _create(self, stay: Scope, role: type[A], name: str, traveller: A | None) -> A:
-        cls, author = self.cast.part(role)
+    def capture(self, capture: Capture) -> list[Record]:
+        return [
+            capture.contribution(slot)
+            | {"name": player.name, "bot": player.bot, "local": player.local}
+            | {"pawn_data": player.state.pawn_data, "pawn": capture.encode(player.pawn)}
+            for player, slot in self._slots.items()
+        ]
+
+    def restore(self, records: list[Record] | None, restoration: Restoration) -> None:
+        def revive(record: Record, scope: Scope) -> PlayerSlot:
+            return self._slots[self.join(scope, record["name"], record["bot"], record["local"])]
+
+        def possess() -> None:
+            for slot, record in pairs:
+                pawn = restoration.decode(record["pawn"])
+                slot.player.possess(pawn if pawn and pawn.alive and slot.player.alive else None)
+
+        pairs = restoration.reconcile(
+            records or [],
+            self._slots.values(),
+            remove=lambda slot: self._kernel.faults.close(slot.maker.scope),
+            revive=revive,
+            stands_for=lambda slot, record: slot.player.name == record["name"],
+        )
+        self._slots = {slot.player: slot for slot, _ in pairs} | self._slots
+        for slot, record in pairs:
+            slot.player.state.pawn_data, origin = record["pawn_data"], Origin(slot.maker, "pawn")
+            if slot.pawn is None and self._spawning and not restoration.was_spent(origin):
+                self._kernel.origins.unspend(origin)
+                self._spawner.spawn_or_fault(slot)
+        restoration.later(possess)
+
+    @cached_property
+    def _spawner(self) -> PawnSpawner:
+        from gamefeatures.players.pawn_spawner import PawnSpawner  # It brings in abilities.
+
+        return PawnSpawner(self._kernel, self)
+
+    def _create(self, maker: Maker, role: type[A], name: str, reuse: A | None) -> A:
+        cls, author = self.roles.of(role)
 
         def set_up(actor: Actor) -> None:
-            actor.name, actor._author_ = name, self._scope_of(author)
-            actor.scope._record("seat", name, stay.close)
+            actor.name = name
+            set_class_owner(actor, self._kernel.scope_of(author))
+            actor.scope.record("seat", name, maker.scope.close)
 
-        return self._world._lifecycle.create(stay, cls, setup=set_up, traveller=traveller)
-
-    def _data_id(self, seat: _Seat) -> str | None:
-        """Return the player's own pawn data while its feature is active, else the experience's."""
-        data, own = self._world._data, seat.player.state.pawn_data
-        if own and self._scope_of(normal_name(own).partition("/")[0]):
-            return data.full_id(own, PawnData)
-        return self.cast.pawn and data.full_id(self.cast.pawn, PawnData)
-
-    def _recipe(self, seat: _Seat) -> Any:
-        """Return all that a pawn for this player would be made from, as plain data."""
-        data = self._world._data
-        try:
-            if not (data_id := self._data_id(seat)):
-                return None
-            sets = self._world.data(data_id, PawnData).ability_sets
-            tables = [data.table(data.full_id(each, AbilitySet)) for each in sets]
-            return data_id, data.table(data_id), tables
-        except GameFeaturesError:
-            return seat.recipe
-
-    def _outgrew_its_pawn(self, seat: _Seat) -> bool:
-        recipe = self._recipe(seat)
-        return seat.last_seen[0] != (recipe[0] if recipe else None)
-
-    def _spawn_or_fault(self, seat: _Seat) -> None:
-        try:
-            self._spawn_pawn(seat)
-        except PLUGIN_ERRORS as error:
-            data_id = seat.player.state.pawn_data or self.cast.pawn or ""
-            blamed = self._scope_of(data_id.partition("/")[0]) or seat.scope
-            self._world._faults.report(error, blamed, f"spawning a pawn for {seat.player.name}")
-
-    def _spawn_pawn(self, seat: _Seat) -> None:
-        world, player, lifecycle = self._world, seat.player, self._world._lifecycle
-        rebuilding, seat.due_pawn = seat.due_pawn, False
-        data_id = self._data_id(seat)
-        if data_id:
-            world.data(data_id, PawnData)  # If that is broken, the old pawn stays.
-        if (old := seat.pawn) is not None:
-            lifecycle.destroy(old, EndReason.DESTROYED)
-        if seat.pawn not in (None, old) or seat.scope.closed or not player.alive:
-            return  # The old pawn's end has already respawned the player, or taken it away.
-        last_data_id, position = seat.last_seen
-        estate, seat.estate = seat.estate, None
-        if not (rebuilding and position and last_data_id == data_id):
-            position, estate = self._start_position(player), None
-        with world._assembly.inheriting(estate or world._assembly.inheritance):
-            pawn = self._make_pawn(seat, data_id, position)
-            lifecycle.place(pawn, "nearby", insist=True)
-            lifecycle.start([pawn])
-
-    def _make_pawn(self, seat: _Seat, data_id: str | None, position: Position | None) -> Pawn:
-        world, player = self._world, seat.player
-        data = world.data(data_id, PawnData) if data_id else PawnData()
-        home = self._scope_of((data_id or "").partition("/")[0]) or world._root
-        life = home.child(until=seat.scope)
-        kept, seat.kept_pawn = seat.kept_pawn, None
-
-        def set_up(pawn: Pawn) -> None:
-            seat.pawn, seat.recipe = pawn, self._recipe(seat)
-            pawn.name, pawn.owner, pawn._pawn_data_ = player.name, player, data_id or ""
-            pawn.scope._record("pawn", type(pawn).__name__, lambda: ended(pawn))
-            pawn.input_contexts, pawn.abilities._relationships = data.input, data.relationships
-            for ability_set in data.ability_sets:
-                pawn.abilities.grant_set(pawn.scope, ability_set)
-            if pawn is kept:
-                pawn._keep_(pawn.scope)
-            player.possess(pawn)
-
-        def ended(pawn: Pawn) -> None:
-            if seat.pawn is pawn:
-                # A closed `life` means that the feature of the pawn's data left, not that it died.
-                seat.due_pawn |= life.closed
-                seat.pawn, seat.last_seen = None, (data_id, pawn.position)
-            life.close()
-
-        template = ActorTemplate(type=data.type, components=data.components, tags=data.tags)
-        try:
-            return world._lifecycle.create(life, Pawn, (), template, position, set_up, kept)
-        except BaseException:
-            life.close()
-            raise
-
-    def _start_position(self, player: Controller) -> Position:
-        world = self._world
-        starts, mode = world.actors(PlayerStart), world.game.game_mode
-        named = [start for start in starts if start.name.casefold() == self.start_name.casefold()]
-        if self.start_name and named and not player.bot:
-            starts = named
-        if not (mode and starts):
-            return self.free_spot
-        try:
-            position = mode.choose_start(player, starts).position
-        except PLUGIN_ERRORS as error:
-            mode._fault_(error, mode._blamed_, f"{type(mode).__name__}.choose_start")
-            position = starts[0].position
-        return position or (0.0, 0.0)
+        origin = Origin(maker, "state" if role is PlayerState else "controller")
+        return self._kernel.actors.create(
+            maker.scope, cls, setup=set_up, origin=origin, reuse=reuse
+        )

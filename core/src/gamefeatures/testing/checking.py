@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from gamefeatures.basics.errors import GameFeaturesError
-from gamefeatures.features.locating import FeatureUrl
-from gamefeatures.game.engine import Engine
-from gamefeatures.testing.files import file_problems
-from gamefeatures.testing.trials import Trials
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
+from gamefeatures.testing.file_checks import file_problems
+from gamefeatures.testing.scenarios import Scenarios
 
 SECONDS = 10.0
 
@@ -44,13 +44,13 @@ def check_feature(
             except GameFeaturesError:
                 continue  # If it is needed, that will be the problem.
         try:
-            features = engine.features._dispatcher.run(engine.features._obtain(url))
+            features = core_of(engine).run(core_of(engine).features.obtain(url))
         except GameFeaturesError as error:
             return [Problem(str(url), "reading it", str(error))]
         problems: dict[str, Problem] = {}
         for feature in features:
             found = [("in its files", each) for each in file_problems(engine, feature)]
-            for step, message in found or Trials(engine, feature, seconds).problems():
+            for step, message in found or Scenarios(engine, feature, seconds).problems():
                 problems.setdefault(message, Problem(feature.name, step, message))
         return list(problems.values())
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gamefeatures.basics.decode import Place
-from gamefeatures.basics.errors import DataError, did_you_mean
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.paths import file_at, is_file, walk
-from gamefeatures.features.data_files import MEDIA_ENDINGS
-from gamefeatures.features.subsystem import FeatureSubsystem
-from gamefeatures.game.maps import installed_map
+from gamefeatures.kernel.activation.registry import FeatureRegistry
+from gamefeatures.kernel.base.errors import DataError, did_you_mean
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.paths import file_at, is_file, walk
+from gamefeatures.kernel.data.decode import Place
+from gamefeatures.kernel.discovery.data_files import MEDIA_ENDINGS
+from gamefeatures.maps.finding import installed_map
 
 _MAP_URL = re.compile(r"(/([\w-]+)/[\w/ -]+)(?:[?#].*)?")
 
 
-def check_file(features: FeatureSubsystem, name: str) -> None:
+def check_file(features: FeatureRegistry, name: str) -> None:
     """Raise unless `name` is empty, or the `feature/path` of a file."""
     owner, _, path = name.replace("\\", "/").partition("/")
     if owner in features:
@@ -29,8 +29,8 @@ def check_file(features: FeatureSubsystem, name: str) -> None:
         )
 
 
-def absent_optional(features: FeatureSubsystem) -> set[str]:
-    wishes = (w for each in features._catalog.already_registered() for w in each._manifest.optional)
+def absent_optional(features: FeatureRegistry) -> set[str]:
+    wishes = (w for each in features.catalog.registered() for w in each.manifest.optional)
     return {wish.name for wish in wishes if wish.name not in features}
 
 
@@ -42,7 +42,7 @@ def texts_in(value: object, place: Place) -> Iterator[tuple[str, Place]]:
             yield from texts_in(item, place / key)
 
 
-def check_text(features: FeatureSubsystem, text: str, place: Place) -> None:
+def check_text(features: FeatureRegistry, text: str, place: Place) -> None:
     """Follow text that leads into an installed feature. A setting or a plain `str` has no mark."""
     owner, slash, _ = text.replace("\\", "/").partition("/")
     try:

@@ -6,10 +6,10 @@ import difflib
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from gamefeatures.basics.names import normal_name
-from gamefeatures.basics.paths import walk
-from gamefeatures.features.feature import Feature
-from gamefeatures.features.manifest import MANIFEST
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.paths import walk
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.manifest import MANIFEST
 
 _OF_TOOLS = {"pyproject.toml", "gamefeatures.toml", "ruff.toml", "uv.toml", "pylock.toml"}
 _NOT_THE_GAMES = {"docs", "examples", "tests"}
@@ -17,7 +17,7 @@ _MEANT_AS_TOML = (".toml.txt", ".tml", ".tom", ".tmol", ".yaml", ".yml", ".json"
 
 
 def stray_files(
-    feature: Feature,
+    feature: FeatureRecord,
     kinds: Sequence[str],
     map_endings: tuple[str, ...],
     used: Collection[str],

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import traceback
+from collections.abc import Callable
 from types import FrameType
-from unittest import mock
 
-from gamefeatures.basics.listeners import ignore
-from gamefeatures.basics.scope import HOST, Entry, Scope, Step
-from gamefeatures.features.action_list import run
-from gamefeatures.features.feature import Feature
-from gamefeatures.world.shortcuts import Shortcuts
+from gamefeatures.kernel.base.scope import HOST, Scope, Undoable, UndoStep
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.importer import lies_in
+from gamefeatures.kernel.world.origins import Maker
+from gamefeatures.kernel.world.ownership import AddedComponent
 
-Site = tuple[tuple[str, int], ...]
-
-# A respawn is history, not a contribution of whoever asked for it.
-_HISTORY = "gamefeatures.players.roster"
+Site = tuple[str, str]
+"""What was added, and the line of the feature's code that added it."""
 
 
 class InjectedError(Exception):
@@ -25,35 +22,36 @@ class InjectedError(Exception):
 
 
 class Tracer:
-    def __init__(self, feature: Feature) -> None:
-        self.sites: dict[Site, str] = {}
-        """Each place from which something was added under the feature's scopes, described."""
+    """Observes the scopes of an engine's worlds, for one feature."""
+
+    def __init__(self, feature: FeatureRecord, running: Callable[[], Maker | None]) -> None:
+        self.sites: dict[Site, None] = {}
+        """Each place from which the feature's set-up code added something."""
         self.fail_at: Site | None = None
         self._feature = feature
-        self._package = feature._source.package
-        self._made: list[tuple[Scope, Entry, str]] = []
+        self._running = running
+        self._made: list[tuple[Scope, Undoable, str]] = []
 
-    @contextmanager
-    def tracing(self) -> Iterator[None]:
-        own = Scope._own
-
-        def traced(scope: Scope, entry: Entry, until: Scope | None = None) -> None:
-            self._note(scope, entry, sys._getframe(1))
-            own(scope, entry, until)
-
-        # A spawn that took the shortcut would not be seen.
-        with (
-            mock.patch.object(Scope, "_own", traced),
-            mock.patch.object(Shortcuts, "spawn", ignore),
-        ):
-            yield
+    def observe(self, scope: Scope, entry: Undoable) -> None:
+        name, maker = self._feature.name, self._running()
+        if maker is not None and maker.scope.feature.name != name:
+            return
+        line, is_direct = self._calling_line()
+        if line and (is_direct or scope.feature.name == HOST):
+            self._made.append((scope, entry, line))
+        if maker is not None and scope.feature.name == name:
+            site = _described(entry), line
+            self.sites[site] = None
+            if site == self.fail_at:
+                self.fail_at = None
+                raise InjectedError
 
     def leaks(self) -> list[str]:
         """Say what the feature's code added that is still there, and forget it all."""
         made, self._made = self._made, []
         left = {}
         for scope, entry, line in reversed(made):
-            if id(entry) in scope._entries and not isinstance(entry, Scope):
+            if scope.owns(entry) and not isinstance(entry, Scope):
                 owner = (
                     "`world.scope`"
                     if scope.feature.name == HOST
@@ -65,40 +63,21 @@ class Tracer:
                 )
         return list(left.values())[::-1]
 
-    def _note(self, scope: Scope, entry: Entry, caller: FrameType | None) -> None:
-        frames = []
-        while caller is not None and not _module(caller).startswith("gamefeatures.testing"):
-            frames.append(caller)
-            caller = caller.f_back
-        outside = [each for each in frames if _module(each).partition(".")[0] != "gamefeatures"]
-        ours = [each for each in outside if self._is_ours(each)]
-        line = f"{ours[0].f_code.co_filename}:{ours[0].f_lineno}" if ours else ""
-        if ours and (ours[0] is outside[0] or scope.feature.name == HOST):
-            below = frames[: frames.index(ours[0])]
-            if not any(
-                _module(each) == _HISTORY and each.f_code.co_name != "join" for each in below
-            ):
-                self._made.append((scope, entry, line))
-        in_an_action = any(each.f_code is run.__code__ for each in frames)
-        if in_an_action and scope.feature.name == self._feature.name and not scope.closed:
-            site = tuple((e.f_code.co_filename, e.f_lineno) for e in (*frames[:3], *ours[:1]))
-            self.sites.setdefault(
-                site, f"{_described(entry)} {f'at {line}' if line else ''}".strip()
-            )
-            if site == self.fail_at:
-                self.fail_at = None
-                raise InjectedError
-
-    def _is_ours(self, frame: FrameType) -> bool:
-        return bool(self._package) and f"{_module(frame)}.".startswith(f"{self._package}.")
+    def _calling_line(self) -> tuple[str, bool]:
+        """Return the feature's innermost line, and whether no other plugin's code lies below it."""
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+        outside = (each for each in frames if not lies_in(_module(each), "gamefeatures"))
+        for depth, frame in enumerate(outside if self._feature.source.package else ()):
+            if lies_in(_module(frame), self._feature.source.package):
+                return f"{frame.f_code.co_filename}:{frame.f_lineno}", depth == 0
+        return "", False
 
 
 def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", ""))
 
 
-def _described(entry: Entry) -> str:
-    if isinstance(entry, Step):
+def _described(entry: Undoable) -> str:
+    if isinstance(entry, UndoStep):
         return f'the {entry.kind} "{entry.what}"'
-    added = getattr(entry, "_cls", type(entry))
-    return f"a {added.__name__}"
+    return f"a {(entry.cls if isinstance(entry, AddedComponent) else type(entry)).__name__}"

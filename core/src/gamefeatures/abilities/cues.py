@@ -1,0 +1,72 @@
+"""Cues: news for the eye and the ear, which never changes the game."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from gamefeatures.kernel.base.listeners import Listeners
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.tags import check_tag, lineage, tag_key
+from gamefeatures.kernel.world.actor import Actor, Position
+from gamefeatures.kernel.world.kernel import Kernel
+
+CuePhase = Literal["played", "started", "ended"]
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Something to show. It is plain data, so its handler holds nothing that it could change."""
+
+    tag: str
+    phase: CuePhase
+    """"played" happens once. A lasting effect's cue is "started", and later "ended"."""
+    actor_id: int
+    position: Position | None
+    source_position: Position | None
+    amounts: Mapping[str, float]
+
+
+class Cues:
+    """One world's cue handlers, by tag."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self._chance, report = kernel.chance, kernel.faults.report
+        self._handlers: dict[str, Listeners] = {}
+        self._report = report
+        self.watchers = Listeners(report)
+        self.predicting: Actor | None = None
+        """The actor whose predicted ability is running at this moment."""
+
+    def handle(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
+        handlers = self._handlers.setdefault(tag_key(tag), Listeners(self._report))
+        handling = scope.child()
+        handling.presenter = self._chance.apart(scope.feature.name, "cues")
+        handlers.add(handling, handler, check_tag(tag))
+
+    def play(
+        self,
+        tag: str,
+        actor: Actor,
+        phase: CuePhase,
+        source: Actor | None,
+        amounts: Mapping[str, float],
+        predicted: bool = False,
+    ) -> None:
+        if (handlers := self._nearest(tag)) or self.watchers:
+            origin = source.position if source else None
+            cue = Cue(check_tag(tag), phase, actor.id, actor.position, origin, {**amounts})
+            self.watchers.notify(cue, predicted)
+            if handlers:
+                handlers.notify(cue)
+
+    def notify(self, cue: Cue) -> None:
+        if handlers := self._nearest(cue.tag):
+            handlers.notify(cue)
+
+    def _nearest(self, tag: str) -> Listeners | None:
+        key = tag_key(tag)
+        return (
+            next(filter(None, map(self._handlers.get, lineage(key))), None)
+            if self._handlers
+            else None
+        )

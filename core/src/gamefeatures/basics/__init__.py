@@ -1,1 +1,0 @@
-"""Scopes, tags, URLs, typed data files and errors: what every other layer stands on."""

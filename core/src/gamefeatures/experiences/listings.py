@@ -1,0 +1,61 @@
+"""The installed maps and experiences, as a menu or a command lists them. Nothing is imported."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from gamefeatures.experiences.files import experience_chain
+from gamefeatures.kernel.activation.registry import FeatureRegistry
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.data.decode import Place
+from gamefeatures.maps.finding import OWN_FORMAT, map_endings, read_map
+from gamefeatures.maps.urls import GameUrl
+
+
+@dataclass(frozen=True)
+class Listing:
+    """An installed map or experience."""
+
+    id: str
+    title: str = ""
+    description: str = ""
+    experience: str | None = None
+    """A map's default. It and the title are known only for maps in the core's own format."""
+    problem: str | None = None
+
+
+def experiences(features: FeatureRegistry, plan: Callable[[str], object]) -> Iterator[Listing]:
+    for name in features.library.ids("experiences"):
+        title = description = ""
+        try:
+            content = experience_chain(features.library, name, Place(name))[-1].content
+            title, description = content.title, content.description
+            plan(name)
+            yield Listing(name, title, description)
+        except GameFeaturesError as error:
+            yield Listing(name, title, description, problem=str(error))
+
+
+def maps(features: FeatureRegistry) -> Iterator[Listing]:
+    library = features.library
+    own = set(library.ids("maps", (OWN_FORMAT,)))
+    first = {each.name: each.manifest.first_map for each in features.catalog.registered()}
+
+    def rank(name: str) -> tuple[bool, bool]:
+        feature, _, stem = name.partition("/")
+        return not first[feature], stem != normal_name(first[feature])
+
+    for name in sorted(library.ids("maps", map_endings(features)), key=rank):
+        title, experience = "", None
+        try:
+            # Another format needs its reader, and listing imports nothing.
+            if name in own:
+                found = features.queue.run(read_map(features, GameUrl(map=f"/{name}")))
+                title, experience = found.data.title, found.data.experience
+                if experience:
+                    experience_chain(library, experience, found.place / "experience")
+            yield Listing(f"/{name}", title, experience=experience)
+        except GameFeaturesError as error:
+            yield Listing(f"/{name}", title, experience=experience, problem=str(error))

@@ -1,0 +1,41 @@
+"""`gamefeatures.toml`: the user's own choices, over the plugins'."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from gamefeatures.experiences.files import Defaults, Layer
+from gamefeatures.kernel.base.files import read_toml
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.paths import exists, local_file
+from gamefeatures.kernel.data.decode import Place, decode_as
+
+PROJECT_FILE = "gamefeatures.toml"
+EVERY_EXPERIENCE = "*"
+
+
+class Project(Defaults, frozen=True, kw_only=True):
+    """The keys of `gamefeatures.toml`."""
+
+    features: tuple[str, ...] = ()
+    """Feature URLs to register. Paths count from the file's folder."""
+    experience: str | None = None
+    transition_map: str | None = None
+    transition_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0
+    experiences: dict[str, Layer] = msgspec.field(default_factory=dict)
+
+    def switched_off(self) -> set[str]:
+        """Return the features that it disables for every experience, and enables for none."""
+        everywhere = self.experiences.get(EVERY_EXPERIENCE, Layer())
+        enabled = (name for layer in self.experiences.values() for name in layer.enable)
+        return {*map(normal_name, everywhere.disable)} - {*map(normal_name, enabled)}
+
+    def ever_disabled(self) -> set[str]:
+        return {normal_name(name) for layer in self.experiences.values() for name in layer.disable}
+
+
+def read_project(path: Path | None) -> Project:
+    if path is None or not exists(path := local_file(path)):
+        return Project()
+    return decode_as(Project, read_toml(path, path.name), Place(path.name))

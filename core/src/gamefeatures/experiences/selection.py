@@ -1,0 +1,106 @@
+"""Which features a game has: each layer switches some on and some off, and the later one wins."""
+
+import logging
+from collections.abc import Iterable
+
+from gamefeatures.kernel.base.errors import DataError, FeatureError
+from gamefeatures.kernel.data.decode import Place
+from gamefeatures.kernel.discovery.catalog import Catalog
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.resolver import check_together, ordered
+from gamefeatures.kernel.features.loader import Loader
+
+log = logging.getLogger("gamefeatures")
+
+
+class Selection:
+    """Gathers the features that a game's layers switch on and off."""
+
+    def __init__(self, catalog: Catalog, following: bool = False) -> None:
+        self.disabled: dict[FeatureRecord, Place] = {}
+        self._catalog = catalog
+        self._following = following
+        self._enabled: dict[FeatureRecord, str] = {}
+        self._essential: dict[FeatureRecord, str] = {}
+        self._blanket: set[FeatureRecord] = set()
+
+    def insist(self, feature: FeatureRecord, reason: str) -> None:
+        """Switch on a feature that holds part of the game itself."""
+        self._essential.setdefault(feature, reason)
+
+    def layer(
+        self,
+        place: Place,
+        enable: Iterable[str],
+        disable: Iterable[str] = (),
+        blanket: bool = False,
+    ) -> None:
+        """Apply one layer. A `blanket` one, for all experiences, yields to essentials."""
+        if self._following:  # What is missing is the other side's, or `follow` will say so.
+            enable, disable = (
+                filter(self._catalog.find, enable),
+                filter(self._catalog.find, disable),
+            )
+        enabled = [self._installed(name, place) for name in enable]
+        for feature in enabled:
+            self._enabled[feature] = f"enabled by {place}"
+            self.disabled.pop(feature, None)
+        for name in disable:
+            if (found := self._catalog.find(name)) is None:
+                advice = self._catalog.advice(name)
+                log.warning(
+                    '%s: `disable` names "%s", which is not installed.%s', place, name, advice
+                )
+                continue
+            if found in enabled:
+                raise place.error(f'"{found.name}" is both enabled and disabled.')
+            self._enabled.pop(found, None)
+            self.disabled[found] = place
+            (self._blanket.add if blanket else self._blanket.discard)(found)
+
+    @property
+    def roots(self) -> dict[FeatureRecord, str]:
+        """Those that are wanted for their own sake, each with the reason."""
+        return self._enabled | self._essential
+
+    def follow(
+        self, features: list[FeatureRecord], place: Place, loader: Loader, keep_own: bool
+    ) -> None:
+        """Have exactly these features; and with `keep_own`, the `client` ones with their needs."""
+        own = {
+            f: why for f, why in self._enabled.items() if keep_own and f.manifest.side == "client"
+        }
+        self._enabled = own | dict.fromkeys(features, f"enabled by {place}")
+        kept = {*features, *loader.needed(own)}
+        others = [
+            f for f in self._catalog.registered() if f not in kept and f.manifest.side == "both"
+        ]
+        self.disabled, self._blanket = dict.fromkeys(others, place), set(others)
+
+    def finish(self, loader: Loader) -> dict[FeatureRecord, str]:
+        """Return the features in activation order, each with the reason for it."""
+        for feature, reason in self._essential.items():
+            place = self.disabled.pop(feature, None)
+            if place is not None and feature not in self._blanket:
+                raise place.error(f'"{feature.name}" cannot be disabled: it {reason}.')
+        reasons = self.roots
+        chains = loader.needed(reasons)
+        for feature, chain in chains.items():
+            if feature in self.disabled:
+                raise FeatureError(
+                    f'{self.disabled[feature]} disables "{feature.name}", but '
+                    f"{' requires '.join(chain)}. Disable {chain[0]} too, or keep {feature.name}."
+                )
+            if feature not in reasons:
+                reasons[feature] = f"required by {chain[-2]}"
+        check_together(chains)
+        return {feature: reasons[feature] for feature in ordered(chains)}
+
+    def _installed(self, name: str, place: Place) -> FeatureRecord:
+        feature = self._catalog.find(name)
+        if feature is None:
+            raise DataError(
+                f'{place}: `enable` names "{name}", which is not installed.'
+                + self._catalog.advice(name)
+            )
+        return feature

@@ -1,0 +1,167 @@
+"""A game's make-up as plain data, from which another process can build the same game.
+
+Replays store it by its fields' names: add a field with a default, and rename none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+import msgspec
+
+from gamefeatures.kernel.activation.registry import FeatureRegistry
+from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.files import check_contents
+from gamefeatures.kernel.data.decode import NamesCodeError, Place, PlainText
+from gamefeatures.kernel.data.patches import SETTINGS, Patch, patched
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.manifest import Side
+
+Travel = Literal["hard", "seamless"]
+
+SETUP = Place("the game that is followed")
+
+
+class Stamp(msgspec.Struct, frozen=True):
+    """What must be equal for two machines to have the same feature."""
+
+    name: str
+    version: str
+    fingerprint: str
+    side: Side = "both"
+    files: tuple[tuple[str, str], ...] = ()
+    """The path and hash of each data file, so that a difference can be named."""
+
+
+class Setup(msgspec.Struct, frozen=True, kw_only=True):
+    """What `game.setup` returns, and `engine.open` and `game.follow` take. msgspec can store it.
+
+    It may come from a stranger: it can only name what is installed, and never code or a path.
+    """
+
+    map: str = ""
+    start: str = ""
+    experience: str
+    pawn: str | None = None
+    features: tuple[Stamp, ...] = ()
+    patches: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """Those that are not in the features' files: the project file's, and the URL's."""
+    server_patches: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """Those of `server` features, which a client needs though it lacks the features."""
+
+    def for_clients(self) -> Setup:
+        """Return it without the features of one side, whose settings may be secret."""
+        shared = tuple(each for each in self.features if each.side == "both")
+        names = {each.name for each in shared}
+        patches = tuple(
+            each
+            for each in (*self.server_patches, *self.patches)
+            if each[0].partition("/")[0] in names
+        )
+        return msgspec.structs.replace(self, features=shared, patches=patches, server_patches=())
+
+
+class Change(msgspec.Struct, frozen=True):
+    """One change of a game's features, experience, code or map: what `game.on_change` hears."""
+
+    setup: Setup
+    """What the game is made of afterwards."""
+    travel: Travel | None = None
+    rebuilt: tuple[str, ...] = ()
+    """The features that were taken out and put in again, as by a reload."""
+    new_map: bool = False
+    """Whether the map's actors were made again."""
+
+
+def stamp(feature: FeatureRecord, side: Side) -> Stamp:
+    files = tuple(feature.data_files.hashes(feature.paths_read).items())
+    return Stamp(feature.name, feature.version, feature.data_files.fingerprint, side, files)
+
+
+def features_of(setup: Setup, features: FeatureRegistry) -> list[FeatureRecord]:
+    """Return a setup's features, or raise an error that names every one that is not the same."""
+    if problems := [*filter(None, (_problem(each, features) for each in setup.features))]:
+        advice = (
+            "Ask whoever has that game for the same features. Install each with pip, "
+            "or offer its folder or wheel with `--enable PATH`."
+        )
+        raise FeatureError("\n  ".join(["This game cannot be played here.", *problems, advice]))
+    return [features[each.name] for each in setup.features]
+
+
+def _problem(wanted: Stamp, features: FeatureRegistry) -> str | None:
+    if (own := features.catalog.find(wanted.name)) is None:
+        version = "" if wanted.version == "0" else f" {wanted.version}"
+        return f'It needs "{wanted.name}"{version}, which is not installed.'
+    try:
+        if features.catalog.register(own).version != wanted.version:
+            return f'It has "{own.name}" {wanted.version}, and here it is {own.version}.'
+        same = own.data_files.fingerprint == wanted.fingerprint
+        differences = own.data_files.differences(dict(wanted.files)) if wanted.files else []
+    except GameFeaturesError as error:
+        return str(error)
+    if same and not differences:
+        return None
+    more = f", and {len(differences) - 5} more" if len(differences) > 5 else ""
+    named = f": {', '.join(differences[:5])}{more}" if differences else ""
+    return f'The data files of "{own.name}" {own.version} differ from those here{named}.'
+
+
+def patches_of(setup: Setup, features: FeatureRegistry) -> Iterator[Patch]:
+    for target, values in setup.patches:
+        check_contents(values, f"A patch of {SETUP}")
+        library = features.library
+        if library.is_registered(target.partition("/")[0]):
+            patch = library.patch(target, values, library.place(SETUP.file))
+            if not is_shareable(patch, features):
+                raise SETUP.error(f"it may not patch {target} like this.")
+            is_data = patch.target.partition("/")[2] != SETTINGS
+            yield replace(patch, values=_as_plain_text(values)) if is_data else patch
+
+
+def serialise_patches(
+    patches: Iterable[Patch], features: FeatureRegistry, active: Collection[FeatureRecord]
+) -> tuple[tuple[str, dict[str, Any]], ...]:
+    """Return patches as a Setup holds them. Tuples become lists, as they would in any file."""
+    return tuple(
+        (each.target, msgspec.msgpack.decode(msgspec.msgpack.encode(each.values, enc_hook=str)))
+        for each in patches
+        if each.target.endswith(f"/{SETTINGS}") or features[each.target.partition("/")[0]] in active
+        if is_shareable(each, features)
+    )
+
+
+def left_to_us(patches: Iterable[Patch], setup: Setup, features: FeatureRegistry) -> list[Patch]:
+    """Return those of this machine's patches that hold while it follows a setup."""
+    theirs = {each.name for each in setup.features}
+    return [
+        each
+        for each in patches
+        if each.target.partition("/")[0] not in theirs or not is_shareable(each, features)
+    ]
+
+
+def is_shareable(patch: Patch, features: FeatureRegistry) -> bool:
+    """Return whether a patch belongs in a Setup. The others are each machine's own business."""
+    owner, _, name = patch.target.partition("/")
+    manifest, library = features[owner].manifest, features.library
+    if manifest.side == "client" or name.rpartition("/")[2] in manifest.personal:
+        return False
+    if name != SETTINGS:
+        try:
+            values = _as_plain_text(patch.values)
+            library.build(patch.target, patched(library.table(patch.target), values, patch.place))
+        except DataError as error:
+            return not isinstance(error, NamesCodeError)
+    return True
+
+
+def _as_plain_text(value: Any) -> Any:
+    """Mark each text that has the form of a reference, so that the decoder will not follow it."""
+    if isinstance(value, str):
+        return PlainText(value) if ":" in value else value
+    if isinstance(value, Mapping):
+        return {key: _as_plain_text(each) for key, each in value.items()}
+    return [*map(_as_plain_text, value)] if isinstance(value, list | tuple) else value

@@ -1,0 +1,63 @@
+"""The questions that games and commands ask of plugins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib.resources.abc import Traversable
+from typing import TYPE_CHECKING, Any
+
+from gamefeatures.kernel.features.hooks import FeatureHooks, hookspec
+from gamefeatures.maps.map_data import MapData
+from gamefeatures.maps.urls import GameUrl
+
+if TYPE_CHECKING:
+    import click
+
+    from gamefeatures.game.engine import Engine
+    from gamefeatures.game.game import Game
+
+
+class GameHooks(FeatureHooks):
+    """Every hook that a feature or a host may implement."""
+
+    @hookspec
+    def gamefeatures_commands(self) -> list[click.Command] | None:
+        """Return the commands named in `provides.commands`. Their `obj` is the engine."""
+
+    @hookspec
+    def gamefeatures_options(self, command: str) -> list[click.Option] | None:
+        """Return the options, named in `provides.options`, to add to a command that plays."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_open_game(
+        self, engine: Engine, url: str, enable: tuple[str, ...], options: dict[str, Any]
+    ) -> object:
+        """Open a command's game in its place, if those options' values call for that."""
+
+    @hookspec
+    def gamefeatures_use_options(self, game: Game, options: dict[str, Any]) -> None:
+        """Act on those options' values, once the command has opened its game."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_read_map(self, file: Traversable, root: Traversable | None) -> MapData | None:
+        """Read a map whose ending is in `provides.map_extensions`. May run off the game thread.
+
+        `root` is the folder of the feature that holds it, which it must not reach out of. A loose
+        map has none.
+        """
+
+    @hookspec(firstresult=True)
+    def gamefeatures_transport(self, scheme: str) -> object | None:
+        """Return the transport for a scheme in `provides.transports`. "" is a URL with none."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_join(self, engine: Engine, url: GameUrl) -> Callable[[], object] | None:
+        """Return a function, which any thread may call, that connects and returns a `Remote`."""
+
+    @hookspec
+    def gamefeatures_use_url(self, game: Game) -> None:
+        """Act on the options in `provides.url_options`, once a game has opened or travelled."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_choose_experience(self, url: GameUrl) -> str | None:
+        """Name the experience for a game that is opening, over every other source."""

@@ -1,0 +1,61 @@
+"""The world that features see: the kernel's, with the layers that load on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from gamefeatures.kernel.activation.delayed_removal import LeaveDelays
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.kernel import Surroundings
+from gamefeatures.kernel.world.world import BaseWorld
+from gamefeatures.maps.map_actors import MapActors
+
+if TYPE_CHECKING:
+    from gamefeatures.abilities.cues import Cue
+    from gamefeatures.game.game import Game
+    from gamefeatures.maps.levels import Levels
+
+
+class World(BaseWorld):
+    """The actors, time, events, services and data of one game. `engine.open` makes one."""
+
+    game: Game
+
+    def __init__(self, game: Game, given: Surroundings) -> None:
+        super().__init__(given)
+        self.game = game
+
+    @property
+    def levels(self) -> Levels:
+        """The streamed levels that are visible, and the way to load others."""
+        from gamefeatures.maps.levels import Levels
+
+        return self.kernel.extension(Levels)
+
+    def map_object(self, id: int, level: str | None) -> Actor | None:
+        """Return the living actor of the object that has this id in a map or a level."""
+        return self.kernel.extension(MapActors).by_object_id(level, id)
+
+    def cue(self, tag: str, actor: Actor, source: Actor | None = None, **amounts: float) -> None:
+        """Play a cue at an actor. With no handler, nothing happens."""
+        from gamefeatures.abilities.cues import Cues
+
+        cues = self.kernel.extension(Cues)
+        with self.kernel.activity:
+            cues.play(tag, actor, "played", source, amounts, cues.predicting is actor)
+
+    def on_cue(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
+        """Handle a cue, and those of its descendants that have no handler nearer to them."""
+        from gamefeatures.abilities.cues import Cues
+
+        self.kernel.extension(Cues).handle(scope, tag, handler)
+
+    def before_leaving(self, scope: Scope, call: Callable[[Scope], object]) -> None:
+        """Let the scope's feature leave slowly: run `call(hold)`, then await `hold.close()`.
+
+        The engine's `leave_seconds` ends a hold that lasts too long. A rollback, a clash or the
+        end of the game does not wait.
+        """
+        self.kernel.extension(LeaveDelays).add(scope, call)

@@ -1,1 +1,0 @@
-"""Widgets, and the slots and layers that hold them."""

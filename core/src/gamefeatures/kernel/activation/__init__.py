@@ -1,0 +1,1 @@
+"""Putting features into worlds and taking them out, whole or not at all."""

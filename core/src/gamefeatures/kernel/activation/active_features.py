@@ -1,0 +1,185 @@
+"""The features that are active in one world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from gamefeatures.kernel.activation.delayed_removal import LeaveDelays
+from gamefeatures.kernel.activation.steps import Unit, Wanted, steps_between
+from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.scope import Failures, Owner, Scope, UndoError
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.manifest import Side
+from gamefeatures.kernel.discovery.resolver import ordered
+from gamefeatures.kernel.features.action_list import ActionList, raise_caught
+from gamefeatures.kernel.features.loader import Loader
+from gamefeatures.kernel.world.kernel import Kernel
+
+
+class Scene:
+    """What a game does around its features at each point of a change. Here, nothing.
+
+    Each method makes the world more like `plan`, and does nothing if it already is. So the same
+    calls, with the earlier plan, take a failed change back.
+    """
+
+    @property
+    def is_over(self) -> bool:
+        """Whether no more time will pass, so that no feature can leave slowly."""
+        return False
+
+    def working(self) -> AbstractContextManager[object]:
+        """Is entered around all work on this world."""
+        return nullcontext()
+
+    def withdraw(
+        self, plan: Any, leaving: Collection[str], is_stale: Callable[[type], bool], back: bool
+    ) -> None:
+        """Take down what stands on features that are about to leave, or on their old code."""
+
+    def before_features(self, plan: Any) -> None:
+        pass
+
+    def after_features(self, plan: Any, back: bool) -> None:
+        """The action sets come next."""
+
+    def start(self, plan: Any, back: bool) -> None:
+        """All that is new is in. Raising here still takes everything back."""
+
+    def before_retiring(self) -> None:
+        """The change will stand, and the old features have not yet left."""
+
+    def settle(self, rebuilt: Collection[str] | None) -> None:
+        """Features have come or gone. After a reload, `rebuilt` names those that were made anew."""
+
+
+class ActiveFeatures:
+    """Puts units into one world and takes them out. With no world, it holds those leased for all."""
+
+    def __init__(
+        self, kernel: Kernel | None, scene: Scene, loader: Loader, leave_seconds: float
+    ) -> None:
+        self.kernel = kernel
+        self.scene = scene
+        self.wanted = Wanted()
+        self.scopes: dict[Unit, Scope] = {}
+        self._loader = loader
+        self._leave_seconds = leave_seconds
+        self._delays = kernel.extension(LeaveDelays) if kernel else None
+
+    @property
+    def features(self) -> list[FeatureRecord]:
+        return ordered([each for each in self.scopes if isinstance(each, FeatureRecord)])
+
+    @property
+    def units(self) -> list[Unit]:
+        return [*self.features, *(each for each in self.scopes if isinstance(each, ActionList))]
+
+    @property
+    def authority(self) -> bool:
+        return self.kernel is None or self.kernel.authority.complete
+
+    @property
+    def leaving(self) -> bool:
+        return bool(self._delays and self._delays.under_way)
+
+    def units_for(self, wanted: Wanted) -> list[Unit]:
+        is_open = self.kernel is None or wanted.plan is not None
+        return wanted.units(self.authority) if is_open else []
+
+    def put_in(self, unit: Unit, starting: list[Owner] | None, side: Side | None = None) -> None:
+        """Activate a unit, or raise. Its owner joins `starting`, whose faults count as failure."""
+        kernel = self.kernel
+        if isinstance(unit, FeatureRecord):
+            actions, name = self._loader.main_actions(unit), unit.name
+            scope = kernel.open_scope(name, unit.version, True) if kernel else unit.new_scope()
+            if kernel is not None:
+                kernel.feature_scopes[name] = scope
+        else:
+            actions, scope = unit, self.scopes[unit.feature].child()
+        self.scopes[unit] = scope
+        if starting is not None:
+            starting.append(scope.feature)
+        try:
+            with self.catching(starting or []) as caught:
+                if isinstance(unit, FeatureRecord):
+                    self._add_optional_patches(unit)
+                actions.apply(kernel, scope, caught, side or actions.feature.manifest.side)
+                raise_caught(caught, str(actions.place))
+        except BaseException as error:
+            failures = self.take_out(unit, was_in=False)
+            if not isinstance(error, GameFeaturesError):
+                raise
+            also = f"\n{UndoError(failures)}" if failures else ""
+            what = "The experience" if actions is unit else f'The feature "{actions.feature.name}"'
+            raise FeatureError(f"{what} cannot be activated: {error}{also}") from error.__cause__
+        if isinstance(unit, FeatureRecord):
+            unit.update(activations=+1)
+
+    def take_out(self, unit: Unit, was_in: bool = True) -> Failures:
+        scope = self.scopes[unit]
+        if self._delays and isinstance(unit, FeatureRecord):
+            self._delays.call_off(scope.feature)
+        failures = scope.undo()
+        del self.scopes[unit]
+        if isinstance(unit, FeatureRecord) and was_in:
+            unit.update(activations=-1)
+        if self.kernel is not None:
+            if isinstance(unit, FeatureRecord):
+                del self.kernel.feature_scopes[unit.name]
+            self.kernel.faults.blame_undo(failures)
+        return failures
+
+    def remove_unwanted(
+        self, hurry: Collection[Unit] = (), rebuilt: Collection[str] | None = None
+    ) -> Failures:
+        """Take out what nobody wants, last first. What a lingering feature requires stays too."""
+        failures: Failures = []
+        if self.kernel is not None and self.wanted.plan is None and not self.scopes:
+            return failures
+        with self.scene.working():
+            retiring = steps_between(self.units, self.units_for(self.wanted)).retire
+            for feature in self.features if self._delays else ():
+                if self._delays and feature not in retiring:
+                    self._delays.call_off(self.scopes[feature].feature)
+            needed: set[str] = set()
+            for unit in retiring:
+                if isinstance(unit, FeatureRecord) and unit not in hurry:
+                    if unit.name in needed or self._holds_on(unit):
+                        needed.update(unit.requires)
+                        continue
+                failures += self.take_out(unit)
+            self.rank(self.features)
+            self.scene.settle(rebuilt)
+            if self.kernel is not None and (retiring or rebuilt is not None):
+                self.kernel.forget_unused_classes()
+        return failures
+
+    def close(self) -> Failures:
+        self.wanted = Wanted()
+        return [failure for unit in reversed(self.units) for failure in self.take_out(unit)]
+
+    def rank(self, features: Iterable[FeatureRecord]) -> None:
+        if self.kernel is not None:
+            self.kernel.set_feature_order([each.name for each in ordered(set(features))])
+
+    def catching(self, owners: list[Owner]) -> AbstractContextManager[Failures]:
+        return self.kernel.faults.catching(owners) if self.kernel else nullcontext([])
+
+    def _holds_on(self, feature: FeatureRecord) -> bool:
+        if self._delays is None or self.scene.is_over:
+            return False
+        return self._delays.holds_on(self.scopes[feature].feature, self._leave_seconds)
+
+    def _add_optional_patches(self, newcomer: FeatureRecord) -> None:
+        """A patch for an optional feature holds while both are here, whichever came first."""
+        for other in self.scopes:
+            if self.kernel is None or not isinstance(other, FeatureRecord):
+                continue
+            for author, target in ((newcomer, other), (other, newcomer)):
+                if author.manifest.optional and author.manifest.patches:
+                    for patch in self._loader.patches(author, target.name):
+                        both = self.scopes[author].child(until=self.scopes[target])
+                        self.kernel.data.add(both, patch)

@@ -1,0 +1,223 @@
+"""One change of features, experience, code or map, which happens whole or not at all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+
+from gamefeatures.kernel.activation.active_features import ActiveFeatures
+from gamefeatures.kernel.activation.steps import Unit, Wanted, standing_on, steps_between
+from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.listeners import ignore
+from gamefeatures.kernel.base.scope import ClashError, Owner
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.manifest import Side
+from gamefeatures.kernel.features.action_list import raise_caught
+from gamefeatures.kernel.state.capture import State, capture
+from gamefeatures.kernel.state.declared import added_to
+from gamefeatures.kernel.state.restore import Restoration
+from gamefeatures.kernel.world.component import EndReason
+from gamefeatures.kernel.world.ownership import is_own
+
+
+@dataclass(frozen=True)
+class Renewal:
+    """What a change takes down and makes again, keeping what play had made of it."""
+
+    units: Collection[Unit] = ()
+    is_stale: Callable[[type], bool] = lambda cls: False
+    """Whether a class is of the code that is replaced."""
+    install: Callable[[bool], None] = ignore
+    """Loads the new code, or given True the old again, at the moment when neither is in use."""
+
+
+def transact(
+    changes: Mapping[ActiveFeatures, Wanted],
+    renewal: Renewal | None = None,
+    committed: Callable[[], None] = ignore,
+) -> None:
+    """Give each world what is wanted in it; or raise, and leave all of them as they were.
+
+    Going back is the same run towards what was there before, and then restoring the state.
+    """
+    for active, wanted in changes.items():
+        wanted.check(active.authority)
+    forward = [_Run(active, wanted, renewal) for active, wanted in changes.items()]
+    backward = [each.reverse() for each in forward]
+    _carry_out(forward, renewal, committed, partial(_carry_out, backward, renewal, ignore, ignore))
+
+
+def _carry_out(
+    runs: list[_Run],
+    renewal: Renewal | None,
+    committed: Callable[[], None],
+    go_back: Callable[[], None],
+) -> None:
+    back = go_back is ignore
+    with ExitStack() as restorations:
+        try:
+            for run in runs:
+                run.make_room()
+            if renewal is not None:
+                renewal.install(back)
+            for run in runs:
+                run.put_in(restorations)
+        except BaseException:
+            restorations.close()
+            go_back()
+            raise
+        committed()
+        for run in runs:
+            run.finish()
+
+
+class _Run:
+    """One world's way to what is wanted in it: forward, or `back` to how it was."""
+
+    def __init__(
+        self, active: ActiveFeatures, wanted: Wanted, renewal: Renewal | None, back: bool = False
+    ) -> None:
+        self._active, self._kernel, self._scene = active, active.kernel, active.scene
+        self._wanted, self._renewal, self._back = wanted, renewal, back
+        # Going back, that includes features which were still on their way out.
+        self._units = active.units if back else active.units_for(wanted)
+        self._starting: list[Owner] = []
+        self._entered: list[Unit] = []
+        self._restoration: Restoration | None = None
+        self._state: State | None = None
+        running = self._kernel is not None and active.wanted.plan is not None
+        if self._kernel is not None and running and (back or renewal is not None):
+            self._state = capture(self._kernel.world, whole=back)
+
+    def reverse(self) -> _Run:
+        return _Run(self._active, self._active.wanted, self._renewal, back=True)
+
+    def make_room(self) -> None:
+        active, renewal = self._active, self._renewal or Renewal()
+        steps = steps_between(active.units, self._units, renewal.units)
+        first = {*steps.make_room, *(steps.retire if self._back else ())}
+        leaving = [each for each in reversed(active.units) if each in first]
+        names = {each.name for each in leaving if isinstance(each, FeatureRecord)}
+        with self._scene.working():
+            if self._kernel is not None:
+                self._kernel.data.hold_events()
+                self._scene.withdraw(self._wanted.plan, names, renewal.is_stale, self._back)
+            for unit in leaving:
+                active.take_out(unit)
+            if self._renewal is not None:
+                self._remove_stale_objects(renewal.is_stale)
+
+    def put_in(self, restorations: ExitStack) -> None:
+        active, plan = self._active, self._wanted.plan
+        if self._renewal is not None and not self._back:
+            self._units = active.units_for(self._wanted)  # New manifests may order them anew.
+        if self._kernel is not None and (state := self._state) is not None:
+            if self._renewal is not None and not self._back:
+                stale = self._renewal.is_stale
+                state = replace(
+                    state, classes={n: c for n, c in state.classes.items() if not stale(c)}
+                )
+            self._restoration = restorations.enter_context(Restoration(self._kernel, state))
+        steps = steps_between(active.units, self._units)
+        with self._scene.working():
+            active.rank([*active.features, *steps.features])
+            self._take(partial(self._scene.before_features, plan))
+            for feature in steps.features:
+                self._enter(feature)
+            self._take(partial(self._scene.after_features, plan, self._back))
+            for action_set in steps.action_sets:
+                self._enter(action_set)
+            self._take(partial(self._scene.start, plan, self._back))
+
+    def finish(self) -> None:
+        active = self._active
+        active.wanted = self._wanted
+        features = (
+            each if isinstance(each, FeatureRecord) else each.feature for each in self._entered
+        )
+        renewed = self._renewal.units if self._renewal else ()
+        rebuilt = sorted({each.name for each in features if self._back or each in renewed})
+        is_news = self._renewal is not None or (self._back and bool(rebuilt))
+        with self._scene.working():
+            if self._kernel is not None:
+                self._kernel.data.release_events(send=is_news or not self._back)
+            self._scene.before_retiring()
+            if self._restoration is not None:
+                self._scene.settle(None)
+                self._restoration.finish()
+                self._restoration.close()
+            active.remove_unwanted(rebuilt=rebuilt if is_news else None)
+
+    def _take(self, step: Callable[[], None]) -> None:
+        if self._wanted.plan is not None:
+            with self._active.catching(self._starting) as caught:
+                step()
+                raise_caught(caught, "The experience cannot start")
+
+    def _enter(self, unit: Unit) -> None:
+        if self._back:
+            self._put_back(unit)
+            return
+        while True:
+            try:
+                self._active.put_in(unit, self._starting, self._side_of(unit))
+            except FeatureError as error:
+                # Some clashes show only by trying: a service, or a component with other values.
+                if isinstance(error.__cause__, ClashError) and self._evict(error.__cause__.holder):
+                    continue
+                if isinstance(unit, FeatureRecord):
+                    unit.update(error=error)
+                raise
+            self._entered.append(unit)
+            return
+
+    def _evict(self, name: str) -> bool:
+        """Take out early an old feature that clashes, with the old ones that stand on it."""
+        old = [each for each in self._active.units if each not in self._units]
+        evicted = standing_on([name], old)
+        for unit in reversed(evicted):
+            self._active.take_out(unit)
+        return bool(evicted)
+
+    def _put_back(self, unit: Unit) -> None:
+        """What cannot come back is a fault, and no longer wanted, or it would fail every change."""
+        active = self._active
+        feature = unit if isinstance(unit, FeatureRecord) else unit.feature
+        absent = {
+            e.name for e in self._units if isinstance(e, FeatureRecord) and e not in active.scopes
+        }
+        try:
+            if lost := absent.intersection(feature.requires if unit is feature else [feature.name]):
+                raise FeatureError(f"{min(lost)} did not come back.")
+            if feature.while_loaded is None:
+                raise FeatureError(f"{feature.error}")
+            active.put_in(unit, None, self._side_of(unit))
+            self._entered.append(unit)
+        except GameFeaturesError as error:
+            for holder, request in self._wanted.requests.items():
+                features = [each for each in request.features if each is not unit]
+                sets = [each for each in request.action_sets if each is not unit]
+                left = replace(request, features=features, action_sets=sets)
+                self._wanted = self._wanted.with_request(holder, left)
+            if self._kernel is not None:
+                owner = Owner(feature.name, feature.version)
+                self._kernel.faults.blame(owner, error, "coming back after a failed change")
+
+    def _side_of(self, unit: Unit) -> Side | None:
+        """On a client, a library that only `client` features need is presentation as they are."""
+        feature = unit if isinstance(unit, FeatureRecord) else unit.feature
+        return None if self._active.authority else self._wanted.sides().get(feature)
+
+    def _remove_stale_objects(self, is_stale: Callable[[type], bool]) -> None:
+        """Others may have spawned or added the old classes. Restoring makes them in the new."""
+        if self._kernel is None:
+            return
+        for actor in reversed(list(self._kernel.index.actors.values())):
+            own = [type(each) for each in actor.components if is_own(each)]
+            if any(map(is_stale, [type(actor), *own])):
+                self._kernel.actors.destroy(actor, EndReason.REMOVED)
+            for added in reversed(added_to(actor)):
+                if is_stale(added.cls):
+                    added.end()

@@ -1,0 +1,1 @@
+"""Scopes, errors, faults, events, requests and files."""

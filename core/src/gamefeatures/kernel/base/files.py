@@ -1,0 +1,181 @@
+"""The one place where data files are read, and where a user's file is written."""
+
+import codecs
+import contextlib
+import os
+import re
+import shutil
+import stat
+import tomllib
+import unicodedata
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from gamefeatures.kernel.base.errors import DataError
+
+MAX_NESTING = 100
+MAX_FILE_BYTES = 64 * 2**20
+
+# tomllib's time and memory grow with the square of a dotted key's length.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
+_LONG_DOTTED_KEY = re.compile(rf"(?:^|[\n\[{{,])(?:{_KEY_PART}){{{MAX_NESTING + 1}}}")
+# It also needs 120 bytes for each digit of a number.
+_MOST_DIGITS = 100_000
+_LONG_NUMBER = re.compile(
+    rf"[=\[,\n][ \t]*+[+-]?(?:0x[\dA-Fa-f_]|0[ob][\d_]|\d[\d_.eE+-])[\w.+-]{{{_MOST_DIGITS}}}"
+)
+
+_collecting: ContextVar[tuple[set[Path], ...]] = ContextVar("files_read", default=())
+
+
+@contextlib.contextmanager
+def files_read() -> Iterator[set[Path]]:
+    """Collect the absolute path of each file that is read, or tried, inside a `with` block.
+
+    That is every manifest, data file and map, and all that plugins read through `read_bytes`,
+    `read_text` or `feature.read`. Loading that the block starts on another thread counts too.
+    """
+    paths: set[Path] = set()
+    token = _collecting.set((*_collecting.get(), paths))
+    try:
+        yield paths
+    finally:
+        _collecting.reset(token)
+
+
+def read_text(file: Traversable, label: str = "") -> str:
+    """Read UTF-8, with or without a byte-order mark, or UTF-16 with one; or raise a DataError."""
+    label = label or str(file)
+    data = read_bytes(file, label)
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        if error.encoding != "utf-8":
+            raise DataError(f"{label} is damaged UTF-16. Save the file as UTF-8.") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{label}: line {line} is not UTF-8. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise DataError(f"{label} is not UTF-8 or UTF-16 text. Save the file as UTF-8.")
+    return text
+
+
+def read_bytes(file: Traversable, label: str = "") -> bytes:
+    """Read a file of up to 64 MiB, or raise a DataError."""
+    label = label or str(file)
+    for paths in _collecting.get() if isinstance(file, Path) else ():
+        paths.add(Path(str(file)).absolute())
+    try:
+        with file.open("rb") as stream:
+            # Asking for the whole limit at once would allocate it for every small file.
+            data = stream.read(2**16)
+            if len(data) == 2**16:
+                data += stream.read(MAX_FILE_BYTES)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DataError(f"{label} cannot be read: {cause}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise DataError(f"{label} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+    return data
+
+
+def encoding_of(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def read_toml(file: Traversable, label: str) -> dict[str, Any]:
+    text = read_text(file, label)
+    if _LONG_DOTTED_KEY.search(text):
+        raise _too_deep(label)
+    if _LONG_NUMBER.search(text):
+        raise DataError(f"{label} holds a number of more than {_MOST_DIGITS:,} digits.")
+    try:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise _too_deep(label) from None
+    except ValueError as error:
+        raise DataError(
+            f"{label} is not valid TOML: {error}.{_odd_character(text, error)}"
+        ) from None
+    check_contents(table, label)
+    return table
+
+
+def check_replaceable(
+    path: Path, kind: str, is_kind: Callable[[bytes], object], inputs: Iterable[Path] = ()
+) -> None:
+    """Raise a DataError if `path` holds one of `inputs`, or a file of another kind.
+
+    `kind` reads like "a replay", and `is_kind` is given the file's first 4 KiB. Call this before
+    the work starts, and again before `write_atomically`.
+    """
+    try:
+        if not path.is_file():
+            return
+        if any(each.exists() and path.samefile(each) for each in inputs):
+            raise DataError(f"{path} is being read, and was left as it is. Write to another file.")
+        with path.open("rb") as stream:
+            start = stream.read(4096)
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
+    # An empty file is what mktemp leaves, but it is also a whole map, manifest or module.
+    is_blank = not start and path.resolve().suffix.lower() not in (".toml", ".py")
+    if not (is_blank or is_kind(start)):
+        raise DataError(f"{path} is not {kind}, and was left as it is. Write to another file.")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file whole; or leave it as it was, and raise a DataError."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".gamefeatures-{uuid.uuid4().hex}.tmp"
+    try:
+        # Renaming would go over a device, or over a file that its owner has locked.
+        if target.exists() and not target.is_file():
+            raise OSError("it is not a plain file")
+        if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
+            raise OSError("it is read-only")
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        cause = error.strerror or error
+        raise DataError(f"{target} cannot be written: {cause}. It is unchanged.") from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def check_contents(table: dict[str, Any], label: str) -> None:
+    """Refuse a table that no data file may hold."""
+    level: list[Any] = [table]
+    for _ in range(MAX_NESTING):
+        if any(type(key) is not str for each in level if isinstance(each, dict) for key in each):
+            raise DataError(f"{label} has a key that is not text.")
+        items = [i for each in level for i in (each.values() if isinstance(each, dict) else each)]
+        if any(type(item) is int and item.bit_length() > 63 for item in items):
+            raise DataError(f"{label} holds a whole number that is too large for 64 bits.")
+        if not (level := [item for item in items if isinstance(item, dict | list)]):
+            return
+    raise _too_deep(label)
+
+
+def _odd_character(text: str, error: ValueError) -> str:
+    """Name a no-break space or curly quote, which a reader cannot tell from the plain one."""
+    if at := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
+        if not found.isascii():
+            return f" The character there is {unicodedata.name(found, ascii(found))}."
+    return ""
+
+
+def _too_deep(label: str) -> DataError:
+    return DataError(f"{label} is nested more than {MAX_NESTING} deep.")

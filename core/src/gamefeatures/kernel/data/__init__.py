@@ -1,0 +1,1 @@
+"""Typed data files, patches, settings and tags."""

@@ -1,0 +1,1 @@
+"""Finding features and reading their manifests. No feature is imported here."""

@@ -1,0 +1,215 @@
+"""The features that an engine knows of, by name."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError, did_you_mean
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.discovery.feature import FeatureRecord, FeatureState
+from gamefeatures.kernel.discovery.importer import (
+    Mount,
+    imported_versions,
+    is_free,
+    lies_in,
+    take_modules,
+    users_of,
+)
+from gamefeatures.kernel.discovery.manifest import read_manifest
+from gamefeatures.kernel.discovery.sources import Source, installed_sources
+
+log = logging.getLogger("gamefeatures")
+
+
+class Catalog:
+    """Registers features, installed or loose, and mounts the code of the loose ones."""
+
+    def __init__(self, new_feature: Callable[[Source], FeatureRecord]) -> None:
+        self.revision = 0
+        """Changes whenever the set of registered manifests does, so that indexes can follow."""
+        self.dormant: set[FeatureRecord] = set()
+        """Features that are only being looked at. Their code cannot be imported."""
+        self._new_feature = new_feature
+        self._features: dict[str, FeatureRecord] = {}
+        self._mounted: dict[FeatureRecord, None] = {}
+
+    def __iter__(self) -> Iterator[FeatureRecord]:
+        return iter([self._features[name] for name in sorted(self._features)])
+
+    def find(self, name: str) -> FeatureRecord | None:
+        return self._features.get(normal_name(name))
+
+    def get(self, name: str) -> FeatureRecord:
+        feature = self.find(name)
+        if feature is None:
+            raise FeatureError(f'The feature "{name}" is not installed.{self.advice(name)}')
+        return feature
+
+    def advice(self, name: str) -> str:
+        return f"{did_you_mean(name, self._features)} `gamefeatures list` shows what is installed."
+
+    def registered(self) -> list[FeatureRecord]:
+        return [feature for feature in self if feature.level is not FeatureState.INSTALLED]
+
+    def discover(self) -> list[FeatureRecord]:
+        """Match what is installed now, and return the features that are new or read afresh."""
+        installed = installed_sources()
+        for feature in self:
+            if feature.source.installed and feature.while_registered is None:
+                del self._features[feature.name]
+        found = []
+        for name in sorted(installed.keys() - self._features.keys()):
+            first, *rivals = installed[name]
+            feature = self._features[name] = self._new_feature(first)
+            feature.rivals = rivals
+            found.append(feature)
+            try:
+                self.register(feature, on_request=False)
+            except GameFeaturesError as error:
+                log.info("%s", error)
+        self.revision += 1
+        for feature in found:
+            self._forget_outdated_code(feature)
+        return found
+
+    def add(self, sources: Sequence[Source], dormant: bool) -> list[FeatureRecord]:
+        """Register the features that a URL led to: all of them, or none."""
+        before = self._features.copy()
+        try:
+            return [self._add(source, dormant) for source in sources]
+        except BaseException:
+            for feature in self:
+                if before.get(feature.name) is not feature:
+                    self.unregister(feature)
+            self._features = before
+            raise
+
+    def register(self, feature: FeatureRecord, *, on_request: bool = True) -> FeatureRecord:
+        """Read a feature's manifest, unless that is done. A failed one is read again."""
+        retry = feature.error is not None and feature.while_loaded is None
+        if feature.level is not FeatureState.INSTALLED and not retry:
+            return feature
+        try:
+            if feature.rivals:
+                claimants = sorted(each.origin() for each in (feature.source, *feature.rivals))
+                raise FeatureError(f"{' and '.join(claimants)} claim its name. Uninstall one.")
+            feature.edition.manifest = read_manifest(feature.files, feature.name)
+        except GameFeaturesError as cause:
+            error = FeatureError(f'The feature "{feature.name}" cannot be registered: {cause}')
+            feature.update(error=error)
+            raise error from None
+        feature.edition.tables.clear()
+        feature.edition.data_files = None
+        self.revision += 1
+        if retry and not self._shares_loaded_code(feature):
+            for mount in feature.mounts:
+                mount.forget_if_edited()
+        if on_request or feature.manifest.initial_state != "installed":
+            feature.update(FeatureState.REGISTERED)
+        return feature
+
+    def unregister(self, feature: FeatureRecord) -> None:
+        self._mounted.pop(feature, None)
+        while feature.mounts:
+            feature.mounts.pop().release()
+        self.dormant.discard(feature)
+        feature.edition.action_lists.clear()
+        feature.edition.imported_version = ""
+        feature.update(FeatureState.INSTALLED)
+        if not feature.source.installed:
+            del self._features[feature.name]
+        self.revision += 1
+
+    def activate_imports(self) -> None:
+        """Make `import` find this engine's packages, whatever other engines have mounted."""
+        for feature in list(self._mounted):
+            for mount in feature.mounts:
+                mount.activate_imports()
+
+    def mount_from_source(self, feature: FeatureRecord) -> None:
+        """Import an installed feature from its source from now on: bytecode can miss an edit."""
+        root = feature.code_root
+        if root and not feature.mounts and isinstance(feature.files, Path):
+            depth = feature.source.package.count(".") - root.count(".")
+            folder = feature.files.resolve().joinpath(*[".."] * depth).resolve()
+            feature.mounts.append(Mount.acquire(root, folder, may_shadow=True))
+            self._mounted[feature] = None
+
+    def note_import(self, feature: FeatureRecord) -> None:
+        """Fix a feature's version as that of its imported code, and refuse code that got mixed."""
+        running = imported_versions(feature.code_root, self._installed_versions(feature))
+        feature.edition.imported_version = running.get(feature.name) or feature.installed_version()
+        for name, path in feature.source.packages.items():
+            if name in sys.modules:
+                self._check_package_is_free(feature, name, path)
+
+    def _installed_versions(self, feature: FeatureRecord) -> dict[str, str]:
+        """Code holds on to the classes of the features that it requires, so they count too."""
+        known = filter(None, map(self._features.get, (feature.name, *feature.requires)))
+        return {each.name: each.installed_version() for each in known if each.source.installed}
+
+    def _forget_outdated_code(self, feature: FeatureRecord) -> None:
+        is_imported = feature.source.package.partition(".")[0] in sys.modules
+        if is_imported and not users_of(feature.code_root):
+            installed = self._installed_versions(feature)
+            if imported_versions(feature.code_root, installed) != installed:
+                take_modules(feature.code_root)
+
+    def _add(self, source: Source, dormant: bool) -> FeatureRecord:
+        known = self.find(source.name)
+        if known is not None and _same_files(known, source):
+            if known in self.dormant and not dormant:
+                self.mount(known)
+            return self.register(known)
+        if known is not None and (known.while_registered or not known.source.installed):
+            raise FeatureError(
+                f"{known.source.origin()} and {source.origin()} both claim the name "
+                f'"{known.name}". Unregister or rename one.'
+            )
+        feature = self._features[source.name] = self._new_feature(source)
+        self.register(feature)
+        if known is not None:
+            log.warning("%s takes the place of the installed %s.", source.origin(), known.name)
+            feature.replaces_installed = True
+        self.dormant.add(feature)
+        if not dormant:
+            self.mount(feature)
+        return feature
+
+    def mount(self, feature: FeatureRecord) -> None:
+        """Let a dormant feature's code be imported."""
+        source = feature.source
+        others = self._features.values() if source.packages else ()
+        installed = {each.code_root for each in others if each.source.installed}
+        for name, path in source.packages.items():
+            may_shadow = feature.replaces_installed or name in installed
+            if lies_in(source.package, name):
+                self._check_package_is_free(feature, name, path)
+            elif self._other_owner(name, path) or not (may_shadow or is_free(name, path)):
+                continue  # Many wheels ship a `tests`. It matters only once it is imported.
+            feature.mounts.append(mount := Mount.acquire(name, path, may_shadow))
+            mount.distribution = source.distribution
+            self._mounted[feature] = None
+        self.dormant.discard(feature)
+
+    def _other_owner(self, package: str, path: Path) -> FeatureRecord | None:
+        mounts = ((each, mount) for each in list(self._mounted) for mount in each.mounts)
+        return next((each for each, m in mounts if m.name == package and m.path != path), None)
+
+    def _check_package_is_free(self, feature: FeatureRecord, package: str, path: Path) -> None:
+        if other := self._other_owner(package, path):
+            raise FeatureError(
+                f'{other.name} and {feature.name} would both be imported as "{package}". '
+                f"Rename {path}."
+            )
+
+    def _shares_loaded_code(self, feature: FeatureRecord) -> bool:
+        return any(other.while_loaded and set(other.mounts) & set(feature.mounts) for other in self)
+
+
+def _same_files(feature: FeatureRecord, source: Source) -> bool:
+    try:
+        return Path(str(feature.files)).resolve() == source.files()
+    except GameFeaturesError:
+        return False

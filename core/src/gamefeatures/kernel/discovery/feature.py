@@ -1,0 +1,215 @@
+"""A feature as its engine knows it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.files import read_bytes
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.paths import file_at, parts_of
+from gamefeatures.kernel.base.scope import Owner, Scope
+from gamefeatures.kernel.base.services import Services
+from gamefeatures.kernel.discovery.data_files import DataFiles
+from gamefeatures.kernel.discovery.importer import Mount
+from gamefeatures.kernel.discovery.manifest import Manifest
+from gamefeatures.kernel.discovery.sources import Source
+
+log = logging.getLogger("gamefeatures")
+
+
+class FeatureState(StrEnum):
+    """How far a feature has come. Each state includes those before it, except FAILED."""
+
+    INSTALLED = "installed"
+    REGISTERED = "registered"
+    """Its manifest, tags, experiences and maps are known. No code is imported."""
+    LOADED = "loaded"
+    """Its code is imported and its actions are built."""
+    ACTIVE = "active"
+    """It is in at least one world, or leased for all."""
+    FAILED = "failed"
+    """The last request failed. The next one tries again."""
+
+
+@dataclass
+class Edition:
+    """All that has been read from a feature's files. A reload puts a new one in its place."""
+
+    manifest: Manifest = field(default_factory=Manifest)
+    imported_version: str = ""
+    """That of the code in memory, which an upgrade on disk does not change."""
+    action_lists: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    listings: dict[object, tuple[int, dict[str, Traversable]]] = field(default_factory=dict)
+    preloaded: dict[str, bytes] = field(default_factory=dict)
+    data_files: DataFiles | None = None
+
+
+class FeatureRecord:
+    """The engine's own record of a feature: where it was found, and how far it has come."""
+
+    def __init__(
+        self,
+        source: Source,
+        services: Services,
+        announce: Callable[[str, FeatureState, FeatureState], None],
+    ) -> None:
+        self.name = source.name
+        self.source = source
+        self.edition = Edition()
+        self.handle = Feature(self, services)
+        self.level = FeatureState.INSTALLED
+        self.error: GameFeaturesError | None = None
+        self.rivals: list[Source] = []
+        self.replaces_installed = False
+        self.mounts: list[Mount] = []
+        self.paths_read: set[str] = set()
+        """Whatever their format, these must be alike on each machine of a game."""
+        self.while_registered: Scope | None = None
+        self.while_loaded: Scope | None = None
+        self._announce = announce
+        self._announced = self.level
+        self._activations = 0
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.edition.manifest
+
+    @property
+    def state(self) -> FeatureState:
+        if self._activations:
+            return FeatureState.ACTIVE
+        return FeatureState.FAILED if self.error else self.level
+
+    @property
+    def version(self) -> str:
+        return self.edition.imported_version or self.installed_version()
+
+    @property
+    def requires(self) -> list[str]:
+        return [each.name for each in self.manifest.requires]
+
+    @cached_property
+    def files(self) -> Traversable:
+        return self.source.files()
+
+    @property
+    def data_files(self) -> DataFiles:
+        self.edition.data_files = self.edition.data_files or DataFiles(self.files, self.name)
+        return self.edition.data_files
+
+    @cached_property
+    def code_root(self) -> str:
+        """The outermost package of its code. A namespace package may hold others' code too."""
+        parts = self.source.package.split(".")
+        try:
+            above = list(Path(str(self.files)).parents[: len(parts) - 1]) if parts[1:] else []
+        except GameFeaturesError:
+            return parts[0]
+        while above and above[-1].is_dir() and not (above[-1] / "__init__.py").exists():
+            above.pop()
+        return ".".join(parts[: len(parts) - len(above)])
+
+    def installed_version(self) -> str:
+        version = self.source.version() if self.source.version else "0"
+        return self.manifest.version or "0" if version == "0" else version
+
+    def new_scope(self) -> Scope:
+        return Owner(self.name, self.version).scope
+
+    def update(
+        self,
+        level: FeatureState | None = None,
+        *,
+        activations: int = 0,
+        error: GameFeaturesError | None = None,
+    ) -> None:
+        """The one place where the state changes. Any change but a failure clears the last one."""
+        self.level = level or self.level
+        self._activations += activations
+        self.error = None if self._activations or error is None else _without_frames(error)
+        before, self._announced = self._announced, self.state
+        if before is not self._announced:
+            log.info("%s: %s", self.name, self._announced)
+            self._announce(self.name, before, self._announced)
+
+    def __repr__(self) -> str:
+        return repr(self.handle)
+
+
+class Feature:
+    """One feature in one engine: `engine.features[name]`, and what an action's hooks are given."""
+
+    def __init__(self, record: FeatureRecord, services: Services) -> None:
+        self.name: str = record.name
+        self._record = record
+        self._services = services
+
+    @property
+    def state(self) -> FeatureState:
+        """Where the feature stands now."""
+        return self._record.state
+
+    @property
+    def error(self) -> GameFeaturesError | None:
+        """Why the feature is FAILED."""
+        return self._record.error
+
+    @property
+    def version(self) -> str:
+        """The version of its distribution, or of a loose folder's manifest."""
+        return self._record.version
+
+    @property
+    def description(self) -> str:
+        """The manifest's description."""
+        return self._record.manifest.description
+
+    @property
+    def requires(self) -> list[str]:
+        """The names of the features that it cannot do without."""
+        return self._record.requires
+
+    @property
+    def plays(self) -> bool:
+        """Whether its manifest has actions or patches, so that enabling it changes a game."""
+        return bool(self._record.manifest.actions or self._record.manifest.patches)
+
+    @property
+    def files(self) -> Traversable:
+        """The feature's package folder, which may lie inside a zip file."""
+        return self._record.files
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of its data files: those in TOML, JSON, CSV and Tiled's formats."""
+        return self._record.data_files.fingerprint
+
+    def read(self, path: str) -> bytes:
+        """Return one of the feature's files. Those under `[preload]` come from memory."""
+        self._record.paths_read.add(normal_name("/".join(parts_of(path, self.name))))
+        if (data := self._record.edition.preloaded.get(normal_name(path))) is not None:
+            return data
+        return read_bytes(file_at(self.files, path), f"{self.name}/{path}")
+
+    def provide(self, scope: Scope, cls: Callable[..., object], service: object) -> None:
+        """Offer `service` to every world of the engine, as `world[cls]`, until `scope` closes."""
+        self._services.provide(scope, cls, service)
+
+    def __repr__(self) -> str:
+        return f"<Feature {self.name}, {self.state}>"
+
+
+def _without_frames(error: GameFeaturesError) -> GameFeaturesError:
+    """A traceback would keep the world of the failure alive for as long as the engine."""
+    copy = type(error).__new__(type(error))
+    copy.args = error.args
+    return copy

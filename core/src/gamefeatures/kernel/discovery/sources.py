@@ -1,0 +1,129 @@
+"""Where a feature's files and code are, and the finding of installed features."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import logging
+import site
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+import importlib_metadata
+
+from gamefeatures.kernel.base.errors import DataError, FeatureError, describe
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.discovery.manifest import MANIFEST
+
+log = logging.getLogger("gamefeatures")
+
+ENTRY_POINTS = "gamefeatures.features"
+# Which of these importlib-metadata raises depends on the damage, and on its version.
+BAD_METADATA = (OSError, ValueError, TypeError, LookupError, AttributeError)
+
+
+class GoneError(DataError):
+    """No feature is at the path that a URL names."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where one feature was found. Callables stand for what is slow, and often not needed."""
+
+    name: str
+    package: str
+    origin: Callable[[], str]
+    files: Callable[[], Traversable]
+    version: Callable[[], str] | None = None
+    """None for a loose folder, whose manifest gives the version."""
+    packages: Mapping[str, Path] = field(default_factory=dict)
+    """Packages and modules that are not on `sys.path`, and so must be mounted."""
+    distribution: importlib_metadata.Distribution | None = None
+    """That of a wheel or a project, which `importlib.metadata` would not find."""
+    check_requirements: Callable[[], None] | None = None
+    """Raises if it cannot run here. An installer has done that for an installed feature."""
+    installed: bool = False
+
+
+def installed_sources() -> dict[str, list[Source]]:
+    """Find every installed feature, importing none. A name may have several claimants."""
+    found: dict[str, list[Source]] = {}
+    for entry in _entry_points():
+        source = Source(
+            name=normal_name(entry.name),
+            package=entry.value,
+            origin=partial(_distribution, entry),
+            files=partial(_package_files, entry.value),
+            version=partial(_version, entry, entry.name),
+            installed=True,
+        )
+        found.setdefault(source.name, []).append(source)
+    return found
+
+
+def _entry_points() -> Iterable[importlib_metadata.EntryPoint]:
+    try:
+        return importlib_metadata.entry_points(group=ENTRY_POINTS)
+    except BAD_METADATA:
+        pass  # That call gives up at the first damaged distribution, even one that is no feature.
+    found: dict[str, importlib_metadata.EntryPoints] = {}
+    for each in importlib_metadata.distributions():
+        try:
+            found.setdefault(normal_name(each.name), each.entry_points.select(group=ENTRY_POINTS))
+        except BAD_METADATA as error:
+            where = getattr(each, "_path", "a distribution")
+            log.warning("The metadata of %s is damaged, and skipped: %s", where, describe(error))
+    return [entry for entries in found.values() for entry in entries]
+
+
+def notice_new_installs() -> None:
+    # An editable install is a new .pth file, which Python reads only when it starts.
+    for entry in list(sys.path):
+        if entry and Path(entry).name in ("site-packages", "dist-packages"):
+            site.addsitedir(entry)
+    importlib.invalidate_caches()
+
+
+def package_parts(package: str) -> list[str]:
+    parts = package.split(".")
+    if not all(part.isidentifier() for part in parts):
+        raise DataError(f'A feature\'s entry point names a package, which "{package}" is not.')
+    return parts
+
+
+def _package_files(package: str) -> Traversable:
+    """Find an installed package's files without importing it, or any package above it."""
+    top, *rest = package_parts(package)
+    try:
+        spec = importlib.util.find_spec(top)
+    except (ImportError, ValueError):
+        spec = None
+    if spec is None or not spec.submodule_search_locations:
+        raise FeatureError(f'Its entry point names "{package}", which is no installed package.')
+    files: Traversable
+    if get_reader := getattr(spec.loader, "get_resource_reader", None):
+        files = get_reader(top).files()
+    else:  # A package with no __init__.py.
+        folders = [Path(folder) for folder in spec.submodule_search_locations]
+        files = max(folders, key=lambda folder: folder.joinpath(*rest, MANIFEST).is_file())
+    return files.joinpath(*rest) if rest else files
+
+
+def _distribution(entry: importlib_metadata.EntryPoint) -> str:
+    try:
+        return f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+    except BAD_METADATA:
+        return entry.value
+
+
+def _version(entry: importlib_metadata.EntryPoint, name: str) -> str:
+    """An upgrade deletes the metadata that was found, so look for what is there now."""
+    try:
+        return entry.dist.version if entry.dist else "0"
+    except BAD_METADATA:
+        current = (each for each in _entry_points() if each.name == name and each.dist)
+        return next((_version(each, "") for each in current), "0")

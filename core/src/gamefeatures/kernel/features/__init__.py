@@ -1,0 +1,1 @@
+"""Loading a feature's code, actions and data."""

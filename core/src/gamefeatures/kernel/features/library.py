@@ -1,0 +1,234 @@
+"""The data files of all registered features, found by id."""
+
+import math
+from collections.abc import Callable, Mapping
+from importlib.resources.abc import Traversable
+from typing import Any, cast
+
+from gamefeatures.kernel.base.errors import DataError, NotFoundError, did_you_mean
+from gamefeatures.kernel.base.files import read_toml
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.paths import parts_of
+from gamefeatures.kernel.data.decode import ANY_FILE, Place, decode, named_class
+from gamefeatures.kernel.data.patches import SETTINGS, Patch, checked_settings
+from gamefeatures.kernel.discovery.catalog import Catalog
+from gamefeatures.kernel.discovery.feature import FeatureRecord, FeatureState
+from gamefeatures.kernel.discovery.manifest import MANIFEST, Limit, files_in, maps_in
+from gamefeatures.kernel.features.class_names import ClassNames
+from gamefeatures.kernel.features.name_resolver import Builtins, NameResolver
+
+
+class DataLibrary:
+    """Finds and builds the data files of an engine's features, without any world's patches.
+
+    An id is `feature/name`. A full id, `feature/kind/name`, also says which folder it is in.
+    """
+
+    def __init__(self, catalog: Catalog, builtins: Builtins) -> None:
+        self.names = NameResolver(catalog, builtins)
+        self.check_file: Callable[[str], None] = lambda name: None
+        """Only the check sets it. A game goes on without a picture or a sound."""
+        self._catalog = catalog
+        classes = ClassNames(catalog, builtins.find)
+        self.name_of_class, self.class_named = classes.name_of, classes.find
+        self.core_kinds = builtins.kinds
+        self._kinds: tuple[int, list[str]] = (-1, [])
+
+    @property
+    def revision(self) -> int:
+        return self._catalog.revision
+
+    def place(self, file: str) -> Place:
+        return Place(file, self)
+
+    def resolve(self, reference: str) -> object:
+        return self.names.resolve(reference)
+
+    def check(self, kind: str, name: str) -> str:
+        if kind == "tags":
+            return self.names.tag(name)
+        if kind == "attributes":
+            return self.names.attribute(name)
+        if kind == ANY_FILE:
+            self.check_file(name)
+            return name
+        feature, stem, _ = self.find(kind, name)
+        return f"{feature.name}/{stem}"
+
+    def ids(self, kind: str, endings: tuple[str, ...] = (".toml",)) -> list[str]:
+        """Return the id of each file of a kind. A folder that cannot be listed is passed over."""
+        ids = []
+        for feature in self._catalog.registered():
+            try:
+                find = maps_in if kind == "maps" else files_in
+                ids += [f"{feature.name}/{stem}" for stem in find(feature.files, kind, endings)]
+            except DataError:
+                continue
+        return ids
+
+    def find(
+        self, kind: str, data_id: str, endings: tuple[str, ...] = (".toml",), short: bool = False
+    ) -> tuple[FeatureRecord, str, Traversable]:
+        """Return a file's feature, stem and contents. A `short` id may leave out the feature."""
+        wanted = normal_name(data_id).removeprefix("/")
+        if short and "/" not in wanted:
+            matches = [each for each in self.ids(kind, endings) if each.endswith(f"/{wanted}")]
+            matches = [each for each in matches if each.count("/") == 1] or matches
+            if len(matches) > 1:
+                raise DataError(f'"{data_id}" could be {" or ".join(matches)}. Name one in full.')
+            wanted = matches[0] if matches else wanted
+        name, _, stem = wanted.partition("/")
+        if stem and (feature := self._catalog.find(name)):
+            stem = stem.removeprefix(f"{kind}/")
+            inner, _, last = stem.rpartition("/") if kind == "maps" else ("", "", stem)
+            folder = "/".join([kind, *parts_of(inner, f"{name}/{kind}")])
+            for afresh in (False, True):
+                if file := self._listed(feature, folder, endings, afresh).get(last):
+                    return feature, stem, file
+        ids = self.ids(kind, endings)
+        same_stem = [each for each in ids if each.endswith(f"/{wanted}")]
+        hint = f' Did you mean "{same_stem[0]}"?' if same_stem else did_you_mean(wanted, ids)
+        hint = hint or did_you_mean(wanted, (each.split("/")[1] for each in ids))
+        if stem and not feature:
+            hint += f' The feature "{name}" is not installed.'
+        raise DataError(f'"{data_id}" is not among the installed {kind.replace("_", " ")}.{hint}')
+
+    def full_id(self, data_id: str, cls: type | None = None) -> str:
+        name, _, rest = normal_name(data_id).partition("/")
+        folder, _, stem = rest.rpartition("/")
+        feature = self._catalog.find(name)
+        if feature is None or not stem:
+            raise DataError(f'There is no data "{data_id}". An id is "feature/name", of an '
+                            f"installed feature.{self._catalog.advice(name)}")  # fmt: skip
+        self._usable(feature)
+        for afresh in (False, True):
+            by_kind = {k: self._listed(feature, k, (".toml",), afresh) for k in self.kind_names()}
+            if kinds := [k for k in by_kind if stem in by_kind[k] and folder in ("", k)]:
+                break
+        else:
+            known = (f"{name}/{each}" for stems in by_kind.values() for each in stems)
+            raise DataError(f'There is no data "{data_id}".{did_you_mean(data_id, known)}')
+        if cls is not None:
+            if not (fitting := [k for k in kinds if issubclass(self.class_of(feature, k), cls)]):
+                raise DataError(f'"{data_id}" is one of the {kinds[0]}, not a {cls.__name__}.')
+            kinds = fitting
+        if len(kinds) > 1:
+            options = " or ".join(f'"{name}/{kind}/{stem}"' for kind in kinds)
+            raise DataError(f'"{data_id}" could be {options}. Name one in full.')
+        return f"{name}/{kinds[0]}/{stem}"
+
+    def table(self, full_id: str) -> dict[str, Any]:
+        name, kind, _ = full_id.split("/")
+        tables = self._catalog.get(name).edition.tables
+        if full_id not in tables:
+            tables[full_id] = read_toml(self.find(kind, full_id)[2], f"{full_id}.toml")
+        return tables[full_id]
+
+    def build(self, full_id: str, table: dict[str, Any]) -> object:
+        name, kind, _ = full_id.split("/")
+        feature = self._catalog.get(name)
+        try:
+            return decode(self.class_of(feature, kind), table, self.place(f"{full_id}.toml"))
+        except DataError:
+            if feature.edition.tables.get(full_id) is table:
+                del feature.edition.tables[full_id]  # The next try reads the file again.
+            raise
+
+    def check_files(self, feature: FeatureRecord, skip: Callable[[FeatureRecord], bool]) -> None:
+        """Build each of a feature's data files, so that a broken one fails its load, not a game."""
+        if not all(self.is_registered(wish.name) for wish in feature.manifest.optional):
+            return  # Some files may be for the absent feature. They are checked when first read.
+        for kind in self.kind_names():
+            stems = files_in(feature.files, kind, (".toml",))
+            declarers = (
+                (f for f in self._catalog.registered() if kind in f.manifest.data) if stems else ()
+            )
+            for stem in () if any(map(skip, declarers)) else stems:
+                full_id = f"{feature.name}/{kind}/{stem}"
+                self.build(full_id, self.table(full_id))
+
+    def defaults(self, feature: str) -> Mapping[str, Any]:
+        found = self._catalog.find(feature)
+        if found is None or found.name != feature:
+            raise NotFoundError(f'No feature is named "{feature}".{self._catalog.advice(feature)}')
+        return self._usable(found).manifest.settings
+
+    def is_registered(self, feature: str) -> bool:
+        found = self._catalog.find(feature)
+        return found is not None and found.level is not FeatureState.INSTALLED
+
+    def patch(self, target: str, values: Mapping[str, Any], place: Place) -> Patch:
+        """Return a patch for the data or settings with this id, refusing one that has no target."""
+        name, _, rest = normal_name(target).partition("/")
+        try:
+            if rest != SETTINGS:
+                return Patch(self.full_id(target), values, place)
+            defaults = self.defaults(name)
+        except (DataError, NotFoundError) as error:
+            raise place.error(str(error)) from None
+        patch = Patch(f"{name}/{SETTINGS}", values, place)
+        limits = self._catalog.get(name).manifest.limits
+        for key, value in checked_settings(defaults, patch).items():
+            for item in (value if isinstance(value, tuple) else (value,)) if key in limits else ():
+                self._check_limit(limits[key], item, place / key)
+        return patch
+
+    def _check_limit(self, limit: Limit, value: object, place: Place) -> None:
+        if isinstance(value, int | float) and not limit.min <= value <= limit.max:
+            wanted = (
+                f"{limit.min:g} or more"
+                if limit.max == math.inf
+                else f"from {limit.min:g} to {limit.max:g}"
+            )
+            raise place.error(f"it must be {wanted}, not {value:g}.")
+        if limit.names and isinstance(value, str):
+            try:
+                self.find(normal_name(limit.names), value)
+            except DataError as error:
+                raise place.error(str(error)) from None
+
+    def _listed(
+        self, feature: FeatureRecord, kind: str, endings: tuple[str, ...], afresh: bool
+    ) -> dict[str, Traversable]:
+        """Keep a folder's listing, or finding each of its files would take as long as all."""
+        files, key = self._usable(feature).files, (kind, endings)
+        revision, listed = feature.edition.listings.get(key, (None, {}))
+        if afresh or revision != self._catalog.revision:
+            listed = files_in(files, kind, endings)
+            feature.edition.listings[key] = self._catalog.revision, listed
+        return listed
+
+    def _usable(self, feature: FeatureRecord) -> FeatureRecord:
+        installed = feature.level is FeatureState.INSTALLED
+        return self._catalog.register(feature) if installed else feature
+
+    def kind_names(self) -> list[str]:
+        if self._kinds[0] == self._catalog.revision:
+            return self._kinds[1]
+        declared = {kind for each in self._catalog.registered() for kind in each.manifest.data}
+        names = [*self.core_kinds, *sorted(declared - self.core_kinds.keys())]
+        self._kinds = self._catalog.revision, names
+        return names
+
+    def class_of(self, feature: FeatureRecord, kind: str) -> type:
+        """Return the class of a feature's files of one kind. Unrelated games may share the word."""
+        if kind in self.core_kinds:
+            return cast(type, self.names.builtins.find(self.core_kinds[kind]))
+        declarers = [each for each in self._catalog.registered() if kind in each.manifest.data]
+        related = [feature]
+        for member in related:
+            if member in declarers:
+                declarers = [member]
+                break
+            needs = (*member.manifest.requires, *member.manifest.optional)
+            found = (self._catalog.find(need.name) for need in needs)
+            related += [each for each in found if each and each not in related]
+        if len(declarers) != 1:
+            names = " and ".join(each.name for each in declarers) or "No features"
+            raise DataError(
+                f'{names} declare the kind "{kind}", which {feature.name} uses. '
+                f"Name the one that is meant under `requires` in {feature.name}/{MANIFEST}."
+            )
+        place = self.place(f"{declarers[0].name}/{MANIFEST}") / "data" / kind
+        cls: type = named_class(object, declarers[0].manifest.data[kind], place)
+        return cls

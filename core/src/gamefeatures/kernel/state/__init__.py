@@ -1,0 +1,1 @@
+"""Capturing and restoring what play has changed."""

@@ -1,0 +1,62 @@
+"""What an actor's or component's fields were declared as. State is the difference from that."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING
+from typing import Any
+
+from gamefeatures.kernel.data.introspection import state_fields
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.origins import Origin
+from gamefeatures.kernel.world.ownership import AddedComponent
+
+
+def given_values(part: Actor | Component) -> Mapping[str, Any] | None:
+    """Return the values that a file or set-up code gave a part, or None if play made it."""
+    if isinstance(part, Actor):
+        return part._declared_.values if part._declared_ else None
+    if not part._owners_:
+        return part._declared_
+    owner = part._owners_[0]
+    from_play = isinstance(owner, AddedComponent) and owner.origin is None
+    return None if from_play else owner.declared(type(part))
+
+
+def declared_fields(part: Actor | Component) -> dict[str, Any]:
+    """Return the value that each field has until play changes it, where that is known."""
+    given = given_values(part) or {}
+    values = {name: given.get(name, default) for name, default in state_fields(type(part)).items()}
+    return {name: value for name, value in values.items() if value is not MISSING}
+
+
+def is_repeatable(part: Actor | Component) -> bool:
+    """Return whether the part would get the same declared values if it were made again."""
+    if given_values(part) is None:
+        return True
+    if isinstance(part, Actor) or not part._owners_:
+        return _is_firm((part if isinstance(part, Actor) else part.actor)._origin_)
+    owner = part._owners_[0]
+    return _is_firm(owner.origin) if isinstance(owner, AddedComponent) else True
+
+
+def has_declared_place(actor: Actor) -> bool:
+    """One that another actor made is placed by where that one happened to be."""
+    origin = actor._origin_
+    return origin is not None and _is_firm(origin) and origin.maker.actor is None
+
+
+def added_to(actor: Actor) -> list[AddedComponent]:
+    """Return the record of each `actor.add` that still holds."""
+    owners = (owner for component in actor.components for owner in component._owners_)
+    return [each for each in owners if isinstance(each, AddedComponent)]
+
+
+def is_same(value: Any, declared: Any) -> bool:
+    try:
+        return value is declared or (type(value) is type(declared) and bool(value == declared))
+    except Exception:  # An array has no single answer.
+        return False
+
+
+def _is_firm(origin: Origin | None) -> bool:
+    return origin is not None and origin.maker.open and not origin.maker.used_chance

@@ -1,0 +1,1 @@
+"""The clock, chance and the profiler."""

@@ -1,0 +1,116 @@
+"""Components: the state and behaviour that features add to actors."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, Protocol, Self, TypeVar
+
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.introspection import TRANSIENT
+from gamefeatures.kernel.data.prototypes import Declarable
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
+    from gamefeatures.kernel.world.actor import Actor, Position
+
+T = TypeVar("T")
+
+# The phases of an actor's or component's life. Plain ints: these are compared on every spawn.
+NEW: Final = 0
+CREATED: Final = 1
+INITIALIZED: Final = 2
+WAITING: Final = 3
+PLAYING: Final = 4
+STOPPED: Final = 5
+ENDING: Final = 6
+GONE: Final = 7
+
+
+class EndReason(StrEnum):
+    """Why an actor or component ends play."""
+
+    DESTROYED = "destroyed"
+    REMOVED = "removed"
+    """Its feature or level left."""
+    TRAVEL = "travel"
+    QUIT = "quit"
+
+
+class ComponentOwner(Protocol):
+    """One of those who asked for a component. It stays until the last of them lets go."""
+
+    scope: Scope
+
+    def declared(self, cls: type[Component]) -> dict[str, Any]: ...
+
+    def forget(self, actor: Actor) -> None: ...
+
+
+class Component(Declarable):
+    """Part of an actor. Subclass it as a dataclass, and override only the hooks that you need.
+
+    A hook that is not overridden is never called, and so costs nothing.
+    """
+
+    actor: Actor
+    world: World
+
+    waits_for: ClassVar[tuple[type[Component], ...]] = ()
+    """Components of the same actor that must be in play before this one begins, and while it is."""
+
+    on_clients: ClassVar[Literal["idle", "owner", "all"]] = "idle"
+    """Where it plays and ticks besides the server, if its actor is replicated: nowhere, on the
+    client whose player the actor is, or on all. What a `client` action adds plays regardless."""
+
+    _idle_: bool = False
+    _declared_: Mapping[str, Any] | None = None
+    """The values that a template or set-up code gave to one of an actor's own."""
+    _phase_: int = NEW
+    _owners_: tuple[ComponentOwner, ...] = ()
+    """Empty when the component is the actor's own."""
+    _play_scope_: Scope | None = None
+    _tick_slot_: int = -1
+    _began_: bool = False
+    _leaving_: bool = False
+
+    @property
+    def ready(self) -> bool:
+        """Whether the component is in play: begun, not ended, and not stopped by a fault."""
+        return self._phase_ == PLAYING
+
+    def initialize(self) -> None:
+        """Set up. The actor's other components exist, but may not be initialized yet."""
+
+    def begin_play(self, scope: Scope) -> None:
+        """Start. What is added under `scope` ends with this component."""
+
+    def tick(self, dt: float) -> None:
+        """Advance by one tick of `dt` seconds."""
+
+    @classmethod
+    def tick_all(cls, components: list[Self], dt: float) -> None:
+        """Advance every instance in a world with one call. Do not change the list."""
+
+    def last_step(self) -> Callable[[Position], Position] | None:
+        """Return what the last tick did to the actor's position, as a pure function of it.
+
+        A client repeats these from where the server says that its own pawn was.
+        """
+        return None
+
+    def end_play(self, reason: EndReason) -> None:
+        """Called once for each `begin_play` that finished, just before its scope closes."""
+
+
+def transient(default: T) -> T:
+    """Declare a field that is no part of the game's state, such as one that `begin_play` derives."""
+    return marked_field(default, {TRANSIENT: True})
+
+
+def marked_field(default: T, metadata: Mapping[str, object]) -> T:
+    if type(default).__hash__ is None:
+        return dataclasses.field(default_factory=lambda: copy.deepcopy(default), metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)

@@ -1,0 +1,158 @@
+"""Standing orders that reach the actors of a world, present and future."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.kernel.base.scope import ClashError, Scope, callable_name
+from gamefeatures.kernel.data.prototypes import copier, declared_values
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.component import ENDING, INITIALIZED, Component
+from gamefeatures.kernel.world.index import ActorIndex, Target, check_target
+from gamefeatures.kernel.world.ownership import check_agreement, check_shareable, share
+
+if TYPE_CHECKING:
+    from gamefeatures.kernel.world.kernel import Kernel
+
+
+class EachRule:
+    """The rule of `world.each`: calls a function for each matching actor."""
+
+    adds_components = False
+
+    def __init__(
+        self, kernel: Kernel, scope: Scope, target: Target, call: Callable[[Any, Scope], object]
+    ) -> None:
+        check_target(target)
+        self.target = target
+        self.scope = scope.child()
+        self._faults = kernel.faults
+        self._origins = kernel.origins
+        self._call = call
+        self._label = kernel.origins.label_for(f"each {callable_name(call)}")
+        self._served: dict[int, Scope] = {}
+        what = f"{callable_name(call)} ({target.__name__})"
+        self.scope.record("each", what, lambda: kernel.index.remove_rule(self, serial))
+        serial = kernel.index.add_rule(self)
+        for actor in kernel.index.matching(target):
+            if actor._phase_ >= INITIALIZED and _still_matches(actor, target):
+                self.apply(actor, [])
+
+    def apply(self, actor: Actor, fresh: list[Component]) -> None:
+        if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
+            return
+        scope = self._served[actor.id] = self.scope.child()
+        try:
+            maker = self._origins.maker(self._label, scope, actor)
+            self._origins.run(maker, scope.bind(self._call), actor, scope)
+        except PLUGIN_ERRORS as error:
+            self._faults.report(error, scope, callable_name(self._call), actor)
+            self._faults.close(scope, actor)
+
+    def revert(self, actor: Actor) -> None:
+        scope = self._served.pop(actor.id, None)
+        if scope is not None:
+            self._faults.close(scope, actor)
+
+
+class AddComponentsRule:
+    """Gives each matching actor its own copy of some components. One record serves them all."""
+
+    adds_components = True
+
+    def __init__(
+        self, kernel: Kernel, scope: Scope, target: Target, prototypes: Sequence[Component]
+    ) -> None:
+        check_target(target)
+        self.target = target
+        self.scope = scope
+        self._index, self._faults = kernel.index, kernel.faults
+        self._components = kernel.components
+        self._values = {type(each): declared_values(each) for each in prototypes}
+        self._makers = {type(each): copier(each) for each in prototypes}
+        self._alone = (self,)
+        self._served: dict[int, Actor] = {}
+        self._check_against(kernel.index)
+        names = ", ".join(cls.__name__ for cls in self._makers)
+        scope.record("each", f"{names} ({target.__name__})", self._withdraw)
+        self._serial = kernel.index.add_rule(self)
+        for cls in self._makers:
+            kernel.index.suppliers.setdefault(cls, {}).setdefault(target, {})[self] = None
+        for actor in kernel.index.matching(target):
+            if _still_matches(actor, target):
+                fresh: list[Component] = []
+                self.apply(actor, fresh)
+                self._components.advance_to_actor_phase(actor, fresh)
+
+    def declared(self, cls: type[Component]) -> dict[str, Any]:
+        return self._values[cls]
+
+    def apply(self, actor: Actor, fresh: list[Component]) -> None:
+        if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
+            return
+        self._served[actor.id] = actor
+        for cls, make in self._makers.items():
+            existing = actor._components_.get(cls)
+            try:
+                if existing is None:
+                    self._components.attach(actor, make(), self._alone, fresh)
+                else:
+                    check_shareable(existing, self)
+                    share(existing, self)
+            except PLUGIN_ERRORS as error:
+                self._faults.report(error, self.scope, f"adding {cls.__name__}", actor)
+
+    def revert(self, actor: Actor) -> None:
+        if self._served.pop(actor.id, None) is not None and actor._phase_ < ENDING:
+            for cls in reversed(self._makers):
+                self._components.release(actor, cls, self)
+
+    def forget(self, actor: Actor) -> None:
+        self._served.pop(actor.id, None)
+
+    def _withdraw(self) -> None:
+        self._index.remove_rule(self, self._serial)
+        suppliers = self._index.suppliers
+        for cls in self._makers:
+            del suppliers[cls][self.target][self]
+            if not suppliers[cls][self.target]:
+                del suppliers[cls][self.target]
+            if not suppliers[cls]:
+                del suppliers[cls]
+        for actor in reversed(list(self._served.values())):
+            self.revert(actor)
+
+    def _check_against(self, index: ActorIndex) -> None:
+        """Refuse now what would otherwise go wrong only when a matching actor appears."""
+        for cls in self._values:
+            # Those with one target already agree with each other, so one of them stands for all.
+            for target, rules in index.suppliers.get(cls, {}).items():
+                if issubclass(self.target, target) or issubclass(target, self.target):
+                    check_agreement(cls, next(iter(rules)), self, self.target.__name__)
+        # Components that brought each other would hold each other on an actor for ever.
+        brought = dict.fromkeys(self._makers, self)
+        unvisited = list(brought)
+        while unvisited:
+            cls = unvisited.pop()
+            if issubclass(cls, self.target):
+                raise _loop_error(self, brought[cls])
+            for other in index.rules_for(cls):
+                new = [each for each in other._makers if each not in brought]
+                brought.update(dict.fromkeys(new, other))
+                unvisited += new
+
+
+def _still_matches(actor: Actor, target: Target) -> bool:
+    # What a rule did for one actor may have taken a component from the next.
+    return not issubclass(target, Component) or target in actor
+
+
+def _loop_error(rule: AddComponentsRule, closer: AddComponentsRule) -> GameFeaturesError:
+    target, holder = rule.target.__name__, closer.scope.feature.name
+    return ClashError(
+        f"{rule.scope.feature.name} adds components to {target}, and {holder} adds {target} "
+        "because of them. They would keep each other on an actor for ever.",
+        holder,
+    )

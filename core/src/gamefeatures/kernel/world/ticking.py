@@ -1,0 +1,165 @@
+"""The flat list of everything that ticks."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.ownership import owning_scope
+
+
+class TickAllGroup:
+    """Ticks the instances of one component class through its `tick_all`."""
+
+    def __init__(self, cls: type[Component], slot: int) -> None:
+        self.cls = cls
+        self._tick_slot_ = slot
+        self.members: dict[int, Component] = {}
+        self.arrivals: dict[int, Component] = {}
+        self.listed: list[Component] | None = None
+        self._tick_all: Callable[[list[Any], float], None] = cls.tick_all
+
+    def tick(self, dt: float) -> None:
+        if self.listed is None:
+            self.listed, self._tick_all = list(self.members.values()), self.cls.tick_all
+            if self.listed and all(owning_scope(each).presenter for each in self.listed):
+                self._tick_all = owning_scope(self.listed[0]).bind(self.cls.tick_all)
+        if self.listed:
+            self._tick_all(self.listed, dt)
+
+
+class _Presented:
+    """Stands in the list for a part that is presentation, so that the others pay nothing."""
+
+    def __init__(self, part: Actor | Component, scope: Scope) -> None:
+        self.part = part
+        self.tick = scope.bind(part.tick)
+
+
+Ticker = Actor | Component | TickAllGroup
+
+
+def part_of(entry: Any) -> Any:
+    """Return the actor or component that an entry of the list ticks: of a group, the first."""
+    return (
+        next(iter(entry.members.values()), None)
+        if isinstance(entry, TickAllGroup)
+        else _ticker(entry)
+    )
+
+
+def _ticker(entry: Any) -> Any:
+    return entry.part if type(entry) is _Presented else entry
+
+
+class TickList:
+    """All that ticks, in order. An arrival, even in mid-tick, first ticks in the next."""
+
+    def __init__(self, stop: Callable[[Any, BaseException, str], None]) -> None:
+        self._stop = stop
+        self._tickers: list[Any] = []
+        self._groups: dict[type, TickAllGroup] = {}
+        self._vacancies = 0
+        self._due: int | None = None
+
+    def add(self, part: Actor | Component, owner: Scope) -> None:
+        part._tick_slot_ = len(self._tickers)
+        self._tickers.append(part if owner.presenter is None else _Presented(part, owner))
+
+    def remove(self, ticker: Ticker) -> None:
+        self._tickers[ticker._tick_slot_] = _VACANT
+        ticker._tick_slot_ = -1
+        self._vacancies += 1
+        if self._due is None and self._vacancies > 1024 + len(self._tickers) // 2:
+            self._compact()
+
+    def join_group(self, component: Component) -> None:
+        cls = type(component)
+        if cls not in self._groups:
+            self._groups[cls] = TickAllGroup(cls, len(self._tickers))
+            self._tickers.append(self._groups[cls])
+        self._groups[cls].arrivals[id(component)] = component
+
+    def leave_group(self, component: Component) -> None:
+        group = self._groups[type(component)]
+        if group.arrivals.pop(id(component), None) is None:
+            del group.members[id(component)]
+            group.listed = None
+        if not (group.members or group.arrivals):
+            self.remove(self._groups.pop(group.cls))
+
+    def parts(self) -> list[Actor | Component]:
+        """Return the actors and components in the order in which they tick."""
+        found: list[Actor | Component] = []
+        for entry in self._tickers:
+            if isinstance(entry, TickAllGroup):
+                found += (*entry.members.values(), *entry.arrivals.values())
+            elif entry is not _VACANT:
+                found.append(_ticker(entry))
+        return found
+
+    def arrange(self, rank: Callable[[Actor | Component], float]) -> None:
+        """Sort them. Not in mid-tick, where the list is being walked."""
+        if self._due is not None:
+            return
+        for group in self._groups.values():
+            members = (group.members | group.arrivals).items()
+            group.members = dict(sorted(members, key=lambda pair: rank(pair[1])))
+            group.arrivals, group.listed = {}, None
+        self._compact()
+        self._tickers.sort(key=lambda entry: rank(part_of(entry)))
+        self._compact()
+
+    def begin_tick(self) -> None:
+        """Fix who ticks this time, before anything in the tick can spawn."""
+        if self._vacancies > 8 + len(self._tickers) // 8:
+            self._compact()
+        self._due = len(self._tickers)
+        for group in self._groups.values():
+            if group.arrivals:
+                group.members.update(group.arrivals)
+                group.arrivals.clear()
+                group.listed = None
+
+    def run(self, dt: float, through: Callable[[Any, float], None] | None = None) -> None:
+        due = islice(self._tickers, self._due)
+        # One `try` around the loop: after a fault, the same iterator goes on where it stopped.
+        while True:
+            try:
+                if through is None:
+                    for ticker in due:
+                        ticker.tick(dt)
+                else:
+                    for ticker in due:
+                        through(ticker, dt)
+            except PLUGIN_ERRORS as error:
+                self._fail(ticker, error)
+            else:
+                self._due = None
+                return
+
+    def _fail(self, ticker: Ticker, error: BaseException) -> None:
+        if isinstance(ticker, TickAllGroup):
+            for component in ticker.listed or list(ticker.members.values()):
+                self._stop(component, error, "tick_all")
+        else:
+            self._stop(_ticker(ticker), error, "tick")
+
+    def _compact(self) -> None:
+        self._tickers = [each for each in self._tickers if each is not _VACANT]
+        for slot, ticker in enumerate(self._tickers):
+            _ticker(ticker)._tick_slot_ = slot
+        self._vacancies = 0
+
+
+class _Vacancy:
+    """Fills a removed entry's place, so that removing takes constant time."""
+
+    def tick(self, dt: float) -> None:
+        pass
+
+
+_VACANT = _Vacancy()

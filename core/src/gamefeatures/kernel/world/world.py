@@ -1,0 +1,237 @@
+"""What features can do in a world, but for what the layers above the kernel add."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args, overload
+
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, NotFoundError, SpawnError
+from gamefeatures.kernel.base.faults import Fault
+from gamefeatures.kernel.base.scope import HOST, LedgerLine, Scope
+from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.actor_lifecycle import IfBlocked
+from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.index import Target
+from gamefeatures.kernel.world.kernel import Kernel, Surroundings
+from gamefeatures.kernel.world.rules import EachRule
+from gamefeatures.kernel.world.templates import ActorTemplate
+
+if TYPE_CHECKING:
+    from gamefeatures.game.world import World
+
+T = TypeVar("T")
+A = TypeVar("A", bound=Actor)
+
+
+class BaseWorld:
+    """Actors, time, events, services and data: the part of `World` that the kernel provides."""
+
+    authority: bool
+    """Whether this world decides what happens. False on a network client."""
+    scope: Scope
+    """For host programs and tests. A feature uses the scope that it is given."""
+    settings: Mapping[str, Mapping[str, Any]]
+    """`settings[feature][key]`: read-only, and always current."""
+    faults: list[Fault]
+    """What plugin code raised while the game went on, here or in its earlier worlds.
+
+    Past 1,000, it holds the first 500 and the latest 500.
+    """
+
+    def __init__(self, given: Surroundings) -> None:
+        kernel = self.kernel = Kernel(cast("World", self), given)
+        self.authority = given.authority.complete
+        self.scope = kernel.open_scope(HOST)
+        self.settings = kernel.data.settings
+        self.faults = given.faults.faults
+
+    @property
+    def random(self) -> Random:
+        """The only source of chance that keeps a game repeatable.
+
+        A widget, a cue's handler and all that a `client` action adds find another generator here,
+        so that they cannot change the game's.
+        """
+        if (maker := self.kernel.origins.current) is not None:
+            maker.used_chance = True
+        return self.kernel.chance.current
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks have begun."""
+        return self.kernel.clock.ticks
+
+    @property
+    def time(self) -> float:
+        """Seconds of game time. A client's follows its server's."""
+        return self.kernel.clock.time
+
+    def spawn(
+        self,
+        scope: Scope,
+        cls: type[A],
+        *components: Component,
+        position: Sequence[float] | None = None,
+        template: ActorTemplate | str | None = None,
+        owner: Actor | None = None,
+        instigator: Actor | None = None,
+        setup: Callable[[A], object] | None = None,
+        if_blocked: IfBlocked = "spawn",
+    ) -> A:
+        """Make an actor, in play on return, that lasts until it is destroyed or `scope` closes.
+
+        `template` may be the id of a file under `actors/`. `setup` runs right after construction,
+        before any hook. On a blocked spot, `if_blocked` chooses to "spawn" anyway, to move
+        "nearby", or to "refuse" with a SpawnError.
+        """
+        kernel, actors = self.kernel, self.kernel.actors
+        if isinstance(template, str):
+            template = self.data(template, ActorTemplate)
+        actual = cls if template is None else template.type
+        actors.check_may_spawn(actual)
+        if if_blocked != "spawn" and if_blocked not in get_args(IfBlocked):
+            raise SpawnError(f"`if_blocked` is one of {get_args(IfBlocked)}, not {if_blocked!r}.")
+        if owner is not None or instigator is not None:
+            setup = _linking(owner, instigator, setup)
+        origin = None
+        if kernel.origins.current is not None:
+            origin = kernel.origins.claim(
+                (template and template.name) or getattr(actual, "__name__", "")
+            )
+        with kernel.activity:
+            actor = actors.create(scope, cls, components, template, position, setup, origin=origin)
+            if if_blocked != "spawn":
+                actors.move_to_free_spot(actor, if_blocked)
+            actors.initialize(actor)
+            actors.begin(actor)
+        return actor
+
+    @overload
+    def actors(self, target: type[A]) -> list[A]: ...
+    @overload
+    def actors(self, target: type[Component] = ...) -> list[Actor]: ...
+    def actors(self, target: Target = Actor) -> list[Any]:
+        """Return the actors of a class, or those that have a component, oldest first."""
+        return self.kernel.index.matching(target)
+
+    def actor(self, actor_id: int) -> Actor | None:
+        """Return the actor with this id, or None if it has gone."""
+        return self.kernel.index.actors.get(actor_id)
+
+    @overload
+    def each(self, scope: Scope, target: type[A], call: Callable[[A, Scope], object]) -> None: ...
+    @overload
+    def each(
+        self, scope: Scope, target: Target, call: Callable[[Actor, Scope], object]
+    ) -> None: ...
+    def each(self, scope: Scope, target: Target, call: Callable[[Any, Scope], object]) -> None:
+        """Run `call(actor, scope)` for every matching actor, now and later.
+
+        A new actor is reached when initialized, before it begins play. The scope that is passed
+        closes when the actor ends or stops matching, or when `scope` closes.
+        """
+        with self.kernel.activity:
+            EachRule(self.kernel, scope, target, call)
+
+    def on(self, scope: Scope, event_type: type[T], listener: Callable[[T], object]) -> None:
+        """Hear each event of a class or its subclasses."""
+        self.kernel.events.listen(scope, event_type, listener)
+
+    def emit(self, event: object) -> None:
+        """Send an event to its listeners at once, in the order in which they began to listen."""
+        kernel = self.kernel
+        kernel.events.emit(event)
+        if kernel.activity.unraised:
+            kernel.activity.finish_up()
+
+    def after(self, scope: Scope, seconds: float, call: Callable[[], object]) -> None:
+        """Call once, on the first tick at or after the delay. Closing `scope` cancels it."""
+        self.kernel.timers.after(scope, seconds, call)
+
+    def at(self, scope: Scope, time: float, call: Callable[[], object]) -> None:
+        """Call once, on the first tick at or after a `world.time`: the next, if that has passed."""
+        self.kernel.timers.at(scope, time, call)
+
+    def every(self, scope: Scope, seconds: float, call: Callable[[], object]) -> None:
+        """Call at an interval, without drift, until `scope` closes."""
+        self.kernel.timers.every(scope, seconds, call)
+
+    def override(self, scope: Scope, part: Actor | Component, /, **values: Any) -> None:
+        """Give fields of someone else's component or actor other values, until `scope` closes.
+
+        Overrides of one field stack, and come out in any order. The last feature's wins.
+        """
+        self.kernel.overrides.add(scope, part, values)
+
+    def provide(self, scope: Scope, cls: Callable[..., object], service: object) -> None:
+        """Offer `service` as `world[cls]`. A second provider of one class is refused."""
+        self.kernel.services.provide(scope, cls, service)
+
+    def get(self, cls: Callable[..., T]) -> T | None:
+        """Return the world's service of this class, else the engine's, else None."""
+        service: T | None = self.kernel.services.get(cls)
+        return service
+
+    def __getitem__(self, cls: Callable[..., T]) -> T:
+        """Return a service, or raise a KeyError."""
+        service = self.get(cls)
+        if service is None:
+            raise NotFoundError(
+                f"No active feature provides {cls.__name__}. "
+                "Name its feature under `requires` in feature.toml."
+            )
+        return service
+
+    @overload
+    def data(self, data_id: str) -> Any: ...
+    @overload
+    def data(self, data_id: str, cls: type[T]) -> T: ...
+    def data(self, data_id: str, cls: type | None = None) -> Any:
+        """Return the data file `feature/name` with this world's patches. Treat it as read-only.
+
+        `cls` picks the kind, and lets a type checker know the result.
+        """
+        return self.kernel.data.get(data_id, cls)
+
+    def ask(self, component: Component, question: Callable[..., T], *arguments: Any) -> T | None:
+        """Call a method of someone else's component. If it raises, that component alone stops."""
+        try:
+            return question(*arguments) if component.ready else None
+        except PLUGIN_ERRORS as error:
+            self.kernel.components.stop(component, error, getattr(question, "__name__", "call"))
+            return None
+
+    def scope_of(self, feature: str) -> Scope | None:
+        """Return a scope that lasts while a feature is in this world, to use as an `until`."""
+        return self.kernel.scope_of(feature)
+
+    def waiting(self) -> list[str]:
+        """Say which components have not begun play, and what each waits for."""
+        return self.kernel.components.waiting.reasons()
+
+    def ledger(self) -> list[LedgerLine]:
+        """List who owns what, sorted. A feature that left without a trace left it as it was."""
+        return sorted(self.kernel.root.ledger())
+
+    def profile(self, scope: Scope) -> dict[str, float]:
+        """Return a dict that adds up each feature's seconds of tick time, until `scope` closes.
+
+        A listener counts for whoever sent its event. The core's own work is under "(game)".
+        """
+        totals: dict[str, float] = {}
+        readers = self.kernel.profiler.readers
+        scope.record("profile", "", lambda: readers.pop([*map(id, readers)].index(id(totals))))
+        readers.append(totals)
+        return totals
+
+
+def _linking(
+    owner: Actor | None, instigator: Actor | None, setup: Callable[[A], object] | None
+) -> Callable[[A], None]:
+    def link(actor: A) -> None:
+        actor.owner, actor.instigator = owner, instigator
+        if setup is not None:
+            setup(actor)
+
+    return link

@@ -1,0 +1,1 @@
+"""Game URLs, maps and streamed levels."""

@@ -1,0 +1,144 @@
+"""From what a map lists to the templates of its actors."""
+
+import logging
+import re
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+from gamefeatures.kernel.base.errors import DataError, did_you_mean
+from gamefeatures.kernel.data.decode import Place, decode_as, decode_fields
+from gamefeatures.kernel.data.introspection import constructor_keys
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.manifest import files_in
+from gamefeatures.kernel.features.library import DataLibrary
+from gamefeatures.kernel.world.templates import ActorTemplate
+from gamefeatures.maps.finding import Map
+from gamefeatures.maps.map_data import MapData, MapObject
+from gamefeatures.maps.map_values import ValueConverter, name_key
+from gamefeatures.players.actors import PlayerStart
+
+log = logging.getLogger("gamefeatures")
+
+
+class _NoCode:
+    """A vocabulary for values that come from a map editor, which must never import anything."""
+
+    def __init__(self, library: DataLibrary) -> None:
+        self.check = library.check
+
+    def resolve(self, reference: str) -> object:
+        raise DataError("a map of this format cannot name code.")
+
+
+class TemplateMaker:
+    """Serves one world, so each notice is given once however many levels repeat its cause."""
+
+    def __init__(self, library: DataLibrary, read: Callable[[str], ActorTemplate]) -> None:
+        self._library = library
+        self._read = read
+        self._said: set[str] = set()
+        self._index: tuple[tuple[FeatureRecord, ...], dict[str, list[str]]] = ((), {})
+
+    def make(self, found: Map, index: int, features: Collection[FeatureRecord]) -> ActorTemplate:
+        """Return the template of one of a map's actors, counting `actors` and then `objects`."""
+        data, place = found.data, found.place
+        if index < len(data.actors):
+            return decode_as(ActorTemplate, data.actors[index], place / "actors" / index)
+        item = data.objects[index - len(data.actors)]
+        here = Place(
+            f"{place.file}, {item.where}" if item.where else place.file, _NoCode(self._library)
+        )
+        base = self._base(item.template, here, tuple(features)) if item.template else None
+        if base is None:
+            return ActorTemplate(name=item.name, position=item.position, components=item.components)
+        return self._filled(base, item, here, ValueConverter(found.file.folder))
+
+    def forget(self) -> None:
+        self._index = ((), {})
+
+    def template_id(
+        self, data: MapData, index: int, features: Collection[FeatureRecord]
+    ) -> str | None:
+        """Return the file that gives one of a map's objects its class, if one does."""
+        name = data.objects[index - len(data.actors)].template
+        found = self._ids(tuple(features)).get(name_key(name), [])
+        return found[0] if found else None
+
+    def _base(
+        self, name: str, place: Place, features: tuple[FeatureRecord, ...]
+    ) -> ActorTemplate | None:
+        key = name_key(name)
+        found = self._ids(features).get(key, [])
+        if len(found) > 1:
+            raise place.error(
+                f'the class "{name}" could be {" or ".join(found)}. Name one in full.'
+            )
+        if found:
+            return self._read(found[0])
+        if key == name_key(PlayerStart.__name__):
+            return ActorTemplate(type=PlayerStart)
+        if key not in self._said:
+            self._said.add(key)
+            owners = [
+                i
+                for i in self._library.ids("actors")
+                if key in (name_key(i), name_key(i.split("/")[1]))
+            ]
+            known = [
+                PlayerStart.__name__,
+                *(ids[0].split("/")[1] for ids in self._index[1].values()),
+            ]
+            hint = (
+                f" Enable {owners[0].split('/')[0]} for it."
+                if owners
+                else did_you_mean(name, known)
+            )
+            log.warning(
+                '%s: no active feature has the class "%s", so it is scenery.%s', place, name, hint
+            )
+        return None
+
+    def _ids(self, features: tuple[FeatureRecord, ...]) -> dict[str, list[str]]:
+        if self._index[0] != features:
+            index: dict[str, list[str]] = {}
+            for feature in features:
+                for stem in files_in(feature.files, "actors", (".toml",)):
+                    for name in (stem, f"{feature.name}/{stem}"):
+                        index.setdefault(name_key(name), []).append(f"{feature.name}/{stem}")
+            self._index = features, index
+        return self._index[1]
+
+    def _filled(
+        self, base: ActorTemplate, item: MapObject, place: Place, converter: ValueConverter
+    ) -> ActorTemplate:
+        fields = constructor_keys(base.type)
+        given: dict[str, Any] = {key: value for key, value in item.shape.items() if key in fields}
+        if "footprint" in item.shape and given.keys() == {"size"}:
+            boxed = f"{item.template} has a `size` but no `footprint`, so it is an upright box."
+            self._say_once(boxed, place)
+        spellings = {name_key(field): field for field in (*fields, "tags")}
+        for key, value in item.properties.items():
+            if name_key(key) in spellings:
+                given[spellings[name_key(key)]] = value
+            else:
+                ignored = f'{item.template} has no property "{key}", so it is ignored.'
+                self._say_once(ignored, place, partial(did_you_mean, key, fields))
+        tags = given.pop("tags", [])
+        tags = re.findall(r"[^,\s]+", tags) if isinstance(tags, str) else tags
+        tags = decode_fields(ActorTemplate, {"tags": tags}, place)["tags"]
+        own = set(map(type, base.components))
+        given = converter.fields(base.type, given, place)
+        return ActorTemplate(
+            type=base.type,
+            name=item.name or base.name,
+            position=item.position,
+            tags=(*base.tags, *tags),
+            components=(*base.components, *(c for c in item.components if type(c) not in own)),
+            values={**base.values, **decode_fields(base.type, given, place, known=base.values)},
+        )
+
+    def _say_once(self, notice: str, place: Place, hint: Callable[[], str] = str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            log.warning("%s: %s%s", place, notice, hint())

@@ -1,0 +1,1 @@
+"""Features that are not installed: folders, projects, wheels and downloads."""

@@ -1,0 +1,85 @@
+"""Downloads a file over https, or over plain http from this machine."""
+
+import http.client
+import ipaddress
+import time
+import urllib.request
+from http import HTTPStatus
+from typing import IO, Any
+from urllib.parse import quote, urlsplit
+
+from gamefeatures.kernel.base.errors import DataError, FeatureError
+
+MAX_DOWNLOAD_BYTES = 2**30
+TIMEOUT_SECONDS = 30
+_PAUSES = (0.25, 0.5, 1.0, None)
+"""The seconds to wait after each try that failed."""
+_PASSING_STATUSES = (
+    HTTPStatus.TOO_MANY_REQUESTS,
+    HTTPStatus.INTERNAL_SERVER_ERROR,
+    HTTPStatus.BAD_GATEWAY,
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    HTTPStatus.GATEWAY_TIMEOUT,
+)
+
+
+def download(url: str, target: IO[bytes]) -> None:
+    """Write all of what is at a URL, or raise. A busy server or a cut connection is tried again."""
+    for pause in _PAUSES:
+        try:
+            _download_once(url, target)
+            return
+        except (OSError, http.client.HTTPException) as error:
+            may_pass = isinstance(error, ConnectionError)
+            if isinstance(error, urllib.request.HTTPError):
+                may_pass = error.code in _PASSING_STATUSES
+                error.close()
+            if pause is None or not may_pass:
+                raise FeatureError(f"{url} could not be downloaded: {error}") from None
+            time.sleep(pause)
+
+
+def check_transport(url: str) -> None:
+    scheme = urlsplit(url).scheme
+    if scheme != "https" and not (scheme == "http" and _is_loopback(url)):
+        raise DataError(f"{url} is refused: use https. Plain http is only for this machine.")
+
+
+def _download_once(url: str, target: IO[bytes]) -> None:
+    parts, reserved = urlsplit(url), "%/:?@!$&'()*+,;="
+    parts = parts._replace(path=quote(parts.path, reserved), query=quote(parts.query, reserved))
+    proxies = urllib.request.ProxyHandler({} if _is_loopback(url) else None)
+    opener = urllib.request.build_opener(proxies, _CheckedRedirects)
+    target.seek(0)
+    target.truncate()
+    with opener.open(parts.geturl(), timeout=TIMEOUT_SECONDS) as response:
+        size = promised = response.length or 0
+        try:
+            while size <= MAX_DOWNLOAD_BYTES and (chunk := response.read(2**16)):
+                target.write(chunk)
+                size = target.tell()
+        except http.client.IncompleteRead:
+            promised = target.tell() + 1
+    if size > MAX_DOWNLOAD_BYTES:
+        raise DataError(f"{url} is larger than the limit of {MAX_DOWNLOAD_BYTES // 2**30} GiB.")
+    if target.tell() < promised:
+        raise ConnectionError(f"the connection was cut after {target.tell():,} bytes.")
+
+
+class _CheckedRedirects(urllib.request.HTTPRedirectHandler):
+    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
+        _, response, *_, target = arguments
+        try:
+            check_transport(target)
+        except DataError:
+            response.close()
+            raise
+        return super().redirect_request(*arguments)
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,1 @@
+"""What a plugin needs to keep one world like another."""

@@ -1,0 +1,73 @@
+"""What a Mirror needs to know of the authority's actors, beyond what any feature can read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gamefeatures.abilities.cues import Cue, Cues
+from gamefeatures.abilities.system import Abilities
+from gamefeatures.game.world import World
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.tags import as_tags
+from gamefeatures.kernel.world.actor import Actor, extensions_of, spawner_of
+from gamefeatures.maps.map_actors import index_in_map
+from gamefeatures.players.roster import Roster
+
+
+class Origin(NamedTuple):
+    """Where an actor came from."""
+
+    feature: str
+    level: str | None = None
+    place: int | None = None
+    """Its number among its map's actors."""
+    pawn_data: str | None = None
+
+
+class Portrait(NamedTuple):
+    """An actor's tags, abilities and effects, as plain data."""
+
+    tags: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, float], ...] = ()
+    cues: tuple[str, ...] = ()
+    """Those of its lasting effects."""
+    running: tuple[str, ...] = ()
+    timed: tuple[tuple[str, float], ...] = ()
+    """The tags that effects such as cooldowns grant, each with the world's time at its end."""
+
+
+_BLANK = Portrait()
+
+
+def origin_of(actor: Actor) -> Origin:
+    """Return where an actor came from."""
+    pawn_data = actor.world.kernel.extension(Roster).pawn_data_of(actor)
+    return Origin(spawner_of(actor).feature.name, actor.level, index_in_map(actor), pawn_data)
+
+
+def portrait_of(actor: Actor) -> Portrait:
+    """Return an actor's own part of that: a pawn's leaves out what is its player's state's."""
+    tags = tuple(actor.tags.held())
+    if (system := extensions_of(actor).get(Abilities)) is None:
+        return Portrait(tags) if tags else _BLANK
+    store, effects = system._attributes, system._effects.active
+    attributes = tuple([(key, store.values[key]) for key in store.entries])
+    running = tuple([each.name for each in system._grants.values() if each.run is not None])
+    if not effects:
+        return Portrait(tags, attributes, (), running)
+    in_force = [each for each in effects if not each.suspended]
+    cues = tuple(tag for each in in_force for tag in as_tags(each.effect.cues))
+    timed = tuple(
+        (tag, actor.world.kernel.clock.seconds(each._expires))
+        for each in in_force
+        if each._expires < math.inf
+        for tag in as_tags(each.effect.grants)
+    )
+    return Portrait(tags, attributes, cues, running, timed)
+
+
+def watch_cues(world: World, scope: Scope, watcher: Callable[[Cue, bool], object]) -> None:
+    """Hear every cue, handled or not, with whether its actor's own client has predicted it."""
+    world.kernel.extension(Cues).watchers.add(scope, watcher, "cues")

@@ -1,1 +1,0 @@
-"""Actors, components, time, events, services and data."""
