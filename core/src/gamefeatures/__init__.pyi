@@ -15,10 +15,10 @@ from .abilities.attributes import AttributeChanged as AttributeChanged
 from .abilities.cues import Cue as Cue
 from .abilities.effects import Effect as Effect
 from .abilities.effects import Modifier as Modifier
+from .abilities.handle import Abilities as Abilities
 from .abilities.outcomes import Outcome as Outcome
 from .abilities.outcomes import Refusal as Refusal
 from .abilities.sets import AbilitySet as AbilitySet
-from .abilities.system import Abilities as Abilities
 from .actions.abilities import AddAbilities as AddAbilities
 from .actions.actors import SpawnActors as SpawnActors
 from .actions.components import AddComponents as AddComponents
@@ -94,10 +94,10 @@ from .players.elements import Image as Image
 from .players.elements import Pin as Pin
 from .players.elements import Row as Row
 from .players.elements import Text as Text
+from .players.hud_layout import Slot as Slot
 from .players.input import PlayerInput as PlayerInput
 from .players.lag_compensation import Hindsight as Hindsight
 from .players.pawn_data import PawnData as PawnData
-from .players.widget import Slot as Slot
 from .players.widget import Widget as Widget
 from .replication.fields import replicated as replicated
 from .replication.fields import replicated_fields as replicated_fields

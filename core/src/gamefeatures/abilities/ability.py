@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from gamefeatures.abilities.active_effects import ActiveEffect
     from gamefeatures.abilities.effects import Effect
     from gamefeatures.abilities.grants import Grant
+    from gamefeatures.abilities.handle import Abilities
     from gamefeatures.abilities.runs import Run
-    from gamefeatures.abilities.system import Abilities
     from gamefeatures.game.world import World
 
 T = TypeVar("T")
@@ -60,7 +60,10 @@ class Relationship(msgspec.Struct, frozen=True):
 
 
 class Ability(Declarable):
-    """Subclass it as a dataclass and write `run`. A data file may set each class field below."""
+    """Something that an actor can do. Subclass it as a dataclass, and write `run`.
+
+    A data file may set each class field below.
+    """
 
     name: str = ""
     """What `abilities.start` knows it by, besides its class's name."""
@@ -114,10 +117,8 @@ class Ability(Declarable):
         An event is for the actor in its `target`, or else in its `actor`.
         """
         subject = getattr(event, "target", getattr(event, "actor", None))
-        return not isinstance(subject, Actor) or subject in (
-            self.actor,
-            self._granted_().system.actor,
-        )
+        ours = self.actor, self._granted_().system.actor
+        return not isinstance(subject, Actor) or subject in ours
 
     @property
     def actor(self) -> Actor:
@@ -127,7 +128,7 @@ class Ability(Declarable):
     @property
     def abilities(self) -> Abilities:
         """The abilities of `actor`, this one among them."""
-        return self._granted_().system._front
+        return self._granted_().system.front.handle
 
     @property
     def world(self) -> World:
@@ -162,11 +163,11 @@ class Ability(Declarable):
 
     def pressed(self, tag: str | None = None) -> Wait[None]:
         """Await the next press of an input tag: by default, the ability's own."""
-        return self._run_().next_press(tag)
+        return self._run_().next_input(tag, pressed=True)
 
     def released(self, tag: str | None = None) -> Wait[None]:
         """Await the release of an input tag. Returns at once if that has happened in this run."""
-        return self._run_().release(tag)
+        return self._run_().next_input(tag, pressed=False)
 
     def next_event(self, event_type: type[T], where: Callable[[T], bool] | None = None) -> Wait[T]:
         """Await an event for which `where`, or else `accepts`, is true, and return it."""
@@ -183,10 +184,10 @@ class Ability(Declarable):
 
         def arm(scope: Scope, resume: Callable[[None], None]) -> None:
             def check() -> None:
-                if system._has_tag(tag) == present:
+                if system.has_tag(tag) == present:
                     resume(None)
 
-            system._tag_listeners.add(scope, check, tag)
+            system.tag_listeners.add(scope, check, tag)
             check()
 
         return Wait(arm)
@@ -194,33 +195,20 @@ class Ability(Declarable):
     def next_change(self, attribute: str) -> Wait[AttributeChanged]:
         """Await a change of one of the actor's attributes, and return it."""
         system = self._granted_().system
-        return Wait(lambda scope, resume: system.on_change(scope, attribute, resume))
+        return Wait(lambda scope, resume: system.attributes.listen(scope, attribute, resume))
 
     def first(self, *waits: Wait[Any]) -> Wait[tuple[int, Any]]:
         """Await the first of several waits, and return its position and its result."""
         return first_of(waits)
 
-    @property
-    def _is_granted_(self) -> bool:
-        return self._grant_ is not None and not self._grant_.scope.closed
-
     def _validate_(self) -> None:
         for key, choices in (("policy", Policy), ("group", Group)):
             check_choice(key, getattr(self, key), get_args(choices))
-        for tags in (
-            self.tags,
-            self.grants,
-            self.blocks,
-            self.cancels,
-            self.blocked_by,
-            self.requires,
-        ):
-            for tag in as_tags(tags):
-                check_tag(tag)
-        for key, amount in (
-            ("cooldown", self.cooldown),
-            *(("cost", a) for a in self.cost.values()),
-        ):
+        check_tags(
+            self.tags, self.grants, self.blocks, self.cancels, self.blocked_by, self.requires
+        )
+        costs = (("cost", each) for each in self.cost.values())
+        for key, amount in (("cooldown", self.cooldown), *costs):
             check_extent(amount, key)
             if isinstance(amount, FromCaller) and amount.default is None:
                 raise DataError(f"`{key}` has no caller to take an amount from.")
@@ -244,3 +232,30 @@ class AbilityRefused:
     actor: Actor
     ability: Ability
     outcome: Outcome
+
+
+def is_granted(ability: Ability) -> bool:
+    return ability._grant_ is not None and not ability._grant_.scope.closed
+
+
+def set_grant(ability: Ability, grant: Grant) -> None:
+    ability._grant_ = grant
+
+
+def check_options(ability: Ability) -> None:
+    ability._validate_()
+
+
+def check_grantable(ability: Ability) -> None:
+    if not isinstance(ability, Ability):
+        raise GameFeaturesError(f"Expected an instance of an Ability subclass, got {ability!r}.")
+    if is_granted(ability):
+        name = type(ability).__name__
+        raise GameFeaturesError(f"This {name} is already granted. Each grant needs its own.")
+    check_options(ability)
+
+
+def check_tags(*fields: Iterable[str]) -> None:
+    for tags in fields:
+        for tag in as_tags(tags):
+            check_tag(tag)

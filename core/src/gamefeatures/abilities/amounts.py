@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.data.decode import Refers
-from gamefeatures.kernel.world.actor import Actor, extensions_of
+from gamefeatures.kernel.world.actor import Actor
+
+if TYPE_CHECKING:
+    from gamefeatures.abilities.system import AbilitySystem
 
 AttributeName = Annotated[str, Refers("attributes")]
 """A string field that a data file may only fill with a declared attribute."""
@@ -25,11 +28,7 @@ class Cause:
     """Who applied an effect to whom, at what level, and with what amounts."""
 
     def __init__(
-        self,
-        target: Callable[[], Actor],
-        source: Actor | None,
-        level: int,
-        amounts: Mapping[str, float],
+        self, target: AbilitySystem, source: Actor | None, level: int, amounts: Mapping[str, float]
     ) -> None:
         self._target = target
         self.level: int = level
@@ -41,7 +40,7 @@ class Cause:
     @property
     def target(self) -> Actor:
         """The actor that the effect is on. For a player's state, that is the current pawn."""
-        return self._target()
+        return self._target.front.actor
 
     @property
     def source(self) -> Actor | None:
@@ -98,9 +97,7 @@ def evaluate(amount: Amount, cause: Cause) -> float:
             value = amount.at(cause.level)
         case FromAttribute():
             actor = cause.target if amount.of == "target" else cause.source
-            abilities = actor and next(
-                (e for e in extensions_of(actor).values() if hasattr(e, "attributes")), None
-            )
+            abilities = actor and cause._target.handle.of(actor)
             value = amount.scale * (abilities.value(amount.attribute, 0.0) if abilities else 0.0)
         case FromCaller():
             given = cause.amounts.get(amount.from_caller, amount.default)

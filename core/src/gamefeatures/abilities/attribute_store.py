@@ -1,4 +1,4 @@
-"""The attributes of one actor, and the news of their changes."""
+"""The attributes of one actor, and the listeners to their changes."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from gamefeatures.abilities.attributes import (
     Attribute,
     AttributeCalculator,
     AttributeChanged,
+    AttributeEntry,
     Contribution,
     DependencyError,
-    Entry,
     combined,
 )
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
@@ -22,25 +22,27 @@ from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.world.actor import reporter
 
 if TYPE_CHECKING:
-    from gamefeatures.abilities.system import Abilities
+    from gamefeatures.abilities.system import AbilitySystem
 
-_MOST_NEWS = 10_000
+_MOST_CHANGES = 10_000
 
 
 class AttributeStore:
     """One actor's attributes. A pawn and its player's state each see the other's too."""
 
-    def __init__(self, system: Abilities) -> None:
-        self.entries: dict[str, Entry] = {}
+    def __init__(self, system: AbilitySystem, saved_as: type) -> None:
+        self.entries: dict[str, AttributeEntry] = {}
         self.values: dict[str, float] = {}
-        self._mirrored: dict[str, Entry] = {}
+        self._mirrored: dict[str, AttributeEntry] = {}
         """On a client: the server's values, which hide the entries."""
         self.terms: dict[str, dict[object, Sequence[Contribution]]] = {}
         self._system = system
+        self._saved_as = saved_as
+        """The class of the extension whose captured state holds the bases."""
         self._listeners: dict[str, Listeners] = {}
-        self._news: deque[AttributeChanged] = deque()
+        self._unannounced: deque[AttributeChanged] = deque()
 
-    def sheet(self) -> AttributeCalculator:
+    def calculator(self) -> AttributeCalculator:
         return AttributeCalculator(self._visible(), self._terms_for)
 
     def add(self, scope: Scope, attributes: Mapping[str, float | Attribute]) -> None:
@@ -64,10 +66,12 @@ class AttributeStore:
         what = f"{', '.join(specs)} on {type(actor).__name__}"
         step = scope.record("attributes", what, remove, actor.scope)
         restorer = actor.world.kernel.origins.restorer
-        saved = (restorer and restorer.saved_part(actor, type(self._system))) or {}
+        saved = (restorer and restorer.saved_part(actor, self._saved_as)) or {}
         for name, spec in specs.items():
             base = saved.get("bases", {}).get(name.casefold(), spec.base)
-            entry = self.entries.setdefault(name.casefold(), Entry(name, spec, float(base)))
+            entry = self.entries.setdefault(
+                name.casefold(), AttributeEntry(name, spec, float(base))
+            )
             entry.holders.append(scope)
         try:
             self.refresh()
@@ -77,7 +81,9 @@ class AttributeStore:
 
     def mirror(self, values: Mapping[str, float]) -> None:
         if values != {key: entry.base for key, entry in self._mirrored.items()}:
-            self._mirrored = {key: Entry(key, Attribute(v), v) for key, v in values.items()}
+            self._mirrored = {
+                key: AttributeEntry(key, Attribute(v), v) for key, v in values.items()
+            }
             self.refresh()
 
     def put_terms(self, holder: object, terms: Mapping[str, Sequence[Contribution]]) -> None:
@@ -94,21 +100,23 @@ class AttributeStore:
         self, terms: Mapping[str, Sequence[Contribution]], cause: Cause | None
     ) -> None:
         """Apply instant modifiers, all from the same starting values, to attributes present."""
-        entries, sheet = self._visible(), self.sheet()
+        entries, calculator = self._visible(), self.calculator()
         bases = {
-            key: combined(sheet.base(key), [(t.op, sheet.amount(t.amount), t.rank) for t in own])
+            key: combined(
+                calculator.base(key), [(t.op, calculator.amount(t.amount), t.rank) for t in own]
+            )
             for key, own in terms.items()
             if key in entries
         }
         for key in (key for key, base in bases.items() if abs(base) >= LARGEST):
             raise DataError(f'The attribute "{key}" must stay finite, and below {LARGEST}.')
-        before = {key: (entries[key].base, sheet.base(key)) for key in bases}
+        before = {key: (entries[key].base, calculator.base(key)) for key in bases}
         for key, base in bases.items():
             entries[key].base = base
-        for key, (stored, seen) in before.items():  # Only now: one may be another's limit.
-            # A change that a limit swallows whole leaves alone what that limit hides.
-            swallowed = sheet.base(key) == seen != bases[key]
-            entries[key].base = stored if swallowed else sheet.base(key)
+        for key, (stored, seen) in before.items():  # Clamp last: one may limit another.
+            # With a base of 150 under a maximum that fell to 100, healing must not cut it to 100.
+            swallowed = calculator.base(key) == seen != bases[key]
+            entries[key].base = stored if swallowed else calculator.base(key)
         self.refresh(cause)
 
     def listen(
@@ -120,12 +128,12 @@ class AttributeStore:
 
     def refresh(self, cause: Cause | None = None, quietly: bool = False) -> None:
         """Derive every value again, and tell of those that changed."""
-        front, stores = self._system._front, self._stores()
-        entries, sheet, before = self._visible(), self.sheet(), self.values
-        values = {key: sheet.current(key) for key in entries}
+        front, stores = self._system.front, self._stores()
+        entries, calculator, before = self._visible(), self.calculator(), self.values
+        values = {key: calculator.current(key) for key in entries}
         for store in stores:
             store.values = values
-        front._attributes._tell(
+        front.attributes._announce(
             [
                 AttributeChanged(front.actor, entries[key].name, before[key], value, cause)
                 for key, value in values.items()
@@ -133,31 +141,31 @@ class AttributeStore:
             ]
         )
 
-    def _tell(self, changes: list[AttributeChanged]) -> None:
+    def _announce(self, changes: list[AttributeChanged]) -> None:
         # What a listener changes is told afterwards, so that everyone hears changes in order.
-        telling = bool(self._news)
-        self._news.extend(changes)
-        if telling:
+        announcing = bool(self._unannounced)
+        self._unannounced.extend(changes)
+        if announcing:
             return
         try:
-            for _ in range(_MOST_NEWS):
-                if not self._news:
+            for _ in range(_MOST_CHANGES):
+                if not self._unannounced:
                     return
-                change = self._news[0]
+                change = self._unannounced[0]
                 for store in self._stores():
                     if listeners := store._listeners.get(change.name.casefold()):
                         listeners.notify(change)
                 change.actor.world.emit(change)
-                self._news.popleft()
+                self._unannounced.popleft()
             raise GameFeaturesError(f'Listeners keep changing "{change.name}" in a loop.')
         finally:
-            self._news.clear()
+            self._unannounced.clear()
 
     def _stores(self) -> list[AttributeStore]:
-        return [system._attributes for system in self._system._pair()]
+        return [system.attributes for system in self._system.linked()]
 
-    def _visible(self) -> dict[str, Entry]:
-        visible: dict[str, Entry] = {}
+    def _visible(self) -> dict[str, AttributeEntry]:
+        visible: dict[str, AttributeEntry] = {}
         for store in reversed(self._stores()):
             visible |= store.entries
             visible |= store._mirrored

@@ -48,7 +48,7 @@ class AttributeChanged:
 
 
 class Contribution(NamedTuple):
-    """A modifier, ready to be counted."""
+    """One modifier of an applied effect, with its amount worked out as far as it can be."""
 
     op: Operation
     amount: float | FromAttribute
@@ -57,7 +57,7 @@ class Contribution(NamedTuple):
 
 
 @dataclass
-class Entry:
+class AttributeEntry:
     """One attribute on one actor."""
 
     name: str
@@ -92,17 +92,17 @@ def combined(base: float, terms: Sequence[tuple[Operation, float, tuple[int, int
 
 
 class DependencyError(DataError):
-    """An attribute depends on too many others."""
+    """The error for an attribute that depends on too many others."""
 
 
 class AttributeCalculator:
-    """Derives current values from the entries and terms that are present now.
+    """A calculator of current values, from the entries and terms that are present now.
 
     `known` holds the values met so far on the way to one result, so each is derived only once.
     """
 
     def __init__(
-        self, entries: dict[str, Entry], terms: Callable[[str], Iterable[Contribution]]
+        self, entries: dict[str, AttributeEntry], terms: Callable[[str], Iterable[Contribution]]
     ) -> None:
         self._entries = entries
         self._terms = terms

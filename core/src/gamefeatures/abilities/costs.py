@@ -21,7 +21,7 @@ _SLACK = 1e-9
 
 
 class CostAndCooldown:
-    """Checks and takes the price of one granted ability."""
+    """The costs and the cooldown of one granted ability."""
 
     def __init__(self, grant: Grant) -> None:
         ability = grant.ability
@@ -31,8 +31,10 @@ class CostAndCooldown:
 
     def check(self) -> Outcome:
         ability, system = self._grant.ability, self._grant.system
-        if (ability.cooldown or ability.cooldown_tag) and system._has_tag(self._tag):
-            timed = (e for e in system.effects if any_under(as_tags(e.effect.grants), [self._tag]))
+        if (ability.cooldown or ability.cooldown_tag) and system.has_tag(self._tag):
+            timed = (
+                e for e in system.all_effects() if any_under(as_tags(e.effect.grants), [self._tag])
+            )
             seconds = max((each.remaining for each in timed), default=0.0)
             return Outcome(Refusal.COOLDOWN, self._tag, seconds)
         for name, amount in ability.cost.items():
@@ -48,10 +50,10 @@ class CostAndCooldown:
         ability, system = grant.ability, grant.system
         seconds, terms = self._evaluate(ability.cooldown, "cooldown"), {}
         for name, amount in ability.cost.items():
-            left = system.base(name, 0.0) - self._evaluate(amount, "cost")
+            left = system.handle.base(name, 0.0) - self._evaluate(amount, "cost")
             terms[name.casefold()] = [Contribution("override", left if abs(left) > _SLACK else 0.0)]
         if terms:
-            system._attributes.change_bases(terms, cause)
+            system.attributes.change_bases(terms, cause)
         # Not the grant's scope, or putting a weapon away would end its cooldown.
         home = grant.scope.feature.scope
         if seconds and not home.closed:
@@ -61,21 +63,21 @@ class CostAndCooldown:
             start = self._cooled_at if on_the_beat else clock.now
             self._cooled_at = start + clock.span(seconds)
             cooldown = Effect(duration=seconds, grants=(self._tag,))
-            system._effects.apply(home, cooldown, cause, start)
+            system.effects.apply(home, cooldown, cause, start)
         for cost in ability.custom_costs:
             cost.pay(ability)
         for effect in ability.applies:
             if not (grant.scope.closed or is_replica(system.actor)):
-                system._front._effects.apply(grant.scope, effect, cause)
+                system.front.effects.apply(grant.scope, effect, cause)
 
     def _spendable(self, name: str) -> float:
-        store, key = self._grant.system._attributes, name.casefold()
+        store, key = self._grant.system.attributes, name.casefold()
         if key not in store.values:
             return 0.0
-        sheet = store.sheet()
-        floor = max(0.0, sheet.limits(key)[0])
+        calculator = store.calculator()
+        floor = max(0.0, calculator.limits(key)[0])
         # Paying changes the base, so what only a lasting modifier lends cannot be spent.
-        return min(sheet.base(key), store.values[key]) - floor
+        return min(calculator.base(key), store.values[key]) - floor
 
     def _evaluate(self, amount: Extent, what: str) -> float:
         value = amount if isinstance(amount, int | float) else evaluate(amount, self._cause())
@@ -83,5 +85,5 @@ class CostAndCooldown:
         return value
 
     def _cause(self) -> Cause:
-        ability = self._grant.ability
-        return Cause(lambda: ability.actor, ability.actor, ability.level, {})
+        system = self._grant.system
+        return Cause(system, system.front.actor, self._grant.ability.level, {})

@@ -1,4 +1,4 @@
-"""Cues: news for the eye and the ear, which never changes the game."""
+"""Cues: requests for a sight or a sound, which never change the game."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -30,10 +30,9 @@ class Cues:
     """One world's cue handlers, by tag."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self._chance, report = kernel.chance, kernel.faults.report
+        self._chance, self._report = kernel.chance, kernel.faults.report
         self._handlers: dict[str, Listeners] = {}
-        self._report = report
-        self.watchers = Listeners(report)
+        self.watchers = Listeners(self._report)
         self.predicting: Actor | None = None
         """The actor whose predicted ability is running at this moment."""
 
@@ -64,9 +63,4 @@ class Cues:
             handlers.notify(cue)
 
     def _nearest(self, tag: str) -> Listeners | None:
-        key = tag_key(tag)
-        return (
-            next(filter(None, map(self._handlers.get, lineage(key))), None)
-            if self._handlers
-            else None
-        )
+        return next(filter(None, map(self._handlers.get, lineage(tag_key(tag)))), None)

@@ -8,11 +8,11 @@ from typing import Annotated, Literal, get_args
 
 import msgspec
 
-from gamefeatures.abilities.ability import Ability
+from gamefeatures.abilities.ability import Ability, check_options, check_tags
 from gamefeatures.abilities.amounts import Amount, AttributeName, Extent, check_extent
 from gamefeatures.abilities.attributes import Operation
 from gamefeatures.kernel.base.errors import DataError, check_choice
-from gamefeatures.kernel.data.tags import Tag, TagQuery, as_tags, check_tag
+from gamefeatures.kernel.data.tags import Tag, TagQuery
 from gamefeatures.kernel.time.clock import SHORTEST_PERIOD
 
 Stacking = Literal["separate", "source", "target"]
@@ -37,7 +37,7 @@ class Modifier(msgspec.Struct, frozen=True):
 
 
 class Effect(msgspec.Struct, frozen=True, kw_only=True):
-    """A file under `effects/`, or the same in Python.
+    """A change to an actor's attributes, tags and abilities: a file under `effects/`, or Python.
 
     With no `duration` it is instant, and changes bases. With one (`inf` allowed) it changes only
     current values, unless it also has a `period`: then it changes bases each period.
@@ -78,7 +78,5 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
             if getattr(self, key):
                 raise DataError(f"`{key}` needs a `duration`. Write `inf` for no end.")
         for ability in self.abilities:
-            ability._validate_()
-        for tags in (self.tags, self.grants, self.immune_to, self.removes, self.cues):
-            for tag in as_tags(tags):
-                check_tag(tag)
+            check_options(ability)
+        check_tags(self.tags, self.grants, self.immune_to, self.removes, self.cues)

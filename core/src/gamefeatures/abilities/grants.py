@@ -1,31 +1,29 @@
-"""An ability in the hands of one actor: whether it may start, and starting it."""
+"""An ability that one actor was given: whether it may start, and starting it."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from gamefeatures.abilities.ability import Ability, AbilityRefused
+from gamefeatures.abilities.ability import Ability, AbilityRefused, check_grantable, set_grant
 from gamefeatures.abilities.costs import CostAndCooldown
 from gamefeatures.abilities.outcomes import Outcome, Refusal
 from gamefeatures.abilities.runs import Run
-from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.tags import any_under, as_tags, check_tag, tag_key
 from gamefeatures.kernel.world.actor import is_replica, report_on
 
 if TYPE_CHECKING:
-    from gamefeatures.abilities.system import Abilities
+    from gamefeatures.abilities.system import AbilitySystem
 
 Relation = Literal["blocks", "cancels", "blocked_by", "requires"]
 
 
 class Grant:
-    """One ability in the hands of one actor."""
+    """One ability that was given to one actor, with its costs and its current run."""
 
-    scope: Scope
-
-    def __init__(self, system: Abilities, ability: Ability) -> None:
-        _check(ability)
+    def __init__(self, system: AbilitySystem, ability: Ability, scope: Scope) -> None:
+        check_grantable(ability)
         self.system = system
         self.ability = ability
         self.name = ability.name or type(ability).__name__
@@ -33,8 +31,9 @@ class Grant:
         self.run: Run | None = None
         self.latest_run: Run | None = None
         self.faulted = False
-        self._price = CostAndCooldown(self)
+        self._costs = CostAndCooldown(self)
         self._identity = (*as_tags(ability.tags), *as_tags(ability.grants))
+        self.scope = scope.child(until=system.actor.scope)
 
     def answers_to(self, name: str | type[Ability]) -> bool:
         if isinstance(name, type):
@@ -42,8 +41,10 @@ class Grant:
         names = (self.name.casefold(), type(self.ability).__name__.casefold(), self.input)
         return name.casefold() in names
 
-    def listen_for_events(self) -> None:
+    def begin(self) -> None:
+        """Tell the ability of its grant, and listen for the events that start and stop it."""
         ability, world = self.ability, self.system.actor.world
+        set_grant(ability, self)
 
         def start(event: object) -> None:
             if ability.accepts(event) and not is_replica(ability.actor):
@@ -60,11 +61,11 @@ class Grant:
     def check(self) -> Outcome:
         if self.faulted or self.scope.closed:
             return Outcome(Refusal.FAULTED)
-        if not (self.system._has_live_pawn or self.ability.survives_death):
+        if not (self.system.has_live_pawn or self.ability.survives_death):
             return Outcome(Refusal.NO_PAWN)
         if self.run is not None:
             return Outcome(Refusal.RUNNING)
-        return self._check_price() and self._check_company()
+        return self._check_costs() and self._check_tags_and_group()
 
     def start(self, *, repeating: bool = False, trigger: object = None) -> Outcome:
         """Start if allowed. A `repeating` run keeps the beat of the one before it."""
@@ -75,7 +76,7 @@ class Grant:
             if self.ability.commit_on_start:
                 self._pay(run)
             if self.run is run:
-                self._make_room()
+                self._cancel_rivals()
             run.start()
         elif not (
             repeating or outcome.reason is Refusal.RUNNING or type(trigger) is AbilityRefused
@@ -86,7 +87,7 @@ class Grant:
     def commit(self, run: Run) -> Outcome:
         if self.run is not run and not run.paid:
             return Outcome(Refusal.BLOCKED, "its cancellation")
-        outcome = Outcome() if run.paid else self._check_price()
+        outcome = Outcome() if run.paid else self._check_costs()
         if outcome and not run.paid:
             self._pay(run)
         return Outcome(Refusal.FAULTED) if self.faulted else outcome
@@ -100,37 +101,37 @@ class Grant:
 
     def _related(self, relation: Relation) -> list[str]:
         """Return the ability's own tags of one relation, and those that relationships add."""
-        rules = [rule for system in self.system._pair() for rule in system._relationships]
+        rules = [rule for system in self.system.linked() for rule in system.relationships]
         holders = [self.ability, *(r for r in rules if any_under(self._identity, [r.tag]))]
         return [tag for holder in holders for tag in as_tags(getattr(holder, relation))]
 
-    def _check_price(self) -> Outcome:
+    def _check_costs(self) -> Outcome:
         try:
-            return self._price.check()
+            return self._costs.check()
         except PLUGIN_ERRORS as error:
             self.faulted = True
             report_on(self.ability.actor, error, self.scope, f"the cost of {self.name}")
             return Outcome(Refusal.FAULTED)
 
-    def _check_company(self) -> Outcome:
-        running = [grant for grant in self.system._all_grants() if grant.run is not None]
+    def _check_tags_and_group(self) -> Outcome:
+        running = [grant for grant in self.system.all_grants() if grant.run is not None]
         for tag in self._related("blocked_by"):
-            if self.system._has_tag(tag):
+            if self.system.has_tag(tag):
                 return Outcome(Refusal.BLOCKED, check_tag(tag))
         for other in running:
             if any_under(self._identity, other._related("blocks")):
                 return Outcome(Refusal.BLOCKED, other.name)
         for tag in self._related("requires"):
-            if not self.system._has_tag(tag):
+            if not self.system.has_tag(tag):
                 return Outcome(Refusal.MISSING_TAG, check_tag(tag))
         for other in running if self.ability.group != "independent" else ():
             if other.ability.group == "blocking":
                 return Outcome(Refusal.GROUP, other.name)
         return Outcome()
 
-    def _make_room(self) -> None:
+    def _cancel_rivals(self) -> None:
         cancels, exclusive = self._related("cancels"), self.ability.group != "independent"
-        for other in self.system._all_grants() if cancels or exclusive else ():
+        for other in self.system.all_grants() if cancels or exclusive else ():
             replaced = exclusive and other.ability.group == "replaceable"
             if other is not self and (replaced or any_under(other._identity, cancels)):
                 other.stop()
@@ -139,15 +140,6 @@ class Grant:
         if self.run is run:
             run.paid = True
             try:
-                self._price.pay(run.repeating)
+                self._costs.pay(run.repeating)
             except PLUGIN_ERRORS as error:
                 run.fail(error, f"the cost of {self.name}")
-
-
-def _check(ability: Ability) -> None:
-    if not isinstance(ability, Ability):
-        raise GameFeaturesError(f"Expected an instance of an Ability subclass, got {ability!r}.")
-    if ability._is_granted_:
-        name = type(ability).__name__
-        raise GameFeaturesError(f"This {name} is already granted. Each grant needs its own.")
-    ability._validate_()

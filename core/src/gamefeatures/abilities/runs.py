@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gamefeatures.abilities.carried_tags import CarriedTags
 from gamefeatures.abilities.cues import Cues
-from gamefeatures.abilities.waits import AbilityClock, Wait
+from gamefeatures.abilities.waits import AbilityClock, Wait, arm_wait
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.kernel.base.listeners import Listeners
 from gamefeatures.kernel.base.scope import Scope
@@ -78,13 +78,7 @@ class Run:
         (self._released.discard if pressed else self._released.add)(key)
         self._input.notify(key, pressed)
 
-    def next_press(self, tag: str | None) -> Wait[None]:
-        return self._next_input(tag, pressed=True)
-
-    def release(self, tag: str | None) -> Wait[None]:
-        return self._next_input(tag, pressed=False)
-
-    def _next_input(self, tag: str | None, pressed: bool) -> Wait[None]:
+    def next_input(self, tag: str | None, pressed: bool) -> Wait[None]:
         key = self._grant.input if tag is None else tag_key(tag)
 
         def arm(scope: Scope, resume: Callable[[None], None]) -> None:
@@ -119,11 +113,8 @@ class Run:
         return Wait(arm)
 
     def _call(self, call: Callable[[Any], object], argument: object) -> object:
-        profiler, cues, ability = (
-            self._world.kernel.profiler,
-            self._world.kernel.extension(Cues),
-            self._grant.ability,
-        )
+        kernel, ability = self._world.kernel, self._grant.ability
+        profiler, cues = kernel.profiler, kernel.extension(Cues)
         outer, cues.predicting = cues.predicting, ability.actor if ability.predicted else None
         call = self._scope.bind(call)
         try:
@@ -181,7 +172,7 @@ class Run:
             else:
                 self._step(value)
 
-        awaited._arm(waiting, resume)
+        arm_wait(awaited, waiting, resume)
 
     def _abandon_body(self) -> None:
         # A body that cancelled itself is still executing. `_step` closes it at its next wait.

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
-from gamefeatures.abilities.active_effects import ActiveEffect, Application
 from gamefeatures.abilities.amounts import Cause
-from gamefeatures.abilities.effects import Effect
+from gamefeatures.abilities.effect_stack import Application, EffectStack
+from gamefeatures.abilities.system import AbilitySystem
 from gamefeatures.abilities.waits import AbilityClock
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.state.capture import Capture, Record
 from gamefeatures.kernel.state.restore import Restoration
 
-if TYPE_CHECKING:
-    from gamefeatures.abilities.system import Abilities
 
-
-def capture_abilities(system: Abilities, capture: Capture) -> Record:
-    entries = sorted(system._attributes.entries.items())
+def capture_abilities(system: AbilitySystem, capture: Capture) -> Record:
+    entries = sorted(system.attributes.entries.items())
     bases = {key: e.base for key, e in entries if capture.whole or e.base != e.spec.base}
     effects = [
         capture.contribution(application)
@@ -29,35 +25,27 @@ def capture_abilities(system: Abilities, capture: Capture) -> Record:
             "given": capture.encode(dict(application.cause.amounts)),
             "amounts": capture.encode(application.amounts),
             "expires": application.expires,
-            "started": active._started,
-            "periods": active._periods,
+            "started": active.started,
+            "periods": active.periods,
         }
-        for application, active in _applications(system).items()
+        for application, active in _stacks_by_application(system).items()
     ]
     return {key: each for key, each in (("bases", bases), ("effects", effects)) if each}
 
 
-def restore_abilities(system: Abilities, data: Record, restoration: Restoration) -> None:
-    world, before = system.actor.world, _applications(system)
+def restore_abilities(system: AbilitySystem, data: Record, restoration: Restoration) -> None:
+    world, before = system.actor.world, _stacks_by_application(system)
     serials = world.kernel.extension(AbilityClock).serials
-
-    def effect_of(record: Record) -> tuple[Effect, str | None]:
-        if isinstance(named := record["effect"], str):
-            return world.data(named, Effect), named
-        return restoration.decode(named), None
 
     def revive(record: Record, scope: Scope) -> Application:
         source, given = restoration.decode(record["source"]), restoration.decode(record["given"])
-        cause = Cause(lambda: system._front.actor, source, record["level"], given)
-        new, amounts = (
-            ActiveEffect(system, *effect_of(record)),
-            restoration.decode(record["amounts"]),
-        )
+        cause, effect = Cause(system, source, record["level"], given), record["effect"]
+        effect = effect if isinstance(effect, str) else restoration.decode(effect)
+        new, amounts = EffectStack(system, effect, source), restoration.decode(record["amounts"])
         application = Application(scope, cause, next(serials), amounts)
         if len(amounts) != len(new.effect.modifiers):  # Its file has been edited.
             application = Application.of(new.effect, scope, cause, application.serial)
-        new._source_id = source.id if source and new.effect.stacking == "source" else None
-        system._effects._stack_for(new)._add(application, math.inf, record["started"], again=True)
+        system.effects.stack_for(new).add(application, math.inf, record["started"], restoring=True)
         return application
 
     pairs = restoration.reconcile(
@@ -67,24 +55,24 @@ def restore_abilities(system: Abilities, data: Record, restoration: Restoration)
         revive=revive,
         stands_for=lambda each, record: before[each].id == record["effect"],
     )
-    present, in_order = _applications(system), list(before) == [each for each, _ in pairs]
+    present, in_order = _stacks_by_application(system), list(before) == [each for each, _ in pairs]
     for application, record in pairs:
         if active := present.get(application):
             application.expires = record["expires"]
             application.serial = application.serial if in_order else next(serials)
-            active._started, active._periods = record["started"], record["periods"]
+            active.started, active.periods = record["started"], record["periods"]
     for active in dict.fromkeys(present.values()):
-        active._applications.sort(key=lambda each: each.serial)
-        active._set_alarm()
+        active.applications.sort(key=lambda each: each.serial)
+        active.set_alarm()
         if not in_order:
-            active._put_terms()
+            active.put_terms()
     bases = data.get("bases", {})
-    for key, entry in system._attributes.entries.items():
+    for key, entry in system.attributes.entries.items():
         entry.base = float(bases.get(key, entry.spec.base))
-    # Nothing has happened to it, so nobody is told.
-    system._attributes.refresh(quietly=True)
+    # A restored value is no change in play, so listeners do not hear of it.
+    system.attributes.refresh(quietly=True)
 
 
-def _applications(system: Abilities) -> dict[Application, ActiveEffect]:
-    pairs = ((each, active) for active in system._effects.active for each in active._applications)
+def _stacks_by_application(system: AbilitySystem) -> dict[Application, EffectStack]:
+    pairs = ((each, active) for active in system.effects.active for each in active.applications)
     return dict(sorted(pairs, key=lambda pair: pair[0].serial))

@@ -14,7 +14,7 @@ AbilitySetId = Annotated[str, Refers("ability_sets")]
 
 
 class AbilitySet(msgspec.Struct, frozen=True, kw_only=True):
-    """A file under `ability_sets/`. It grants its attributes, then abilities, then effects."""
+    """Attributes, abilities and effects, granted in that order: a file under `ability_sets/`."""
 
     attributes: dict[AttributeName, Finite | Attribute] = {}
     abilities: tuple[Ability, ...] = ()

@@ -28,10 +28,14 @@ class Wait(Generic[T]):
 
     def __init__(self, arm: Callable[[Scope, Callable[[T], None]], None]) -> None:
         self._arm = arm
-        """Sets it up, under a scope that ends with the wait."""
 
     def __await__(self) -> Generator[Self, T, T]:
         return (yield self)
+
+
+def arm_wait(wait: Wait[T], scope: Scope, resume: Callable[[T], None]) -> None:
+    """Have `resume` called when a wait is over, unless `scope` has closed by then."""
+    wait._arm(scope, resume)
 
 
 def first_of(waits: Sequence[Wait[Any]]) -> Wait[tuple[int, Any]]:
@@ -41,6 +45,6 @@ def first_of(waits: Sequence[Wait[Any]]) -> Wait[tuple[int, Any]]:
     def arm(scope: Scope, resume: Callable[[tuple[int, Any]], None]) -> None:
         for index, wait in enumerate(waits):
             if not scope.closed:  # It closes as soon as one of them is over.
-                wait._arm(scope, partial(lambda at, value: resume((at, value)), index))
+                arm_wait(wait, scope, partial(lambda at, value: resume((at, value)), index))
 
     return Wait(arm)

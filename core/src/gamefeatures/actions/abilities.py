@@ -11,8 +11,8 @@ from gamefeatures.abilities.ability import Ability, EffectId
 from gamefeatures.abilities.amounts import AttributeName, Finite
 from gamefeatures.abilities.attributes import Attribute
 from gamefeatures.abilities.effects import Effect
+from gamefeatures.abilities.handle import Abilities
 from gamefeatures.abilities.sets import AbilitySet, AbilitySetId
-from gamefeatures.abilities.system import Abilities
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.world_data import DataChanged
 from gamefeatures.kernel.features.action import WorldAction

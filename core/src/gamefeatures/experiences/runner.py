@@ -214,7 +214,10 @@ class ExperienceRunner(Scene):
             raise_caught(caught, "The experience cannot start")
         due, self._levels_due = self._levels_due, False
         if due and placed is not None and placed.map.levels:
-            self.world.levels.list_all(placed.maker.scope, placed.map.levels, placed.map, ())
+            from gamefeatures.maps.levels import LevelStreamer
+
+            streamer = self.kernel.extension(LevelStreamer)
+            streamer.list_all(placed.maker.scope, placed.map.levels, placed.map, ())
 
     def start(self, prepared: PreparedPlan, back: bool) -> None:
         if not back:

@@ -11,6 +11,10 @@ _ACTORS = ("Actor", "Controller", "GameMode", "GameState", "Pawn", "PlayerStart"
 
 
 def _find(name: str) -> type | None:
+    if name == "abilities":
+        from gamefeatures.abilities.handle import AbilitiesExtension
+
+        return AbilitiesExtension
     found = Roster if name == Roster.state_name else getattr(gamefeatures, name, None)
     return found if isinstance(found, type) else None
 

@@ -12,6 +12,7 @@ from gamefeatures.kernel.world.kernel import Kernel, Phase
 from gamefeatures.maps.finding import Map
 from gamefeatures.maps.level import Level, LevelChanged, LevelState
 from gamefeatures.maps.level_reader import LevelReader
+from gamefeatures.maps.level_stream import LevelStream
 from gamefeatures.maps.map_data import LevelData
 
 STEPS_A_TICK = 4
@@ -22,87 +23,102 @@ class Levels(Mapping[str, Level]):
     """`world.levels`: the streamed levels that are visible, by name."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self._listed: dict[str, Level] = {}
-        self.listed: Mapping[str, Level] = MappingProxyType(self._listed)
+        self._streamer = kernel.extension(LevelStreamer)
+        self.listed: Mapping[str, Level] = MappingProxyType(self._streamer.listed)
         """Every level that could be streamed, in any state."""
-        self.revision: int = 0
+
+    @property
+    def revision(self) -> int:
         """Changes whenever `listed` does."""
-        self._kernel = kernel
-        kernel.on_tick(Phase.LATE, self._work)
-        self._visible: dict[str, Level] = {}
-        self._busy: dict[Level, None] = {}
-        self._reader = LevelReader()
+        return self._streamer.revision
 
     def __getitem__(self, name: str) -> Level:
-        return self._visible[name]
+        return self._streamer.visible[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self._visible))
+        return iter(sorted(self._streamer.visible))
 
     def __len__(self) -> int:
-        return len(self._visible)
+        return len(self._streamer.visible)
 
     def add(self, scope: Scope, data: LevelData) -> Level:
         """List a level until `scope` closes. One that loads "always" is visible on return."""
-        (level,) = self.list_all(scope, [data], None, ())
+        (level,) = self._streamer.list_all(scope, [data], None, ())
         return level
 
     def load(self, scope: Scope, name: str, *, now: bool = False) -> Level:
         """Show the listed level of this name until `scope` closes. See `Level.show`."""
-        if name not in self._listed:
-            raise NotFoundError(f'The map has no level "{name}".{did_you_mean(name, self._listed)}')
-        self._listed[name].show(scope, now=now)
-        return self._listed[name]
+        if name not in self.listed:
+            raise NotFoundError(f'The map has no level "{name}".{did_you_mean(name, self.listed)}')
+        self.listed[name].show(scope, now=now)
+        return self.listed[name]
+
+
+class LevelStreamer:
+    """The workings behind `Levels`. It shares each tick's steps among the busy levels."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        self.listed: dict[str, Level] = {}
+        self.visible: dict[str, Level] = {}
+        self.revision = 0
+        self.busy: dict[LevelStream, None] = {}
+        self.reader = LevelReader()
+        self._streams: dict[str, LevelStream] = {}
+        kernel.on_tick(Phase.LATE, self._work)
 
     def list_all(
         self, scope: Scope, entries: Sequence[LevelData], beside: Map | None, origin: Position
     ) -> list[Level]:
-        listing, levels = scope.child(), dict[str, Level]()
+        listing, streams = scope.child(), dict[str, LevelStream]()
 
         def unlist() -> None:
-            for level in reversed(levels.values()):
-                level._finish()
-                self._busy.pop(level, None)
-                del self._listed[level.name]
+            for name, stream in reversed(streams.items()):
+                stream.finish()
+                self.busy.pop(stream, None)
+                del self.listed[name], self._streams[name]
             self.revision += 1
 
         for data in entries:
-            level = Level(self, listing, data, beside, origin)
-            if rival := self._listed.get(level.name) or levels.get(level.name):
+            stream = LevelStream(self, listing, data, beside, origin)
+            name = stream.level.name
+            if rival := self._streams.get(name) or streams.get(name):
                 listing.close()
-                holder = rival._listed_by.feature.name
+                holder = rival.listed_by.feature.name
                 raise ClashError(
-                    f'{holder} and {scope.feature.name} both list a level named "{level.name}". '
+                    f'{holder} and {scope.feature.name} both list a level named "{name}". '
                     "Give one of them a `name`.",
                     holder,
                 )
-            levels[level.name] = level
+            streams[name] = stream
+        levels = {name: stream.level for name, stream in streams.items()}
         listing.record("levels", ", ".join(list(levels)[:3]), unlist)
-        self._listed.update(levels)
+        self._streams.update(streams)
+        self.listed.update(levels)
         self.revision += 1
-        with self._kernel.activity:
+        with self.kernel.activity:
             for level in levels.values():
                 if level.data.load == "always" and not listing.closed:
                     level.show(listing, now=True)
         return list(levels.values())
 
-    def _work(self) -> None:
-        steps = STEPS_A_TICK
-        for level in list(self._busy) if self._busy else ():
-            if level._reading is None and level._content is None:
-                level._step()  # Starting to read costs nothing, and must not wait its turn.
-            worked: bool | None = False
-            while steps and (worked := level._step()):
-                steps -= 1
-            if worked is None:
-                self._busy.pop(level, None)
-
-    def _changed(self, level: Level) -> None:
+    def changed(self, level: Level) -> None:
         if level.state is LevelState.VISIBLE:
-            self._visible[level.name] = level
+            self.visible[level.name] = level
         else:
-            self._visible.pop(level.name, None)
-        self._kernel.events.emit(LevelChanged(level, level.state))
+            self.visible.pop(level.name, None)
+        self.kernel.events.emit(LevelChanged(level, level.state))
 
     def close(self) -> None:
-        self._reader.close()
+        self.reader.close()
+
+    def _work(self) -> None:
+        steps = STEPS_A_TICK
+        for stream in list(self.busy) if self.busy else ():
+            if stream.unread:
+                stream.step()  # Starting to read costs nothing, and must not wait its turn.
+            worked: bool | None = False
+            while steps and (worked := stream.step()):
+                steps -= 1
+            if worked is None:
+                self.busy.pop(stream, None)

@@ -13,7 +13,8 @@ from gamefeatures.kernel.world.actor import Actor, Position, reporter
 from gamefeatures.players.input import BLOCKED, Axis, InputState, PlayerInput
 
 if TYPE_CHECKING:
-    from gamefeatures.abilities.system import Abilities
+    from gamefeatures.abilities.handle import Abilities
+    from gamefeatures.abilities.system import AbilitySystem
     from gamefeatures.players.hud import Hud
 
 
@@ -29,7 +30,7 @@ class Pawn(Actor):
     @property
     def abilities(self) -> Abilities:
         """What the pawn can do, with what was granted to its player's state."""
-        return _abilities_of(self)
+        return ability_system(self).handle
 
 
 class PlayerStart(Actor):
@@ -48,7 +49,7 @@ class PlayerState(Actor):
     @property
     def abilities(self) -> Abilities:
         """Abilities that last across pawns. They act through the current one."""
-        return _abilities_of(self)
+        return ability_system(self).handle
 
 
 class Controller(Actor):
@@ -150,7 +151,7 @@ class Controller(Actor):
         self._possession_ = self.scope.child(until=pawn.scope)
         self._possession_.record("possession", type(pawn).__name__, self._let_go_)
         self._pawn_, pawn.controller = pawn, self
-        self.state.abilities._link(pawn.abilities)
+        ability_system(self.state).link(ability_system(pawn))
 
     @cached_property
     def _viewpoints_(self) -> list[Actor]:
@@ -166,11 +167,11 @@ class Controller(Actor):
 
     def _let_go_(self) -> None:
         # Abilities are cancelled while they still have their pawn. One may possess another.
-        pawn, abilities = self._pawn_, self.state.abilities
-        abilities._stop_for_death()
+        pawn, abilities = self._pawn_, ability_system(self.state)
+        abilities.stop_for_death()
         if pawn is not None and pawn is self._pawn_:
             self._pawn_ = self._possession_ = pawn.controller = None
-            abilities._link(None)
+            abilities.link(None)
 
 
 class _OfOneWorld(Actor):
@@ -200,20 +201,23 @@ class GameMode(_OfOneWorld):
         return min(starts, key=lambda start: taken.count(start.position))
 
 
-def _abilities_of(actor: Actor) -> Abilities:
-    from gamefeatures.abilities.system import Abilities
+def ability_system(actor: Actor) -> AbilitySystem:
+    from gamefeatures.abilities.handle import system_of  # A game with no player does without.
 
-    return Abilities.of(actor)
+    return system_of(actor)
 
 
 def read_input(player: Controller) -> None:
+    """Give one tick's input to the open menu, or else to the player's abilities."""
     player._input_sources_.notify()
     if player._input_hearers_:
         player._input_hearers_.notify(player._input_.peek())
-    abilities = player.state.abilities
+    abilities = ability_system(player.state)
     if player.hud.focus is not None:
-        player.hud._send(player._input_.block())
-    elif abilities._has_tag(BLOCKED) or player.tags.has(BLOCKED):
+        from gamefeatures.players.hud import send_to_menu
+
+        send_to_menu(player.hud, player._input_.block())
+    elif abilities.has_tag(BLOCKED) or player.tags.has(BLOCKED):
         player._input_.block()
     elif frame := player._input_.take():
-        abilities._handle(*frame)
+        abilities.handle_input(*frame)

@@ -15,7 +15,7 @@ from gamefeatures.players.actors import Pawn
 
 
 class PawnData(msgspec.Struct, frozen=True, kw_only=True):
-    """A file under `pawns/`."""
+    """What a player's pawn is made of: a file under `pawns/`."""
 
     type: builtins.type[Pawn] = Pawn
     components: tuple[Component, ...] = ()

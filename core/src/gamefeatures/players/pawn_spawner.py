@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from gamefeatures.abilities.handle import system_of
 from gamefeatures.abilities.sets import AbilitySet
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
@@ -21,7 +22,7 @@ from gamefeatures.players.roles import RoleClasses
 
 @dataclass(eq=False)
 class PlayerSlot:
-    """One player's place in a world."""
+    """What the roster knows of one player: its owner, its pawn, and whether one is due."""
 
     player: Controller
     scope: Scope
@@ -33,7 +34,7 @@ class PlayerSlot:
     """A pawn that has travelled with the player. It becomes the first pawn here."""
     pawn: Pawn | None = None
     data_id: str | None = None
-    """That of the last pawn."""
+    """The id of the pawn data that the last pawn was made from."""
     tables: object = None
     """The data that the last pawn was made from, to tell when it has changed."""
     due_pawn: bool = True
@@ -48,7 +49,7 @@ class SpawnChoices(Protocol):
 
 
 class PawnSpawner:
-    """Makes the pawns of one world's players."""
+    """The maker of the pawns of one world's players."""
 
     def __init__(self, kernel: Kernel, choices: SpawnChoices) -> None:
         self._kernel, self._world, self._choices = kernel, kernel.world, choices
@@ -125,7 +126,7 @@ class PawnSpawner:
             slot.pawn, slot.data_id, slot.tables = pawn, data_id, self.tables(data_id)
             pawn.name, pawn.owner, pawn.position = player.name, player, position
             pawn.scope.record("pawn", type(pawn).__name__, lambda: ended(pawn))
-            pawn.input_contexts, pawn.abilities._relationships = data.input, data.relationships
+            pawn.input_contexts, system_of(pawn).relationships = data.input, data.relationships
             for ability_set in data.ability_sets:
                 maker = Maker(ability_set, pawn.scope, pawn)
                 kernel.origins.run(maker, pawn.abilities.grant_set, pawn.scope, ability_set)

@@ -17,7 +17,7 @@ from gamefeatures.kernel.world.class_change import change_class, set_class_owner
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.kernel import Kernel, Phase
 from gamefeatures.kernel.world.origins import Maker, Origin
-from gamefeatures.players.actors import Controller, Pawn, PlayerState, read_input
+from gamefeatures.players.actors import Controller, Pawn, PlayerState, ability_system, read_input
 from gamefeatures.players.roles import ROLES, RoleClasses
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ A = TypeVar("A", bound=Actor)
 
 
 class Roster:
-    """Lets players join and leave, and sees that each has the right classes and pawn."""
+    """The players of one world. It lets them join and leave, and keeps their classes and pawns."""
 
     state_name = "players"
 
@@ -66,7 +66,7 @@ class Roster:
             maker.scope.close()
             raise SpawnError(f"{name} could not join: {describe(error)}") from error
         player.state, state.player, player.bot, player.local = state, player, bot, local
-        state.abilities._needs_pawn = True
+        ability_system(state).needs_pawn = True
         slot = PlayerSlot(player, scope, origins.claim(f"player {name}"), maker, kept_pawn)
 
         def leave() -> None:

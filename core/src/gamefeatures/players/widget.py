@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.prototypes import Declarable
 from gamefeatures.kernel.data.tags import Tag
-from gamefeatures.players.elements import Column, Element
+from gamefeatures.players.elements import Element
 
 if TYPE_CHECKING:
     from gamefeatures.game.world import World
@@ -16,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Widget(Declarable):
-    """Subclass it as a dataclass and write `view`. A data file may set each class field below."""
+    """One part of a HUD. Subclass it as a dataclass, and write `view`.
+
+    A data file may set each class field below.
+    """
 
     player: Controller
     world: World
@@ -37,15 +39,3 @@ class Widget(Declarable):
 
     def on_input(self, tag: str) -> None:
         """Hear an input tag, in lower case, pressed while this widget is the top of a menu."""
-
-
-@dataclass
-class Slot(Widget):
-    """A widget that opens a new slot where it stands, and shows the widgets of that slot."""
-
-    tag: Tag
-    children: bool = False
-    """Whether it also takes widgets that are addressed to its child tags."""
-
-    def view(self) -> Element:
-        return self.player.hud.view(self.tag) if self.player.hud._opens(self) else Column()

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gamefeatures.abilities.cues import Cue, Cues
-from gamefeatures.abilities.system import Abilities
+from gamefeatures.abilities.handle import has_system, system_of
 from gamefeatures.game.world import World
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.tags import as_tags
-from gamefeatures.kernel.world.actor import Actor, extensions_of, spawner_of
+from gamefeatures.kernel.world.actor import Actor, spawner_of
 from gamefeatures.maps.map_actors import index_in_map
 from gamefeatures.players.roster import Roster
 
@@ -48,21 +48,22 @@ def origin_of(actor: Actor) -> Origin:
 
 
 def portrait_of(actor: Actor) -> Portrait:
-    """Return an actor's own part of that: a pawn's leaves out what is its player's state's."""
+    """Return an actor's portrait. A pawn's leaves out what was granted to its player's state."""
     tags = tuple(actor.tags.held())
-    if (system := extensions_of(actor).get(Abilities)) is None:
+    if not has_system(actor):
         return Portrait(tags) if tags else _BLANK
-    store, effects = system._attributes, system._effects.active
+    system = system_of(actor)
+    store, effects = system.attributes, system.effects.active
     attributes = tuple([(key, store.values[key]) for key in store.entries])
-    running = tuple([each.name for each in system._grants.values() if each.run is not None])
+    running = tuple([each.name for each in system.grants if each.run is not None])
     if not effects:
         return Portrait(tags, attributes, (), running)
-    in_force = [each for each in effects if not each.suspended]
+    in_force = [each for each in effects if each.in_force]
     cues = tuple(tag for each in in_force for tag in as_tags(each.effect.cues))
     timed = tuple(
-        (tag, actor.world.kernel.clock.seconds(each._expires))
+        (tag, actor.world.kernel.clock.seconds(each.expires))
         for each in in_force
-        if each._expires < math.inf
+        if each.expires < math.inf
         for tag in as_tags(each.effect.grants)
     )
     return Portrait(tags, attributes, cues, running, timed)

@@ -10,12 +10,12 @@ from typing import Any
 from gamefeatures.abilities.amounts import Cause
 from gamefeatures.abilities.cues import Cue, CuePhase, Cues
 from gamefeatures.abilities.effects import Effect
-from gamefeatures.abilities.system import Abilities
+from gamefeatures.abilities.handle import has_system, system_of
 from gamefeatures.game.game import Game, runner_of
 from gamefeatures.game.world import World
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.world.actor import Actor, Position, extensions_of
+from gamefeatures.kernel.world.actor import Actor, Position, set_kept
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.map_actors import MapActors
@@ -34,7 +34,7 @@ class _Overlay:
 
 
 class Mirror:
-    """Puts another world's actors into the world that a game has now, with the same ids."""
+    """The means to put another world's actors into a game's current world, with the same ids."""
 
     def __init__(self, game: Game) -> None:
         if game.world.authority:
@@ -88,7 +88,7 @@ class Mirror:
 
     def keep(self, actor: Actor, kept: bool) -> None:
         """Say whether seamless travel takes an actor along."""
-        actor._keepers_ = int(kept)
+        set_kept(actor, kept)
 
     def play(self, cue: Cue) -> None:
         """Play a cue that the authority played."""
@@ -109,8 +109,8 @@ class Mirror:
                 self._hold(overlay.tags[key], actor, key[0], key[2])
         for key in [each for each in overlay.tags if each not in wanted]:
             overlay.tags.pop(key).close()
-        if portrait.attributes or Abilities in extensions_of(actor):
-            Abilities.of(actor)._attributes.mirror(dict(portrait.attributes))
+        if portrait.attributes or has_system(actor):
+            system_of(actor).attributes.mirror(dict(portrait.attributes))
         before, overlay.cues = overlay.cues, portrait.cues
         self._cue(actor, "ended", [tag for tag in before if tag not in portrait.cues])
         self._cue(actor, "started", [tag for tag in portrait.cues if tag not in before])
@@ -125,15 +125,15 @@ class Mirror:
 
     def roll_back(self, actor: Actor, tick: int, portrait: Portrait) -> None:
         """End the abilities and cooldowns that began here by `tick`, and that a portrait lacks."""
-        system, overlay = Abilities.of(actor), self._overlay(actor)
-        for grant in list(system._grants.values()):
+        system, overlay = system_of(actor), self._overlay(actor)
+        for grant in list(system.grants):
             run = grant.run
             if run is not None and run.started_at <= tick and grant.name not in portrait.running:
                 grant.stop()
         clock, timed = self._kernel.clock, dict(portrait.timed)
-        for effect in list(system._effects.active):
-            shown = any(each.scope.parent is overlay.scope for each in effect._applications)
-            judged = clock.seconds(effect._started) * clock.rate <= tick + 1e-6
+        for effect in list(system.effects.active):
+            shown = any(each.scope.parent is overlay.scope for each in effect.applications)
+            judged = clock.seconds(effect.started) * clock.rate <= tick + 1e-6
             if judged and not shown and not any(tag in timed for tag in effect.effect.grants):
                 effect.remove()
 
@@ -142,7 +142,8 @@ class Mirror:
             actor.tags.add(scope, tag)
         else:
             effect = Effect(duration=max(0.0, end - self.world.time), grants=(tag,))
-            Abilities.of(actor)._effects.apply(scope, effect, Cause(lambda: actor, None, 1, {}))
+            system = system_of(actor)
+            system.effects.apply(scope, effect, Cause(system, None, 1, {}))
 
     def _cue(self, actor: Actor, phase: CuePhase, tags: Collection[str]) -> None:
         for tag in tags:

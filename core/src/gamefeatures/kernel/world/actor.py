@@ -326,3 +326,8 @@ def mark_kept(actor: Actor, scope: Scope) -> None:
 
     scope.record("kept", type(actor).__name__, forget, actor.scope)
     actor._keepers_ += 1
+
+
+def set_kept(actor: Actor, kept: bool) -> None:
+    """On a client: take the server's word for whether an actor is kept."""
+    actor._keepers_ = int(kept)
