@@ -17,7 +17,7 @@ from gamefeatures.game.code_snapshot import (
     with_dependents,
 )
 from gamefeatures.kernel.activation.active_features import ActiveFeatures
-from gamefeatures.kernel.activation.steps import Unit, Wanted
+from gamefeatures.kernel.activation.steps import Wanted, feature_of
 from gamefeatures.kernel.activation.transaction import Renewal, transact
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
@@ -61,12 +61,8 @@ def rebuild(session: Session, change: Change | None, request: Request) -> Job[No
         plan = replace(plan, choices=replace(plan.choices, setup=change.setup))
     plan = yield from plan_again(session.features, project, plan, not change or change.new_map)
     names = change.rebuilt if change else ()
-    units = [each for each in runner.active.units if _feature_of(each).name in names]
+    units = [each for each in runner.active.units if feature_of(each).name in names]
     yield from session.carry_out(runner, plan, request, Renewal(units))
-
-
-def _feature_of(unit: Unit) -> FeatureRecord:
-    return unit.feature if isinstance(unit, ActionList) else unit
 
 
 def _is_only_data(core: EngineCore, feature: FeatureRecord, path: str) -> bool:
@@ -123,7 +119,7 @@ class _Reload:
             units = [*self._loaded, *(present if back else wanted)]
             # Going back, what cannot be loaded is reported when it is to be put in.
             with contextlib.suppress(GameFeaturesError) if back else contextlib.nullcontext():
-                features = self._loader.needed(map(_feature_of, units))
+                features = self._loader.needed(map(feature_of, units))
                 sets = [each for each in dict.fromkeys(units) if isinstance(each, ActionList)]
                 self._core.run(self._loader.load(ordered(features), sets))
 

@@ -247,6 +247,8 @@ class FeatureRegistry:
     def _activate(
         self, url: FeatureUrl, kernel: Kernel | None, lease: Lease, overridable: bool
     ) -> Job[None]:
+        if self.queue.chain_is_endless:
+            raise FeatureError(f"{url} is one more in an endless chain of activations.")
         roots = yield from self.obtain(url)
         features = ordered(self.loader.needed(roots))
         request = FeatureRequest(roots, features, overridable=overridable)

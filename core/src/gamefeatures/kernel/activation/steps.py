@@ -16,6 +16,10 @@ Unit = FeatureRecord | ActionList
 """What goes in and out as one: a feature, or the actions of an action set or an experience."""
 
 
+def feature_of(unit: Unit) -> FeatureRecord:
+    return unit if isinstance(unit, FeatureRecord) else unit.feature
+
+
 @dataclass(frozen=True)
 class FeatureRequest:
     """What one lease, or one experience, asks for."""

@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from gamefeatures.kernel.activation.active_features import ActiveFeatures
-from gamefeatures.kernel.activation.steps import Unit, Wanted, standing_on, steps_between
+from gamefeatures.kernel.activation.steps import (
+    Unit,
+    Wanted,
+    feature_of,
+    standing_on,
+    steps_between,
+)
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.listeners import ignore
 from gamefeatures.kernel.base.scope import ClashError, Owner
@@ -84,7 +90,7 @@ class _Run:
         # Going back, that includes features which were still on their way out.
         self._units = active.units if back else active.units_for(wanted)
         self._starting: list[Owner] = []
-        self._entered: list[Unit] = []
+        self._rebuilt = [e for e in active.units if renewal and not back and e in renewal.units]
         self._restoration: Restoration | None = None
         self._state: State | None = None
         running = self._kernel is not None and active.wanted.plan is not None
@@ -134,11 +140,7 @@ class _Run:
     def finish(self) -> None:
         active = self._active
         active.wanted = self._wanted
-        features = (
-            each if isinstance(each, FeatureRecord) else each.feature for each in self._entered
-        )
-        renewed = self._renewal.units if self._renewal else ()
-        rebuilt = sorted({each.name for each in features if self._back or each in renewed})
+        rebuilt = sorted({feature_of(each).name for each in self._rebuilt})
         is_news = self._renewal is not None or (self._back and bool(rebuilt))
         with self._scene.working():
             if self._kernel is not None:
@@ -170,7 +172,6 @@ class _Run:
                 if isinstance(unit, FeatureRecord):
                     unit.update(error=error)
                 raise
-            self._entered.append(unit)
             return
 
     def _evict(self, name: str) -> bool:
@@ -184,7 +185,7 @@ class _Run:
     def _put_back(self, unit: Unit) -> None:
         """What cannot come back is a fault, and no longer wanted, or it would fail every change."""
         active = self._active
-        feature = unit if isinstance(unit, FeatureRecord) else unit.feature
+        feature = feature_of(unit)
         absent = {
             e.name for e in self._units if isinstance(e, FeatureRecord) and e not in active.scopes
         }
@@ -194,7 +195,7 @@ class _Run:
             if feature.while_loaded is None:
                 raise FeatureError(f"{feature.error}")
             active.put_in(unit, None, self._side_of(unit))
-            self._entered.append(unit)
+            self._rebuilt.append(unit)
         except GameFeaturesError as error:
             for holder, request in self._wanted.requests.items():
                 features = [each for each in request.features if each is not unit]
@@ -207,8 +208,7 @@ class _Run:
 
     def _side_of(self, unit: Unit) -> Side | None:
         """On a client, a library that only `client` features need is presentation as they are."""
-        feature = unit if isinstance(unit, FeatureRecord) else unit.feature
-        return None if self._active.authority else self._wanted.sides().get(feature)
+        return None if self._active.authority else self._wanted.sides().get(feature_of(unit))
 
     def _remove_stale_objects(self, is_stale: Callable[[type], bool]) -> None:
         """Others may have spawned or added the old classes. Restoring makes them in the new."""

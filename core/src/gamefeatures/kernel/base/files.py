@@ -28,6 +28,10 @@ _MOST_DIGITS = 100_000
 _LONG_NUMBER = re.compile(
     rf"[=\[,\n][ \t]*+[+-]?(?:0x[\dA-Fa-f_]|0[ob][\d_]|\d[\d_.eE+-])[\w.+-]{{{_MOST_DIGITS}}}"
 )
+_OUTSIDE_STRINGS = re.compile(
+    r""" "{3}(?s:.*?)"{3} | '{3}(?s:.*?)'{3} | "(?:[^"\\\n]|\\.)*+" | '[^'\n]*+' | \#.* | ([^\0-\x7f])""",
+    re.VERBOSE,
+)
 
 _collecting: ContextVar[tuple[set[Path], ...]] = ContextVar("files_read", default=())
 
@@ -99,9 +103,7 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
     except RecursionError:
         raise _too_deep(label) from None
     except ValueError as error:
-        raise DataError(
-            f"{label} is not valid TOML: {error}.{_odd_character(text, error)}"
-        ) from None
+        raise DataError(f"{label} is not valid TOML: {error}.{_odd_character(text)}") from None
     check_contents(table, label)
     return table
 
@@ -168,12 +170,12 @@ def check_contents(table: dict[str, Any], label: str) -> None:
     raise _too_deep(label)
 
 
-def _odd_character(text: str, error: ValueError) -> str:
+def _odd_character(text: str) -> str:
     """Name a no-break space or curly quote, which a reader cannot tell from the plain one."""
-    if at := re.search(r"line (\d+), column (\d+)", str(error)):
-        found = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
-        if not found.isascii():
-            return f" The character there is {unicodedata.name(found, ascii(found))}."
+    for found in _OUTSIDE_STRINGS.finditer(text):
+        if odd := found[1]:
+            line = text.count("\n", 0, found.start()) + 1
+            return f" Line {line} has the character {unicodedata.name(odd, ascii(odd))}."
     return ""
 
 

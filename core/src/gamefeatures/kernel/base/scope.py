@@ -257,7 +257,7 @@ _closing = _Closing()
 
 
 class UndoStep:
-    """One recorded change, which ends with either of two scopes."""
+    """One recorded change, which ends with either of two scopes: what `scope.record` returns."""
 
     __slots__ = ("_undo", "kind", "scope", "until", "what")
 

@@ -20,6 +20,8 @@ _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 @dataclass(frozen=True, eq=False)
 class Patch:
+    """Values to lay over one data file, or over one feature's settings."""
+
     target: str
     values: Mapping[str, Any]
     place: Place

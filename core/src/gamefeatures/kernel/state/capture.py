@@ -78,7 +78,7 @@ class Capture:
         self._taken: set[str] = set()
         self._owners: dict[Scope, Any] = {}
         self._fields: dict[str, tuple[str, ...]] = {}
-        self._encoder = Encoder(kernel.library, self.key, objects)
+        self._encoder = Encoder(kernel.library, self.key, objects.number if objects else None)
         self.encode = self._encoder.encode
 
     def state(self, only: Iterable[Actor] | None = None) -> State:

@@ -31,7 +31,7 @@ class FieldRestorer:
         self._actors = {each["key"]: self.live(each) for each in records}
         self._records = {id(self.live(each)): each for each in records if self.live(each)}
         self._classes: dict[str, type | None] = {"": None}
-        self._encoder = Encoder(kernel.library, self._captured_key, state.objects)
+        self._encoder = Encoder(kernel.library, self._captured_key, state.objects.known_number)
         self.decode = Decoder(state.objects, self.find_class, self.find_actor).decode
 
     def __enter__(self) -> Self:

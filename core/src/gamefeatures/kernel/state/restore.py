@@ -39,9 +39,11 @@ def restore(world: BaseWorld, state: State) -> Iterator[None]:
     What the block declares goes on from where it was. At its end, what play had ended is removed,
     what play had made comes back, and every field, timer and effect is as it was captured.
     """
-    with world.kernel.activity, Restoration(world.kernel, state) as restoration:
+    with Restoration(world.kernel, state) as restoration:
         yield
-        restoration.finish()
+        with world.kernel.activity:
+            restoration.finish()
+            restoration.close()
 
 
 @contextlib.contextmanager

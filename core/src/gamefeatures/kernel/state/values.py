@@ -46,6 +46,9 @@ class Objects:
             self._things.append(thing)
         return self._numbers[id(thing)]
 
+    def known_number(self, thing: object) -> int | None:
+        return self._numbers.get(id(thing), -1)
+
     def get(self, number: int | None) -> Any:
         return self._things[number] if number is not None and number < len(self._things) else None
 
@@ -55,14 +58,17 @@ class _TooDeepError(Exception):
 
 
 class Encoder:
-    """Describes values. Without `objects`, equal games give equal data, as a hash needs."""
+    """Describes values. With no `number` for live things, equal games give equal data, for a hash."""
 
     def __init__(
-        self, library: Library, key_of: Callable[[Actor], str], objects: Objects | None
+        self,
+        library: Library,
+        key_of: Callable[[Actor], str],
+        number: Callable[[object], int | None] | None,
     ) -> None:
         self.classes: dict[type, str] = {}
         """Those that have been met, each with its name."""
-        self._library, self._key_of, self._objects = library, key_of, objects
+        self._library, self._key_of, self._number = library, key_of, number
         self._seen: dict[int, int] = {}
 
     def encode(self, value: object) -> Any:
@@ -75,7 +81,7 @@ class Encoder:
             return "object", self.class_name(type(value)), self.live(value)
 
     def live(self, thing: object) -> int | None:
-        return None if self._objects is None else self._objects.number(thing)
+        return None if self._number is None else self._number(thing)
 
     def class_name(self, cls: type) -> str:
         if cls not in self.classes:
@@ -125,7 +131,7 @@ class Encoder:
             return "record", self.class_name(cls), tuple(zip(names, values, strict=True))
         word = _WORDS[cls]
         if word in _MAPPINGS:
-            keys = self._in_fixed_order(value) if self._objects is None else value
+            keys = self._in_fixed_order(value) if self._number is None else value
             items = self._all([each for key in keys for each in (key, value[key])], depth)
             return word, items, self._encode(getattr(value, "default_factory", None), depth)
         items = self._all(self._in_fixed_order(value) if "set" in word else value, depth)

@@ -1,6 +1,6 @@
 import pytest
 
-from gamefeatures import Actor, Component, GameFeaturesError, Scope, UndoError
+from gamefeatures import Actor, Scope, UndoError
 
 
 def test_undo_runs_newest_first_and_once(log):
@@ -43,30 +43,6 @@ def test_a_child_of_two_scopes_ends_with_either(log, first):
     assert log == ["ended"]
     parents[1 - first].close()
     assert log == ["ended"]
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda world, actor, scope: world.spawn(scope, Actor),
-        lambda world, actor, scope: world.on(scope, int, print),
-        lambda world, actor, scope: world.after(scope, 1, print),
-        lambda world, actor, scope: world.every(scope, 1, print),
-        lambda world, actor, scope: world.each(scope, Actor, print),
-        lambda world, actor, scope: world.provide(scope, int, 1),
-        lambda world, actor, scope: world.game.add_player("Late", scope=scope),
-        lambda world, actor, scope: actor.add(scope, Component()),
-        lambda world, actor, scope: actor.tags.add(scope, "A"),
-        lambda world, actor, scope: scope.child(),
-    ],
-)
-def test_a_closed_scope_is_refused_before_anything_changes(world, scope, call):
-    actor = world.spawn(world.scope, Actor)
-    scope.close()
-    before = world.ledger(), world.game.state_hash(), world.game.players
-    with pytest.raises(GameFeaturesError, match="has closed"):
-        call(world, actor, scope)
-    assert (world.ledger(), world.game.state_hash(), world.game.players) == before
 
 
 def test_the_ledger_says_who_owns_what(world, scope):

@@ -11,14 +11,14 @@ from gamefeatures import (
     Actor,
     ActorTemplate,
     Component,
-    Controller,
     GameFeaturesError,
-    Pawn,
     Placement,
     SpawnError,
-    replicated,
-    replicated_fields,
 )
+
+
+class Body(Actor):
+    pass
 
 
 @dataclass
@@ -83,14 +83,6 @@ def test_the_order_of_a_life(world, scope, log):
     assert (actor.alive, actor.components, actor in world.actors()) == (False, [], False)
 
 
-def test_the_reason_tells_a_removal_from_a_quit(game, world, scope, log):
-    world.spawn(scope, Actor, Part(log, "a"))
-    world.spawn(world.scope, Actor, Part(log, "b"))
-    scope.close()
-    game.close()
-    assert log[-2:] == ["a.end removed", "b.end quit"]
-
-
 class Abstract(Actor):
     abstract = True
 
@@ -117,8 +109,7 @@ class Impatient(Actor):
         (Unfinished, {}, "abstract"),
         (Outdated, {}, "deprecated: use Pawn"),
         (int, {}, "not an Actor"),
-        (Controller, {}, "add_player"),
-        (Pawn, {"template": ActorTemplate(type=Announcer)}, "template is of Announcer"),
+        (Body, {"template": ActorTemplate(type=Announcer)}, "template is of Announcer"),
         (Impatient, {}, "constructor"),
     ],
 )
@@ -210,8 +201,8 @@ def test_ids_are_never_reused(world, scope):
 
 def test_actors_are_found_by_class_and_by_component_with_subclasses(world, scope, log):
     plain = world.spawn(scope, Actor, OtherPart(log))
-    pawn = world.spawn(scope, Pawn, Part(log))
-    assert world.actors(Pawn) == [pawn]
+    pawn = world.spawn(scope, Body, Part(log))
+    assert world.actors(Body) == [pawn]
     assert world.actors(Part) == [plain, pawn]
     assert world.actors(OtherPart) == [plain]
     assert plain[Part] is plain[OtherPart]
@@ -233,7 +224,7 @@ def test_an_attached_actor_follows_until_its_parent_goes(world, scope):
 
 def test_nothing_keeps_a_dead_actor_alive(game, world, scope, log):
     world.each(scope, Actor, lambda actor, scope: actor.tags.add(scope, "Seen"))
-    owner = world.spawn(scope, Pawn, Part(log))
+    owner = world.spawn(scope, Body, Part(log))
     owner.add(scope, OtherPart(log))
     shot = world.spawn(scope, Actor, owner=owner, instigator=owner)
     shot.attach(scope, owner)
@@ -278,28 +269,3 @@ def test_a_wait_that_stalls_says_what_it_waits_for(game, world, scope, log, capl
     assert world.waiting() == [f"Waiter on {actor!r} waits for OtherPart"]
     assert caplog.text.count("waits for OtherPart") == 1
     assert "waiter.tick" not in log
-
-
-def test_replicated_marks_fields_and_shares_no_default():
-    @dataclass
-    class Bag(Component):
-        weight: float = replicated(1.0)
-        items: list = replicated([], to="owner")
-        secret: int = 0
-
-    assert replicated_fields(Bag) == {"weight": "all", "items": "owner"}
-    assert Bag().items is not Bag().items
-
-
-def test_only_the_authority_spawns_and_destroys_replicated_actors(engine):
-    game = engine.open("", authority=False)
-    assert (game.world.authority, game.game_mode, game.add_player("Ada").pawn) == (
-        False,
-        None,
-        None,
-    )
-    with pytest.raises(SpawnError, match="only the server"):
-        game.world.spawn(game.world.scope, Pawn)
-    with pytest.raises(GameFeaturesError, match="only the server"):
-        game.game_state.destroy()
-    assert game.world.spawn(game.world.scope, Actor).alive

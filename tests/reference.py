@@ -1,4 +1,4 @@
-"""The public surface. `python tests/surface.py` writes its snapshot and the reference pages."""
+"""`python tests/reference.py` writes the reference pages from the docstrings."""
 
 import dataclasses
 import enum
@@ -9,14 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import click
 import griffe
 import msgspec
 
-from gamefeatures import Engine
-
 ROOT = Path(__file__).resolve().parent.parent
-SNAPSHOT = ROOT / "tests" / "surface.txt"
 PAGES = {
     "core": [f"gamefeatures{part}" for part in ("", ".testing", ".commands", ".mirror")],
     "plugins": [path.name for path in sorted(ROOT.glob("plugins/*/src/gamefeatures_*"))],
@@ -24,18 +20,35 @@ PAGES = {
 }
 MADE_FOR_YOU = {
     *("Abilities", "ActiveEffect", "Cause", "Explanation", "Fault", "Feature", "Game", "Launch"),
-    *("Lease", "Level", "Listing", "Problem", "Request", "UndoError", "World"),
+    *("Lease", "Level", "Listing", "Problem", "Request", "State", "UndoError", "World"),
     *("Space", "Streamer"),
 }
 """Exported classes whose constructors are private."""
+FOR_LAYERS = {
+    "Scope": {
+        "parent",
+        "until",
+        "presenter",
+        "label",
+        "detached_child",
+        "check_open",
+        "own",
+        "owns",
+    }
+    | {"disown", "adopt", "end_with", "hand_to", "undo", "undo_newest", "ledger"},
+    "Owner": {"observer"},
+    "Tags": {"held", "observer"},
+    "TagQuery": {"holds"},
+    "BaseWorld": {"kernel"},
+    "State": {"objects", "classes"},
+}
+"""Members that only the kernel and its layers use."""
 OPERATORS = {"__contains__", "__getitem__", "__iter__", "__len__", "__enter__", "__bool__"}
 
 
 @dataclass
 class Item:
     path: str
-    shape: str
-    """What a program can depend on."""
     shown: str
     doc: str
     needs_doc: bool = True
@@ -60,25 +73,29 @@ def doc_of(source):
 
 
 def signature(function, source=None):
-    """Return a call's shape, and how the reference shows it: with the source's annotations."""
+    """Return a call as the reference shows it: with the source's annotations."""
     written = {each.name: each for each in source.parameters} if source else {}
-    shapes, shown, starred = [], [], False
+    shown, starred = [], False
     for each in inspect.signature(function).parameters.values():
         if each.name == "self" or each.name.startswith("_"):
             continue
         stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
         if each.kind is each.KEYWORD_ONLY and not starred:
-            shapes.append("*")
             shown.append("*")
         starred |= each.kind in (each.KEYWORD_ONLY, each.VAR_POSITIONAL)
         plain = isinstance(each.default, bool | int | float | str | tuple | None)
         default = "" if each.default is each.empty else repr(each.default) if plain else "..."
         annotation = each.name in written and written[each.name].annotation
-        shapes.append(stars + each.name + (default and f"={default}"))
         typed = f"{each.name}: {annotation}{default and f' = {default}'}"
-        shown.append(stars + typed if annotation else shapes[-1])
+        shown.append(
+            stars + typed if annotation else stars + each.name + (default and f"={default}")
+        )
     returns = f" -> {source.returns}" if source and str(source.returns) != "None" else ""
-    return f"({', '.join(shapes)})", f"({', '.join(shown)}){returns}"
+    return f"({', '.join(shown)}){returns}"
+
+
+def is_public(owner, name):
+    return name in OPERATORS or not (name[0] == "_" or name in FOR_LAYERS.get(owner.name, ()))
 
 
 def members_of(path, cls, source, exported):
@@ -86,49 +103,47 @@ def members_of(path, cls, source, exported):
     seen = set()
     for owner in (source, *(base for base in source.mro() if base.path not in exported)):
         for name, member in owner.members.items():
-            if name in seen or member.is_alias or (name[0] == "_" and name not in OPERATORS):
+            if name in seen or member.is_alias or not is_public(owner, name):
                 continue
             seen.add(name)
             if member.is_function:
-                shape, shown = signature(getattr(cls, name), member)
+                shown = signature(getattr(cls, name), member)
             elif issubclass(cls, enum.Enum):
-                shape = shown = f" = {cls[name].value!r}"
+                shown = f" = {cls[name].value!r}"
             else:
-                shape, shown = "", f": {member.annotation}" if member.annotation else ""
+                shown = f": {member.annotation}" if member.annotation else ""
             overrides = any(name in base.members for base in source.mro())
             runs = member.is_function or "property" in member.labels
             if doc_of(member) or not overrides:
-                needs_doc = runs and name not in OPERATORS and source.name != "RunningGame"
+                needs_doc = runs and name not in OPERATORS
                 on_class = bool(member.labels & {"classmethod", "staticmethod"})
                 shown = f"{source.name}." * on_class + name + shown
-                yield Item(f"{path}.{name}", shape, shown, doc_of(member), needs_doc)
+                yield Item(f"{path}.{name}", shown, doc_of(member), needs_doc)
 
 
 def item_of(path, value, source, exported, constructible):
     name = path.rpartition(".")[2]
     if source.is_function:
-        shape, shown = signature(value, source)
-        return Item(path, shape, name + shown, doc_of(source))
+        return Item(path, name + signature(value, source), doc_of(source))
     if not source.is_class:
-        return Item(path, "", name, doc_of(source))
+        return Item(path, name, doc_of(source))
     record = dataclasses.is_dataclass(value) or issubclass(value, msgspec.Struct | tuple)
     own = source.all_members.get("__init__")
-    shape = shown = ""
+    shown = ""
     if constructible and (record or own):
         written = None if record else own.final_target if own.is_alias else own
-        shape, shown = signature(value, written)
+        shown = signature(value, written)
     bases = [base.name for base in source.mro() if base.path in exported]
     doc = doc_of(source) + (f"\n\nA kind of `{bases[0]}`." if bases else "")
     members = list(members_of(path, value, source, exported))
-    shape += f" < {', '.join(bases)}" if bases else ""
-    return Item(path, shape, name + shown, doc if source.docstring else "", members=members)
+    return Item(path, name + shown, doc if source.docstring else "", members=members)
 
 
 def mentioned(source):
     """Yield the classes of ours that a public thing's annotations name."""
     parts = source.all_members.values() if source.is_class else [source]
     for part in (each.final_target if each.is_alias else each for each in parts):
-        if part.name[0] == "_" and part.name not in OPERATORS:
+        if not is_public(part.parent, part.name):
             continue
         annotation = part.returns if part.is_function else getattr(part, "annotation", None)
         names = annotation.iterate(flat=True) if isinstance(annotation, griffe.Expr) else ()
@@ -139,7 +154,7 @@ def mentioned(source):
 
 
 @cache
-def python_surface():
+def public_items():
     """Return each module's exported items, and the classes that are only reached through them."""
     modules = [importlib.import_module(name) for names in PAGES.values() for name in names]
     sources = {
@@ -168,58 +183,8 @@ def python_surface():
     return surface
 
 
-def hook_lines():
-    from gamefeatures.game.hook_specs import GameHooks as Specs
-
-    for name, function in vars(Specs).items():
-        if name.startswith("gamefeatures_"):
-            yield f"hook {name}({', '.join(list(inspect.signature(function).parameters)[1:])})"
-
-
-def command_lines():
-    from gamefeatures.cli.main import gamefeatures
-
-    with click.Context(gamefeatures, **gamefeatures.context_settings) as root:
-        for name in gamefeatures.list_commands(root):
-            command = gamefeatures.get_command(root, name)
-            yield f"command {name}"
-            # Asking for help brings in the options that other features provide.
-            with command.make_context(name, ["--help"], root, resilient_parsing=True) as context:
-                for each in command.get_params(context):
-                    words = " ".join(sorted([*each.opts, *each.secondary_opts]))
-                    value = "" if getattr(each, "is_flag", False) else f" <{each.type.name}>"
-                    yield f"command {name} {words}{value}{' required' * each.required}"
-
-
-def content_lines():
-    """Yield what users' files may name in our features: ids, settings, tags and attributes."""
-    with Engine(project=None) as engine:
-        library = engine.features._library
-        ours = [f for f in engine.features._catalog.registered() if ROOT in f.files.parents]
-        for kind in ("experiences", "action_sets", *library._kind_names()):
-            ids = (
-                each for each in library.ids(kind) if engine.features[each.split("/")[0]] in ours
-            )
-            yield from (f"{kind} {each}" for each in ids)
-        maps = (each.id for each in engine.maps())
-        yield from (f"map {each}" for each in maps if engine.features[each.split("/")[1]] in ours)
-        for feature in ours:
-            yield f"feature {feature.name}"
-            for table in ("settings", "tags", "attributes"):
-                names = getattr(feature._manifest, table)
-                yield from (f"feature {feature.name} {table} {name}" for name in names)
-
-
-def snapshot():
-    lines = [*hook_lines(), *command_lines(), *content_lines()]
-    for items, reached in python_surface().values():
-        for item in (*items, *reached):
-            lines += [each.path + each.shape for each in (item, *item.members)]
-    return sorted(lines)
-
-
 def undocumented():
-    items = [each for groups in python_surface().values() for group in groups for each in group]
+    items = [each for groups in public_items().values() for group in groups for each in group]
     everything = (each for item in items for each in (item, *item.members))
     return [each.path for each in everything if each.needs_doc and not each.doc]
 
@@ -228,11 +193,11 @@ def page(title):
     lines = [
         f"# Python reference: {title}",
         "",
-        "Written from the docstrings by `python tests/surface.py`. A class that shows no "
+        "Written from the docstrings by `python tests/reference.py`. A class that shows no "
         "arguments is made for you, or takes none.",
     ]
     for module in PAGES[title]:
-        items, reached = python_surface()[module]
+        items, reached = public_items()[module]
         for heading, group in ((module, items), (f"Reached through {module}", reached)):
             lines += ["", f"## {heading}"] if group else []
             if group and group is reached:
@@ -253,7 +218,6 @@ def page_path(title):
 
 
 if __name__ == "__main__":
-    SNAPSHOT.write_text("\n".join(snapshot()) + "\n", encoding="utf-8", newline="\n")
     for path in undocumented():
         print(f"{path} has no docstring.")
     for title in PAGES:

@@ -1,3 +1,5 @@
+"""Ticks, services, faults and endings in a whole game, with the layers above the kernel."""
+
 import sys
 from dataclasses import dataclass
 
@@ -8,54 +10,79 @@ from gamefeatures import (
     Action,
     Actor,
     Component,
-    Engine,
-    FaultError,
+    Controller,
     GameFeaturesError,
+    Pawn,
+    SpawnError,
     Widget,
     WorldAction,
+    replicated,
+    replicated_fields,
 )
+
+
+@dataclass
+class Part(Component):
+    log: list
+    name: str = "part"
+
+    def initialize(self):
+        self.log.append(f"{self.name}.initialize")
+
+    def begin_play(self, scope):
+        self.log.append(f"{self.name}.begin")
+
+    def tick(self, dt):
+        self.log.append(f"{self.name}.tick")
+
+    def end_play(self, reason):
+        self.log.append(f"{self.name}.end {reason}")
+
+
+def test_the_reason_tells_a_removal_from_a_quit(game, world, scope, log):
+    world.spawn(scope, Actor, Part(log, "a"))
+    world.spawn(world.scope, Actor, Part(log, "b"))
+    scope.close()
+    game.close()
+    assert log[-2:] == ["a.end removed", "b.end quit"]
+
+
+def test_only_the_authority_spawns_and_destroys_replicated_actors(engine):
+    game = engine.open("", authority=False)
+    assert (game.world.authority, game.game_mode, game.add_player("Ada").pawn) == (
+        False,
+        None,
+        None,
+    )
+    with pytest.raises(SpawnError, match="only the server"):
+        game.world.spawn(game.world.scope, Pawn)
+    with pytest.raises(GameFeaturesError, match="only the server"):
+        game.game_state.destroy()
+    assert game.world.spawn(game.world.scope, Actor).alive
 
 
 @pytest.mark.parametrize(
-    ("seconds", "tick"),
-    [(0, 1), (1 / 60, 1), (0.017, 2), (0.1, 6), (0.12, 8), (1 / 3, 20), (1, 60)],
+    "call",
+    [
+        lambda world, actor, scope: world.spawn(scope, Actor),
+        lambda world, actor, scope: world.on(scope, int, print),
+        lambda world, actor, scope: world.after(scope, 1, print),
+        lambda world, actor, scope: world.every(scope, 1, print),
+        lambda world, actor, scope: world.each(scope, Actor, print),
+        lambda world, actor, scope: world.provide(scope, int, 1),
+        lambda world, actor, scope: world.game.add_player("Late", scope=scope),
+        lambda world, actor, scope: actor.add(scope, Component()),
+        lambda world, actor, scope: actor.tags.add(scope, "A"),
+        lambda world, actor, scope: scope.child(),
+    ],
 )
-def test_a_time_falls_due_on_the_first_tick_at_or_after_it(game, world, scope, log, seconds, tick):
-    game.advance(ticks=7)
-    world.after(scope, seconds, lambda: log.append(world.ticks - 7))
-    game.advance(seconds=2)
-    assert log == [tick]
-
-
-@pytest.mark.parametrize(("period", "count"), [(0.12, 5000), (1 / 60, 36000), (0.005, 120000)])
-def test_an_interval_never_drifts(game, world, scope, log, period, count):
-    world.every(scope, period, lambda: log.append(None))
-    game.advance(seconds=600)
-    assert len(log) == count
-
-
-def test_a_timer_that_sets_itself_again_at_once_waits_a_tick(game, world, scope, log):
-    def again():
-        log.append(world.ticks)
-        world.after(scope, 0, again)
-
-    again()
-    game.advance(ticks=2)
-    assert log == [0, 1, 2]
-
-
-@pytest.mark.parametrize("seconds", [0, -1, float("nan")])
-def test_a_senseless_interval_is_refused(world, scope, seconds):
-    with pytest.raises(GameFeaturesError, match="or more"):
-        world.every(scope, seconds, print)
-
-
-def test_cancelled_timers_never_ring_and_the_rest_do(game, world, scope, log):
-    for number in range(200):
-        world.after(scope if number % 50 else world.scope, 1, lambda n=number: log.append(n))
+def test_a_closed_scope_is_refused_before_anything_changes(world, scope, call):
+    actor = world.spawn(world.scope, Actor)
     scope.close()
-    game.advance(seconds=1)
-    assert log == [0, 50, 100, 150]
+    before = world.ledger(), world.game.state_hash(), world.game.players
+    with pytest.raises(GameFeaturesError, match="has closed"):
+        call(world, actor, scope)
+    assert (world.ledger(), world.game.state_hash(), world.game.players) == before
 
 
 def test_parts_of_a_tick_are_carried_over(game):
@@ -89,25 +116,6 @@ def test_a_tick_runs_waiting_abilities_then_input_then_timers_then_components(
     player.press("Input.Go")
     game.advance(ticks=1)
     assert log == ["ability", "input", "timer", "component"]
-
-
-def test_an_event_reaches_listeners_of_its_bases_in_order(world, scope, log):
-    world.on(scope, int, lambda event: log.append("int"))
-    world.on(scope, bool, lambda event: log.append("bool"))
-    world.on(scope, str, lambda event: log.append("str"))
-    world.emit(True)
-    assert log == ["int", "bool"]
-
-
-def test_listeners_may_come_and_go_while_an_event_is_sent(world, scope, log):
-    def first(event):
-        scope.close()
-        world.on(world.scope, int, lambda event: log.append("late"))
-
-    world.on(world.scope, int, first)
-    world.on(scope, int, lambda event: log.append("gone"))
-    world.emit(1)
-    assert log == []
 
 
 class Weather:
@@ -184,19 +192,6 @@ def test_what_raises_stops_alone_and_names_its_feature(engine, add, game, world,
     assert world.ledger() == before
 
 
-def test_a_strict_engine_raises_once_the_tick_is_whole(log):
-    with Engine(strict=True) as engine:
-        game = engine.open("")
-        game.world.after(game.world.scope, 0, explode)
-        game.world.after(game.world.scope, 0, lambda: log.append("the rest of the tick"))
-        with pytest.raises(FaultError, match="bad luck"):
-            game.advance(seconds=1)
-        assert (game.world.ticks, log) == (1, ["the rest of the tick"])
-        bad = type("Bad", (Component,), {"begin_play": explode})
-        with pytest.raises(FaultError, match=r"Bad\.begin_play"):
-            game.world.spawn(game.world.scope, Actor, bad())
-
-
 def test_the_same_seed_gives_the_same_game(engine):
     def play(seed):
         game = engine.open("", seed=seed)
@@ -233,9 +228,17 @@ def test_the_state_hash_sees_to_the_bottom_of_a_deeply_nested_value(game, world,
     assert game.state_hash() != before
 
 
-def test_only_the_first_and_the_latest_faults_are_kept(game, world, scope):
-    for number in range(1200):
-        world.after(scope, 0, lambda number=number: {}[number])
-    game.advance(ticks=1)
-    numbers = [int(fault.message.split()[-1]) for fault in world.faults]
-    assert numbers == [*range(500), *range(700, 1200)]
+def test_replicated_marks_fields_and_shares_no_default():
+    @dataclass
+    class Bag(Component):
+        weight: float = replicated(1.0)
+        items: list = replicated([], to="owner")
+        secret: int = 0
+
+    assert replicated_fields(Bag) == {"weight": "all", "items": "owner"}
+    assert Bag().items is not Bag().items
+
+
+def test_a_player_is_not_made_by_spawn(world, scope):
+    with pytest.raises(SpawnError, match="add_player"):
+        world.spawn(scope, Controller)

@@ -1,0 +1,216 @@
+"""What is declared is built again, and what play changed is kept."""
+
+import asyncio
+import gc
+import sys
+import weakref
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from gamefeatures import Actor, DataError, Engine, FeatureError, GameFeaturesError
+
+CODE = """
+    import enum, os
+    from dataclasses import dataclass
+    from gamefeatures import Actor, Component, WorldAction
+
+    class Heat(enum.Enum):
+        COLD, HOT = 1, 2
+
+    @dataclass
+    class Kettle(Component):
+        size: int = 1
+        heat: Heat = Heat.COLD
+        boils: int = 0
+
+        def begin_play(self, scope):
+            self.world.after(scope, 1, self.boil)
+
+        def boil(self):
+            self.heat, self.boils = Heat.HOT, self.boils + 1
+
+    class Read(WorldAction):
+        def add_to_world(self, world, scope):
+            assert not os.path.exists("broken")
+"""
+KETTLES = '{ type = "SpawnActors", actors = [%s] }' % ", ".join(  # noqa: UP031
+    f'{{ position = [{x}, 0], components = ["tea:Kettle"] }}' for x in range(3)
+)
+
+
+def tea():
+    return sys.modules["tea"]
+
+
+def edit(path, old, new):
+    Path(path).write_text(Path(path).read_text().replace(old, new))
+
+
+@pytest.fixture
+def game(engine, add):
+    return engine.open(enable=[add("tea", actions=[KETTLES, '{ type = "tea:Read" }'], code=CODE)])
+
+
+def test_each_actor_keeps_its_own_fields_object_and_id_through_a_reload(engine, game, world):
+    first, second, third = world.actors(tea().Kettle)
+    first.destroy()
+    second[tea().Kettle].size, third.position = 20, (5, 5)
+    edit("mods/tea/__init__.py", "size: int = 1", "size: int = 2")
+    edit("mods/tea/feature.toml", ", 0]", ", 8]")
+    engine.features.reload("tea")
+    kettles = [(a, a.id, a.position, a[tea().Kettle].size) for a in world.actors(tea().Kettle)]
+    assert kettles == [(second, 4, (1, 8), 20), (third, 5, (5, 5), 2)]
+
+
+def test_a_timer_keeps_its_time_and_one_that_has_fired_stays_fired(engine, game, world):
+    for ticks, boils in ((59, 0), (1, 1), (90, 1)):
+        engine.features.reload("tea")
+        game.advance(ticks=ticks)
+        assert {each[tea().Kettle].boils for each in world.actors(tea().Kettle)} == {boils}
+
+
+def test_all_that_holds_the_old_code_takes_the_new_and_the_old_goes(engine, game, world, player):
+    spawned = world.spawn(world.scope, Actor, tea().Kettle(size=7))
+    player.pawn.add(world.scope, tea().Kettle(size=8))
+    game.advance(seconds=1)
+    old = [weakref.ref(tea().Kettle), weakref.ref(tea().Heat)]
+    engine.features.reload("tea")
+    kettles = [each[tea().Kettle] for each in (spawned, player.pawn)]
+    assert kettles == [tea().Kettle(size, tea().Heat.HOT, 1) for size in (7, 8)]
+    gc.collect()
+    assert [each() for each in old] == [None, None]
+
+
+def test_a_loose_maps_actor_is_rebuilt_only_if_it_has_the_reloaded_code(engine, game, log):
+    Path("a.toml").write_text('actors = [{ name = "tea:pot" }]')
+    Path("b.toml").write_text('actors = [{ components = ["tea:Kettle"] }]')
+    plain, brewing = (engine.open(f"{name}.toml").world.actors()[-1] for name in "ab")
+    plain.scope.defer(lambda: log.append("rebuilt"))
+    engine.features.reload("tea")
+    assert ("rebuilt" in log, tea().Kettle in brewing) == (False, True)
+
+
+def test_a_reload_that_loses_a_feature_says_so(engine, game, world):
+    Path("broken").touch()
+    with pytest.raises(FeatureError, match="tea could not be put back"):
+        engine.features.reload("tea")
+    assert (game.features, [each.feature for each in world.faults]) == ([], ["tea"])
+
+
+def test_a_patch_keeps_what_play_did_to_a_pawn(engine, add):
+    files = {
+        "pawns/cook.toml": 'components = ["tea:Kettle"]',
+        "experiences/x.toml": 'pawn = "tea/cook"',
+    }
+    game = engine.open(experience=f"{add('tea', code=CODE, files=files)}/x")
+    pawn = game.add_player("Ada").pawn
+    game.advance(seconds=1)
+    pawn.position = (4, 4)
+    with engine.features.activate(add("big", 'patches."tea/cook".components.0.size = 9')):
+        game.advance(seconds=2)
+        assert (pawn.position, pawn[tea().Kettle]) == ((4, 4), tea().Kettle(9, tea().Heat.HOT, 1))
+    assert (game.players[0].pawn, pawn[tea().Kettle].size) == (pawn, 1)
+
+
+def test_a_users_patch_is_shared_unless_it_names_code(engine, add):
+    add("tea", code=CODE, files={"actors/sign.toml": ""})
+    for patch, shared in (('name = "Level 1: a cave"', 1), ('components = ["tea:Kettle"]', 0)):
+        Path("gamefeatures.toml").write_text(f'patches."tea/sign".{patch}')
+        setup = engine.open(enable=["tea"]).setup
+        assert len(setup.patches) == shared
+    hostile = (("tea/sign", {"type": "this:s"}),)
+    with pytest.raises(DataError, match="may not patch"):
+        engine.open(setup=msgspec.structs.replace(setup, patches=hostile))
+    assert "this" not in sys.modules
+
+
+def test_a_travel_and_a_change_in_one_tick_both_happen_and_both_are_told(engine, add, log):
+    game, changes = engine.open(), []
+    add("land", files={"maps/field.toml": ""})
+    game.on_change(game.scope, changes.append)
+    game.world.after(game.world.scope, 0, lambda: game.travel("/land/field"))
+    game.world.after(game.world.scope, 0, lambda: game.set_experience(enable=[add("mod")]))
+    game.advance(ticks=1)
+    told = [(each.travel, [f.name for f in each.setup.features]) for each in changes]
+    assert told == [("hard", ["land"]), (None, ["land", "mod"])]
+
+
+def test_an_endless_chain_of_travels_is_a_fault(engine, add):
+    code = """
+        from gamefeatures import WorldAction
+        class Leave(WorldAction):
+            def add_to_world(self, world, scope):
+                world.game.travel("")
+    """
+    game = engine.open(enable=[add("restless", actions=['{ type = "restless:Leave" }'], code=code)])
+    game.advance(ticks=1)
+    assert [each.feature for each in game.world.faults] == ["restless"]
+
+
+def test_a_dependent_does_not_bring_a_disabled_feature_along(engine, add):
+    game = engine.open(disable=[add("engines")])
+    with pytest.raises(FeatureError, match=r'trucks requires "engines".*disables'):
+        engine.features.activate(add("trucks", 'requires = ["engines"]'), game.world)
+    assert game.features == []
+
+
+def test_a_cancellation_is_a_fault(game, world):
+    def cancel():
+        raise asyncio.CancelledError
+
+    world.after(world.scope, 0, cancel)
+    game.advance(ticks=1)
+    assert len(world.faults) == 1
+
+
+def test_the_game_state_cannot_be_kept(game, world):
+    with pytest.raises(GameFeaturesError, match="cannot be kept"):
+        game.game_state.keep(world.scope)
+
+
+def test_an_unregistered_features_data_is_gone(engine, add, world):
+    world.data(f"{add('shop', files={'actors/sign.toml': ''})}/sign")
+    engine.features.unregister("shop")
+    with pytest.raises(DataError, match="shop"):
+        world.data("shop/sign")
+
+
+def test_a_features_error_keeps_no_world_alive(write, log):
+    with Engine() as engine:
+        game = engine.open()
+        with pytest.raises(FeatureError):
+            engine.features.activate(write("bad", 'actions = [{ type = "kit:Boom" }]'), game.world)
+        world = weakref.ref(game.world)
+        game.close()
+        del game
+        gc.collect()
+        assert (world(), "out of fuel" in str(engine.features["bad"].error)) == (None, True)
+
+
+def test_the_check_finds_an_assignment_and_points_to_override(write):
+    from gamefeatures.testing import check_feature
+
+    pawns = '{ type = "AddComponents", to = "Pawn", components = ["tea:Kettle"] }'
+    base = write("tea", f"actions = [{pawns}]", code=CODE)
+    code = """
+        import tea
+        from gamefeatures import WorldAction
+        class Grow(WorldAction):
+            def add_to_world(self, world, scope):
+                world.each(scope, tea.Kettle, lambda actor, life: %s)
+    """
+    ways = (
+        'setattr(actor[tea.Kettle], "size", 3)',
+        "world.override(life, actor[tea.Kettle], size=3)",
+    )
+    found = []
+    for name, way in zip(("bad", "good"), ways, strict=True):
+        manifest = f'requires = ["tea"]\nactions = [{{ type = "{name}:Grow" }}]'
+        found.append(
+            check_feature(write(name, manifest, code=code % way), beside=[base], seconds=0)
+        )
+    assert (len(found[0]), found[1]) == (1, [])
+    assert "Kettle.size from 1 to 3" in found[0][0].message
+    assert "world.override" in found[0][0].message
