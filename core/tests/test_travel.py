@@ -203,3 +203,12 @@ def test_nothing_keeps_the_old_world_alive(game, player):
     game.travel("/m/b", seamless=True)
     gc.collect()
     assert old() is None
+
+
+def test_the_game_is_changing_only_inside_a_change(game, scope):
+    seen = []
+    game.world.after(scope, 0, lambda: seen.append(("tick", game.changing)))
+    game.on_change(game.scope, lambda change: seen.append((change.travel, game.changing)))
+    game.advance(ticks=1)
+    game.travel("")
+    assert (seen, game.changing) == ([("tick", False), ("hard", True)], False)

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from gamefeatures import GameFeaturesError
 from gamefeatures_batch import open_replay
 
-FIRST_LINE = b"gamefeatures replay 1\n"
+FIRST_LINE = b"gamefeatures replay 2\n"
 EMPTY = "gamefeatures/empty"
-BEGAN, JOINED, LEFT, INPUT, CHANGED, HASHED, ENDED = range(7)
+BEGAN, JOINED, LEFT, INPUT, CHANGED, FORMAT_1_HASH, ENDED, HASHED = range(8)
 
 
 def began(rate=60, **setup):
@@ -46,7 +46,7 @@ def nested(depth):
     ("data", "cause"),
     [
         pytest.param(b"PK", "not a replay", id="other"),
-        pytest.param(b"gamefeatures replay 2\n", "format 2", id="newer"),
+        pytest.param(b"gamefeatures replay 3\n", "format 3", id="newer"),
         pytest.param(FIRST_LINE, "before its game began", id="empty"),
         pytest.param(packed(began(rate=10**6)), "from 1 to 100,000 ticks", id="rate"),
         pytest.param(packed(began(patches=[["a", nested(200)]])), "than 100 deep", id="nesting"),
@@ -82,7 +82,7 @@ def test_a_small_file_cannot_ask_for_much_memory_or_time(cli, data, status, caus
 
 
 def test_fields_that_a_later_release_adds_are_passed_over(engine):
-    assert trouble(engine, packed([*began(novelty=1), "new"], [ENDED, 3, "new"])) == ""
+    assert trouble(engine, packed([*began(novelty=1), "", "new"], [ENDED, 3, "new"])) == ""
 
 
 def test_a_replay_cannot_name_anything_to_load(engine, write):
@@ -140,7 +140,9 @@ records = st.one_of(
     st.tuples(st.just(JOINED), small, small, words, st.booleans(), st.booleans()),
     st.tuples(st.just(INPUT), small, small, st.tuples(tags, tags, tags)),
     st.tuples(st.just(CHANGED), small, setups, st.sampled_from([None, "hard", "seamless"])),
-    st.tuples(st.integers(0, 7), small, values),
+    st.tuples(st.just(CHANGED), small, setups, st.none(), tags, st.booleans()),
+    st.tuples(st.just(HASHED), small, words, st.dictionaries(words, small, max_size=2)),
+    st.tuples(st.integers(0, 8), small, values),
 )
 
 

@@ -24,8 +24,10 @@ def fumble(game, random, seconds):
         game.advance(ticks=6)
 
 
-def played_again(path="game.replay", **arguments):
+def played_again(path="game.replay", features=(), **arguments):
     with Engine() as engine:
+        for feature in features:
+            engine.features.register(feature)
         game = open_replay(engine, path, **arguments)
         while not game.ended:
             game.advance(ticks=100)
@@ -90,16 +92,18 @@ def test_it_names_the_first_tick_that_differs(write, engine):
         from gamefeatures import WorldAction
         class Roll(WorldAction):
             def add_to_world(self, world, scope):
-                world.after(scope, %s, world.random.random)
+                world.after(scope, 0.5, lambda: %s)
     """
     manifest = 'actions = [{ type = "dice:Roll" }]'
-    game = engine.open(enable=[write("dice", manifest, code=code % 9)])
+    game = engine.open(enable=[write("dice", manifest, code=code % "None")])
     with record(game, "game.replay", hash_every=1):
         game.advance(seconds=1)
     with Engine() as other:
         with pytest.raises(FeatureError, match='It needs "dice", which is not installed'):
             open_replay(other, "game.replay")
-        other.features.register(write("dice", manifest, code=code % 0.5, parent="changed"))
+        other.features.register(
+            write("dice", manifest, code=code % "world.random.random()", parent="changed")
+        )
         game = open_replay(other, "game.replay")
         game.advance(seconds=1)
         assert (game.success, game.reason) == (
@@ -121,38 +125,51 @@ def test_one_who_leaves_just_before_a_travel_stays_behind(game, seamless, ticks_
     assert played_again() == (True, "", game.ticks, game.state_hash())
 
 
-def test_an_upgraded_feature_is_named_and_played_and_the_hashes_judge(write, engine, caplog):
-    code = """
-        from gamefeatures import WorldAction
-        class Roll(WorldAction):
-            def add_to_world(self, world, scope):
-                world.after(scope, 0.1, %s)
-    """
+WALKER = """
+    from dataclasses import dataclass
+    from gamefeatures import Actor, WorldAction
+    @dataclass
+    class Counter(Actor):
+        {field}: int = 0
+    class Walk(WorldAction):
+        def add_to_world(self, world, scope):
+            def walk():
+                world.game.players[0].pawn.position = ({x}, 0.0)
+                world.spawn(scope, Counter)
+                {then}
+            world.after(scope, 0.1, walk)
+            world.game.add_report(scope, lambda: {report})
+"""
+UPGRADE = '"walker" was 1.0, and is 1.1 here.'
 
-    def dice(version, call):
-        manifest = f'version = "{version}"\nactions = [{{ type = "dice:Roll" }}]'
-        return write("dice", manifest, code=code % call, parent=version)
 
-    def ending(*upgrade):
-        with Engine() as other:
-            other.features.register(dice(*upgrade))
-            again = open_replay(other, "game.replay")
-            again.advance(ticks=99)
-            return again.success, again.ticks, again.reason
+@pytest.mark.parametrize(
+    ("version", "edit", "ending"),
+    [
+        ("1.1", {}, (True, 12, "")),
+        ("1.1", {"report": {"laps": 1, "new": 2}}, (True, 12, "")),
+        ("1.0", {"field": "b"}, (False, 8, "at tick 8. It still agreed at tick 4.")),
+        ("1.1", {"field": "b"}, (True, 12, f"is verified only up to tick 4. {UPGRADE}")),
+        ("1.1", {"x": 2.0}, (False, 8, f"positions. It still agreed at tick 4. {UPGRADE}")),
+        ("1.1", {"report": {"laps": 2}}, (False, 4, '"laps" in the report of walker.')),
+        ("1.1", {"then": "world.game.end()"}, (False, 6, "ended at tick 6, too early.")),
+    ],
+)
+def test_an_upgrade_may_rename_but_not_change_the_match(write, engine, version, edit, ending):
+    def walker(version, parent, **edit):
+        code = WALKER.format(**{"field": "a", "x": 1.0, "then": "", "report": {"laps": 1}} | edit)
+        manifest = f'version = "{version}"\nactions = [{{ type = "walker:Walk" }}]'
+        files = {"pawns/hero.toml": "", "experiences/walk.toml": 'pawn = "walker/hero"'}
+        return write("walker", manifest, files, code=code, parent=parent)
 
-    game = engine.open(enable=[dice("1.0", "world.random.random")])
-    with record(game, "game.replay"):
-        game.advance(ticks=10)
+    game = engine.open(enable=[walker("1.0", "old")], experience="walker/walk")
+    with record(game, "game.replay", hash_every=4):
+        game.add_player("Ada")
+        game.advance(ticks=12)
     engine.close()
-    assert ending("1.1", "world.random.random") == (True, 10, "")
-    assert '"dice" was 1.0, and is 1.1 here.' in caplog.text
-    assert ending("1.2", "dict") == (
-        False,
-        10,
-        "The game differs from the recording at tick 10. It still agreed at tick 0. "
-        '"dice" was 1.0, and is 1.2 here.',
-    )
-    assert ending("1.3", "world.game.end")[2].startswith("The game ended at tick 6, too early.")
+    success, reason, ticks, _ = played_again(features=[walker(version, "new", **edit)])
+    assert (success, ticks, bool(reason)) == (*ending[:2], bool(ending[2]))
+    assert ending[2] in reason
 
 
 def test_a_replay_plays_though_a_data_file_has_changed(cli, write):

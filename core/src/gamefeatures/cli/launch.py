@@ -8,7 +8,7 @@ import functools
 import math
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -99,14 +99,19 @@ class Launch:
             return False
         return True
 
-    def finish(self, game: Game, *, interrupted: bool = False) -> NoReturn:
-        """Close the game, print how it went, and exit with the status for that."""
+    def finish(
+        self, game: Game, *, interrupted: bool = False, extra: Mapping[str, Any] | None = None
+    ) -> NoReturn:
+        """Close the game, print how it went, and exit with the status for that.
+
+        `extra` holds a command's own keys for `--json`.
+        """
         with plugins_print_to_stderr():
             result = result_of(game, close=True)
         if self.as_json and game.reason:
             print(plain(game.reason), file=sys.stderr)
         if self.as_json:
-            print_json(result)
+            print_json({**result, **(extra or {})})
         else:
             print_result(result, game)
         failed = result["faults"] or not game.success

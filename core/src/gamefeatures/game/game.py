@@ -77,6 +77,11 @@ class Game:
         return self._plan is not None and self._plan.choices.setup is not None
 
     @property
+    def changing(self) -> bool:
+        """Whether the caller runs inside a change, of which `on_change` hears only at its end."""
+        return self._session.queue.is_running_a_request
+
+    @property
     def switches(self) -> dict[str, bool]:
         """The features that the latest `enable` and `disable` switched on or off."""
         choices = self._plan.choices if self._plan else UserChoices()

@@ -119,6 +119,10 @@ class RequestQueue:
         return self.activity.depth > 0
 
     @property
+    def is_running_a_request(self) -> bool:
+        return self._chain > 0
+
+    @property
     def chain_is_endless(self) -> bool:
         """Whether requests have been making requests for longer than any game has need of."""
         return self._chain > LONGEST_CHAIN

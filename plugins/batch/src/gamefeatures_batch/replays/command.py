@@ -9,7 +9,7 @@ import click
 from gamefeatures import Engine
 from gamefeatures.commands import Launch, plugins_print_to_stderr
 from gamefeatures_batch.replays.file import read
-from gamefeatures_batch.replays.playing import open_replay
+from gamefeatures_batch.replays.playing import Playback
 
 
 @click.command()
@@ -29,6 +29,7 @@ def replay(file: Path, enable: tuple[str, ...], loose_map: str, as_json: bool) -
         with plugins_print_to_stderr():
             for url in enable:
                 engine.features.register(url)
-            game = open_replay(engine, file, loose_map=loose_map)
-            finished = launch.play(game)
-        launch.finish(game, interrupted=not finished)
+            playback = Playback(engine, file, loose_map)
+            finished = launch.play(playback.game)
+        extra = {"verified_to": playback.verifier.verified_to}
+        launch.finish(playback.game, interrupted=not finished, extra=extra)

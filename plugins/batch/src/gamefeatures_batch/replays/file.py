@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from gamefeatures import DataError, PlayerInput, Setup, local_file
 
-VERSION = 1
+VERSION = 2
 SIGNATURE = b"gamefeatures replay "
 FIRST_LINE = SIGNATURE + b"%d\n" % VERSION
 
@@ -32,6 +32,8 @@ _HIGHEST_RATE = 100_000
 
 
 class Record(msgspec.Struct, array_like=True):
+    """One entry of a replay."""
+
     tick: Annotated[int, Meta(ge=0)]
     """It holds after this many ticks."""
 
@@ -40,12 +42,16 @@ class Record(msgspec.Struct, array_like=True):
 
 
 class Began(Record, tag=0):
+    """The first record: how to open the game."""
+
     seed: int
     tick_rate: int
     dedicated: bool
     setup: Setup
     platform: str
     """What it was recorded on, in words. It only helps to explain a difference."""
+    core: str = ""
+    """The core's version, on which the state hash depends. In format 1 it did not."""
 
     def check(self) -> None:
         if not 1 <= self.tick_rate <= _HIGHEST_RATE:
@@ -55,6 +61,8 @@ class Began(Record, tag=0):
 
 
 class Joined(Record, tag=1):
+    """A player came."""
+
     number: int
     name: str
     bot: bool
@@ -62,11 +70,13 @@ class Joined(Record, tag=1):
 
 
 class Left(Record, tag=2):
+    """A player went."""
+
     number: int
 
 
 class Input(Record, tag=3):
-    """That of the next tick. What it holds stays held until the player's next Input."""
+    """A player's input for the next tick. What it holds stays held until their next Input."""
 
     number: int
     input: PlayerInput
@@ -79,11 +89,17 @@ class Input(Record, tag=3):
 
 
 class Changed(Record, tag=4):
+    """A `Change` that the game made. Format 1 has only the first two fields."""
+
     setup: Setup
     travel: Literal["hard", "seamless"] | None
+    rebuilt: tuple[str, ...] = ()
+    new_map: bool = False
 
 
-class Hashed(Record, tag=5):
+class Format1Hash(Record, tag=5):
+    """The state, as `format_1_hash` gives it. Format 2 has `Hashed` in its place."""
+
     state: str
 
 
@@ -91,7 +107,14 @@ class Ended(Record, tag=6):
     """The recording was closed in good order."""
 
 
-AnyRecord = Began | Joined | Left | Input | Changed | Hashed | Ended
+class Hashed(Record, tag=7):
+    """The state, as `game.state_hash` gives it, and the checksums of `outcome_of`."""
+
+    state: str
+    outcome: dict[str, int]
+
+
+AnyRecord = Began | Joined | Left | Input | Changed | Format1Hash | Ended | Hashed
 Records = Generator[AnyRecord, None, None]
 
 _decode = msgspec.msgpack.Decoder(AnyRecord).decode
@@ -135,7 +158,7 @@ def _check_version(line: bytes, path: Path) -> None:
         raise DataError(f"{path} is not a replay.")
     if int(found[1]) > VERSION:
         raise DataError(
-            f"{path} is a replay of format {int(found[1])}, and this version reads {VERSION}. "
+            f"{path} is a replay of format {int(found[1])}, and this version reads 1 to {VERSION}. "
             "Upgrade gamefeatures-batch."
         )
 
@@ -160,7 +183,7 @@ def _records(stream: BinaryIO, path: Path) -> Iterator[AnyRecord]:
             cause = "a record is nested too deep" if isinstance(error, RecursionError) else error
             raise DataError(f"{path} is damaged after tick {tick}: {cause}.") from None
         tick = record.tick
-        hashed_at = tick if isinstance(record, Hashed) else hashed_at
+        hashed_at = tick if isinstance(record, Hashed | Format1Hash) else hashed_at
         yield record
 
 

@@ -19,7 +19,7 @@ log = logging.getLogger("gamefeatures.batch")
 
 
 class Writer:
-    """Touches no file before the first `flush`."""
+    """The writer of one replay. It touches no file before the first `flush`."""
 
     def __init__(self, path: Path, began: file.Began) -> None:
         self._path = path.absolute()
