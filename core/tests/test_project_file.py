@@ -20,7 +20,7 @@ def test_only_a_command_that_plays_checks_or_explains_imports_the_project(cli, w
     write("trap", f'initial_state = "{state}"\n{head}', code=TRIPWIRE, parent=".")
     PROJECT.write_text('features = ["./trap"]')
     assert "Snap." in cli("--help").stdout
-    for command in ("list", "run --help", "schema", "new fresh", "enable trap"):
+    for command in ("list", "run --help", "trap --help", "schema", "new fresh", "enable trap"):
         cli(*command.split())
     assert not Path("imported").exists()
     cli("run", "", "--seconds", 0)
@@ -73,6 +73,35 @@ def test_an_entry_for_a_feature_that_is_gone_is_one_notice(caplog, entry):
             assert engine.open("").add_player("Ada").pawn
     assert [record.levelname for record in caplog.records] == ["WARNING"]
     assert "gone" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ['ability_sets = ["gone/set"]', 'components = [{ type = "gone:C" }]', 'tags = ["Of.Gone"]'],
+)
+def test_only_the_entry_of_a_patch_that_names_what_is_gone_is_ignored(write, caplog, entry):
+    folder = write("base", files={"pawns/hero.toml": 'tags = ["HUD"]'})
+    PROJECT.write_text(f'[patches."base/hero"]\nrelationships = [{{ tag = "HUD" }}]\n{entry}')
+    with Engine() as engine:
+        hero = engine.open(enable=[folder]).world.data("base/hero")
+    assert (hero.tags, len(hero.relationships), "is ignored" in caplog.text) == (("HUD",), 1, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ('settings.server.password = "hunter2"', ""),
+        ('settings.password = "hunter2"', ""),
+        ("", "?vault.size=1;password=hunter2"),
+    ],
+)
+def test_a_password_in_the_wrong_place_is_refused_and_not_repeated(write, text, url):
+    PROJECT.write_text(text)
+    vault = write("vault", 'settings = { password = "", size = 1 }')
+    with pytest.raises(GameFeaturesError) as refusal, Engine() as engine:
+        engine.open(url, enable=[vault])
+    assert "password" in str(refusal.value)
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_leftovers_stop_no_command_and_count_again_when_their_feature_is_back(cli, write):

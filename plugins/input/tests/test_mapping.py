@@ -214,7 +214,6 @@ def test_players_rebind_keys_in_the_project_file_also_in_mid_game(game, keys, ju
     ("line", "message"),
     [
         (f'"{GO}" = ["spase"]', 'Did you mean "space"'),
-        ('"Input.Goo" = ["a"]', f'mean "{GO}"'),
         (f'"{GO}" = ["="]', 'such as "equals"'),
         (f'"{GO}" = [":"]', "No key is named"),
         (f'"{GO}" = {{ space = "a", SPACE = "b" }}', "swapped twice"),
@@ -224,6 +223,13 @@ def test_a_bad_rebinding_names_the_project_file(engine, jumper, line, message):
     rebind(line)
     with pytest.raises(GameFeaturesError, match=f"gamefeatures.toml.*{message}"):
         engine.open(enable=[jumper()])
+
+
+def test_a_rebinding_of_a_tag_that_is_gone_leaves_the_others(engine, jumper, caplog):
+    rebind(f'"Input.Goo" = ["a"]\n"{GO}" = ["b"]')
+    world = engine.open(enable=[jumper()]).world
+    assert list(world.data("input/keys").rebind) == [GO]
+    assert f'mean "{GO}"' in caplog.text
 
 
 def test_two_features_that_want_one_key_get_one_notice_naming_both(engine, add, caplog):

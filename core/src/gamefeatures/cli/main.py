@@ -50,6 +50,10 @@ class _Commands(click.Group):
             close_engine(ctx)  # The project's features may take the place of loaded ones.
             bare_engine(ctx, dedicated)
             return _provided(engine_of(ctx), cmd_name)
+        if command is None and (ctx.resilient_parsing or ctx.meta.get(_HELP_ONLY)):
+            # Completion and help only look, so the project's command is described and not loaded.
+            line = _descriptions(ctx).get(cmd_name)
+            return None if line is None else click.Command(cmd_name, help=plain(line))
         if command is None:
             return _provided(engine_of(ctx), cmd_name)
         with contextlib.suppress(GameFeaturesError):  # A game, if it opens one, will report it.

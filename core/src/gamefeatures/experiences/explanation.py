@@ -9,7 +9,8 @@ from typing import Any
 from gamefeatures.experiences.plan import Plan
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.names import normal_name, spelling_in
-from gamefeatures.kernel.data.patches import PASSWORD, SETTINGS, Patch, checked_settings, leaves
+from gamefeatures.kernel.data.decode import PASSWORD
+from gamefeatures.kernel.data.patches import SETTINGS, Patch, checked_settings, leaves
 from gamefeatures.kernel.data.tags import lineage
 from gamefeatures.kernel.discovery.manifest import MANIFEST
 from gamefeatures.kernel.discovery.resolver import check_together, ordered

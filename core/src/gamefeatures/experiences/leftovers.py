@@ -10,9 +10,12 @@ import msgspec
 from gamefeatures.experiences.files import EMPTY_EXPERIENCE, Defaults, Layer
 from gamefeatures.experiences.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.kernel.activation.registry import FeatureRegistry
-from gamefeatures.kernel.base.errors import DataError
-from gamefeatures.kernel.data.decode import Place
+from gamefeatures.kernel.base.errors import AbsentNameError, DataError
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.data.decode import PASSWORD, Place
+from gamefeatures.kernel.data.patches import SETTINGS, Patch, patched
 from gamefeatures.kernel.discovery.feature_urls import named_feature
+from gamefeatures.kernel.discovery.manifest import Table
 from gamefeatures.players.roles import ROLES
 
 T = TypeVar("T", bound=Defaults)
@@ -20,6 +23,8 @@ T = TypeVar("T", bound=Defaults)
 
 def without_leftovers(project: Project, features: FeatureRegistry) -> Project:
     """Return the project without what names an absent feature, with a notice for each entry."""
+
+    _refuse_lost_password(project, features)
 
     def keep(place: Place, problem: str) -> bool:
         if problem:
@@ -66,6 +71,68 @@ def without_leftovers(project: Project, features: FeatureRegistry) -> Project:
         for name, layer in project.experiences.items()
     }
     return msgspec.structs.replace(project, experiences=layers)
+
+
+def fitting_patch(features: FeatureRegistry, target: str, values: Table, place: Place) -> Patch:
+    """Return one of the project's patches, without each entry that names what is gone."""
+    library = features.library
+    while True:
+        try:
+            patch = library.patch(target, values, place)
+            if not (features.browsing or patch.target.endswith(f"/{SETTINGS}")):
+                _build_to_find_absent(features, patch)
+            return patch
+        except DataError as error:
+            absent = _absent_cause(error)
+            if absent is None or (rest := _without(values, absent.name)) == values:
+                raise
+            features.notice(f'{place}: what names "{absent.name}" is ignored: {absent}')
+            values = rest
+
+
+def _build_to_find_absent(features: FeatureRegistry, patch: Patch) -> None:
+    """Other errors wait for the world, where features' patches may make this one fit."""
+    library = features.library
+    try:
+        library.build(patch.target, patched(library.table(patch.target), patch.values, patch.place))
+    except DataError as error:
+        if (absent := _absent_cause(error)) and _names(patch.values, absent.name):
+            raise
+
+
+def _absent_cause(error: BaseException | None) -> AbsentNameError | None:
+    while error is not None and not isinstance(error, AbsentNameError):
+        error = error.__context__
+    return error
+
+
+def _without(table: Table, name: str) -> Table:
+    """A list goes whole: it replaces the original, which a shorter one would spoil."""
+    return {
+        key: _without(value, name) if isinstance(value, dict) else value
+        for key, value in table.items()
+        if key != name and (isinstance(value, dict) or not _names(value, name))
+    }
+
+
+def _names(value: Any, name: str) -> bool:
+    if isinstance(value, dict):
+        return name in value or _names([*value.values()], name)
+    return any(_names(each, name) for each in value) if isinstance(value, list) else value == name
+
+
+def _refuse_lost_password(project: Project, features: FeatureRegistry) -> None:
+    """To ignore a password that stands under a wrong name would leave a server open."""
+    takers = [each.name for each in features.catalog if PASSWORD in each.manifest.settings]
+    for layer in (
+        (project, *project.experiences.values()) if takers and not features.browsing else ()
+    ):
+        for name, table in layer.settings.items():
+            if name not in features and PASSWORD in map(normal_name, table):
+                raise (Place(PROJECT_FILE) / "settings" / name).error(
+                    f'"{name}" is not installed, so its password would protect nothing. '
+                    f"Write `settings.{takers[0]}.{PASSWORD}`, or remove it."
+                )
 
 
 def _absent_code(reference: str) -> str:

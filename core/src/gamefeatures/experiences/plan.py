@@ -16,7 +16,7 @@ from gamefeatures.experiences.files import (
     experience_chain,
     used_action_sets,
 )
-from gamefeatures.experiences.leftovers import without_leftovers
+from gamefeatures.experiences.leftovers import fitting_patch, without_leftovers
 from gamefeatures.experiences.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.experiences.selection import Selection
 from gamefeatures.experiences.setup import SETUP, Setup, features_of, left_to_us, patches_of
@@ -295,10 +295,11 @@ def _users_patches(
 ) -> Iterator[Patch]:
     """Those that no longer fit a feature that is off are leftovers too."""
     for target, values, at in _patch_entries(place, layer):
+        owner = features.catalog.find(target.partition("/")[0])
         try:
-            yield features.library.patch(target, values, at)
+            fit = partial(fitting_patch, features) if owner in enabled else features.library.patch
+            yield fit(target, values, at)
         except GameFeaturesError as error:
-            owner = features.catalog.find(target.partition("/")[0])
             # One with hooks reads its settings while it is off, as a server does its password.
             if owner is None or owner in enabled or owner.manifest.hooks:
                 raise

@@ -6,7 +6,7 @@ from itertools import takewhile
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import DataError, did_you_mean
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.data.decode import Place
+from gamefeatures.kernel.data.decode import PASSWORD, Place
 from gamefeatures.kernel.data.patches import SETTINGS, Patch, parse_setting
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.maps.urls import AFTER_PASSWORD, is_password
@@ -36,6 +36,10 @@ def option_patches(
         except DataError:
             if option not in typed:
                 continue
+            if PASSWORD in f"{option}={text}".casefold() and not is_password(option):
+                raise _URL.error(
+                    "an option with a password in it is bad. Split options by ? or &."
+                ) from None
             if option in quotable or is_password(option):
                 raise
             raise _URL.error(

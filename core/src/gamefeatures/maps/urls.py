@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from urllib.parse import quote, unquote
 
 from gamefeatures.kernel.base.errors import DataError
-from gamefeatures.kernel.data.patches import PASSWORD
+from gamefeatures.kernel.data.decode import PASSWORD
 
 TravelKind = Literal["absolute", "partial", "relative"]
 

@@ -16,6 +16,14 @@ class DataError(GameFeaturesError):
     """A file, URL, tag or setting is malformed, or names something that does not exist."""
 
 
+class AbsentNameError(DataError):
+    """A tag, attribute, id or module belongs to no installed feature."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+
 class FeatureError(GameFeaturesError):
     """A feature could not be found, loaded or activated. None of it was left applied."""
 

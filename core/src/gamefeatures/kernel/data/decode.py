@@ -24,6 +24,9 @@ from gamefeatures.kernel.data.prototypes import Declarable
 
 T = TypeVar("T")
 
+PASSWORD = "password"
+"""The key or URL option whose value no message may repeat."""
+
 _SEQUENCES = (list, tuple, set, frozenset, abc.Sequence)
 _MAPPINGS = (dict, abc.Mapping)
 
@@ -129,7 +132,10 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
 
 def as_table(value: object, place: Place) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise place.error(f"expected a table, got {_shown(value)}.")
+        is_secret = place.path.casefold().endswith(PASSWORD)
+        raise place.error(
+            "expected a table." if is_secret else f"expected a table, got {_shown(value)}."
+        )
     return value
 
 

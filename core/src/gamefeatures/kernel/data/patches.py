@@ -7,10 +7,8 @@ from typing import Any
 
 from gamefeatures.kernel.base.errors import did_you_mean
 from gamefeatures.kernel.base.names import spelling_in
-from gamefeatures.kernel.data.decode import Place, respelled
+from gamefeatures.kernel.data.decode import PASSWORD, Place, respelled
 
-PASSWORD = "password"
-"""The setting or URL option whose value no message may repeat."""
 SETTINGS = "settings"
 """`feature/settings` is the id by which a patch reaches a feature's settings."""
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from importlib.resources.abc import Traversable
 from typing import Any, cast
 
-from gamefeatures.kernel.base.errors import DataError, NotFoundError, did_you_mean
+from gamefeatures.kernel.base.errors import AbsentNameError, DataError, NotFoundError, did_you_mean
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import parts_of
@@ -89,9 +89,10 @@ class DataLibrary:
         same_stem = [each for each in ids if each.endswith(f"/{wanted}")]
         hint = f' Did you mean "{same_stem[0]}"?' if same_stem else did_you_mean(wanted, ids)
         hint = hint or did_you_mean(wanted, (each.split("/")[1] for each in ids))
+        message = f'"{data_id}" is not among the installed {kind.replace("_", " ")}.{hint}'
         if stem and not feature:
-            hint += f' The feature "{name}" is not installed.'
-        raise DataError(f'"{data_id}" is not among the installed {kind.replace("_", " ")}.{hint}')
+            raise AbsentNameError(f'{message} The feature "{name}" is not installed.', data_id)
+        raise DataError(message)
 
     def full_id(self, data_id: str, cls: type | None = None) -> str:
         name, _, rest = normal_name(data_id).partition("/")

@@ -4,7 +4,13 @@ import importlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, DataError, describe, did_you_mean
+from gamefeatures.kernel.base.errors import (
+    PLUGIN_ERRORS,
+    AbsentNameError,
+    DataError,
+    describe,
+    did_you_mean,
+)
 from gamefeatures.kernel.base.names import Spellings, spelling_in
 from gamefeatures.kernel.data.tags import check_tag, lineage, tag_key
 from gamefeatures.kernel.discovery.catalog import Catalog
@@ -71,14 +77,14 @@ class NameResolver:
                     f'The core has no "{reference}".{hint} A plugin\'s is written "module:Name".'
                 )
             return self.builtins.find(reference)
-        found: object = self.import_module(module)
+        found: object = self.import_module(module, reference)
         for name in path.split("."):
             if not hasattr(found, name):
                 raise DataError(f'{module} has no "{path}".{did_you_mean(name, dir(found))}')
             found = getattr(found, name)
         return found
 
-    def import_module(self, name: str) -> object:
+    def import_module(self, name: str, reference: str = "") -> object:
         self._catalog.activate_imports()
         try:
             return importlib.import_module(name)
@@ -86,7 +92,10 @@ class NameResolver:
             packages = (feature.source.package for feature in self._catalog)
             missing = isinstance(error, ModuleNotFoundError) and error.name == name
             hint = did_you_mean(name, packages) if missing else ""
-            raise DataError(f'importing "{name}" failed: {describe(error)}.{hint}') from error
+            message = f'importing "{name}" failed: {describe(error)}.{hint}'
+            if isinstance(error, ModuleNotFoundError) and error.name == name.partition(".")[0]:
+                raise AbsentNameError(message, reference) from error
+            raise DataError(message) from error
 
     def tag(self, tag: str) -> str:
         """Return a tag as it was declared, after redirects. Declaring one declares its parents."""
@@ -101,20 +110,22 @@ class NameResolver:
             trail.append(new)
         if (key := declared.tag_keys.of(tag_key(trail[-1]))) not in declared.tags:
             via = f', to which "{tag}" redirects' if len(trail) > 1 else ""
-            raise DataError(
+            raise AbsentNameError(
                 f'No registered feature declares the tag "{trail[-1]}"{via}.'
                 f"{did_you_mean(trail[-1], declared.tags.values())} "
-                "Declare it under [tags] in feature.toml."
+                "Declare it under [tags] in feature.toml.",
+                tag,
             )
         return declared.tags[key]
 
     def attribute(self, name: str) -> str:
         declared = self.declarations()
         if (key := declared.attribute_keys.of(name.casefold())) not in declared.attributes:
-            raise DataError(
+            raise AbsentNameError(
                 f'No registered feature declares the attribute "{name}".'
                 f"{did_you_mean(name, declared.attributes.values())} "
-                "Declare it under [attributes] in feature.toml."
+                "Declare it under [attributes] in feature.toml.",
+                name,
             )
         return declared.attributes[key]
 
