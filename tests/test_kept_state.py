@@ -174,7 +174,7 @@ FILES = {
     "tricks/feature.toml": "",
     "meadow/feature.toml": """
         requires = ["farm"]
-        actions = [{ type = "SpawnActors", actors = [{ name = "poppy", components = ["farm:Crop"] }] }]
+        actions = [{ type = "SpawnActors", actors = [{ components = ["farm:Crop"] }] }]
     """,
     "slow/feature.toml": 'requires = ["tricks"]\nactions = [{ type = "tricks:Linger" }]',
     "wreck/feature.toml": """

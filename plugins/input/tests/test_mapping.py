@@ -228,7 +228,7 @@ def test_a_bad_rebinding_names_the_project_file(engine, jumper, line, message):
 def test_a_rebinding_of_a_tag_that_is_gone_leaves_the_others(engine, jumper, caplog):
     rebind(f'"Input.Goo" = ["a"]\n"{GO}" = ["b"]')
     world = engine.open(enable=[jumper()]).world
-    assert list(world.data("input/keys").rebind) == [GO]
+    assert list(world.data("input/keys").rebind) == [GO.casefold()]
     assert f'mean "{GO}"' in caplog.text
 
 

@@ -58,7 +58,7 @@ class MapOrigin(Origin):
 
 @dataclass(eq=False)
 class _Object:
-    """A map's object with a class. It leaves with that class's feature, and is scenery meanwhile."""
+    """A map's object with a class. While that class's feature is away, it is scenery."""
 
     placed: PlacedMap
     origin: MapOrigin

@@ -56,7 +56,7 @@ class Scene:
 
 
 class ActiveFeatures:
-    """Puts units into one world and takes them out. With no world, it holds those leased for all."""
+    """Puts units into one world and takes them out. With no world, it is the engine's own."""
 
     def __init__(
         self, kernel: Kernel | None, scene: Scene, loader: Loader, leave_seconds: float
@@ -141,16 +141,16 @@ class ActiveFeatures:
             return failures
         with self.scene.working():
             retiring = steps_between(self.units, self.units_for(self.wanted)).retire
-            for feature in self.features if self._delays else ():
-                if self._delays and feature not in retiring:
-                    self._delays.call_off(self.scopes[feature].feature)
+            for each in self.features if self.leaving else ():
+                if self._delays and each not in retiring:
+                    self._delays.call_off(self.scopes[each].feature)
             needed: set[str] = set()
             for unit in retiring:
-                if isinstance(unit, FeatureRecord) and unit not in hurry:
-                    if unit.name in needed or self._holds_on(unit):
-                        needed.update(unit.requires)
-                        continue
-                failures += self.take_out(unit)
+                feature = unit if isinstance(unit, FeatureRecord) and unit not in hurry else None
+                if feature and (feature.name in needed or self._holds_on(feature)):
+                    needed.update(feature.requires)
+                else:
+                    failures += self.take_out(unit)
             self.rank(self.features)
             self.scene.settle(rebuilt)
             if self.kernel is not None and (retiring or rebuilt is not None):

@@ -69,7 +69,7 @@ class Loader:
     def load(
         self, features: Sequence[FeatureRecord], action_sets: Sequence[ActionList] = ()
     ) -> Job[None]:
-        """Load features, given in order, and then the action sets and experiences in `action_sets`."""
+        """Load features, given in order, and then action sets and experiences' actions."""
         self._catalog.activate_imports()
         for feature in features:
             if reason := self._hooks.call("veto_feature", feature=feature.handle):

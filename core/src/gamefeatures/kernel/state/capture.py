@@ -66,7 +66,7 @@ def state_hash(world: BaseWorld) -> str:
 class Capture:
     """One run of `capture`. An extension with a `capture` method is given this.
 
-    Without `objects` it serves a hash, and leaves out what a replay does not repeat: ids and owners.
+    Without `objects` it serves a hash, and leaves out ids and owners, which replays lack.
     """
 
     def __init__(self, kernel: Kernel, whole: bool, objects: Objects | None) -> None:
@@ -186,7 +186,7 @@ class Capture:
         return {name: found[name] for name in sorted(found) if found[name]}
 
     def _owner(self, scope: Scope) -> Any:
-        """Describe a scope: its feature, itself, the named scope it lies in, and those it ends with."""
+        """Describe a scope by its feature, itself, and the named scopes that it ends with."""
         if self._objects is None:
             return None
         if scope not in self._owners:

@@ -123,9 +123,9 @@ class Restoration(FieldRestorer):
                 survivor.origin = thing.origin  # type: ignore[misc]
             origin = getattr(self.live(record), "origin", None)
             thing = survivor or thing
-            if thing is None and (scope := self._scope_for(record, record["key"], origin)):
-                if thing := self._attempt(scope, revive, record, scope):
-                    thing.origin = origin
+            scope = None if thing else self._scope_for(record, record["key"], origin)
+            if scope and (thing := self._attempt(scope, revive, record, scope)):
+                thing.origin = origin
             if thing is not None:
                 origins.unspend(thing.origin)
                 pairs.append((thing, record))

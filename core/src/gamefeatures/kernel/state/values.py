@@ -58,7 +58,7 @@ class _TooDeepError(Exception):
 
 
 class Encoder:
-    """Describes values. With no `number` for live things, equal games give equal data, for a hash."""
+    """Describes values. With no `number` for live things, equal games give equal data."""
 
     def __init__(
         self,
@@ -111,11 +111,11 @@ class Encoder:
             return "record", self.class_name(cls), tuple(named)
         if cls in _WORDS or is_record(cls):
             return self._container(value, depth)
-        if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray | numpy.generic):
-            if not value.dtype.hasobject:
-                layout = numpy.lib.format.dtype_to_descr(value.dtype)
-                shape = value.shape if isinstance(value, numpy.ndarray) else None
-                return "array", self._encode(layout, depth), shape, value.tobytes()
+        numpy = sys.modules.get("numpy")
+        if numpy and isinstance(value, numpy.ndarray | numpy.generic) and not value.dtype.hasobject:
+            layout = numpy.lib.format.dtype_to_descr(value.dtype)
+            shape = value.shape if isinstance(value, numpy.ndarray) else None
+            return "array", self._encode(layout, depth), shape, value.tobytes()
         plain = next((base(value) for base in (str, int, float) if isinstance(value, base)), None)
         return "object", self.class_name(cls), self.live(value), plain
 

@@ -106,7 +106,7 @@ class Component(Declarable):
 
 
 def transient(default: T) -> T:
-    """Declare a field that is no part of the game's state, such as one that `begin_play` derives."""
+    """Declare a field that is no part of the state, such as one that `begin_play` derives."""
     return marked_field(default, {TRANSIENT: True})
 
 

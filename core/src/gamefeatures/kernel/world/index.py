@@ -34,11 +34,11 @@ class ClassInfo:
     __slots__ = (
         "batched",
         "begins",
+        "callback_rules",
         "cls",
         "component_rules",
         "ends",
         "initializes",
-        "callback_rules",
         "members",
         "prepares",
         "ticks",

@@ -37,7 +37,7 @@ class Timers:
 
 
 class Timer:
-    """One callback that waits. It is due when `periods` times `seconds` have passed since `start`."""
+    """One callback that waits. It is due `periods` times `seconds` after `start`."""
 
     __slots__ = (
         *("_timers", "alarm", "call", "origin", "periods"),
