@@ -120,7 +120,7 @@ class ExperienceRunner(Scene):
         self._callbacks.add(scope, call, priority, at_once=self._in_place)
 
     def setup(self) -> Setup:
-        """Return the same object for as long as nothing in it has changed."""
+        """Return the same object until something in it changes, or files are read again."""
         plan, wanted, features = self.plan, self.active.wanted, self._features
         if plan is None:
             raise GameFeaturesError("The game has not opened yet.")
@@ -145,7 +145,7 @@ class ExperienceRunner(Scene):
 
     def reread(self, changed: Collection[str]) -> None:
         """Follow data files that have been read again."""
-        self.active.wanted = replace(self.active.wanted)  # Their hashes are part of the setup.
+        self._setup = None
         with self.working():
             self.kernel.data.reread(changed)
             self.settle(None)
@@ -239,6 +239,8 @@ class ExperienceRunner(Scene):
             self._run_callbacks()
         if self._begun and self.kernel.origins.restorer is None:
             new_map, self._has_new_map = self._has_new_map, False
+            if rebuilt or new_map:
+                self._setup = None  # No hash covers pictures, so a renderer goes by the object.
             self._host.settled(self, rebuilt, new_map)
 
     def _run_callbacks(self) -> None:
