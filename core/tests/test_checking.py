@@ -38,10 +38,10 @@ def doing(write):
             "world.spawn(scope, Pawn)",
             'only the server spawns it. Give the action `side = "server"`',
         ),
-        ("kept.append(world)", r"__init__\.py:3 keeps a closed world alive, through `kept`"),
+        ("kept.append(world)", r"__init__\.py keeps a closed world alive, through `kept`"),
         (
             "Do.first = getattr(Do, 'first', lambda: world)",
-            r"__init__\.py:4 keeps a closed world alive",
+            r"__init__\.py keeps a closed world alive, through `Do\.first`",
         ),
         ("world.after(scope, 0.5, lambda: 1 / 0)", r"ZeroDivisionError.*__init__\.py:6"),
         (

@@ -1,4 +1,4 @@
-"""The effects on one actor: letting them in, stacking them, and keeping them true to its tags."""
+"""The effects on one actor: admitting them, stacking them, and suspending them by its tags."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ def choice_options(command: F) -> F:
 
 
 class _CommandEngine(Engine):
-    """Imports and downloads nothing of the project's until a game is opened or explained."""
+    """An engine that imports and downloads nothing of the project's until a game needs it."""
 
     def _start(self) -> None:
         core_of(self).features.browsing = True

@@ -31,7 +31,7 @@ _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "pattern"
 
 
 class SchemaMaker:
-    """Makes one document. It knows the classes that are imported under `packages`."""
+    """The maker of one JSON Schema. It knows the classes that are imported under `packages`."""
 
     def __init__(self, library: DataLibrary, packages: abc.Collection[str]) -> None:
         self._library, self._packages = library, packages

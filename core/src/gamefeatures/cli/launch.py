@@ -165,7 +165,7 @@ def game_command(
 
 
 class GameCommand(click.Command):
-    """Takes the options that features provide, loading a feature only if its option is used."""
+    """A command that also takes features' options. It loads a feature only if one is used."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         typed = {argument.partition("=")[0] for argument in args}

@@ -27,7 +27,7 @@ _HELP_ONLY = "gamefeatures.help_only"
 
 
 class _Commands(click.Group):
-    """Loads a feature only when its command is used. Listing the commands imports nothing."""
+    """The group of all subcommands. It loads a feature only when that feature's command is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted({*self.commands, *_descriptions(ctx)})

@@ -76,6 +76,8 @@ def show_log(verbose: bool) -> None:
 
 
 class _PlainFormatter(logging.Formatter):
+    """A log formatter whose text cannot act on a terminal."""
+
     def format(self, record: logging.LogRecord) -> str:
         prefix = "Notice: " if record.levelno == logging.WARNING else ""
         return prefix + plain(super().format(record))

@@ -46,6 +46,8 @@ def editing(path: Path) -> Iterator["ProjectEditor"]:
 
 
 class ProjectEditor:
+    """The text of a project file, changed in memory until `save`."""
+
     def __init__(self, path: Path) -> None:
         read_project(path)  # It names what is wrong with a file better than tomlkit would.
         self._path = path

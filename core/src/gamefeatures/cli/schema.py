@@ -64,7 +64,8 @@ def schema(ctx: click.Context, out: Path, enable: tuple[str, ...], as_json: bool
 
 
 def _schemas(engine: Engine) -> dict[str, Schema]:
-    features, library = core_of(engine).features, core_of(engine).features.library
+    features = core_of(engine).features
+    library = features.library
     actions = {"actions": tuple[Action, ...]}
     kinds: dict[str, tuple[type, dict[str, object]]] = {
         "feature": (Manifest, {**actions}),
@@ -89,10 +90,10 @@ def _schemas(engine: Engine) -> dict[str, Schema]:
                 if k.isidentifier()
             }
             for name in (e for e in library.ids("experiences") if e.startswith(f"{feature.name}/")):
-                for extra in features.queue.run(
+                for action_set in features.queue.run(
                     plan_game(features, Project(), "", UserChoices(name))
                 ).action_sets:
-                    extra.build(dedicated=False)
+                    action_set.build(dedicated=False)
         except GameFeaturesError as error:
             log.warning("Some of %s is left out: %s", feature.name, error)
     packages = packages_of(list(features.catalog))

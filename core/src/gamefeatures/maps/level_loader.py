@@ -14,7 +14,7 @@ Features = Collection[FeatureRecord]
 
 
 class LevelLoader:
-    """A world's MapSource. Unless it is given features, the active ones give objects a class."""
+    """A world's MapSource. Objects get classes from the given features, or the active ones."""
 
     def __init__(self, features: FeatureRegistry, kernel: Kernel) -> None:
         self._features, self._kernel = features, kernel

@@ -18,7 +18,10 @@ class Reading(NamedTuple):
 
 
 class LevelReader:
-    """Reads levels ahead. Only `finish` refuses one, so the thread never changes the game."""
+    """The thread that reads a world's levels ahead, and the count of the memory that they hold.
+
+    Only `finish` refuses a level, so the thread's timing never changes the game.
+    """
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "gamefeatures: levels")

@@ -1,4 +1,4 @@
-"""The actors of a world's map and levels, kept true to the templates that they are made from."""
+"""Makes the actors of a world's map and levels, and again when their template files change."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ TemplateFile = tuple[str | None, object]
 
 
 class MapSource(Protocol):
-    """Reads maps, and turns what they list into templates."""
+    """A source of maps, and of the templates of the actors that they list."""
 
     def reader(self, name: str, beside: Map | None) -> Callable[[], Map]: ...
 
@@ -68,7 +68,7 @@ class _Object:
 
 
 class MapActors:
-    """Makes the actors of one world's maps. What play has destroyed is not made again."""
+    """The actors of one world's map and levels. Those that play destroyed are not made again."""
 
     source: MapSource
 
@@ -86,7 +86,7 @@ class MapActors:
         template: ActorTemplate | None = None,
         features: Features | None = None,
     ) -> Actor | None:
-        """Create one of a map's actors. It may be made ahead of the `features` that it needs."""
+        """Create one of a map's actors. Its class may be of `features` that are not yet active."""
         data, maker = placed.map.data, placed.maker
         template = template or self.source.template(placed.map, index, features)
         item = data.objects[index - len(data.actors)] if index >= len(data.actors) else None
@@ -117,7 +117,7 @@ class MapActors:
         return found if found is not None and found.alive else None
 
     def hand_over(self) -> None:
-        """Give the objects that were made ahead of their features to those features."""
+        """Make each object's feature its owner, now that the feature is active."""
         for each in self._objects:
             self._hand_over(each)
 

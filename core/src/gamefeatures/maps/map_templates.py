@@ -32,7 +32,7 @@ class _NoCode:
 
 
 class TemplateMaker:
-    """Serves one world, so each notice is given once however many levels repeat its cause."""
+    """The maker of the templates for one world's maps. It gives each notice only once."""
 
     def __init__(self, library: DataLibrary, read: Callable[[str], ActorTemplate]) -> None:
         self._library = library

@@ -1,4 +1,4 @@
-"""Reads a map editor's values. It knows nothing of a class's fields, so their types decide."""
+"""Reads a map editor's values, each by the type of the field that it is for."""
 
 import math
 import posixpath
@@ -37,7 +37,7 @@ def name_key(name: str) -> str:
 
 @dataclass(frozen=True)
 class ValueConverter:
-    """Rewrites an editor's values as a data file would have them.
+    """A converter from a map editor's values to the form that a data file would give them.
 
     What it cannot make sense of stays as it is, for the decoder to refuse.
     """

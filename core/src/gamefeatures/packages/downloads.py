@@ -67,6 +67,8 @@ def _download_once(url: str, target: IO[bytes]) -> None:
 
 
 class _CheckedRedirects(urllib.request.HTTPRedirectHandler):
+    """A handler that refuses a redirect to a URL which `check_transport` would refuse."""
+
     def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
         _, response, *_, target = arguments
         try:

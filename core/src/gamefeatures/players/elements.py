@@ -53,6 +53,8 @@ class Button:
 
 @dataclass(frozen=True, init=False)
 class _Group:
+    """Several elements, laid out together."""
+
     children: tuple[Element, ...]
     style: str
 

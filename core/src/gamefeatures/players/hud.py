@@ -83,7 +83,7 @@ class Hud:
     def click(self, button: Button | str) -> None:
         """Press a button that takes input: one from a view, or the one with this label."""
         label = button if isinstance(button, str) else button.label
-        maker = self._maker(button)
+        source = self._source_of(button)
         menu = self._layout.top_menu()
         shown = [menu] if menu else self._layout.game_widgets()
         found = {
@@ -94,10 +94,10 @@ class Hud:
         if label not in found:
             raise NotFoundError(f'No button "{label}" takes input.{did_you_mean(label, found)}')
         pressed = found[label] if isinstance(button, str) else button
-        if maker := maker or self._maker(found[label]):
-            self._guard(maker, "button", pressed.on_click, f" {label!r}")
+        if source := source or self._source_of(found[label]):
+            self._guard(source, "button", pressed.on_click, f" {label!r}")
 
-    def _maker(self, button: Button | str) -> PlacedWidget | None:
+    def _source_of(self, button: Button | str) -> PlacedWidget | None:
         """Return the widget that made a button, and not an outer one whose view contains it."""
         every = self._layout.placed.values()
         holders = [p for p in every if any(each is button for each in p.buttons)]

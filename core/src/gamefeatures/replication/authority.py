@@ -8,7 +8,7 @@ from gamefeatures.players.actors import Controller, Pawn, PlayerState
 
 
 class ClientAuthority(Authority):
-    """A client's say over its world: all but the replicated actors."""
+    """The authority of a client, which decides for every actor but the replicated ones."""
 
     complete = False
 

@@ -9,6 +9,7 @@ from typing import Any
 from gamefeatures.experiences.files import ActionSet, Experience, read_file
 from gamefeatures.experiences.plan import UserChoices
 from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.game.engine_core import EngineCore
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
@@ -18,6 +19,7 @@ from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import MANIFEST, files_in, maps_in
 from gamefeatures.kernel.discovery.resolver import check_together
 from gamefeatures.kernel.features.action_list import build_action
+from gamefeatures.kernel.features.library import DataLibrary
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map, level_file, map_endings, map_reader, read_map
 from gamefeatures.maps.urls import GameUrl
@@ -58,10 +60,10 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
             target.partition("/")[0] in features
             or normal_name(target).partition("/")[0] in feature.requires
         ):
-            yield partial(_patch, engine, target, values, main.place / "patches" / target)
+            yield partial(library.patch, target, values, main.place / "patches" / target)
     for kind in library.kind_names():
         for stem in files_in(feature.files, kind, (".toml",)):
-            yield partial(_data, engine, f"{name}/{kind}/{stem}")
+            yield partial(_data, library, f"{name}/{kind}/{stem}")
     for kind, cls in (("action_sets", ActionSet), ("experiences", Experience)):
         for stem in files_in(feature.files, kind, (".toml",)):
             found: list[Any] = []
@@ -70,7 +72,7 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
             for file in found:
                 yield from _actions(file.place, file.content.actions)
                 if cls is Experience:
-                    yield partial(_experience, engine, file.id)
+                    yield partial(_experience, core_of(engine), file.id)
     for stem in maps_in(feature.files, "maps", map_endings(features)):
         maps: list[Map] = []
         yield partial(_map, engine, f"/{name}/{stem}", maps)
@@ -97,16 +99,12 @@ def _actions(place: Place, specs: Sequence[dict[str, Any]]) -> Iterator[Attempt]
         yield partial(build_action, spec, place / "actions" / index, dedicated=False)
 
 
-def _data(engine: Engine, full_id: str) -> None:
-    core_of(engine).features.library.build(full_id, core_of(engine).features.library.table(full_id))
+def _data(library: DataLibrary, full_id: str) -> None:
+    library.build(full_id, library.table(full_id))
 
 
-def _patch(engine: Engine, target: str, values: dict[str, Any], place: Place) -> None:
-    core_of(engine).features.library.patch(target, values, place)
-
-
-def _experience(engine: Engine, experience: str) -> None:
-    core_of(engine).run(core_of(engine).plan("", UserChoices(experience))).role_classes()
+def _experience(core: EngineCore, experience: str) -> None:
+    core.run(core.plan("", UserChoices(experience))).role_classes()
 
 
 def _map(engine: Engine, name: str, maps: list[Map]) -> None:

@@ -3,32 +3,37 @@
 from __future__ import annotations
 
 import gc
-import inspect
-import re
 import sys
+from collections.abc import Iterator
 from types import FunctionType, ModuleType
 
 from gamefeatures.game.world import World
 from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.importer import lies_in
 
 _MOST_OBJECTS = 200_000
 
 
 def who_holds(world: World, feature: FeatureRecord) -> str:
     package = feature.source.package
-    modules = [
-        m for name, m in sys.modules.items() if package and f"{name}.".startswith(f"{package}.")
-    ]
+    modules = [each for name, each in sys.modules.items() if package and lies_in(name, package)]
     for module in modules:
-        for name, value in list(vars(module).items()):
-            own = getattr(value, "__module__", None) == module.__name__
-            roots = list(vars(value).values()) if own and isinstance(value, type) else [value]
-            if not name.startswith("__") and _reaches(roots, world):
+        for name, value in _variables(module):
+            if _reaches([value], world):
                 return (
-                    f"{_defined_at(module, name)} keeps a closed world alive, through `{name}`. "
+                    f"{module.__file__} keeps a closed world alive, through `{name}`. "
                     "Keep state in a component or a service, not in a module or a class."
                 )
     return "A closed world is still in memory. Something outside the game holds a part of it."
+
+
+def _variables(module: ModuleType) -> Iterator[tuple[str, object]]:
+    """Yield a module's own variables, and those of the classes that it defines."""
+    for name, value in list(vars(module).items()):
+        if isinstance(value, type) and value.__module__ == module.__name__:
+            yield from ((f"{name}.{key}", each) for key, each in list(vars(value).items()))
+        elif not name.startswith("__"):
+            yield name, value
 
 
 def _reaches(roots: list[object], goal: object) -> bool:
@@ -45,13 +50,3 @@ def _reaches(roots: list[object], goal: object) -> bool:
             else:
                 roots += gc.get_referents(each)
     return False
-
-
-def _defined_at(module: ModuleType, name: str) -> str:
-    try:
-        lines = inspect.getsource(module).splitlines()
-    except (OSError, TypeError):
-        return module.__name__
-    pattern = re.compile(rf"(class |def )?{re.escape(name)}\b")
-    number = next((n for n, line in enumerate(lines, 1) if pattern.match(line)), 1)
-    return f"{module.__file__}:{number}"

@@ -30,8 +30,8 @@ def check_file(features: FeatureRegistry, name: str) -> None:
 
 
 def absent_optional(features: FeatureRegistry) -> set[str]:
-    wishes = (w for each in features.catalog.registered() for w in each.manifest.optional)
-    return {wish.name for wish in wishes if wish.name not in features}
+    optional = (need for each in features.catalog.registered() for need in each.manifest.optional)
+    return {each.name for each in optional if each.name not in features}
 
 
 def texts_in(value: object, place: Place) -> Iterator[tuple[str, Place]]:
@@ -43,7 +43,7 @@ def texts_in(value: object, place: Place) -> Iterator[tuple[str, Place]]:
 
 
 def check_text(features: FeatureRegistry, text: str, place: Place) -> None:
-    """Follow text that leads into an installed feature. A setting or a plain `str` has no mark."""
+    """Check text that looks like a file or map of an installed feature, whatever its type."""
     owner, slash, _ = text.replace("\\", "/").partition("/")
     try:
         if slash and owner in features and text.lower().endswith(MEDIA_ENDINGS):

@@ -41,15 +41,15 @@ class Scenarios:
     def problems(self) -> Iterator[Finding]:
         name, engine = self._name, self._engine
         bare = partial(self._open, "", "gamefeatures/empty", self._feature.requires)
-        trials: list[tuple[str, Callable[[], Iterator[str]]]] = [
+        scenarios: list[tuple[str, Callable[[], Iterator[str]]]] = [
             ("on an empty map", partial(self._in_and_out, bare, exactly=True)),
             ("in two worlds", partial(self._two_worlds, bare)),
         ]
         if home := self._home():
-            trials.append(
+            scenarios.append(
                 (f"on {home}", partial(self._in_and_out, partial(self._open, home, None, [])))
             )
-        trials.append(
+        scenarios.append(
             (
                 "with a failure injected",
                 partial(self._failing, partial(self._open, home, None, []) if home else bare),
@@ -57,20 +57,20 @@ class Scenarios:
         )
         for each in engine.experiences():
             if each.id.startswith(f"{name}/"):
-                trials.append((f"playing {each.id}", partial(self._own, home, each.id)))
+                scenarios.append((f"playing {each.id}", partial(self._own, home, each.id)))
         for each in engine.maps():
             if each.id.startswith(f"/{name}/"):
-                trials.append((f"playing {each.id}", partial(self._own, each.id, None)))
-        for step, trial in trials:
-            yield from ((step, message) for message in self._attempt(trial))
+                scenarios.append((f"playing {each.id}", partial(self._own, each.id, None)))
+        for step, scenario in scenarios:
+            yield from ((step, message) for message in self._attempt(scenario))
         gc.collect()
         if survivor := next(filter(None, (reference() for reference in self._worlds)), None):
             yield "after its games closed", who_holds(survivor, self._feature)
 
-    def _attempt(self, trial: Callable[[], Iterator[str]]) -> list[str]:
+    def _attempt(self, scenario: Callable[[], Iterator[str]]) -> list[str]:
         found: list[str] = []
         try:
-            found += trial()
+            found += scenario()
         except GameFeaturesError as error:
             found.append(str(error))
         games, self._clients = [*self._engine.games, *self._clients], []

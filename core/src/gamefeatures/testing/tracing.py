@@ -22,7 +22,7 @@ class InjectedError(Exception):
 
 
 class Tracer:
-    """Observes the scopes of an engine's worlds, for one feature."""
+    """An observer of scopes, which notes what one feature adds to an engine's worlds."""
 
     def __init__(self, feature: FeatureRecord, running: Callable[[], Maker | None]) -> None:
         self.sites: dict[Site, None] = {}
