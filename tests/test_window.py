@@ -270,6 +270,29 @@ def test_the_pause_menu_refuses_with_the_reason_and_takes_typed_options(window):
     assert hands.app.game.world.settings["shooter_core"]["score_limit"] == 19
 
 
+def test_the_last_of_several_quick_choices_in_the_pause_menu_wins(window):
+    hands = window(f"{QUIET}?shooter_core.score_limit=15")
+    hands.tap("Escape")
+    hands.until(lambda: "Control points" in hands.buttons())
+    game, hud = hands.app.game, hands.player.hud
+    experience = game.experience
+
+    def choose_and_go_back():
+        hud.click("Control points")
+        hud.click("Elimination")
+        for old, new in (("15", "19"), ("19", "15")):
+            hud.click(old)
+            for text in ("\b", "\b", new, "\n"):
+                hud.focus.type(text)
+
+    # Inside a tick no request gets anywhere, however quick the disk is.
+    game.world.after(game.world.scope, 0, choose_and_go_back)
+    game.advance(ticks=1)
+    game.wait()
+    assert game.experience == experience
+    assert game.world.settings["shooter_core"]["score_limit"] == 15
+
+
 def test_a_gamepad_works_the_menu_and_the_hero(window):
     def press(button):
         for kind in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
@@ -482,6 +505,24 @@ def test_watch_restarts_nothing_for_a_file_that_the_game_does_not_read(window, w
     hands.until(lambda: "Reloaded sign" in hud.text("HUD.Slot.Left"))
     assert hands.player.world.data("sign/new").duration == 2
     assert hud.widgets("HUD.Slot.Right")[0] is sign
+
+
+def test_watch_shows_a_features_picture_anew(window, write):
+    def paint(colour):
+        (picture := pygame.Surface((64, 64))).fill(colour)
+        pygame.image.save(picture, "mods/sign/logo.png")
+
+    def shows(colour):
+        return pygame.mask.from_threshold(hands.screen.surface, colour, (1, 1, 1)).count() > 500
+
+    code = "from gamefeatures import Image\n" + SIGN.replace("'one'", "Image('sign/logo.png')")
+    sign = write("sign", SHOW_SIGN, code=code)
+    paint((1, 254, 3))
+    hands = window(QUIET, (sign,), watch=True)
+    hands.until(lambda: shows((1, 254, 3)))
+    paint((254, 1, 253))
+    hands.until(lambda: shows((254, 1, 253)))
+    assert not shows((1, 254, 3))
 
 
 @pytest.mark.parametrize("opened", ["room.tmx", "all.world"])

@@ -16,11 +16,15 @@ _TYPED = {"enter": "\n", "backspace": "\b", "tab": "\t"}
 
 @runtime_checkable
 class TakesText(Protocol):
+    """A widget that can be typed into."""
+
     def type(self, text: str) -> None:
         """Take typed text. A line feed is Enter, and a backspace or a tab is that key."""
 
 
 class Buttons:
+    """The buttons on the screen, and which of them is pointed at."""
+
     def __init__(self) -> None:
         self.shown: list[tuple[pygame.Rect, Button]] = []
         """Those of the last frame, which whoever draws them fills in."""

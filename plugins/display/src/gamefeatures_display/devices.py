@@ -35,6 +35,8 @@ _PAD_AXES = {
 
 
 class Devices:
+    """The keyboard, the mouse and the gamepads, with what is held on each."""
+
     def __init__(self) -> None:
         self.pointer: tuple[float, float] = pygame.mouse.get_pos()
         self.on_pad = True

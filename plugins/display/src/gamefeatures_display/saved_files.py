@@ -9,6 +9,8 @@ _Stamp = tuple[int, int, int] | None
 
 
 class SavedFiles:
+    """A set of files that are followed, and those of them that have changed."""
+
     def __init__(self) -> None:
         self._stamps: dict[Path, _Stamp] = {}
         self._changed: set[Path] = set()

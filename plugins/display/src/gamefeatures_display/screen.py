@@ -18,7 +18,7 @@ from gamefeatures_display.drawing.scene import Scene
 from gamefeatures_display.drawing.theme import backdrop
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
-from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_display.screenshots import save_screenshot
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
@@ -36,12 +36,12 @@ class Screen:
         self, engine: Engine, size: tuple[int, int] = (1280, 720), *, unseen: bool = False
     ) -> None:
         self._window = Window(size, unseen)
-        self._mishaps = Mishaps()
-        self._pictures = Pictures(engine, self._mishaps)
-        self._speaker = Speaker(engine, self._mishaps)
+        self._errors = MediaErrors()
+        self._pictures = Pictures(engine, self._errors)
+        self._speaker = Speaker(engine, self._errors)
         self._devices = Devices()
         self._buttons = Buttons()
-        self._hud = HudPainter(self._pictures, self._buttons, self._mishaps)
+        self._hud = HudPainter(self._pictures, self._buttons, self._errors)
         self._view = View()
         self._player: Controller | None = None
         self._world: World | None = None
@@ -66,11 +66,11 @@ class Screen:
             self._setup = setup
             self._pictures.forget()
             self._speaker.forget()
-            self._mishaps.forget()
+            self._errors.forget()
         if world is not self._world:
             self._watching.close()
             self._world = world
-            self._scene = Scene(world, self._pictures, self._mishaps) if world else None
+            self._scene = Scene(world, self._pictures, self._errors) if world else None
             self._view.forget()
             self._effects.clear()
             if world is not None:
@@ -169,7 +169,7 @@ class Screen:
             scene.draw(surface, view, self._effects.blinking, seconds)
             self._effects.draw(surface)
         except BAD_VALUE as error:
-            self._mishaps.note("A part of the world cannot be drawn", repr(error))
+            self._errors.note("A part of the world cannot be drawn", repr(error))
             self._effects.clear()
             view.forget()
 

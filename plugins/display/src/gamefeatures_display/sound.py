@@ -11,8 +11,8 @@ import soundfile
 
 from gamefeatures import Engine, GameFeaturesError
 from gamefeatures_display.assets import read_asset
-from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
-from gamefeatures_display.quiet import quiet_drivers
+from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
+from gamefeatures_display.silence_stderr import silence_stderr
 from gamefeatures_display.store import MIB, NoRoomError, Store
 from gamefeatures_topdown import LookShown, Vec
 
@@ -25,16 +25,16 @@ _MOST_SAMPLES = _MOST_SECONDS * 48_000 * 2
 
 
 class Speaker:
-    """Silent if there is no sound device."""
+    """The player of sounds. It is silent if there is no sound device."""
 
-    def __init__(self, engine: Engine, mishaps: Mishaps) -> None:
-        self._engine, self._mishaps = engine, mishaps
+    def __init__(self, engine: Engine, errors: MediaErrors) -> None:
+        self._engine, self._errors = engine, errors
         self._sounds = Store[pygame.mixer.Sound]("the sounds that play", 256 * MIB, spare=256 * MIB)
         self._playing: dict[str, pygame.mixer.Sound] = {}
         self._broken: set[str] = set()
         self._played: set[tuple[str, int]] = set()
         try:
-            with quiet_drivers():
+            with silence_stderr():
                 pygame.mixer.init(buffer=512)
             pygame.mixer.set_num_channels(24)
         except pygame.error as error:
@@ -73,7 +73,7 @@ class Speaker:
         try:
             self._playing[name] = self._sounds.find(name) or self._load(name, *mixer)
         except (GameFeaturesError, OSError, *BAD_VALUE) as error:
-            self._mishaps.note(f"The sound {name} cannot be played", error)
+            self._errors.note(f"The sound {name} cannot be played", error)
             if not isinstance(error, NoRoomError):
                 self._broken.add(name)
             return None

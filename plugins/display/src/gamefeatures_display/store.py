@@ -12,15 +12,11 @@ MIB = 2**20
 
 
 class NoRoomError(MemoryError):
-    """What is in use leaves too little of a store."""
+    """The error for a store that is too full of what is in use to take more."""
 
 
 class Store(Generic[V]):
-    """Holds at most `most` bytes. What the last frame did not use is dropped above `spare` bytes.
-
-    Nothing that this frame has used makes way, or a frame that needs too much would unpack it all
-    again and again.
-    """
+    """A cache of at most `most` bytes. Above `spare`, it drops what the last frame did not use."""
 
     def __init__(self, what: str, most: int, spare: int) -> None:
         self._what, self._most, self._spare = what, most, spare

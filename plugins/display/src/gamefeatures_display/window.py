@@ -8,7 +8,7 @@ import os
 import pygame
 
 from gamefeatures import GameFeaturesError
-from gamefeatures_display.quiet import quiet_drivers
+from gamefeatures_display.silence_stderr import silence_stderr
 
 
 class NoScreenError(GameFeaturesError):
@@ -16,11 +16,13 @@ class NoScreenError(GameFeaturesError):
 
 
 class Window:
+    """The system's window, and the surface that is drawn on."""
+
     def __init__(self, size: tuple[int, int], unseen: bool) -> None:
         self._size_before: tuple[int, int] | None = None
         self._takes_text = False
         try:
-            with quiet_drivers():
+            with silence_stderr():
                 pygame.display.init()
             # SDL falls back to these by itself. Asked for by name, they are as good as a screen.
             stand_in = pygame.display.get_driver() in ("offscreen", "dummy")

@@ -23,6 +23,8 @@ _SUM_SECONDS = 0.3
 
 
 class _Speck(NamedTuple):
+    """One particle."""
+
     born: float
     seconds: float
     start: Vec
@@ -34,6 +36,8 @@ class _Speck(NamedTuple):
 
 
 class _Shining(NamedTuple):
+    """One glow that is being shown."""
+
     born: float
     glow: Glow
     size: float
@@ -42,6 +46,8 @@ class _Shining(NamedTuple):
 
 
 class _Number(NamedTuple):
+    """One number that floats over an actor, such as damage."""
+
     born: float
     value: float
     colour: str
@@ -50,7 +56,7 @@ class _Number(NamedTuple):
 
 
 class Effects:
-    """Has its own chance and its own clock, so it cannot change the game."""
+    """The looks that are playing. Their own chance and clock keep them out of the game."""
 
     def __init__(self, view: View, typesetter: Typesetter) -> None:
         self._view, self._typesetter, self._lights = view, typesetter, Lights()

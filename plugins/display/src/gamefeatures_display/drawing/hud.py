@@ -15,7 +15,7 @@ from gamefeatures_display.drawing.scene import Scene
 from gamefeatures_display.drawing.theme import TEXT
 from gamefeatures_display.drawing.typesetter import Typesetter
 from gamefeatures_display.drawing.view import View
-from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_topdown import Vec
 
 _PLACES = {
@@ -28,11 +28,13 @@ _MARGIN = 18
 
 
 class HudPainter:
-    def __init__(self, pictures: Pictures, buttons: Buttons, mishaps: Mishaps) -> None:
+    """The painter of one player's HUD, and of the pointer."""
+
+    def __init__(self, pictures: Pictures, buttons: Buttons, errors: MediaErrors) -> None:
         self.typesetter = Typesetter()
         self.draws_pointer = False
-        self._layout = Layout(pictures, self.typesetter, mishaps)
-        self._buttons, self._mishaps = buttons, mishaps
+        self._layout = Layout(pictures, self.typesetter, errors)
+        self._buttons, self._errors = buttons, errors
         self._panels: list[pygame.Rect] = []
         """What the slots along the edges covered in the last frame."""
         self._slots: tuple[object, list[tuple[Box, Vec]]] = (None, [])
@@ -120,4 +122,4 @@ class HudPainter:
                 y = round(at[1] + pin.offset[1] * scale) - box.height // 2
                 surface.fblits([(picture, (x + dx, y + dy)) for picture, (dx, dy) in box.blits])
         except BAD_VALUE as error:
-            self._mishaps.note("A widget's Pin cannot be drawn", error)
+            self._errors.note("A widget's Pin cannot be drawn", error)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pygame
 
 from gamefeatures import Bar, Button, Column, Element, Image, Pin, Row, Text
-from gamefeatures_display.drawing.memo import Memo
-from gamefeatures_display.drawing.pictures import WHITE, Form, Pictures, pixels_in
+from gamefeatures_display.drawing.cache import Cache
+from gamefeatures_display.drawing.pictures import WHITE, Pictures, Transform, pixels_in
 from gamefeatures_display.drawing.theme import (
     ACCENT,
     DIM,
@@ -21,7 +21,7 @@ from gamefeatures_display.drawing.theme import (
     plate,
 )
 from gamefeatures_display.drawing.typesetter import Typesetter
-from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 
 Blit = tuple[pygame.Surface, tuple[int, int]]
 
@@ -49,10 +49,12 @@ def _weight(box: Box) -> int:
 
 
 class Layout:
-    def __init__(self, pictures: Pictures, typesetter: Typesetter, mishaps: Mishaps) -> None:
-        self._pictures, self._typesetter, self._mishaps = pictures, typesetter, mishaps
-        self._boxes: Memo[Box] = Memo(30_000_000, _weight)
-        self._plates: Memo[pygame.Surface] = Memo(4_000_000, pixels_in)
+    """The layout engine, which turns elements into boxes and caches them."""
+
+    def __init__(self, pictures: Pictures, typesetter: Typesetter, errors: MediaErrors) -> None:
+        self._pictures, self._typesetter, self._errors = pictures, typesetter, errors
+        self._boxes: Cache[Box] = Cache(30_000_000, _weight)
+        self._plates: Cache[pygame.Surface] = Cache(4_000_000, pixels_in)
         self._made_for = (1.0, 0)
 
     def box(self, element: Element, align: float = 0.0) -> Box:
@@ -87,7 +89,7 @@ class Layout:
         try:
             return self._make_unguarded(element, align)
         except BAD_VALUE as error:
-            self._mishaps.note(f"A widget's {type(element).__name__} cannot be drawn", error)
+            self._errors.note(f"A widget's {type(element).__name__} cannot be drawn", error)
             return _NOTHING
 
     def _make_unguarded(self, element: Element, align: float) -> Box:
@@ -166,8 +168,8 @@ class Layout:
             height if "dim" in words else round(height * (1 - max(0.0, min(1.0, image.filled))))
         )
         for alpha, top, bottom in ((90, 0, lit_from), (255, lit_from, height)):
-            picture, x, y = self._pictures.formed(
-                image.source, Form((width, height), tint=(red, green, blue, alpha))
+            picture, x, y = self._pictures.transformed(
+                image.source, Transform((width, height), tint=(red, green, blue, alpha))
             )
             x, y = x + width // 2, y + height // 2
             if part := picture.get_rect().clip(0, top - y, width, bottom - top):

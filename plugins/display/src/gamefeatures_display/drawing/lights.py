@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pygame
 
-from gamefeatures_display.drawing.memo import Memo
+from gamefeatures_display.drawing.cache import Cache
 from gamefeatures_display.drawing.pictures import pixels_in
 from gamefeatures_topdown import Vec
 
@@ -13,8 +13,10 @@ _LARGEST = 600
 
 
 class Lights:
+    """The pictures of soft and glowing shapes, made on first use."""
+
     def __init__(self) -> None:
-        self._made: Memo[pygame.Surface] = Memo(6_000_000, pixels_in)
+        self._made: Cache[pygame.Surface] = Cache(6_000_000, pixels_in)
         self._falloff = pygame.Surface((64, 64), pygame.SRCALPHA)
         for x in range(64):
             for y in range(64):

@@ -12,7 +12,7 @@ import pygame
 from gamefeatures import Engine, GameFeaturesError
 from gamefeatures_display.assets import read_asset
 from gamefeatures_display.drawing.image_files import pixels_of, size_of
-from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_display.store import MIB, NoRoomError, Store
 from gamefeatures_topdown import Frame, ImageFile
 
@@ -21,7 +21,7 @@ WHITE: Colour = (255, 255, 255, 255)
 _LARGEST = 8192
 
 
-class Form(NamedTuple):
+class Transform(NamedTuple):
     """How a picture is to be drawn."""
 
     size: tuple[int, int]
@@ -43,41 +43,45 @@ class Placed(NamedTuple):
 
 
 class Pictures:
-    def __init__(self, engine: Engine, mishaps: Mishaps) -> None:
+    """The images that are in memory: as their files have them, and as they are drawn."""
+
+    def __init__(self, engine: Engine, errors: MediaErrors) -> None:
         self.generation = 0
         """Changes when files may have, so that whatever was made of them is made again."""
-        self._engine, self._mishaps = engine, mishaps
+        self._engine, self._errors = engine, errors
         self._sizes: dict[str, tuple[int, int] | None] = {}
         """None for a file that cannot be drawn."""
         self._files = Store[pygame.Surface]("the pictures in view", 512 * MIB, spare=512 * MIB)
-        self._forms = Store[Placed]("the pictures in view, as drawn,", 512 * MIB, spare=96 * MIB)
+        self._transformed = Store[Placed](
+            "the pictures in view, as drawn,", 512 * MIB, spare=96 * MIB
+        )
         self._stand_in = pygame.Surface((32, 32), pygame.SRCALPHA)
         self._stand_in.fill("#ff00ff")
 
     def forget(self) -> None:
         self._sizes.clear()
         self._files.clear()
-        self._forms.clear()
+        self._transformed.clear()
         self.generation += 1
 
     def next_frame(self) -> None:
         self._files.next_frame()
-        self._forms.next_frame()
+        self._transformed.next_frame()
 
     def size(self, image: str) -> tuple[int, int]:
         return self._size(image) or self._stand_in.size
 
-    def formed(self, image: str, form: Form) -> Placed:
+    def transformed(self, image: str, transform: Transform) -> Placed:
         key = _key(image)
         original = self._files.find(key)
         try:
-            return self._forms.find((key, form)) or self._forms.add(
-                (key, form),
-                _bytes_of(form),
-                lambda: self._make(original or self._load(image), form),
+            return self._transformed.find((key, transform)) or self._transformed.add(
+                (key, transform),
+                _bytes_of(transform),
+                lambda: self._make(original or self._load(image), transform),
             )
         except NoRoomError as error:
-            self._mishaps.note(f"The picture {image} cannot be drawn", error)
+            self._errors.note(f"The picture {image} cannot be drawn", error)
             return Placed(self._stand_in, -16, -16)
 
     def _size(self, image: str) -> tuple[int, int] | None:
@@ -103,29 +107,29 @@ class Pictures:
         except NoRoomError:
             raise  # There may be room in a later frame.
         except (GameFeaturesError, *BAD_VALUE) as error:
-            self._mishaps.note(f"The picture {image} cannot be drawn", error)
+            self._errors.note(f"The picture {image} cannot be drawn", error)
             self._sizes[_key(image)] = None
 
-    def _make(self, picture: pygame.Surface, form: Form) -> Placed:
-        if form.source and (part := picture.get_rect().clip(form.source)):
+    def _make(self, picture: pygame.Surface, transform: Transform) -> Placed:
+        if transform.source and (part := picture.get_rect().clip(transform.source)):
             picture = picture.subsurface(part)
         picture = picture.copy()
-        if form.transparent:
+        if transform.transparent:
             with pygame.PixelArray(picture) as pixels:
-                pixels.replace((*form.transparent[:3], 255), (0, 0, 0, 0))
-        if form.flips[2]:
+                pixels.replace((*transform.transparent[:3], 255), (0, 0, 0, 0))
+        if transform.flips[2]:
             picture = pygame.transform.flip(pygame.transform.rotate(picture, -90), True, False)
-        picture = pygame.transform.flip(picture, form.flips[0], form.flips[1])
-        width, height = _drawn_size(form)
+        picture = pygame.transform.flip(picture, transform.flips[0], transform.flips[1])
+        width, height = _drawn_size(transform)
         # Turning at twice the size keeps edges crisp, where that is affordable.
-        over = 2 if form.degrees and width * height < 100_000 else 1
+        over = 2 if transform.degrees and width * height < 100_000 else 1
         picture = _scaled(picture, (width * over, height * over))
-        if form.tint != WHITE:
-            picture.fill(form.tint, special_flags=pygame.BLEND_RGBA_MULT)
-        if form.lit:
+        if transform.tint != WHITE:
+            picture.fill(transform.tint, special_flags=pygame.BLEND_RGBA_MULT)
+        if transform.lit:
             picture.fill((170, 170, 170), special_flags=pygame.BLEND_RGB_ADD)
-        if form.degrees:
-            picture = pygame.transform.rotozoom(picture, -form.degrees, 1 / over)
+        if transform.degrees:
+            picture = pygame.transform.rotozoom(picture, -transform.degrees, 1 / over)
         used = picture.get_bounding_rect()
         corner = used.x - picture.width // 2, used.y - picture.height // 2
         return Placed(picture.subsurface(used).copy(), *corner)
@@ -143,12 +147,12 @@ def frame_at(frames: tuple[Frame, ...], time: float) -> Frame:
     return frame
 
 
-def _drawn_size(form: Form) -> tuple[int, int]:
-    return max(1, min(_LARGEST, form.size[0])), max(1, min(_LARGEST, form.size[1]))
+def _drawn_size(transform: Transform) -> tuple[int, int]:
+    return max(1, min(_LARGEST, transform.size[0])), max(1, min(_LARGEST, transform.size[1]))
 
 
-def _bytes_of(form: Form) -> int:
-    (width, height), angle = _drawn_size(form), math.radians(form.degrees)
+def _bytes_of(transform: Transform) -> int:
+    (width, height), angle = _drawn_size(transform), math.radians(transform.degrees)
     cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
     return 4 * round((width * cos + height * sin) * (width * sin + height * cos)) + 256
 

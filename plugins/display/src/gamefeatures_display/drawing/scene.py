@@ -8,12 +8,12 @@ from collections.abc import Container
 import pygame
 
 from gamefeatures import Actor, Level, World
-from gamefeatures_display.drawing.ground import Ground, Sheet
-from gamefeatures_display.drawing.pictures import Form, Pictures, frame_at
-from gamefeatures_display.drawing.plain import draw_plain_shapes
+from gamefeatures_display.drawing.debug_shapes import draw_debug_shapes
+from gamefeatures_display.drawing.pictures import Pictures, Transform, frame_at
 from gamefeatures_display.drawing.theme import INK
+from gamefeatures_display.drawing.tile_layers import LayerSnapshot, TilePainter
 from gamefeatures_display.drawing.view import View
-from gamefeatures_display.mishaps import BAD_VALUE, Mishaps
+from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_topdown import Mover, Sprite, TileLayer, Vec, position_of
 
 _JUMP = 100.0
@@ -24,15 +24,17 @@ _MOST_REPEATS = 4096
 
 
 class Scene:
-    def __init__(self, world: World, pictures: Pictures, mishaps: Mishaps) -> None:
-        self._mishaps = mishaps
+    """One world as it is drawn, with where its actors were before the last tick."""
+
+    def __init__(self, world: World, pictures: Pictures, errors: MediaErrors) -> None:
+        self._errors = errors
         self.world = world
         self.between = 1.0
         self._pictures = pictures
-        self._ground = Ground(pictures)
+        self._tiles = TilePainter(pictures)
         self._before: dict[int, tuple[float, ...] | None] = {}
         self._angles: dict[int, float] = {}
-        self._sheets: dict[int, Sheet] = {}
+        self._snapshots: dict[int, LayerSnapshot] = {}
         self._distant: tuple[int, list[Level]] = (-1, [])
 
     def remember(self) -> None:
@@ -48,56 +50,62 @@ class Scene:
 
     def extent(self) -> tuple[float, float, float, float] | None:
         """Return the bounds of the map's tiles, unless it has none, or streams."""
-        if self.world.levels.listed or not self._current_sheets():
+        if self.world.levels.listed or not self._current_snapshots():
             return None
         left, top, right, bottom = zip(
-            *(each.bounds for each in self._sheets.values()), strict=True
+            *(each.bounds for each in self._snapshots.values()), strict=True
         )
         return min(left), min(top), max(right), max(bottom)
 
     def draw(
         self, surface: pygame.Surface, view: View, lit: Container[int], seconds: float
     ) -> None:
-        sheets = self._current_sheets()
+        snapshots = self._current_snapshots()
         sprites = [(actor[Sprite], actor) for actor in self.world.actors(Sprite)]
-        things: list[tuple[int, int, Sheet | Actor]] = [
-            *((sheet.layer.order, key, sheet) for key, sheet in sheets.items()),
+        things: list[tuple[int, int, LayerSnapshot | Actor]] = [
+            *((snapshot.layer.order, key, snapshot) for key, snapshot in snapshots.items()),
             *((sprite.order, actor.id, actor) for sprite, actor in sprites if sprite.visible),
         ]
         things.sort(key=lambda thing: thing[:2])
         distant = self._draw_distant_levels(surface, view)
-        covered = distant or not (things and isinstance(things[0][2], Sheet))
+        covered = distant or not (things and isinstance(things[0][2], LayerSnapshot))
         if covered and not distant:
             surface.fill(INK)
-        if not sheets and not self.world.levels.listed:
-            draw_plain_shapes(surface, view, self.world, self.position)
+        if not snapshots and not self.world.levels.listed:
+            draw_debug_shapes(surface, view, self.world, self.position)
         angles, self._angles = self._angles, {}
-        turned, run = 1 - math.exp(-seconds / _TURN_SECONDS), list[Sheet]()
+        turned, run = 1 - math.exp(-seconds / _TURN_SECONDS), list[LayerSnapshot]()
         for _, _, thing in (*things, (0, 0, None)):
             joins = (
-                isinstance(thing, Sheet) and run and thing.layer.parallax == run[-1].layer.parallax
+                isinstance(thing, LayerSnapshot)
+                and run
+                and thing.layer.parallax == run[-1].layer.parallax
             )
             if run and not (joins and not run[-1].animated):
-                self._ground.draw(surface, view, run, not covered, self.world.time)
+                self._tiles.draw(surface, view, run, not covered, self.world.time)
                 run, covered = [], True
-            if isinstance(thing, Sheet):
+            if isinstance(thing, LayerSnapshot):
                 run.append(thing)
             elif thing is not None:
                 try:
                     self._draw_sprite(surface, view, thing, thing.id in lit, angles, turned)
                 except BAD_VALUE as error:
-                    self._mishaps.note(f"A sprite of {thing[Sprite].image} cannot be drawn", error)
+                    self._errors.note(f"A sprite of {thing[Sprite].image} cannot be drawn", error)
 
-    def _current_sheets(self) -> dict[int, Sheet]:
-        known, self._sheets = self._sheets, {}
+    def _current_snapshots(self) -> dict[int, LayerSnapshot]:
+        known, self._snapshots = self._snapshots, {}
         for actor in self.world.actors(TileLayer):
-            layer, sheet = actor[TileLayer], known.get(actor.id)
+            layer, snapshot = actor[TileLayer], known.get(actor.id)
             if layer.visible:
                 fits = (
-                    sheet and sheet.layer is layer and sheet.state == Sheet.state_of(actor, layer)
+                    snapshot
+                    and snapshot.layer is layer
+                    and snapshot.state == LayerSnapshot.state_of(actor, layer)
                 )
-                self._sheets[actor.id] = sheet if sheet and fits else Sheet(actor, layer)
-        return self._sheets
+                self._snapshots[actor.id] = (
+                    snapshot if snapshot and fits else LayerSnapshot(actor, layer)
+                )
+        return self._snapshots
 
     def _draw_sprite(
         self,
@@ -125,7 +133,7 @@ class Scene:
             was = angles.get(actor.id, facing)
             self._angles[actor.id] = now = was + math.remainder(facing - was, 360) * turned
             degrees += now
-        form = Form(
+        transform = Transform(
             (round(width * zoom), round(height * zoom)),
             shown.source,
             (sprite.flip_x, sprite.flip_y, False),
@@ -134,9 +142,9 @@ class Scene:
             round(degrees / _DEGREE_STEP) * _DEGREE_STEP % 360,
             lit,
         )
-        picture, dx, dy = self._pictures.formed(shown.image, form)
-        columns = _copies(round(x) + dx, form.size[0], view.size[0], sprite.repeat[0])
-        rows = _copies(round(y) + dy, form.size[1], view.size[1], sprite.repeat[1])
+        picture, dx, dy = self._pictures.transformed(shown.image, transform)
+        columns = _copies(round(x) + dx, transform.size[0], view.size[0], sprite.repeat[0])
+        rows = _copies(round(y) + dy, transform.size[1], view.size[1], sprite.repeat[1])
         if len(columns) * len(rows) <= _MOST_REPEATS:
             surface.fblits([(picture, (column, row)) for row in rows for column in columns])
 
@@ -157,7 +165,7 @@ class Scene:
                 if not drawn:
                     surface.fill(INK)
                 size = round((far_x - x) * view.zoom), round((far_y - y) * view.zoom)
-                picture, dx, dy = self._pictures.formed(level.data.picture, Form(size))
+                picture, dx, dy = self._pictures.transformed(level.data.picture, Transform(size))
                 at = view.on_screen(((x + far_x) / 2, (y + far_y) / 2))
                 surface.blit(picture, (at[0] + dx, at[1] + dy))
                 drawn = True

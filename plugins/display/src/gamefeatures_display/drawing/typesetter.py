@@ -6,7 +6,7 @@ import re
 
 import pygame
 
-from gamefeatures_display.drawing.memo import Memo
+from gamefeatures_display.drawing.cache import Cache
 from gamefeatures_display.drawing.pictures import pixels_in
 from gamefeatures_display.drawing.theme import INK
 
@@ -17,12 +17,12 @@ _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 class Typesetter:
-    """Takes sizes in the pixels of a window that is 720 high."""
+    """The fonts, and a cache of drawn text. Sizes are in the pixels of a window 720 high."""
 
     def __init__(self) -> None:
         self.scale = 1.0
-        self._fonts: Memo[pygame.font.Font] = Memo(32)
-        self._lines: Memo[pygame.Surface] = Memo(4_000_000, pixels_in)
+        self._fonts: Cache[pygame.font.Font] = Cache(32)
+        self._lines: Cache[pygame.Surface] = Cache(4_000_000, pixels_in)
 
     def line(self, text: str, size: int, colour: str, shadow: bool = True) -> pygame.Surface:
         pixels = max(6, round(size * self.scale))

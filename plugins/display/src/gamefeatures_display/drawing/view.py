@@ -18,6 +18,8 @@ _ZOOM_STEPS = 32
 
 
 class View:
+    """The camera: the centre and zoom at which the window shows the world."""
+
     def __init__(self) -> None:
         self.centre: Vec = (0.0, 0.0)
         self.zoom = 1.0

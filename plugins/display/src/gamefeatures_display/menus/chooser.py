@@ -18,8 +18,8 @@ from gamefeatures import (
     Text,
     Widget,
 )
-from gamefeatures_display.menus.draft import Draft, as_option, is_password
 from gamefeatures_display.menus.prompt import Field, Prompt
+from gamefeatures_display.menus.selection import Selection, as_option, is_password
 
 MENU = "display/menu"
 _PAGE = 11
@@ -27,45 +27,45 @@ _PAGE = 11
 
 @dataclass
 class Chooser(Widget):
-    """Keeps only choices that would start: one that would not is refused with the reason."""
+    """The base of both menus. It refuses a choice that would not start, and gives the reason."""
 
-    def chosen(self, draft: Draft) -> None:
-        """Called before a new draft takes the place of `self.draft`."""
+    def chosen(self, selection: Selection) -> None:
+        """Called before a new selection takes the place of `self.selection`."""
 
     def begin_play(self, scope: Scope) -> None:
         self.engine = self.world.game.engine
         self.look_for_choices()
-        self.draft = Draft()
-        self.outlook: Explanation | None = None
-        self.message, self.is_trouble = "", False
+        self.selection = Selection()
+        self.explanation: Explanation | None = None
+        self.message, self.is_error = "", False
         self._pages: dict[str, int] = {}
 
     def look_for_choices(self) -> None:
         self.maps = self.engine.maps()
         self._experiences = [each for each in self.engine.experiences() if each.id != MENU]
 
-    def choose(self, draft: Draft, message: str = "") -> bool:
+    def choose(self, selection: Selection, message: str = "") -> bool:
         try:
-            self.outlook = draft.explain(self.engine)
+            self.explanation = selection.explain(self.engine)
         except GameFeaturesError as error:
-            self.message, self.is_trouble = str(error), True
+            self.message, self.is_error = str(error), True
             return False
-        self.message, self.is_trouble = message, False
-        self.chosen(draft)
-        self.draft = draft
+        self.message, self.is_error = message, False
+        self.chosen(selection)
+        self.selection = selection
         return True
 
     def lists(self) -> Element:
-        outlook = self.outlook
+        explanation = self.explanation
         return Column(
             Row(
                 self._list("Map", [self._map(each) for each in self.maps]),
                 self._list("Experience", [self._experience(each) for each in self._experiences]),
-                self._list("Features", self._features(outlook) if outlook else []),
-                self._list("Options", self._options(outlook) if outlook else []),
+                self._list("Features", self._features(explanation) if explanation else []),
+                self._list("Options", self._options(explanation) if explanation else []),
                 style="top even",
             ),
-            Text(self.message or " ", "warning" if self.is_trouble else "dim"),
+            Text(self.message or " ", "warning" if self.is_error else "dim"),
         )
 
     def _list(self, title: str, rows: list[Element]) -> Element:
@@ -82,41 +82,41 @@ class Chooser(Widget):
     def _map(self, listing: Listing) -> Element:
         def pick() -> None:
             # Another map may be of another game, which knows nothing of the earlier choices.
-            fresh = Draft(listing.id)
-            kept = replace(self.draft, map=listing.id)
+            fresh = Selection(listing.id)
+            kept = replace(self.selection, map=listing.id)
             self.choose(kept, listing.id) or self.choose(fresh, listing.id)
 
-        selected = self.draft.map == listing.id
+        selected = self.selection.map == listing.id
         return Button(_title(listing, self.maps), pick, "wide selected" if selected else "wide")
 
     def _experience(self, listing: Listing) -> Element:
-        draft = replace(self.draft, experience=listing.id)
-        selected = self.outlook and self.outlook.experience == listing.id
-        pick = partial(self.choose, draft, listing.description)
+        selection = replace(self.selection, experience=listing.id)
+        selected = self.explanation and self.explanation.experience == listing.id
+        pick = partial(self.choose, selection, listing.description)
         return Button(
             _title(listing, self._experiences), pick, "wide selected" if selected else "wide"
         )
 
-    def _features(self, outlook: Explanation) -> list[Element]:
-        reasons = {each.name: each.reason for each in outlook.features}
+    def _features(self, explanation: Explanation) -> list[Element]:
+        reasons = {each.name: each.reason for each in explanation.features}
         required = {need for name in reasons for need in self.engine.features[name].requires}
         rows = []
         for feature in self.engine.features:
             name, on = feature.name, feature.name in reasons
             needed = name in required or reasons.get(name, "").startswith("holds")
-            pick = partial(self.choose, self.draft.switched(name, not on), feature.description)
+            pick = partial(self.choose, self.selection.switched(name, not on), feature.description)
             style = f"wide {'checked' if on else 'unchecked'} {'dim' if needed else ''}"
             rows += [(needed, Button(name, pick, style))] if feature.plays else []
         return [button for _, button in sorted(rows, key=lambda row: row[0])]
 
-    def _options(self, outlook: Explanation) -> list[Element]:
+    def _options(self, explanation: Explanation) -> list[Element]:
         rows: list[Element] = []
-        for name, every in outlook.settings.items():
+        for name, every in explanation.settings.items():
             settings = {key: value for key, value in every.items() if not is_password(key)}
             rows += [Text(name, "small dim")] if settings else []
             for key, value in settings.items():
                 chosen = next(
-                    v for v in outlook.values if (v.id, v.key) == (f"{name}/settings", key)
+                    v for v in explanation.values if (v.id, v.key) == (f"{name}/settings", key)
                 )
                 rows.append(
                     self._option(
@@ -127,7 +127,7 @@ class Chooser(Widget):
 
     def _option(self, feature: str, key: str, value: Any, default: Any) -> Element:
         def set_to(new: Any) -> None:
-            self.choose(self.draft.with_setting(feature, key, new), f"{feature}.{key}")
+            self.choose(self.selection.with_setting(feature, key, new), f"{feature}.{key}")
 
         def ask() -> None:
             fields = [Field(label.text, as_option(value))]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from gamefeatures import Button, Column, DataError, Element, GameUrl, Row, Scope, Text
 from gamefeatures_display.menus.chooser import Chooser
-from gamefeatures_display.menus.draft import Draft, is_password
+from gamefeatures_display.menus.events import Quit, Start, start_of
 from gamefeatures_display.menus.prompt import Field, Prompt
-from gamefeatures_display.menus.wishes import Quit, Start, start_of
+from gamefeatures_display.menus.selection import Selection, is_password
 
 _HOST = "Host a game. 0.0.0.0 lets other machines in"
 _JOIN = "Join a game. To give your name, add ?name=Ada to the address"
@@ -17,6 +17,8 @@ _JOIN = "Join a game. To give your name, add ?name=Ada to the address"
 
 @dataclass
 class MainMenu(Chooser):
+    """The menu that starts, hosts or joins a game."""
+
     def begin_play(self, scope: Scope) -> None:
         super().begin_play(scope)
         self.offer(Start(""))
@@ -32,8 +34,8 @@ class MainMenu(Chooser):
         name = {key: value for key, value in options.items() if key == "name"}
         server = GameUrl(url.scheme, url.host, url.port, options=name)
         self._server = str(server) if url.host else "localhost:7777"
-        earlier = Draft(url.map or first, start.experience, switches, options)
-        any(map(self.choose, (earlier, *(Draft(each.id) for each in self.maps))))
+        earlier = Selection(url.map or first, start.experience, switches, options)
+        any(map(self.choose, (earlier, *(Selection(each.id) for each in self.maps))))
 
     def view(self) -> Element:
         online = (
@@ -45,7 +47,7 @@ class MainMenu(Chooser):
             self.lists(),
             Row(
                 Button("Quit", lambda: self.world.emit(Quit())),
-                Button("Start", lambda: self.world.emit(start_of(self.draft)), "primary"),
+                Button("Start", lambda: self.world.emit(start_of(self.selection)), "primary"),
                 *(online if "net" in self.engine.features else ()),
             ),
             style="wide",
@@ -57,14 +59,16 @@ class MainMenu(Chooser):
 
     def _host(self, address: str, password: str) -> None:
         listen, _, more = address.partition("?")
-        draft = replace(self.draft, options={**self.draft.options, "listen": listen.strip()})
-        url = _with_password(GameUrl.parse(f"{draft.url}?{more}"), password)
-        self.world.emit(replace(start_of(draft), url=url))
+        selection = replace(
+            self.selection, options={**self.selection.options, "listen": listen.strip()}
+        )
+        url = _with_password(GameUrl.parse(f"{selection.url}?{more}"), password)
+        self.world.emit(replace(start_of(selection), url=url))
 
     def _join(self, address: str, password: str) -> None:
         if not (url := GameUrl.parse(address or "localhost")).host:
             raise DataError("Give the server's name and port, such as myserver:7777.")
-        self.world.emit(Start(_with_password(url, password), enable=self.draft.enable))
+        self.world.emit(Start(_with_password(url, password), enable=self.selection.enable))
 
 
 def _with_password(url: GameUrl, password: str) -> str:

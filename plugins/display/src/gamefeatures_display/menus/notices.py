@@ -9,6 +9,8 @@ from gamefeatures import Button, Column, Element, Row, Scope, Text, Widget
 
 @dataclass
 class Notice(Widget):
+    """A message that covers the game until it is dismissed."""
+
     slot = "HUD.Layer.Modal"
 
     text: str
@@ -22,7 +24,7 @@ class Notice(Widget):
 
 @dataclass
 class Toast(Widget):
-    """Good news goes by itself. Bad news stays until there is other news."""
+    """A message at the edge. Good news goes by itself, and bad news stays until the next."""
 
     text: str
     good: bool

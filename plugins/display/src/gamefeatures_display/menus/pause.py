@@ -6,52 +6,56 @@ from dataclasses import dataclass, replace
 
 from gamefeatures import Button, Column, Element, Request, Row, Scope, Text
 from gamefeatures_display.menus.chooser import Chooser
-from gamefeatures_display.menus.draft import Draft
-from gamefeatures_display.menus.wishes import ToMenu, start_of
+from gamefeatures_display.menus.events import ToMenu, start_of
+from gamefeatures_display.menus.selection import Selection
 
 
 @dataclass
 class PauseMenu(Chooser):
-    """Changes the running game with each choice. Only another map means starting again."""
+    """The menu over a running game. A choice applies at once; only another map starts again."""
 
     slot = "HUD.Layer.Menu"
 
     def begin_play(self, scope: Scope) -> None:
         super().begin_play(scope)
-        self._request: Request | None = None
+        self._requests: list[Request] = []
+        """Those that have not been seen to end. They take effect in this order."""
         self._follow_game()
 
-    def chosen(self, draft: Draft) -> None:
+    def chosen(self, selection: Selection) -> None:
         game = self.world.game
-        if draft.map != self.draft.map and game.online:
+        if selection.map != self.selection.map and game.online:
             url = replace(
-                draft, options={**draft.options, "experience": draft.experience or ""}
+                selection, options={**selection.options, "experience": selection.experience or ""}
             ).url
-            self._request = game.travel(url, seamless=True, wait=False)
-        elif draft.map != self.draft.map:
-            self.world.emit(start_of(draft))
-        elif draft != self.draft:
-            self._request = game.set_experience(
-                None if draft.experience == game.experience else draft.experience,
-                enable=draft.enable,
-                disable=draft.disable,
-                options=dict(draft.options.items() - game.url.options.items()),
+            self._requests.append(game.travel(url, seamless=True, wait=False))
+        elif selection.map != self.selection.map:
+            self.world.emit(start_of(selection))
+        elif selection != self.selection:
+            # Going back to what the game has now is a change too, while a request is on its way.
+            unchanged = game.url.options.items() & self.selection.options.items()
+            stays = selection.experience == game.experience and not self._requests
+            request = game.set_experience(
+                None if stays else selection.experience,
+                enable=selection.enable,
+                disable=selection.disable,
+                options={k: v for k, v in selection.options.items() if (k, v) not in unchanged},
                 wait=False,
             )
+            self._requests.append(request)
 
     def view(self) -> Element:
-        request = self._request
-        if request is not None and request.done:
-            self._request = None
-            if request.error is not None:
+        if all(each.done for each in self._requests):
+            errors, self._requests = [each.error for each in self._requests if each.error], []
+            if errors:
                 self._follow_game()
-                self.message, self.is_trouble = str(request.error), True
-        busy = self._request.waiting_for if self._request else ""
+                self.message, self.is_error = str(errors[0]), True
+        busy = next((each.waiting_for for each in self._requests if not each.done), "")
         return Column(
             Text("The game goes on" if self.world.game.online else "Paused", "huge"),
             self.lists() if not self.world.game.following else "",
             Row(
-                Button("Leave", lambda: self.world.emit(ToMenu(start_of(self.draft)))),
+                Button("Leave", lambda: self.world.emit(ToMenu(start_of(self.selection)))),
                 Button("Resume", lambda: self.player.hud.remove(self), "primary"),
             ),
             Text(busy or " ", "small dim"),
@@ -63,5 +67,5 @@ class PauseMenu(Chooser):
         if not game.following:
             # An experience that the map chose is left to the next map to choose.
             picked = None if game.experience_source == "map" else game.experience
-            self.draft = Draft(game.map, picked, game.switches, options)
-            self.choose(self.draft)
+            self.selection = Selection(game.map, picked, game.switches, options)
+            self.choose(self.selection)

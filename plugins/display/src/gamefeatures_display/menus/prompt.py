@@ -15,6 +15,8 @@ _PASSWORD_IN_URL = re.compile("(?<=password=).*", re.IGNORECASE)
 
 @dataclass
 class Field:
+    """One line of text in a Prompt."""
+
     label: str
     text: str = field(default="", repr=False)
     secret: bool = False
@@ -28,7 +30,7 @@ class Field:
 
 @dataclass
 class Prompt(Widget):
-    """Calls `accept` with each field's text. If that raises, it stays open and shows why."""
+    """A box that asks for text, and passes it to `accept`. If that raises, the box shows why."""
 
     slot = "HUD.Layer.Modal"
 
@@ -37,7 +39,7 @@ class Prompt(Widget):
     accept: Callable[..., object]
 
     def begin_play(self, scope: Scope) -> None:
-        self._current, self._trouble = 0, ""
+        self._current, self._error_text = 0, ""
 
     def type(self, text: str) -> None:
         current = self.fields[self._current]
@@ -53,7 +55,7 @@ class Prompt(Widget):
         return Column(
             Text(self.title, "dim"),
             Column(*map(self._row, range(len(self.fields))), style="left"),
-            Text(self._trouble, "warning"),
+            Text(self._error_text, "warning"),
             Row(cancel, Button("OK", self._finish, "primary")),
             style="panel wide",
         )
@@ -71,6 +73,6 @@ class Prompt(Widget):
         try:
             self.accept(*(each.text if each.secret else each.text.strip() for each in self.fields))
         except GameFeaturesError as error:
-            self._trouble = str(error)
+            self._error_text = str(error)
         else:
             self.player.hud.remove(self)

@@ -9,8 +9,8 @@ from functools import partial
 import pygame
 
 from gamefeatures import Actor
-from gamefeatures_display.drawing.memo import Memo
-from gamefeatures_display.drawing.pictures import Form, Pictures, frame_at, pixels_in
+from gamefeatures_display.drawing.cache import Cache
+from gamefeatures_display.drawing.pictures import Pictures, Transform, frame_at, pixels_in
 from gamefeatures_display.drawing.theme import INK
 from gamefeatures_display.drawing.view import View
 from gamefeatures_topdown import Cell, Tile, TileLayer, position_of
@@ -21,7 +21,7 @@ SQUARE = 256
 _MOST_PIXELS = 16_000_000
 
 
-class Sheet:
+class LayerSnapshot:
     """One tile layer, as it was when this was made. A layer that changes gets a new one."""
 
     def __init__(self, actor: Actor, layer: TileLayer) -> None:
@@ -62,13 +62,20 @@ class Sheet:
         return [(cell, self.tiles[cell.tile]) for cell in cells if cell.tile in self.tiles]
 
 
-class Ground:
+class TilePainter:
+    """The painter of tile layers, with its cache of baked squares."""
+
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
-        self._squares: Memo[pygame.Surface] = Memo(_MOST_PIXELS, pixels_in)
+        self._squares: Cache[pygame.Surface] = Cache(_MOST_PIXELS, pixels_in)
 
     def draw(
-        self, surface: pygame.Surface, view: View, run: list[Sheet], first: bool, time: float
+        self,
+        surface: pygame.Surface,
+        view: View,
+        run: list[LayerSnapshot],
+        first: bool,
+        time: float,
     ) -> None:
         """Draw layers that scroll as one, of which only the last may have animated tiles.
 
@@ -97,7 +104,7 @@ class Ground:
             surface.fblits(list(self._tiles(run[-1], seen, zoom, (x, y), time)))
 
     def _bake(
-        self, sheets: tuple[Sheet, ...], left: int, top: int, zoom: float, first: bool
+        self, snapshots: tuple[LayerSnapshot, ...], left: int, top: int, zoom: float, first: bool
     ) -> pygame.Surface:
         size = (round(SQUARE * zoom),) * 2
         square = pygame.Surface(size).convert() if first else pygame.Surface(size, pygame.SRCALPHA)
@@ -106,17 +113,22 @@ class Ground:
             (left, top, left + SQUARE, top + SQUARE),
             (round(-left * zoom), round(-top * zoom)),
         )
-        for sheet in sheets:
-            square.fblits(list(self._tiles(sheet, bounds, zoom, origin, None)))
+        for snapshot in snapshots:
+            square.fblits(list(self._tiles(snapshot, bounds, zoom, origin, None)))
         return square
 
     def _tiles(
-        self, sheet: Sheet, bounds: Bounds, zoom: float, origin: tuple[int, int], time: float | None
+        self,
+        snapshot: LayerSnapshot,
+        bounds: Bounds,
+        zoom: float,
+        origin: tuple[int, int],
+        time: float | None,
     ) -> Iterator[tuple[pygame.Surface, tuple[int, int]]]:
         """Yield the blits of the animated tiles at a `time`; or with none, of the still ones."""
-        layer, (x, y) = sheet.layer, sheet.corner
+        layer, (x, y) = snapshot.layer, snapshot.corner
         tint = (*layer.tint[:3], round(layer.tint[3] * max(0.0, min(1.0, layer.opacity))))
-        for cell, tile in sheet.cells_in(bounds):
+        for cell, tile in snapshot.cells_in(bounds):
             if bool(tile.frames) == (time is None):
                 continue
             shown = tile if time is None else frame_at(tile.frames, time)
@@ -126,8 +138,8 @@ class Ground:
             # Each edge is rounded by itself, so that neighbours meet exactly.
             at = round(left * zoom), round((bottom - height) * zoom)
             size = round((left + width) * zoom) - at[0], round(bottom * zoom) - at[1]
-            form = Form(size, shown.source, cell[3:], tint, tile.transparent)
-            picture, dx, dy = self._pictures.formed(shown.image, form)
+            transform = Transform(size, shown.source, cell[3:], tint, tile.transparent)
+            picture, dx, dy = self._pictures.transformed(shown.image, transform)
             yield (
                 picture,
                 (origin[0] + at[0] + size[0] // 2 + dx, origin[1] + at[1] + size[1] // 2 + dy),

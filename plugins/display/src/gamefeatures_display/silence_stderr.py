@@ -9,7 +9,7 @@ _STDERR = 2
 
 
 @contextmanager
-def quiet_drivers() -> Iterator[None]:
+def silence_stderr() -> Iterator[None]:
     """SDL tries one driver after another, and each that fails complains past `sys.stderr`."""
     try:
         saved = os.dup(_STDERR)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gamefeatures import Game, GameFeaturesError, files_read
+from gamefeatures import Game, GameFeaturesError, LoadState, files_read
 from gamefeatures_display.assets import folders_of
 from gamefeatures_display.saved_files import SavedFiles
 
@@ -19,7 +19,7 @@ _LOOK_EVERY = 0.2
 
 
 class Watcher:
-    """Follows the files that are read from now until it is closed, over any number of games."""
+    """A watcher of the files that are read until it is closed, over any number of games."""
 
     def __init__(self) -> None:
         self._open = contextlib.ExitStack()
@@ -37,7 +37,8 @@ class Watcher:
         """Reload what has changed. Return what happened, and whether it went well."""
         while self._read:  # Other threads add to it.
             self._files.follow([self._read.pop()])
-        if time.monotonic() < self._next_look:
+        # A reload is refused during travel, and one of the map would wait for a change to load.
+        if time.monotonic() < self._next_look or game.state is LoadState.LOADING:
             return None
         self._next_look = time.monotonic() + _LOOK_EVERY
         names = [name for name in game.features if name not in _THE_WINDOWS_OWN]
@@ -82,7 +83,7 @@ def _reload_map(game: Game) -> str | GameFeaturesError:
 
 
 def _is_map_among(game: Game, saved: set[Path]) -> bool:
-    """A loose map has what no feature has. Reloading it also reads `gamefeatures.toml` again."""
+    """Return whether `gamefeatures.toml` was saved; or for a loose map, a file of no feature."""
     if not (saved and game.world.authority):
         return False
     if not game.url.file:

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 V = TypeVar("V")
 
 
-class Memo(Generic[V]):
-    """Keeps what was used lately. It holds two generations, each of a bounded weight."""
+class Cache(Generic[V]):
+    """A cache of what was used lately, in two generations that each have a bounded weight."""
 
     def __init__(self, most: int, weigh: Callable[[V], int] = lambda _: 1) -> None:
         self._most, self._weigh, self._weight = most, weigh, 0

@@ -15,7 +15,7 @@ from gamefeatures_topdown import Circle, Collider, Sprite, Vec
 _PAINTS = {"wall": (STEEL, 0), "body": (DIM, 0), "trigger": (ACCENT, 2)}
 
 
-def draw_plain_shapes(
+def draw_debug_shapes(
     surface: pygame.Surface, view: View, world: World, position: Callable[[Actor], Vec]
 ) -> None:
     gap = max(8, math.ceil(64 * view.zoom))

@@ -10,7 +10,9 @@ from gamefeatures import Engine, Explanation, GameUrl
 
 
 @dataclass(frozen=True)
-class Draft:
+class Selection:
+    """The map, experience, features and options that are chosen in a menu."""
+
     map: str = ""
     experience: str | None = None
     switches: Mapping[str, bool] = field(default_factory=dict)
@@ -28,10 +30,10 @@ class Draft:
     def disable(self) -> tuple[str, ...]:
         return tuple(name for name, on in self.switches.items() if not on)
 
-    def switched(self, feature: str, on: bool) -> Draft:
+    def switched(self, feature: str, on: bool) -> Selection:
         return replace(self, switches={**self.switches, feature: on})
 
-    def with_setting(self, feature: str, key: str, value: Any) -> Draft:
+    def with_setting(self, feature: str, key: str, value: Any) -> Selection:
         # The option may be there under its short name, which the long one must replace.
         options = {name: text for name, text in self.options.items() if name != key.casefold()}
         return replace(self, options=options | {f"{feature}.{key}".casefold(): as_option(value)})

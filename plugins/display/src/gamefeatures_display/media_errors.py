@@ -18,8 +18,8 @@ BAD_VALUE = (
 _MOST = 100
 
 
-class Mishaps:
-    """Names each thing once, though it fails in every frame."""
+class MediaErrors:
+    """A log of what could not be drawn or played. It names each thing once, not in every frame."""
 
     def __init__(self) -> None:
         self._named: set[str] = set()
