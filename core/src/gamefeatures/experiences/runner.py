@@ -32,8 +32,8 @@ from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import Origin
 from gamefeatures.kernel.world.ownership import is_own
 from gamefeatures.kernel.world.templates import ActorTemplate
-from gamefeatures.maps.level_loader import LevelLoader
 from gamefeatures.maps.map_actors import MapActors, PlacedMap
+from gamefeatures.maps.map_source import MapSource
 from gamefeatures.maps.urls import AFTER_PASSWORD, is_password
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.roles import RoleClasses
@@ -79,7 +79,7 @@ class ExperienceRunner(Scene):
         self._own_actors = kernel.origins.maker("game", self.scope)
         self._features, self._host = features, host
         self._map_actors = kernel.extension(MapActors)
-        self._loader = self._map_actors.source = LevelLoader(features, kernel)
+        self._loader = self._map_actors.source = MapSource(features, kernel)
         self._placed: PlacedMap | None = None
         self._callbacks = LoadCallbacks(kernel)
         self._setup: tuple[object, Setup] | None = None

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
 from weakref import WeakValueDictionary
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
@@ -15,27 +13,8 @@ from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import Maker, Origin
 from gamefeatures.kernel.world.templates import ActorTemplate
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gamefeatures.kernel.discovery.feature import FeatureRecord
-    from gamefeatures.maps.finding import Map
-
-    Features = Collection[FeatureRecord]
-
-TemplateFile = tuple[str | None, object]
-"""The id of the file that gives an object its class, and its table. Scenery has neither."""
-
-
-class MapSource(Protocol):
-    """A source of maps, and of the templates of the actors that they list."""
-
-    def reader(self, name: str, beside: Map | None) -> Callable[[], Map]: ...
-
-    def template(self, found: Map, index: int, features: Features | None) -> ActorTemplate: ...
-
-    def file_of(self, found: Map, index: int, features: Features | None) -> TemplateFile: ...
+from gamefeatures.maps.finding import Map
+from gamefeatures.maps.map_source import Features, MapSource, TemplateFile
 
 
 @dataclass(frozen=True)

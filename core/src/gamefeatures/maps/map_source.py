@@ -7,14 +7,18 @@ from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map, MapFile, level_file, map_reader
-from gamefeatures.maps.map_actors import TemplateFile
 from gamefeatures.maps.map_templates import TemplateMaker
 
 Features = Collection[FeatureRecord]
+TemplateFile = tuple[str | None, object]
+"""The id of the file that gives an object its class, and its table. Scenery has neither."""
 
 
-class LevelLoader:
-    """A world's MapSource. Objects get classes from the given features, or the active ones."""
+class MapSource:
+    """The source of one world's maps, and of the templates of the actors that they list.
+
+    Objects get their classes from the features that are given, or else from the active ones.
+    """
 
     def __init__(self, features: FeatureRegistry, kernel: Kernel) -> None:
         self._features, self._kernel = features, kernel
