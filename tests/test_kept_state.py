@@ -224,8 +224,8 @@ class Run:
         step(game)
 
     def play(self, game):
-        game.players[0].press("Input.Work")
-        game.players[0].release("Input.Work")
+        game.local_player.press("Input.Work")
+        game.local_player.release("Input.Work")
         game.advance(ticks=1)
 
     def refused(self, game):
