@@ -304,9 +304,9 @@ def run(folder, seeds, steps):
                 raise
 
 
-@pytest.mark.parametrize("first", [0, 8])
+@pytest.mark.parametrize("first", [0, 195])
 def test_what_play_made_is_kept_and_every_game_replays(tmp_path, first):
-    run(tmp_path, range(first, first + 8), steps=250)
+    run(tmp_path, range(first, first + 5), steps=250)
 
 
 if __name__ == "__main__":

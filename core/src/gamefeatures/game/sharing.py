@@ -21,6 +21,8 @@ def shareable(value: T, engine: Engine, loose_map: str = "") -> T:
     `/home/ada/mods/dice/roll.py` becomes `dice/roll.py`. The folders are those that hold the
     features, Python's modules and `loose_map`, the working and home folders, and those above them.
     """
+    if not value:
+        return value
     # Either separator, and any number: a repr doubles each backslash.
     spellings = [
         r"[\\/]+".join(map(re.escape, re.split(r"[\\/]", str(folder))))

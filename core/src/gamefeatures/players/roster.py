@@ -186,7 +186,7 @@ class Roster:
         self._slots = {slot.player: slot for slot, _ in pairs} | self._slots
         for slot, record in pairs:
             slot.player.state.pawn_data, origin = record["pawn_data"], Origin(slot.maker, "pawn")
-            if slot.pawn is None and self._spawning and not restoration.was_spent(origin):
+            if slot.pawn is None and self._spawning and origin.key() in restoration.unclaimed:
                 self._kernel.origins.unspend(origin)
                 self._spawner.spawn_or_fault(slot)
         restoration.later(possess)

@@ -28,6 +28,7 @@ class FieldRestorer:
         self.kernel, self.state = kernel, state
         records: list[Record] = state.data["actors"]
         self.unclaimed = {each["key"]: each for each in records}
+        """The records of the actors that have not been made again, by key."""
         self._actors = {each["key"]: self.live(each) for each in records}
         self._records = {id(self.live(each)): each for each in records if self.live(each)}
         self._classes: dict[str, type | None] = {"": None}
