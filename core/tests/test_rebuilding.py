@@ -9,7 +9,15 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from gamefeatures import Actor, DataError, Engine, FeatureError, GameFeaturesError
+from gamefeatures import (
+    Actor,
+    Component,
+    DataError,
+    Engine,
+    FeatureError,
+    GameFeaturesError,
+    Restored,
+)
 
 CODE = """
     import enum, os
@@ -214,3 +222,82 @@ def test_the_check_finds_an_assignment_and_points_to_override(write):
     assert (len(found[0]), found[1]) == (1, [])
     assert "Kettle.size from 1 to 3" in found[0][0].message
     assert "world.override" in found[0][0].message
+
+
+OVEN = """
+    from dataclasses import dataclass
+    from gamefeatures import Component, WorldAction
+
+    @dataclass
+    class Oven(Component):
+        done_at: float | None = 1.0
+        loaves: int = 0
+
+        def begin_play(self, scope):
+            self.scope = scope
+            if self.done_at is not None:
+                self.bake(self.done_at)
+
+        def bake(self, until):
+            self.done_at = until
+            self.world.at(self.scope, until, self.finish)
+
+        def finish(self):
+            self.done_at, self.loaves = None, self.loaves + 1
+
+    class Hire(WorldAction):
+        def add_to_world(self, world, scope):
+            world.game.add_player("Baker", bot=True, scope=scope)
+"""
+
+
+@pytest.fixture
+def bakery(engine, add):
+    ovens = '{ type = "AddComponents", to = "GameState", components = ["bakery:Oven"] }'
+    return engine.open(
+        enable=[add("bakery", actions=[ovens, '{ type = "bakery:Hire" }'], code=OVEN)]
+    )
+
+
+def test_a_timer_that_begin_play_derives_from_a_field_leaves_the_state_as_it_was(engine, bakery):
+    bakery.advance(seconds=1)
+    bakery.game_state[sys.modules["bakery"].Oven].bake(2.0)
+    before = bakery.state_hash()
+    engine.features.reload("bakery")
+    assert bakery.state_hash() == before
+    bakery.advance(seconds=2)
+    assert bakery.game_state[sys.modules["bakery"].Oven].loaves == 2
+
+
+def test_a_declared_player_who_left_and_joined_again_is_there_once_after_a_reload(engine, bakery):
+    bakery.players[0].destroy()
+    baker = bakery.add_player("Baker", bot=True, scope=bakery.world.scope_of("bakery"))
+    before = bakery.state_hash()
+    engine.features.reload("bakery")
+    assert (bakery.players, bakery.state_hash()) == ([baker], before)
+
+
+def test_restored_is_sent_once_fields_and_the_order_of_components_are_back(engine, bakery):
+    world, state, seen = bakery.world, bakery.game_state, []
+    state.add(world.scope, Component())
+    bakery.advance(seconds=1)
+    world.on(world.scope, Restored, lambda _: seen.append(state.components[0].loaves))
+    engine.features.reload("bakery")
+    assert seen == [1]
+
+
+def test_a_reloaded_reader_reads_its_map_with_the_new_code(engine, write):
+    code = """
+        from gamefeatures import MapData, hookimpl
+
+        @hookimpl
+        def gamefeatures_read_map(file):
+            return MapData(free_spot=(1, 1))
+    """
+    manifest = 'hooks = "caves"\nprovides.map_extensions = [".txt"]'
+    folder = write("caves", manifest, files={"__init__.py": code, "maps/cave.txt": ""})
+    engine.features.register(folder)
+    game = engine.open("/caves/cave")
+    edit(Path(folder, "__init__.py"), "(1, 1)", "(20, 20)")
+    engine.features.reload("caves")
+    assert game.add_player("Ada").pawn.position == (20, 20)

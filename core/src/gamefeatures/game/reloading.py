@@ -19,10 +19,10 @@ from gamefeatures.game.code_snapshot import (
 from gamefeatures.kernel.activation.active_features import ActiveFeatures
 from gamefeatures.kernel.activation.steps import Wanted, feature_of
 from gamefeatures.kernel.activation.transaction import Renewal, transact
-from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.requests import Job, Request
-from gamefeatures.kernel.base.scope import Failures, UndoError
+from gamefeatures.kernel.base.scope import Failures, Scope, UndoError
 from gamefeatures.kernel.discovery.data_files import MEDIA_ENDINGS
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.resolver import ordered
@@ -105,9 +105,13 @@ class _Reload:
         stale = [e for e in old_sets if e.feature in self._group or any(map(old.covers, e.modules))]
         try:
             forget_code(self._group, self._catalog)
-            for feature in self._loaded:
-                self._loader.prepare(feature)
-            changes = yield from self._plan()
+            with Scope() as planning:
+                for feature in self._loaded:
+                    # New hooks answer first, or an old reader would fill a map with old classes.
+                    if (hooks := self._loader.prepare(feature).hooks) is not None:
+                        with contextlib.suppress(DataError):  # Loading reports a bad one.
+                            self._features.hooks.add(planning, hooks)
+                changes = yield from self._plan()
             wanted = [unit for each, w in changes.items() for unit in each.units_for(w)]
             new = CodeSnapshot(self._group, self._catalog)
         finally:

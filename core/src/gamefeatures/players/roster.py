@@ -182,6 +182,7 @@ class Roster:
             remove=lambda slot: self._kernel.faults.close(slot.maker.scope),
             revive=revive,
             stands_for=lambda slot, record: slot.player.name == record["name"],
+            even_if_ended=True,  # It has taken the name, and with that the actors.
         )
         self._slots = {slot.player: slot for slot, _ in pairs} | self._slots
         for slot, record in pairs:

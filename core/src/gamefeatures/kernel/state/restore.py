@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
@@ -30,6 +31,15 @@ from gamefeatures.kernel.world.timers import Timer
 from gamefeatures.kernel.world.world import BaseWorld
 
 T = TypeVar("T", bound=Contribution)
+
+
+@dataclass(frozen=True)
+class Restored:
+    """The event sent when a reload, a patch or a rollback has put every field back.
+
+    `begin_play` may have run before the actors that its fields name were back, or not at all.
+    A listener brings its tags and grants in line with the fields, and starts no timer or effect.
+    """
 
 
 @contextlib.contextmanager
@@ -62,6 +72,9 @@ class Restoration(FieldRestorer):
         self.exact: bool = state.data["whole"]
         """Whether nothing may stay that the state lacks."""
         self._gone = set(state.data["gone"])
+        self._gone_by_maker: dict[str, list[str]] = {}
+        for maker, _, name in (key.rpartition("/") for key in self._gone):
+            self._gone_by_maker.setdefault(maker, []).append(name)
         self._scopes: dict[str, Scope] = {}
         self._later: list[Callable[[], None]] = []
         kernel.clock.set(state.data["ticks"])
@@ -71,6 +84,9 @@ class Restoration(FieldRestorer):
 
     def note(self, maker: Maker) -> None:
         self._scopes[maker.name()] = maker.scope
+        # Code that goes by its fields does not make again what has ended, yet that stays ended.
+        for name in self._gone_by_maker.pop(maker.name(), ()):
+            self.kernel.origins.spend(Origin(maker, name))
 
     def was_spent(self, origin: Origin) -> bool:
         made_by = origin.maker.actor and origin_of(origin.maker.actor)
@@ -92,6 +108,7 @@ class Restoration(FieldRestorer):
 
     def finish(self) -> None:
         self.kernel.origins.run(None, self._finish)
+        self.kernel.origins.run(None, self.kernel.events.emit, Restored())
 
     def reconcile(
         self,
@@ -101,21 +118,25 @@ class Restoration(FieldRestorer):
         remove: Callable[[T], object],
         revive: Callable[[Record, Scope], T | None],
         stands_for: Callable[[T, Record], bool] = lambda thing, record: False,
+        even_if_ended: bool = False,
     ) -> list[tuple[T, Record]]:
         """Make some contributions those of the state, and return each with its record.
 
-        `stands_for` lets a newly declared thing take the place of one that play had made.
+        `stands_for` lets a newly declared thing take the place of one that play had made;
+        `even_if_ended`, also one that play had ended before it made its like.
         """
         origins, unmatched, pairs = self.kernel.origins, {id(each): each for each in things}, []
         survivors = [unmatched.pop(id(self.live(record)), None) for record in records]
-        keys = {record["key"] for record in records}
+        keys = {record["key"] for record in records} | (set() if even_if_ended else self._gone)
         by_key = {each.origin.key(): each for each in unmatched.values() if each.origin}
-        new = [each for key, each in by_key.items() if key not in keys | self._gone]
+        new = [each for key, each in by_key.items() if key not in keys]
         for record, survivor in zip(records, survivors, strict=True):
             thing = by_key.pop(record["key"], None)
             if not (thing or survivor):
                 thing = next((each for each in new if stands_for(each, record)), None)
                 new = [each for each in new if each is not thing]
+                if thing is not None and record["key"] is None:
+                    thing.origin = None  # type: ignore[misc]
             if thing is not None:
                 del unmatched[id(thing)]
             if thing is not None and survivor is not None:  # It had outlived its maker.
@@ -248,6 +269,14 @@ class Restoration(FieldRestorer):
         in_order = sorted(actors.items(), key=lambda item: places.get(item[0], math.inf))
         actors.clear()
         actors.update(in_order)
+        for record in data["actors"]:
+            if (actor := self.actor_of(record)) and actor.alive:
+                present = actor._components_
+                known = [
+                    cls for cls in map(self.find_class, record["components"]) if cls in present
+                ]
+                for cls in [*known, *(each for each in present if each not in known)]:
+                    present[cls] = present.pop(cls)
         ranks = {(key, self.find_class(name)): at for at, (key, name) in enumerate(data["order"])}
 
         def rank(part: Actor | Component) -> float:
@@ -279,7 +308,7 @@ class Restoration(FieldRestorer):
             return own  # type: ignore[no-any-return]
         base, *untils = (self._named_scope(*each) for each in named)
         scope = None if named[0][0] == FLEETING else base or self._named_scope(f"{feature}:", None)
-        for until in untils:
+        for until in reversed(untils):
             scope = scope and until and scope.child(until=until)
         return scope
 

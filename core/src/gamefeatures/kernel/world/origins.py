@@ -91,7 +91,7 @@ class Restorer(Protocol):
     """What lets things that are made again go on from where they were."""
 
     def note(self, maker: Maker) -> None:
-        """A maker is about to run."""
+        """A maker is about to run, or to make something."""
 
     def was_spent(self, origin: Origin) -> bool: ...
 
@@ -138,6 +138,8 @@ class Origins:
         if (maker := self.current) is None:
             return None
         maker.take_scope()
+        if self.restorer is not None:
+            self.restorer.note(maker)
         return self.admit(Origin(maker, maker.next_name(what)))
 
     def admit(self, origin: Origin) -> Origin:
