@@ -65,7 +65,7 @@ def try_on_client(lan, client, there, kind, choices):
     board.number += 1
     head = 1, board.number, lan.game.world.time, there.id, 1, 0, board.names
     cues = [(0, there.id, (1.0, 2.0), None, {"damage": 1.0})]
-    events = [("shooter_core.news:Announced", {"who": "Ada", "did": "won", "teams": ["Red", ""]})]
+    events = [("shooter_core.feed:Announced", {"who": "Ada", "did": "won", "teams": ["Red", ""]})]
     said = [
         *[m.Snapshot(*head, rows, {}, [], [], cues)] * 2,
         *[m.Snapshot(*head, rows, {}, list(rows), ["a"], [])] * 2,

@@ -1,15 +1,15 @@
 """A top-down shooter, made of features."""
 
 from shooter_core.equipment import Equipment, GiveWeapon
+from shooter_core.feed import Announced
 from shooter_core.health import Damaged, Eliminated, Healed, Health, heal, hurt
 from shooter_core.hud.hero import AbilityIcon
 from shooter_core.match import Match, Scored
 from shooter_core.melee import Melee
-from shooter_core.news import Announced
 from shooter_core.objectives import Objective
 from shooter_core.pickups import Pickup
+from shooter_core.player_stats import ScoreEliminations
 from shooter_core.projectiles import Projectile, ProjectileArrived
-from shooter_core.records import ScoreEliminations
 from shooter_core.referee import PlayMatch
 from shooter_core.respawning import ShooterMode
 from shooter_core.steering import Steering

@@ -10,9 +10,9 @@ from msgspec import Meta
 
 from gamefeatures import Actor, Pawn, PlayerStart, Scope, World, WorldAction, replicated
 from gamefeatures_topdown import Space, Sprite, Vec, position_of
-from shooter_core.fields import Positive, Side
+from shooter_core.feed import Announced
+from shooter_core.field_types import Positive, Side
 from shooter_core.match import Match
-from shooter_core.news import Announced
 from shooter_core.objectives import Objective
 from shooter_core.teams import team_of, tint_of
 
@@ -22,17 +22,21 @@ _Seconds = Annotated[float, Meta(ge=_LOOK_SECONDS, le=1e9)]
 
 @dataclass(eq=False)
 class ControlPointSpot(Actor):
-    """Marks where a map wants a control point. Other modes ignore it."""
+    """A mark where a map wants a control point. Other modes ignore it."""
 
     radius: Positive = 80.0
 
 
 class ControlPoint(Actor):
+    """The actor of a Zone. Every client sees it, however far away."""
+
     replicated = always_relevant = True
 
 
 @dataclass
 class Zone(Objective):
+    """An area that a team takes by standing in it alone, and that scores while it is held."""
+
     capture_seconds: float = 4.0
     score_seconds: float = 2.0
     holder: str = replicated("")

@@ -6,16 +6,19 @@ from dataclasses import KW_ONLY, dataclass
 
 from gamefeatures import (
     Abilities,
+    Actor,
+    ActorTemplate,
     Component,
     DataChanged,
     DataError,
+    Restored,
     Scope,
     World,
     WorldAction,
     normal_name,
     replicated,
 )
-from shooter_core.fields import Side
+from shooter_core.field_types import Side
 from shooter_core.weapon import Weapon, WeaponId
 
 _COOLING_SECONDS = 0.4
@@ -23,7 +26,7 @@ _COOLING_SECONDS = 0.4
 
 @dataclass
 class Equipment(Component):
-    """Weapons in slots, counted from 1, each with its own rounds."""
+    """The weapons that an actor carries: in slots, counted from 1, each with its own rounds."""
 
     on_clients = "owner"
 
@@ -50,14 +53,15 @@ class Equipment(Component):
         self._givers: dict[str, list[Scope]] = {}
         self._in_hand: Scope | None = None
         self._scope: Scope | None = None
+        self._taken = ""
 
     def begin_play(self, scope: Scope) -> None:
         self._scope = scope
         if self.world.authority:
-            self.given = tuple(self._givers)  # What was inherited has no giver to take it back.
-            self.slot = self.slot if self.slot <= len(self.carried) else 1
+            self._match_givers()
+            self.world.on(scope, Restored, lambda _: self._match_givers())
         else:
-            self.world.every(scope, 0.05, self._follow_server)
+            self.world.every(scope, 0.05, self._follow_slot)
         self._take_up()
 
     @property
@@ -108,9 +112,8 @@ class Equipment(Component):
         home = self.world.scope_of(weapon_id.partition("/")[0])
         if home is not None and weapon_id not in self.weapons:
             gift = scope.child(until=self.actor.scope).child(until=home)
-            gift.defer(lambda: self._take_back(weapon_id, gift))
-            self._givers.setdefault(weapon_id, []).append(gift)
-            self.given = tuple(self._givers)
+            template = ActorTemplate(type=Gift, values={"weapon": weapon_id})
+            self.world.spawn(gift, Gift, template=template, owner=self.actor)
 
     def select(self, slot: int) -> None:
         """Take the weapon in a slot, which interrupts the one in hand. An empty slot is ignored."""
@@ -147,30 +150,42 @@ class Equipment(Component):
         self._heat = min(1.0, self._heat_now() + seconds)
         self._hot_until = self.world.time + seconds
 
-    def _follow_server(self) -> None:
-        if self._taken != self.held:
+    def _follow_slot(self) -> None:
+        if self._taken not in ("", self.held):
             self._take_up()
 
     def _heat_now(self) -> float:
         return max(0.0, self._heat - max(0.0, self.world.time - self._hot_until) / _COOLING_SECONDS)
 
+    def _receive(self, weapon_id: str, gift: Scope) -> None:
+        gift.defer(lambda: self._take_back(weapon_id, gift))
+        self._givers.setdefault(weapon_id, []).append(gift)
+        if weapon_id not in self.given:
+            self.given += (weapon_id,)
+
     def _take_back(self, weapon_id: str, gift: Scope) -> None:
-        held = self.held
+        was_held = self.held == weapon_id
         self._givers[weapon_id].remove(gift)
         if not self._givers[weapon_id]:
             del self._givers[weapon_id]
             self.restock(weapon_id)
-        self.given = tuple(self._givers)
-        self.slot = self.carried.index(held) + 1 if held in self.carried else 1
-        if held == weapon_id:
+            self._match_givers()
+        elif was_held:
             self._take_up()
 
+    def _match_givers(self) -> None:
+        """Carry just what has a giver. After a travel or an edit, `given` may list more or less."""
+        held, givers = self.held, self._givers
+        self.given = tuple(each for each in dict.fromkeys((*self.given, *givers)) if each in givers)
+        self.slot = self.carried.index(held) + 1 if held in self.carried else 1
+        self._follow_slot()
+
     def _take_up(self) -> None:
-        self._taken = self.held
         if self._in_hand is not None:
             self._in_hand.close()
         if self._scope is None or self._scope.closed or not self.actor.alive:
             return
+        self._taken = self.held
         # Under its giver, so that what the weapon fires also leaves with that feature.
         givers = [each for each in self._givers.get(self.held, ()) if not each.closed]
         in_hand = self._in_hand = (
@@ -180,6 +195,17 @@ class Equipment(Component):
             self.actor.tags.add(in_hand, tag)
         for ability_set in self.weapon.ability_sets:
             Abilities.of(self.actor).grant_set(in_hand, ability_set)
+
+
+@dataclass(eq=False)
+class Gift(Actor):
+    """A weapon that its `owner` was given. As an actor, it comes back under its giver's scope."""
+
+    weapon: str = ""
+
+    def begin_play(self, scope: Scope) -> None:
+        if equipment := self.owner and self.owner.get(Equipment):
+            equipment._receive(self.weapon, scope)
 
 
 def _plain_id(weapon_id: str) -> str:

@@ -83,7 +83,7 @@ def _apply(
 
 @dataclass
 class Health(Component):
-    """Gives its actor the attributes `health` and `max_health`, and eliminates it at zero."""
+    """The component that gives the attributes `health` and `max_health`, and eliminates at 0."""
 
     maximum: Annotated[float, Meta(ge=1, le=1e9)] = 100.0
 

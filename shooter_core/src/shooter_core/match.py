@@ -78,11 +78,15 @@ class Match(Component):
 
         Returns a scope that lasts as long as the phase, which `scope` also ends.
         """
-        key, phase = check_tag(tag).casefold(), scope.child()
+        key = check_tag(tag).casefold()
         for other in reversed(list(self._phases)):
             if not key.startswith(f"{other}.") and other in self._phases:
                 self._phases[other].close()
-        self._phases[key] = phase
+        return self._open_phase(scope, tag)
+
+    def _open_phase(self, scope: Scope, tag: str) -> Scope:
+        key = tag.casefold()
+        phase = self._phases[key] = scope.child()
         phase.defer(lambda: self._phases.pop(key, None))
         self.actor.tags.add(phase, tag)
         return phase

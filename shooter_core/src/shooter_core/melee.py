@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gamefeatures import Ability, Scope
 from gamefeatures_topdown import Mover, Space, position_of, unit
-from shooter_core.fields import Amount
+from shooter_core.field_types import Amount
 from shooter_core.health import hurt
 
 

@@ -6,12 +6,12 @@ import math
 from dataclasses import dataclass
 
 from gamefeatures import Component, Pawn
-from shooter_core.fields import Amount
+from shooter_core.field_types import Amount
 
 
 @dataclass
 class Objective(Component):
-    """Draws bots to its actor, which may move. Subclass it to say who should come, and when."""
+    """A component that draws bots to its actor. Subclass it to say who should come, and when."""
 
     value: float = 1.0
     """What `appeal` returns, unless a subclass says otherwise."""

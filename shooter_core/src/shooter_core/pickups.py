@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gamefeatures import Actor, Pawn, Scope
 from gamefeatures_topdown import Collider, Space, Sprite
 from shooter_core.equipment import Equipment
-from shooter_core.fields import Amount, Delay
+from shooter_core.field_types import Amount, Delay
 from shooter_core.health import Health, heal
 from shooter_core.objectives import Objective
 from shooter_core.weapon import Weapon, WeaponId
@@ -15,14 +15,16 @@ from shooter_core.weapon import Weapon, WeaponId
 
 @dataclass(eq=False)
 class Pickup(Actor):
-    """Subclass it as a dataclass, and write `appeal` and `give`. Bots know what to do with it.
+    """An actor that pawns take by walking over it. Bots know what to do with it.
 
+    Subclass it as a dataclass, and write `appeal` and `give`.
     It uses `pre_initialize` and `tick` itself, so set up in `post_initialize` or `begin_play`.
     """
 
     replicated = True
 
     respawn_seconds: Delay = 15.0
+    _available: bool = field(default=True, init=False)
 
     def appeal(self, pawn: Pawn) -> float:
         """Return how much a pawn wants it, as an Objective would. At 0 it is left lying."""
@@ -32,7 +34,6 @@ class Pickup(Actor):
         """Hand it over. What is added under `scope` ends with the pawn or the pick-up's feature."""
 
     def pre_initialize(self) -> None:
-        self._available = True
         self.add(self.scope, Collider("trigger", radius=14))
         self.add(self.scope, _Lure(heard_within=1000))
 
@@ -53,6 +54,8 @@ class Pickup(Actor):
 
 @dataclass
 class _Lure(Objective):
+    """The objective that draws bots to a pick-up while it is there."""
+
     def appeal(self, pawn: Pawn) -> float:
         pickup = self.actor
         return pickup.appeal(pawn) if isinstance(pickup, Pickup) and pickup._available else 0.0
@@ -60,6 +63,8 @@ class _Lure(Objective):
 
 @dataclass(eq=False)
 class HealthPickup(Pickup):
+    """A pick-up that heals a pawn which is hurt."""
+
     healing: Amount = 50.0
 
     def appeal(self, pawn: Pawn) -> float:
@@ -71,7 +76,7 @@ class HealthPickup(Pickup):
 
 @dataclass(eq=False)
 class WeaponPickup(Pickup):
-    """Gives a weapon, or its rounds to one who has it."""
+    """A pick-up that gives a weapon, or its rounds to one who has it."""
 
     weapon: WeaponId = "shooter_core/rifle"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gamefeatures import Actor, Scope
 from gamefeatures_topdown import Space, Sprite, Vec, position_of
-from shooter_core.fields import Amount, Positive
+from shooter_core.field_types import Amount, Positive
 from shooter_core.health import hurt
 from shooter_core.teams import are_allies
 
@@ -25,7 +25,10 @@ class ProjectileArrived:
 
 @dataclass(eq=False)
 class Projectile(Actor):
-    """Flies straight, through its instigator and allies. Its weapon sets `damage` and `range`."""
+    """A shot that flies straight, through its instigator and allies.
+
+    Its weapon sets `damage` and `range`.
+    """
 
     replicated = True
 

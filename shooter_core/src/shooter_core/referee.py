@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from gamefeatures import Scope, World, WorldAction
-from shooter_core.fields import Side
+from dataclasses import dataclass
+
+from gamefeatures import Component, Scope, World, WorldAction
+from shooter_core.field_types import Side
 from shooter_core.match import OVERTIME, PLAYING, POST_GAME, WARM_UP, Match, Scored
 from shooter_core.rotation import next_url
 from shooter_core.teams import Member
@@ -15,69 +17,93 @@ class PlayMatch(WorldAction, kw_only=True):
     side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
-        # Only once loaded: if the change of experience fails, the old match keeps its score.
-        world.game.when_loaded(scope, _Referee(world, scope).warm_up, priority=10)
+        # Only once loaded: by then the last mode's referee has left.
+        game = world.game
+        game.when_loaded(scope, lambda: game.game_state.add(scope, Referee()), priority=10)
 
 
-class _Referee:
-    def __init__(self, world: World, scope: Scope) -> None:
-        self._world = world
-        self._scope = scope
-        self._this_match = self._overtime = scope.child()
-        self._settings = world.settings["shooter_core"]
+@dataclass
+class Referee(Component):
+    """The component that takes the GameState's Match through its phases."""
 
-    def warm_up(self) -> None:
-        world, match = self._world, Match.of(self._world)
-        seconds = self._settings["warm_up_seconds"]
-        self._this_match.close()
-        self._this_match = self._scope.child()
-        self._this_match.defer(self._clear)
+    started: bool = False
+    phases: tuple[str, ...] = ()
+    """Those that it has started and nobody has ended, the outermost first."""
+    phase_ends_at: float | None = None
+    """The world's time at which the warm-up or the post-game ends."""
+
+    def begin_play(self, scope: Scope) -> None:
+        self._scope, self._match = scope, self.actor[Match]
+        self._settings = self.world.settings["shooter_core"]
+        scope.defer(self._clear)
+        for tag in self.phases:
+            self._run_phase(tag, self._match._open_phase(scope, tag))
+        if not self.started:
+            self._warm_up()
+
+    def _start_phase(self, tag: str, ends_at: float | None = None) -> None:
+        phase = self._match.start_phase(self._scope, tag)
+        self.phases, self.phase_ends_at = (*self.phases, tag), ends_at
+        self._run_phase(tag, phase)
+
+    def _run_phase(self, tag: str, phase: Scope) -> None:
+        """Give a phase its listeners and timers, whether it is new or under way."""
+
+        def forget() -> None:
+            self.phases = tuple(each for each in self.phases if each != tag)
+
+        phase.defer(forget)
+        if tag == PLAYING:
+            self.world.on(phase, Scored, lambda _: self._judge())
+            self.world.every(phase, 0.25, self._judge)
+        elif self.phase_ends_at is not None:
+            self.world.at(
+                phase, self.phase_ends_at, self._play if tag == WARM_UP else self._move_on
+            )
+
+    def _warm_up(self) -> None:
         self._clear()
-        match.started_at += seconds
-        if seconds:
-            world.after(match.start_phase(self._scope, WARM_UP), seconds, self._play)
+        self.started = True
+        if seconds := self._settings["warm_up_seconds"]:
+            self._match.started_at += seconds
+            self._start_phase(WARM_UP, self._match.started_at)
         else:
             self._play()
 
     def _clear(self) -> None:
-        if match := self._world.game.game_state.get(Match):
-            match._reset()
-        for state in self._world.actors(Member):
+        self._match._reset()
+        for state in self.world.actors(Member):
             state[Member].eliminations = state[Member].deaths = 0
 
     def _play(self) -> None:
-        world, match = self._world, Match.of(self._world)
-        phase = match.start_phase(self._scope, PLAYING)
-        world.on(phase, Scored, lambda _: self._judge())
-        world.every(phase, 0.25, self._judge)
-        world.cue("Cue.Match", match.actor)
+        self._start_phase(PLAYING)
+        self.world.cue("Cue.Match", self.actor)
 
     def _judge(self) -> None:
-        match = Match.of(self._world)
+        match = self._match
         scores = match.scores
         best = max(scores.values(), default=0)
         if match.seconds_left and not 0 < match.score_limit <= best:
-            if match.actor.tags.has(OVERTIME):  # A limit has been raised.
-                self._overtime.close()
+            if OVERTIME in self.phases:  # A limit has been raised.
+                match._phases[OVERTIME.casefold()].close()
             return
         leaders = [team for team, score in scores.items() if score == best]
         if len(leaders) < 2:
             self._finish(leaders[0] if leaders else "")
-        elif not match.actor.tags.has(OVERTIME):
-            self._overtime = match.start_phase(self._scope, OVERTIME)
+        elif not self.actor.tags.has(OVERTIME):
+            self._start_phase(OVERTIME)
 
     def _finish(self, winner: str) -> None:
-        world, match = self._world, Match.of(self._world)
-        match._decide(winner)
-        phase = match.start_phase(self._scope, POST_GAME)
-        world.after(phase, self._settings["post_game_seconds"], self._move_on)
-        world.cue("Cue.Match", match.actor)
+        self._match._decide(winner)
+        self._start_phase(POST_GAME, self.world.time + self._settings["post_game_seconds"])
+        self.world.cue("Cue.Match", self.actor)
 
     def _move_on(self) -> None:
-        game, rotation = self._world.game, list(self._settings["rotation"])
+        game, rotation = self.world.game, list(self._settings["rotation"])
+        self.phase_ends_at = None
         if not rotation:
             game.end()
             return
         game.travel(next_url(rotation, game.map, game.experience), seamless=True, kind="partial")
         # This world ends with the travel, so it is only still here if the map failed to load.
-        self._world.after(self._scope, 1, self.warm_up)
+        self.world.after(self._scope, 1, self._warm_up)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 from gamefeatures import (
+    Component,
     Controller,
     GameMode,
     Pawn,
     PlayerStart,
+    Restored,
     Scope,
     World,
     WorldAction,
 )
 from gamefeatures_topdown import Space, position_of
-from shooter_core.fields import Side
+from shooter_core.field_types import Side
 from shooter_core.health import Eliminated, Health
 from shooter_core.teams import Member, are_allies, player_of
 
@@ -25,7 +29,7 @@ _LINGER_SECONDS = 0.8
 
 
 class ShooterMode(GameMode):
-    """Spawns each pawn at the free start whose nearest enemy is farthest.
+    """The game mode that spawns each pawn at the free start whose nearest enemy is farthest.
 
     If none is free, it takes the least crowded.
     """
@@ -54,7 +58,7 @@ class Respawn(WorldAction, kw_only=True):
     side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
-        world.on(scope, Eliminated, partial(_wait_for_next_life, scope))
+        world.on(scope, Eliminated, partial(_start_waiting, scope))
         world.each(scope, Pawn, _protect)
 
 
@@ -67,27 +71,58 @@ def _protect(pawn: Pawn, life: Scope) -> None:
         pawn.tags.on_change(safe, "Status.Attacking", lambda _: safe.close())
 
 
-def _wait_for_next_life(scope: Scope, event: Eliminated) -> None:
+def _start_waiting(scope: Scope, event: Eliminated) -> None:
     player, world = player_of(event.target), event.target.world
     if player is None or player.pawn is not event.target:
         return
     seconds = world.settings["shooter_core"]["respawn_seconds"]
     player.state[Member].respawn_at = world.time + seconds
-    dead, victor = scope.child(until=player.scope), player_of(event.source)
+    (player.get(NextLife) or player.add(scope, NextLife())).wait(player_of(event.source))
 
-    def watch() -> None:
+
+@dataclass
+class NextLife(Component):
+    """A Controller's wait for `Member.respawn_at`. Meanwhile a person watches another's pawn."""
+
+    waiting: bool = False
+    victor: Controller | None = None
+    watched: Pawn | None = None
+
+    def begin_play(self, scope: Scope) -> None:
+        self._player, self._scope, self._wait = cast(Controller, self.actor), scope, scope.child()
+        if self.waiting:
+            self._set_timers()
+
+    def wait(self, victor: Controller | None) -> None:
+        self._stop()
+        self.waiting, self.victor = True, victor
+        self._set_timers()
+
+    def _set_timers(self) -> None:
+        wait = self._wait = self._scope.child()
+        if not self._player.bot:
+            self.world.every(wait, _LINGER_SECONDS, self._choose_whom_to_watch)
+            self.world.on(wait, Restored, lambda _: self._watch())
+        self.world.at(wait, self._player.state[Member].respawn_at, self._respawn)
+
+    def _stop(self) -> None:
+        self._wait.close()
+        self.waiting, self.victor, self.watched = False, None, None
+
+    def _choose_whom_to_watch(self) -> None:
+        player = self._player
         if player.pawn is not None:
-            dead.close()
+            self._stop()
         elif player.camera is None:
-            allies = [each for each in world.game.players if are_allies(each, player)]
-            if pawn := next((each.pawn for each in (victor, *allies) if each and each.pawn), None):
-                player.view_from(dead, pawn)
+            allies = [each for each in self.world.game.players if are_allies(each, player)]
+            self.watched = next((e.pawn for e in (self.victor, *allies) if e and e.pawn), None)
+            self._watch()
 
-    def respawn() -> None:
-        dead.close()
-        if player.pawn is None:
-            world.game.respawn(player)
+    def _watch(self) -> None:
+        if self.watched and self.watched.alive and self._player.camera is None:
+            self._player.view_from(self._wait, self.watched)
 
-    if not player.bot:
-        world.every(dead, _LINGER_SECONDS, watch)
-    world.after(dead, seconds, respawn)
+    def _respawn(self) -> None:
+        self._stop()
+        if self._player.pawn is None:
+            self.world.game.respawn(self._player)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from gamefeatures import Abilities, Ability, Attribute, Component, Pawn, Scope
 from gamefeatures_topdown import Mover, unit
-from shooter_core.fields import Amount
+from shooter_core.field_types import Amount
 
 
 @dataclass
 class Steering(Component):
-    """Moves by `Input.Move`. It faces `Input.Aim`, else `Input.AimAt`, else the way that it moves.
+    """The component that turns a player's axes into the movement of a pawn.
+
+    It moves by `Input.Move`. It faces `Input.Aim`, else `Input.AimAt`, else the way that it moves.
 
     It gives its actor the attribute `speed`, which starts at the value of the field. While the
     actor has `Status.Driven`, it leaves the Mover's speed and direction to whoever gave it that.

@@ -22,7 +22,7 @@ from gamefeatures import (
     normal_name,
     replicated,
 )
-from shooter_core.fields import Side
+from shooter_core.field_types import Side
 
 NEUTRAL = "#e8edf5"
 
@@ -110,9 +110,12 @@ class AssignTeams(WorldAction, kw_only=True):
                 known[:] = now
                 _reassign(world)
 
-        for change in (SettingChanged, DataChanged):
-            # After the tick, since a change of experience may still be called off.
-            world.on(scope, change, lambda _: world.after(scope, 0, follow))
+        def notice(change: object) -> None:
+            if known != teams_in(world):
+                world.after(scope, 0, follow)  # Later, so that nobody changes sides in mid-tick.
+
+        world.on(scope, SettingChanged, notice)
+        world.on(scope, DataChanged, notice)
 
 
 def _distinct_teams(world: World) -> list[Team]:

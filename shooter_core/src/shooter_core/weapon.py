@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from gamefeatures import FeatureFile, Refers, Tag
-from shooter_core.fields import Amount, Count
+from shooter_core.field_types import Amount, Count
 
 WeaponId = Annotated[str, Refers("weapons")]
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gamefeatures import Ability, Actor, ActorTemplate, Cost, Scope
 from gamefeatures_topdown import Mover, Space, Vec, position_of
 from shooter_core.equipment import Equipment
-from shooter_core.fields import Count
+from shooter_core.field_types import Count
 from shooter_core.health import Health, hurt
 from shooter_core.projectiles import Projectile
 from shooter_core.teams import are_allies, player_of
@@ -71,6 +71,7 @@ class Fire(Ability):
 
     def _launch(self, scope: Scope, weapon: Weapon, headings: list[Vec]) -> None:
         actor, template = self.actor, self.world.data(weapon.projectile or "", ActorTemplate)
+        template = replace(template, tags=(*template.tags, *weapon.tags))
         x, y = position_of(actor)
         for heading in headings:
             self.world.cue(weapon.cue, actor, x=x + heading[0] * 40, y=y + heading[1] * 40)
@@ -85,8 +86,6 @@ class Fire(Ability):
                 instigator=actor,
             )
             bolt.heading, bolt.damage, bolt.range = heading, weapon.damage, weapon.range
-            for tag in weapon.tags:
-                bolt.tags.add(scope, tag)
 
     def _passes(self, other: Actor) -> bool:
         return other is self.actor or are_allies(other, self.actor)

@@ -23,7 +23,7 @@ _Amount = Annotated[float, Meta(ge=0, le=1e6)]
 
 @dataclass(eq=False)
 class Grenade(Actor):
-    """Rolls until its fuse ends. The blast weakens towards its edge, and stops at walls."""
+    """A bomb that rolls until its fuse ends. Its blast weakens with distance and stops at walls."""
 
     replicated = True
 

@@ -13,7 +13,7 @@ _HERO_RADIUS = 14.0
 
 
 class MapTest:
-    """Subclass it as `class TestYard(MapTest): map = "/mine/yard"`, and pytest runs its tests."""
+    """A base for pytest tests of an arena: `class TestYard(MapTest): map = "/mine/yard"`."""
 
     map: str
     """The map's URL."""

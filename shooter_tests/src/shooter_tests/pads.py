@@ -9,7 +9,7 @@ from gamefeatures_topdown import Footprint, OverlapBegan, OverlapEnded, Space, V
 
 @dataclass(eq=False)
 class Pad(Actor):
-    """Keeps a lasting effect on each actor for as long as it overlaps."""
+    """An area that keeps a lasting effect on each actor for as long as it overlaps."""
 
     effect: Annotated[str, Refers("effects")]
     size: Vec = (128.0, 128.0)

@@ -2,7 +2,7 @@
 
 import abc
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gamefeatures import Actor, Controller, DataError, Pawn, Scope
 from gamefeatures_topdown import Space, position_of, unit
@@ -22,7 +22,10 @@ class Trial(Actor, abc.ABC):
 
     @abc.abstractmethod
     def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
-        """Begin to play. What is added under `scope` ends with the attempt."""
+        """Begin to play. What is added under `scope` ends with the attempt.
+
+        After a reload it is called again, so keep the progress in fields and do not reset it here.
+        """
 
     @abc.abstractmethod
     def shortfall(self, hero: Pawn) -> str | None:
@@ -37,7 +40,7 @@ class Trial(Actor, abc.ABC):
 
 @dataclass(eq=False)
 class ReachGoal(Trial):
-    """The hero must auto-run into this actor's collider."""
+    """A trial in which the hero must auto-run into this actor's collider."""
 
     def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
         self.face(player, hero, scope)
@@ -54,13 +57,12 @@ class ReachGoal(Trial):
 
 @dataclass(eq=False)
 class CrossPads(ReachGoal):
-    """On its way to the goal, the hero must lose this much health, and regain all of it."""
+    """A trial in which the hero must lose this much health, regain it, and reach the goal."""
 
     damage: float = 1.0
+    _lost: float = field(default=0.0, init=False)
 
     def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
-        self._lost = 0.0
-
         def count(event: Damaged) -> None:
             self._lost += event.amount if event.target is hero else 0
 
@@ -78,20 +80,22 @@ class CrossPads(ReachGoal):
 
 @dataclass(eq=False)
 class DamageTarget(Trial):
-    """The hero must spend rounds, and do this much damage to this actor."""
+    """A trial in which the hero must spend rounds, and do this much damage to this actor."""
 
     damage: float = 1.0
+    _taken: float = field(default=0.0, init=False)
+    _rounds_before: int | None = field(default=None, init=False)
 
     def start(self, player: Controller, hero: Pawn, scope: Scope) -> None:
-        self._taken = 0.0
-        self._rounds_before = _rounds(hero)
+        if self._rounds_before is None:
+            self._rounds_before = _rounds(hero)
         self.world.on(scope, Damaged, self._count)
         self.face(player, hero, scope)
         player.press("Input.Weapon.Fire")
         scope.defer(lambda: player.release("Input.Weapon.Fire"))
 
     def shortfall(self, hero: Pawn) -> str | None:
-        spent = self._rounds_before - _rounds(hero)
+        spent = (self._rounds_before or 0) - _rounds(hero)
         if spent > 0 and self._taken >= self.damage:
             return None
         return f"{spent} rounds were spent, for {self._taken:g} of {self.damage:g} damage"

@@ -14,6 +14,8 @@ ContextId = Annotated[str, Refers("input")]
 
 @dataclass(frozen=True)
 class Binding:
+    """The keys that drive one input tag or axis."""
+
     tag: Tag
     """The input tag or axis that the keys reach."""
     keys: Sequence[str]

@@ -18,7 +18,7 @@ _US = KeyboardLayout()
 
 @dataclass
 class Keys(Component):
-    """On each person's Controller, as `player[Keys]`. A window feeds it plain key names."""
+    """A person's keys, as `player[Keys]` on the Controller. A window feeds it plain key names."""
 
     on_clients = "owner"
 

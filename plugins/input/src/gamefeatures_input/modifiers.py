@@ -12,7 +12,7 @@ Value = tuple[float, float]
 
 @dataclass(frozen=True)
 class DeadZone:
-    """Ignores a push up to this length, and stretches the rest back to between 0 and 1."""
+    """A modifier that ignores a push up to this length, and stretches the rest to 0 to 1."""
 
     dead_zone: float
 
@@ -23,7 +23,7 @@ class DeadZone:
 
 @dataclass(frozen=True)
 class Scale:
-    """Multiplies by one factor, or by one for each of x and y."""
+    """A modifier that multiplies by one factor, or by one for each of x and y."""
 
     scale: float | Value
 

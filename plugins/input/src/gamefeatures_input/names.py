@@ -3,7 +3,7 @@
 import difflib
 import string
 
-from gamefeatures import DataError
+from gamefeatures import DataError, normal_name
 
 _WORDS = """
     space enter escape tab backspace delete insert home end page_up page_down caps_lock pause
@@ -32,7 +32,7 @@ _EXAMPLES = 'Names are words, such as "equals", "enter", "left_shift", "mouse_le
 
 
 def normal_key(name: str) -> str:
-    return name.casefold().replace("-", "_").replace(" ", "_")
+    return normal_name(name).replace(" ", "_")
 
 
 def known_key(name: str) -> str:

@@ -53,7 +53,7 @@ class Layer:
 
 
 class Notices:
-    """Says each thing once in a world, however many players it concerns."""
+    """A log that says each thing once in a world, however many players it concerns."""
 
     def __init__(self) -> None:
         self._said: set[str] = set()

@@ -14,7 +14,7 @@ _SLACK = 1e-9
 
 @dataclass(frozen=True)
 class Hold:
-    """Holds the tag once the key has been down for this many seconds."""
+    """A trigger that holds the tag once the key has been down for this many seconds."""
 
     hold: float
 
@@ -24,7 +24,7 @@ class Hold:
 
 @dataclass(frozen=True)
 class Tap:
-    """Taps the tag if the key comes up within this many seconds."""
+    """A trigger that taps the tag if the key comes up within this many seconds."""
 
     tap: float
 
@@ -34,7 +34,7 @@ class Tap:
 
 @dataclass(frozen=True)
 class Pulse:
-    """Taps the tag when the key goes down, and again at this interval."""
+    """A trigger that taps the tag when the key goes down, and again at this interval."""
 
     pulse: float
 
@@ -44,7 +44,7 @@ class Pulse:
 
 @dataclass(frozen=True)
 class Chord:
-    """Holds the tag while this other key is down too, and then hides plain uses of the key."""
+    """A trigger that holds the tag while this other key is down, hiding plain uses of the key."""
 
     chord: str
 
@@ -56,6 +56,8 @@ Trigger = Literal["down", "pressed", "released"] | Hold | Tap | Pulse | Chord
 
 
 class Signal(Enum):
+    """What a trigger does to its tag in one update."""
+
     OFF = auto()
     ON = auto()
     TAP = auto()
@@ -63,6 +65,8 @@ class Signal(Enum):
 
 
 class TriggerState:
+    """The progress of one binding's trigger, which turns a key's ups and downs into signals."""
+
     def __init__(self, trigger: Trigger) -> None:
         self._trigger = trigger
         self._since: float | None = None

@@ -6,10 +6,11 @@ implies its parents, a lock that asks for `Key` opens for `Key.Gold` too.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Annotated
 
-from gamefeatures import Actor, Element, Image, Pawn, Refers, Row, Scope, Tag, Widget
+from gamefeatures import Actor, Effect, Element, Image, Pawn, Refers, Row, Scope, Tag, Widget
 from gamefeatures_topdown import Collider, Space, Sprite, Vec, position_of
 from shooter_core import Announced, Equipment, Pickup, team_of
 
@@ -30,7 +31,7 @@ def paint(actor: Actor, key: str) -> None:
 
 @dataclass(eq=False)
 class Card(Pickup):
-    """Grants its tag for the rest of the pawn's life."""
+    """A pick-up that grants its tag for the rest of the pawn's life."""
 
     key: Tag = "Key.Gold"
 
@@ -41,30 +42,34 @@ class Card(Pickup):
         return 0.0 if pawn.tags.has(self.key) else 0.7
 
     def give(self, pawn: Pawn, scope: Scope) -> None:
-        pawn.tags.add(scope, self.key)
+        # An effect is part of the game's state, so a reload keeps it. A bare tag is not.
+        pawn.abilities.apply(scope, Effect(duration=math.inf, grants=(self.key,)))
 
 
 @dataclass(eq=False)
 class Lock(Actor):
-    """Opens once, when a pawn with its tag comes near."""
+    """A wall that opens once, when a pawn with its tag comes near."""
 
     replicated = True
 
     key: Tag = "Key.Gold"
     size: Vec = (32.0, 32.0)
+    _opened: bool = field(default=False, init=False)
 
     def open(self, pawn: Pawn, scope: Scope) -> None:
         """Do what opening does. What is added under `scope` ends with the lock."""
 
     def begin_play(self, scope: Scope) -> None:
         paint(self, self.key)
-        self._locked = scope.child()
-        self.add(self._locked, Collider("wall", size=self.size))
-        self.world.every(self._locked, 0.1, lambda: self._try_keys(scope))
+        if not self._opened:
+            self._locked = scope.child()
+            self.add(self._locked, Collider("wall", size=self.size))
+            self.world.every(self._locked, 0.1, lambda: self._try_keys(scope))
 
     def _try_keys(self, scope: Scope) -> None:
         for pawn in self.world[Space].within(position_of(self), max(self.size) / 2 + 12):
             if isinstance(pawn, Pawn) and pawn.tags.has(self.key):
+                self._opened = True
                 self._locked.close()  # The wall and the timer go with it.
                 self.open(pawn, scope)
                 self.world.cue("Cue.Unlock", self)
@@ -86,7 +91,7 @@ class Door(Lock):
 
 @dataclass(eq=False)
 class Chest(Lock):
-    """Holds a weapon."""
+    """A lock that holds a weapon."""
 
     weapon: Annotated[str, Refers("weapons")] = "shooter_core/marksman"
 

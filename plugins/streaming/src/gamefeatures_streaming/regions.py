@@ -21,7 +21,7 @@ def distance_to(bounds: Bounds, point: Point) -> float:
 
 
 class Regions(Generic[T]):
-    """Things, each with its bounds and the distance from them at which it is in reach."""
+    """A spatial index of things, each with its bounds and the distance at which it is in reach."""
 
     def __init__(self, regions: Sequence[tuple[T, Bounds, float]]) -> None:
         widths = [right - left + 2 * reach for _, (left, _, right, _), reach in regions]

@@ -2,11 +2,16 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gamefeatures import (
+    Actor,
+    ActorTemplate,
+    Component,
+    Controller,
     DataError,
     Level,
+    LevelChanged,
     LevelState,
     Scope,
     SettingChanged,
@@ -23,10 +28,29 @@ _LOOK_EVERY_SECONDS = 0.1
 _MOST_LEVELS_A_CAMERA = 1000
 
 
+@dataclass(eq=False)
+class LevelHold(Actor):
+    """The streamer's wish for one level. As an actor, it comes back after a reload and shows it."""
+
+    level_name: str = ""
+    last_wanted: float = 0.0
+    visible: bool = False
+
+    def begin_play(self, scope: Scope) -> None:
+        holds, level = self.world[Streamer]._holds, self.world.levels.listed.get(self.level_name)
+        if level is None:
+            self.destroy()
+            return
+        holds[level] = self
+        scope.defer(lambda: holds.pop(level))
+        level.show(scope, now=self.visible)
+
+
 @dataclass
-class _Hold:
-    scope: Scope
-    last_wanted: float
+class LastCameras(Component):
+    """The place from which each player last looked, kept on the GameState."""
+
+    positions: dict[Controller, Point] = field(default_factory=dict)
 
 
 class Streamer:
@@ -36,8 +60,8 @@ class Streamer:
         self._world = world
         self._scope = scope
         self._settings = scope.feature.settings
-        self._holds: dict[Level, _Hold] = {}
-        self._cameras: dict[int, Point] = {}
+        self._holds: dict[Level, LevelHold] = {}
+        self._cameras = world.game.game_state.add(scope, LastCameras())
         self._by_distance: Regions[Level] = Regions([])
         self._by_volume: Regions[StreamingVolume] | None = None
         self._indexed: int | None = None
@@ -55,15 +79,23 @@ class Streamer:
         now, wanted = self._world.time, self._wanted()
         for level, distance in sorted(wanted.items(), key=lambda item: (item[1], item[0].name)):
             if level not in self._holds:
-                self._holds[level] = _Hold(self._scope.child(), now)
-                level.show(self._holds[level].scope)
-            self._holds[level].last_wanted = now
-            # A pawn that was put down inside a level must not walk through its missing walls.
-            if distance == 0 and level.state not in (LevelState.VISIBLE, LevelState.FAILED):
-                level.show(self._holds[level].scope, now=True)
+                values = {"level_name": level.name, "visible": level.state is LevelState.VISIBLE}
+                template = ActorTemplate(type=LevelHold, values=values)
+                self._world.spawn(self._scope, LevelHold, template=template)
+            if hold := self._holds.get(level):
+                hold.last_wanted = now
+                # A pawn that was put down inside a level must not walk through its missing walls.
+                if distance == 0 and level.state not in (LevelState.VISIBLE, LevelState.FAILED):
+                    level.show(hold.scope, now=True)
         for level, hold in list(self._holds.items()):
             if level not in wanted and now - hold.last_wanted >= self._settings["unload_seconds"]:
-                self._holds.pop(level).scope.close()
+                hold.destroy()
+
+    def _level_changed(self, event: LevelChanged) -> None:
+        if hold := self._holds.get(event.level):
+            hold.visible = event.state is LevelState.VISIBLE
+            if event.state is LevelState.UNLOADED:  # It is no longer listed.
+                hold.destroy()
 
     def _wanted(self) -> dict[Level, float]:
         """Return each level that some camera wants, with the distance from the nearest."""
@@ -97,13 +129,14 @@ class Streamer:
 
     def _follow_cameras(self) -> list[Point]:
         """Return where each player looks from. One without a pawn stays where it last was."""
-        earlier, self._cameras = self._cameras, {}
+        earlier, now = self._cameras.positions, dict[Controller, Point]()
         for player in self._world.game.players:
             if not (player.local or self._world.authority):
                 continue
-            if camera := player.camera or earlier.get(player.id):
-                self._cameras[player.id] = camera[0], camera[1]
-        return list(dict.fromkeys(self._cameras.values()))
+            if camera := player.camera or earlier.get(player):
+                now[player] = camera[0], camera[1]
+        self._cameras.positions = now
+        return list(dict.fromkeys(now.values()))
 
     def _levels_of(self, volume: StreamingVolume) -> list[Level]:
         listed, levels = self._world.levels.listed, []
@@ -155,6 +188,7 @@ class Stream(WorldAction):
         streamer._index_levels()  # Bad settings fail now.
         world.provide(scope, Streamer, streamer)
         world.on(scope, SettingChanged, streamer._setting_changed)
+        world.on(scope, LevelChanged, streamer._level_changed)
         world.each(scope, StreamingVolume, streamer._watch)
         # Indexing a large world is slow, so it belongs to loading and not to the first tick.
         world.game.when_loaded(scope, streamer._index_levels)

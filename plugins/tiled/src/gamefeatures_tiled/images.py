@@ -24,7 +24,7 @@ class Picture(NamedTuple):
 
 
 class Images:
-    """Reads each file once."""
+    """A cache of the sizes of a map's images, so that each file is read once."""
 
     def __init__(self) -> None:
         self._sizes: dict[str, Size] = {}

@@ -18,7 +18,7 @@ def check_count(count: int, of: str, most: int, label: str) -> None:
 
 
 class Allowance:
-    """Counts one kind of thing in one map."""
+    """A count of one kind of thing in one map, against its limit."""
 
     def __init__(self, most: int, of: str) -> None:
         self._most, self._of, self._used = most, of, 0
@@ -33,7 +33,7 @@ class Allowance:
 
 
 class Limits:
-    """What is left to one map. Take from it before doing the work."""
+    """The allowances of one map. Take from them before doing the work."""
 
     def __init__(self) -> None:
         self.cells = Allowance(2**24, "cells")

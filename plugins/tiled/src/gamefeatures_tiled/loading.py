@@ -45,6 +45,8 @@ class Style(NamedTuple):
 
 @dataclass
 class Layer:
+    """A layer of a map, with its contents and what it inherits from its groups."""
+
     data: model.Layer
     place: str
     style: Style
@@ -61,6 +63,8 @@ class Layer:
 
 
 class TiledMap:
+    """A map that has been read, with its tilesets, templates and layers."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         table = read_document(source, "map")

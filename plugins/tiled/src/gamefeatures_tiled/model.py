@@ -24,15 +24,21 @@ TRANSPOSE = 1 << 29
 
 
 class Point(Struct, frozen=True):
+    """A point of a polygon or a polyline."""
+
     x: Number = 0.0
     y: Number = 0.0
 
 
 class Text(Struct, frozen=True):
+    """The words of a text object."""
+
     text: str = ""
 
 
 class Object(Struct, frozen=True, kw_only=True):
+    """An object of an object layer."""
+
     id: Count = 0
     name: str = ""
     type: str = ""
@@ -59,6 +65,8 @@ class Object(Struct, frozen=True, kw_only=True):
 
 
 class Pictured(Struct, frozen=True, kw_only=True):
+    """The keys of whatever names an image."""
+
     image: str = ""
     imagewidth: Count = 0
     imageheight: Count = 0
@@ -67,6 +75,8 @@ class Pictured(Struct, frozen=True, kw_only=True):
 
 
 class Chunk(Struct, frozen=True, kw_only=True):
+    """A rectangle of an infinite map's cells."""
+
     x: Whole = 0
     y: Whole = 0
     width: Count
@@ -75,6 +85,8 @@ class Chunk(Struct, frozen=True, kw_only=True):
 
 
 class Layer(Pictured, frozen=True, kw_only=True):
+    """A layer of any of the four kinds."""
+
     type: Literal["tilelayer", "objectgroup", "imagelayer", "group"] = "objectgroup"
     name: ShortText = ""
     x: Number = 0.0
@@ -101,11 +113,15 @@ class Layer(Pictured, frozen=True, kw_only=True):
 
 
 class Frame(Struct, frozen=True):
+    """One step of a tile's animation."""
+
     tileid: Count
     duration: Length
 
 
 class Tile(Pictured, frozen=True, kw_only=True):
+    """A tileset's entry for one tile."""
+
     id: Count
     type: str = ""
     class_: str = msgspec.field(name="class", default="")
@@ -118,6 +134,8 @@ class Tile(Pictured, frozen=True, kw_only=True):
 
 
 class Tileset(Pictured, frozen=True, kw_only=True):
+    """A tileset, in its own file or inside a map."""
+
     name: str = ""
     tilewidth: Count
     tileheight: Count
@@ -131,16 +149,22 @@ class Tileset(Pictured, frozen=True, kw_only=True):
 
 
 class TilesetUse(Struct, frozen=True):
+    """A map's reference to a tileset."""
+
     firstgid: Annotated[int, Meta(ge=1, le=ID_BITS)]
     source: str = ""
 
 
 class Template(Struct, frozen=True):
+    """An object template's file."""
+
     object: dict[str, Any]
     tileset: dict[str, Any] | None = None
 
 
 class Map(Struct, frozen=True, kw_only=True):
+    """A map's file."""
+
     orientation: str = "orthogonal"
     renderorder: str = "right-down"
     width: Count
@@ -165,6 +189,8 @@ class Streamed(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class WorldMap(Streamed, frozen=True, kw_only=True):
+    """One map that a world lists."""
+
     file_name: Annotated[str, Meta(min_length=1)]
     x: Number = 0.0
     y: Number = 0.0
@@ -173,6 +199,8 @@ class WorldMap(Streamed, frozen=True, kw_only=True):
 
 
 class WorldPattern(Streamed, frozen=True, kw_only=True):
+    """A rule that places a world's maps by their names."""
+
     regexp: Annotated[str, Meta(max_length=500)]
     multiplier_x: Number = 1.0
     multiplier_y: Number = 1.0
@@ -183,6 +211,8 @@ class WorldPattern(Streamed, frozen=True, kw_only=True):
 
 
 class World(Struct, frozen=True, kw_only=True):
+    """A `.world` file."""
+
     maps: tuple[WorldMap, ...] = ()
     patterns: tuple[WorldPattern, ...] = ()
     layers: dict[str, Length] = {}

@@ -18,12 +18,16 @@ _INHERITED_IF_BLANK = ("name", "type", "class", "width", "height", "gid")
 
 
 class Object(NamedTuple):
+    """An object of a map, with its template applied and its tile looked up."""
+
     data: model.Object
     properties: Properties
     tile: Tile | None
 
 
 class _Template(NamedTuple):
+    """The contents of a template file."""
+
     values: Table
     properties: Properties
     tile: Tile | None
@@ -31,7 +35,7 @@ class _Template(NamedTuple):
 
 
 class ObjectReader:
-    """Serves one map, and reads each of its templates once."""
+    """The reader of one map's objects. It reads each template once."""
 
     def __init__(self, tilesets: TilesetReader, limits: Limits) -> None:
         self._tilesets, self._limits = tilesets, limits

@@ -17,11 +17,15 @@ Transform = Callable[[Vec], Vec]
 
 
 class Wall(NamedTuple):
+    """A collider and its position."""
+
     position: Vec
     collider: Collider
 
 
 class Outline(NamedTuple):
+    """The shape of an object, as points."""
+
     kind: Literal["area", "ellipse", "line", "point"]
     points: tuple[Vec, ...]
 

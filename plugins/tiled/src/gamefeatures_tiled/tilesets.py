@@ -25,6 +25,8 @@ _MARKERS: Table = {"name": "Built into Tiled", "tilewidth": 32, "tileheight": 32
 
 
 class Tileset:
+    """A tileset that has been read. It cuts its tiles' pictures."""
+
     def __init__(self, table: Table, source: Source, place: str, images: Images) -> None:
         self.source, self.place = source, place
         self.data = data = checked(_modern(table, place), model.Tileset, place)
@@ -73,6 +75,8 @@ class Tileset:
 
 
 class Tile(NamedTuple):
+    """One tile of a tileset."""
+
     tileset: Tileset
     number: int
 
@@ -121,7 +125,7 @@ class Tile(NamedTuple):
 
 
 class TilesetReader:
-    """Serves one map and its templates, and reads each file once."""
+    """The reader of the tilesets of one map and its templates. It reads each file once."""
 
     def __init__(self, images: Images, limits: Limits) -> None:
         self._images, self._limits = images, limits

@@ -17,7 +17,7 @@ log = logging.getLogger("gamefeatures")
 
 
 class WorldProperties:
-    """Reads `layers.NAME`, `MAP.KEY`, and `KEY` for every map. A key of the file itself wins."""
+    """A world's properties: `layers.NAME`, `MAP.KEY`, or `KEY` for all. The file's own keys win."""
 
     def __init__(self, world: model.World, properties: Properties, label: str) -> None:
         self._layers: dict[str, float] = {}

@@ -2,14 +2,22 @@
 
 from gamefeatures_topdown.camera import Camera
 from gamefeatures_topdown.collider import Collider, Footprint, Wall, position_of
-from gamefeatures_topdown.looks import AddLooks, Glow, Look, LookShown, Particles
+from gamefeatures_topdown.cue_visuals import AddLooks, Glow, Look, LookShown, Particles
+from gamefeatures_topdown.free_spot import clear_spot
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
 from gamefeatures_topdown.portal import Portal
-from gamefeatures_topdown.scenery import Cell, Chunk, Frame, ImageFile, Sprite, Tile, TileLayer
 from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
 from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
-from gamefeatures_topdown.spots import clear_spot
+from gamefeatures_topdown.sprites_and_tiles import (
+    Cell,
+    Chunk,
+    Frame,
+    ImageFile,
+    Sprite,
+    Tile,
+    TileLayer,
+)
 
 __all__ = [
     "AddLooks",

@@ -7,7 +7,7 @@ from gamefeatures import Component
 
 @dataclass
 class Camera(Component):
-    """Frames the view of the player who possesses its actor."""
+    """The component that frames the view of the player who possesses its actor."""
 
     height: float = 576.0
     """How many units of the world are seen from top to bottom, whatever the window's size."""

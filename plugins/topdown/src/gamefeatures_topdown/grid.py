@@ -23,7 +23,7 @@ _LONGEST_ANSWER = 500
 
 
 class Grid:
-    """Shapes by key. Answers come in key order, so history never changes a game."""
+    """A spatial index of shapes. Answers come in key order, so history never changes a game."""
 
     def __init__(self, cell_size: float = 64.0) -> None:
         self.shapes: dict[int, Shape] = {}

@@ -27,7 +27,7 @@ class Move(NamedTuple):
 
 
 class Walls(Protocol):
-    """What stops a body: `world[Space].walls`."""
+    """The shapes that stop a body: `world[Space].walls`."""
 
     revision: int
     """Changes whenever a wall comes, moves or goes."""

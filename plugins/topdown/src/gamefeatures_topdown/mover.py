@@ -13,7 +13,7 @@ from gamefeatures_topdown.space import Space
 
 @dataclass
 class Mover(Component):
-    """Moves its actor in `direction`, as a circle that slides along walls."""
+    """The component that moves its actor in `direction`, as a circle that slides along walls."""
 
     waits_for = (Collider,)
     on_clients = "owner"

@@ -23,7 +23,7 @@ _GREED = 1.25
 
 
 class Pathfinder:
-    """Searches a lattice as wide as the body, and a fine one only where that finds no way."""
+    """A search for paths: on a lattice as wide as the body, or a fine one if that finds none."""
 
     def __init__(self, walls: Grid, radius: float) -> None:
         self._walls = walls

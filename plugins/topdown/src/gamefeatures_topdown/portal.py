@@ -17,7 +17,7 @@ _PATH = re.compile(r"(?=[^?#]*\.)[^?]*?(\.[A-Za-z]\w*+)(?=[?#]|$)")
 
 @dataclass(eq=False)
 class Portal(Actor):
-    """Travels to the URL `to` when a person's pawn walks in. One that spawns inside stays.
+    """A trigger that takes a person who walks in to the URL `to`. One who spawns inside stays.
 
     Portals come from map editors, so `to` cannot name a server, or a loose map that can name code.
     """

@@ -43,7 +43,7 @@ class OverlapEnded:
 
 @dataclass(frozen=True)
 class Hit:
-    """What a ray met first."""
+    """The first thing that a ray met."""
 
     actor: Actor
     point: Vec
@@ -121,7 +121,7 @@ class Space:
 
     def within(self, centre: Vec, radius: float) -> list[Actor]:
         """Return the bodies that reach into a circle, oldest first."""
-        return [self._actors[key] for key in self._meeting(Circle(centre, radius), "body")]
+        return [self._actors[key] for key in self._overlapping_ids(Circle(centre, radius), "body")]
 
     def path(self, start: Vec, goal: Vec, radius: float) -> list[Vec] | None:
         """Return the points by which a round body gets past the walls to `goal`, or None.
@@ -144,9 +144,9 @@ class Space:
             return position
         left, top, right, bottom = collider.shape_at((0, 0)).bounds
         wanted = position[0], position[1]
-        in_a_wall = bool(self._meeting(Circle(wanted, 0.01), "wall"))
+        in_a_wall = bool(self._overlapping_ids(Circle(wanted, 0.01), "wall"))
         for spot in _rings(wanted, max(right - left, bottom - top) / 2):
-            blockers = self._meeting(collider.shape_at(spot), "wall", "body")
+            blockers = self._overlapping_ids(collider.shape_at(spot), "wall", "body")
             if all(key == actor.id for key in blockers) and (in_a_wall or self.sees(wanted, spot)):
                 return (*spot, *position[2:])
         return None
@@ -166,11 +166,13 @@ class Space:
             shape = collider.shape_at(position_of(actor))
             grid.put(actor.id, shape)
             if grid is not self._walls:
-                self._touch(actor, set(self._meeting(shape, "body", "trigger")) - {actor.id})
+                self._update_overlaps(
+                    actor, set(self._overlapping_ids(shape, "body", "trigger")) - {actor.id}
+                )
 
         def remove() -> None:
             grid.discard(actor.id)
-            self._touch(actor, set())
+            self._update_overlaps(actor, set())
             del self._actors[actor.id], self._touching[actor.id]
 
         self._actors[actor.id], self._touching[actor.id] = actor, set()
@@ -178,7 +180,7 @@ class Space:
         actor.on_move(scope, place)
         place(actor)
 
-    def _meeting(self, shape: Shape, *kinds: str) -> list[int]:
+    def _overlapping_ids(self, shape: Shape, *kinds: str) -> list[int]:
         bounds = shape.bounds
         return [
             key
@@ -187,7 +189,7 @@ class Space:
             if overlap(shape, grid.shapes[key])
         ]
 
-    def _touch(self, actor: Actor, others: set[int]) -> None:
+    def _update_overlaps(self, actor: Actor, others: set[int]) -> None:
         before = self._touching[actor.id]
         if others == before:
             return

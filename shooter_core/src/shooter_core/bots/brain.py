@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import cast
 
-from gamefeatures import Actor, Component, Controller, Pawn, Scope
+from gamefeatures import Actor, Component, Controller, EndReason, Pawn, Scope
 from gamefeatures_topdown import Collider, Mover, Space, Vec, position_of
-from shooter_core.bots.hands import Hands
-from shooter_core.bots.legs import Legs
-from shooter_core.bots.places import Places
+from shooter_core.bots.aiming import Aiming
+from shooter_core.bots.map_knowledge import MapKnowledge
+from shooter_core.bots.navigation import Navigation
 from shooter_core.health import Health
 from shooter_core.match import Match
 from shooter_core.objectives import Objective
@@ -30,19 +30,33 @@ _LANDMARKS = 24
 
 @dataclass
 class Brain(Component):
-    """Plays for its Controller. It knows the map, but of enemies only what it has seen."""
+    """The component that plays for a bot. It knows the map, but of enemies only what it saw."""
+
+    _delay: float | None = None
+    """Before its first thought."""
+    _pawn: Pawn | None = None
+    """The one that the plan is for."""
+    _plan_at: float = 0.0
+    _last_seen: Vec | None = None
+    _landmark: Vec | None = None
+    _objective: Actor | None = None
+    _urgent: bool = False
+    _aiming: Aiming = field(default_factory=Aiming)
+    _navigation: Navigation = field(default_factory=Navigation)
 
     def begin_play(self, scope: Scope) -> None:
-        self._player = cast(Controller, self.actor)
-        self._pawn_id = 0
-        self._last_seen: Vec | None = None
-        self._landmark: Vec | None = None
-        self._aim_id: int | None = None
-        self._hands = Hands(self._player)
-        scope.defer(self._hands.let_go)
-        # Out of step with each other, so that no tick has all the bots' work.
-        delay = self.world.random.random() * THINK_SECONDS
-        self.world.after(scope, delay, lambda: self.world.every(scope, THINK_SECONDS, self._think))
+        self._player, self._scope = cast(Controller, self.actor), scope
+        if self._delay is None:
+            # Out of step with each other, so that no tick has all the bots' work.
+            self._delay = self.world.random.random() * THINK_SECONDS
+        self.world.after(scope, self._delay, self._start_thinking)
+
+    def end_play(self, reason: EndReason) -> None:
+        if self._player.alive:
+            self._aiming.let_go(self._player)
+
+    def _start_thinking(self) -> None:
+        self.world.every(self._scope, THINK_SECONDS, self._think)
 
     def _think(self) -> None:
         pawn = self._player.pawn
@@ -52,26 +66,28 @@ class Brain(Component):
             or Collider not in pawn
             or not Match.of(self.world).live
         ):
-            self._hands.let_go()
+            self._aiming.let_go(self._player)
             return
-        if pawn.id != self._pawn_id:
+        if pawn is not self._pawn:
             self._start_life(pawn)
         here, now = position_of(pawn), self.world.time
         enemy = self._enemy_in_sight(pawn, here)
         if enemy is not None:
             self._last_seen = position_of(enemy)
-        if now >= self._plan_at or self._legs.idle:
+        if now >= self._plan_at or self._navigation.idle:
             self._plan(pawn, here)
         if enemy is not None and not self._urgent:
-            move = self._legs.circle(here, position_of(enemy), self._hands.best_distance(pawn))
+            move = self._navigation.circle(
+                pawn, position_of(enemy), self._aiming.best_distance(pawn)
+            )
         else:
-            move = self._legs.walk(here)
+            move = self._navigation.walk(pawn)
         self._player.set_axis("Input.Move", move)
-        self._hands.act(pawn, enemy, move)
+        self._aiming.act(self._player, pawn, enemy, move)
 
     def _start_life(self, pawn: Pawn) -> None:
-        self._pawn_id, self._legs = pawn.id, Legs(self.world, pawn[Collider].radius or 14.0)
-        self._last_seen = self._landmark = self._aim_id = None
+        self._pawn, self._navigation = pawn, Navigation(pawn[Collider].radius or 14.0)
+        self._last_seen = self._landmark = self._objective = None
         self._urgent, self._plan_at = False, 0.0
 
     def _enemy_in_sight(self, pawn: Pawn, here: Vec) -> Actor | None:
@@ -92,31 +108,33 @@ class Brain(Component):
 
     def _plan(self, pawn: Pawn, here: Vec) -> None:
         """Choose where to go: the place that is worth most for its distance."""
-        random, legs = self.world.random, self._legs
+        random, navigation = self.world.random, self._navigation
         self._plan_at = self.world.time + _PLAN_SECONDS * (0.75 + random.random() / 2)
-        if self._last_seen and legs.is_done_with(here, self._last_seen):
+        if self._last_seen and navigation.is_done_with(pawn, self._last_seen):
             self._last_seen = None
-        if self._landmark is None or legs.is_done_with(here, self._landmark):
-            self._landmark = self._new_landmark(here)
+        if self._landmark is None or navigation.is_done_with(pawn, self._landmark):
+            self._landmark = self._new_landmark(pawn, here)
         best: tuple[float, float, Vec, Objective | None] = (_ROAMING, 0.0, self._landmark, None)
         if self._last_seen:
             best = (_HUNTING * _nearness(here, self._last_seen), 0.0, self._last_seen, None)
-        for objective in self.world[Places].objectives_near(here):
+        for objective in self.world[MapKnowledge].objectives_near(here):
             actor, there = objective.actor, position_of(objective.actor)
             if math.dist(here, there) > objective.heard_within:
                 continue
             # Sticking to its choice keeps a bot from dithering between two equal ones.
-            weight = _nearness(here, there) * (1.4 if actor.id == self._aim_id else 1.0)
+            weight = _nearness(here, there) * (1.4 if actor is self._objective else 1.0)
             appeal = self.world.ask(objective, objective.appeal, pawn) or 0.0
-            if appeal * weight > best[0] and not legs.cannot_reach(there):
+            if appeal * weight > best[0] and not navigation.cannot_reach(pawn, there):
                 best = (appeal * weight, appeal, there, objective)
         _, appeal, goal, chosen = best
-        self._urgent, self._aim_id = appeal >= 1, chosen.actor.id if chosen else None
-        legs.go(here, goal, chosen.radius if chosen else 0.0)
+        self._urgent, self._objective = appeal >= 1, chosen.actor if chosen else None
+        navigation.go(pawn, goal, chosen.radius if chosen else 0.0)
 
-    def _new_landmark(self, here: Vec) -> Vec:
-        random, done_with = self.world.random, self._legs.is_done_with
-        others = (each for each in self.world[Places].around(here) if not done_with(here, each))
+    def _new_landmark(self, pawn: Pawn, here: Vec) -> Vec:
+        random, done_with = self.world.random, self._navigation.is_done_with
+        others = (
+            each for each in self.world[MapKnowledge].around(here) if not done_with(pawn, each)
+        )
         near = list(islice(others, _LANDMARKS))
         if near:
             return random.choice(near)

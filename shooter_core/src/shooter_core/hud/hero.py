@@ -31,6 +31,8 @@ from shooter_core.weapon import Weapon
 
 @dataclass
 class HealthBar(Widget):
+    """A bar of the pawn's health."""
+
     def view(self) -> Element:
         pawn = self.player.pawn
         if pawn is None or Health not in pawn:
@@ -42,6 +44,8 @@ class HealthBar(Widget):
 
 @dataclass
 class WeaponPanel(Widget):
+    """A panel of the pawn's weapons, and the rounds of the one in hand."""
+
     def view(self) -> Element:
         equipment = self.player.pawn and self.player.pawn.get(Equipment)
         if not equipment:
@@ -111,7 +115,7 @@ class AbilityIcon(Widget):
 
 @dataclass
 class Reticle(Widget):
-    """Follows the pointer, and widens with the spread."""
+    """The crosshair. It follows the pointer, and widens with the spread."""
 
     def view(self) -> Element:
         pawn = self.player.pawn

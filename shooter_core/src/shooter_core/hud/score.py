@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 
 from gamefeatures import Bar, Column, Element, Image, Pin, Row, Scope, Text, Widget
 from shooter_core.control_points import Zone
+from shooter_core.feed import Announced
 from shooter_core.match import OVERTIME, POST_GAME, WARM_UP, Match
-from shooter_core.news import Announced
 from shooter_core.teams import Member, Team, colour_of, teams_in
 
 
 @dataclass
 class TeamScore(Widget):
+    """A panel of the teams' scores and the clock."""
+
     def view(self) -> Element:
         match = Match.of(self.world)
         scores = match.scores
@@ -59,7 +61,7 @@ class Banner(Widget):
 
 @dataclass
 class Scoreboard(Widget):
-    """Everyone's record, while `Input.Scoreboard` is held and after the match."""
+    """A table of everyone's record, while `Input.Scoreboard` is held and after the match."""
 
     most: int = 10
 
@@ -116,7 +118,7 @@ class Feed(Widget):
 
 @dataclass
 class Zones(Widget):
-    """Who holds each control point: in a row, and as signs that lead to them."""
+    """A row of badges for who holds each control point, and signs that lead to them."""
 
     def view(self) -> Element:
         badges, signs = [], []

@@ -12,7 +12,7 @@ from shooter_core.teams import team_of, tint_of
 
 @dataclass
 class Uniform(Component):
-    """Shows the team's colour, the weapon in hand and protection, through the actor's Sprite."""
+    """The component that shows a hero's team, weapon and protection through its Sprite."""
 
     waits_for = (Sprite, Equipment)
 

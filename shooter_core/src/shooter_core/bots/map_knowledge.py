@@ -15,8 +15,8 @@ _FRESH_SECONDS = 20.0
 _Nearby = tuple[list[Objective], list[Vec]]
 
 
-class Places:
-    """Sorts the starts and objectives once for each district, so a plan need not scan the map."""
+class MapKnowledge:
+    """A cache of the starts and objectives near each district, so a plan need not scan the map."""
 
     def __init__(self, world: World, scope: Scope) -> None:
         self._world = world

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from gamefeatures import Scope, World, WorldAction
-from shooter_core.fields import Side
+from shooter_core.field_types import Side
 from shooter_core.health import Eliminated
 from shooter_core.match import Match
 from shooter_core.teams import Member, player_of, team_of
@@ -27,7 +27,7 @@ class ScoreEliminations(WorldAction, kw_only=True):
         world.on(scope, Eliminated, score)
 
 
-class KeepRecords(WorldAction):
+class KeepStats(WorldAction):
     """Count eliminations and deaths, and report them with the score."""
 
     def add_to_world(self, world: World, scope: Scope) -> None:

@@ -28,6 +28,8 @@ class Announced:
 
 
 class AnnounceEliminations(WorldAction):
+    """Put a line in the feed for each elimination."""
+
     def add_to_world(self, world: World, scope: Scope) -> None:
         world.on(scope, Eliminated, lambda event: world.emit(_line(event)))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 from gamefeatures import Ability, Actor, Controller, Pawn
 from gamefeatures_topdown import Mover, Vec, position_of
@@ -20,20 +21,20 @@ _SLOT_INPUTS = 5
 _HINT = "ability.use."
 
 
-class Hands:
-    def __init__(self, player: Controller) -> None:
-        self._player = player
-        self._world = player.world
-        self._held: list[str] = []
-        self._fire_from: float | None = None
-        self._switch_from = 0.0
-        self._resting = True
+@dataclass
+class Aiming:
+    """A bot's aim and buttons, from one thought to the next."""
 
-    def let_go(self) -> None:
+    _held: tuple[str, ...] = ()
+    _fire_from: float | None = None
+    _switch_from: float = 0.0
+    _resting: bool = True
+
+    def let_go(self, player: Controller) -> None:
         if not self._resting:
-            self._hold([])
-            self._player.set_axis("Input.Move", (0, 0))
-            self._player.set_axis("Input.AimAt", (0, 0))
+            self._hold(player, [])
+            player.set_axis("Input.Move", (0, 0))
+            player.set_axis("Input.AimAt", (0, 0))
             self._fire_from, self._resting = None, True
 
     def best_distance(self, pawn: Pawn) -> float:
@@ -43,27 +44,27 @@ class Hands:
             return 0.0
         return min(300.0, 0.6 * (equipment.weapon.full_range or equipment.weapon.range))
 
-    def act(self, pawn: Pawn, enemy: Actor | None, move: Vec) -> None:
+    def act(self, player: Controller, pawn: Pawn, enemy: Actor | None, move: Vec) -> None:
         """Aim and press, once for each thought."""
-        world, here, self._resting = self._world, position_of(pawn), False
+        world, here, self._resting = pawn.world, position_of(pawn), False
         skill = world.settings["shooter_core"]["bot_skill"]
         distance, ready = math.inf, False
         if enemy is None:
             self._fire_from = None
-            self._turn(pawn, math.atan2(move[1], move[0]) if any(move) else None, 100.0)
+            self._turn(player, pawn, math.atan2(move[1], move[0]) if any(move) else None, 100.0)
         else:
             if self._fire_from is None:
                 self._fire_from = world.time + 0.6 - 0.5 * skill
             x, y = position_of(enemy)
             distance, slip = math.dist(here, (x, y)), world.random.gauss(0, 0.16 - 0.14 * skill)
-            off = self._turn(pawn, math.atan2(y - here[1], x - here[0]) + slip, distance)
+            off = self._turn(player, pawn, math.atan2(y - here[1], x - here[0]) + slip, distance)
             ready = off < _ON_TARGET and world.time >= self._fire_from
         presses = self._abilities(pawn, distance, ready)
         if equipment := pawn.get(Equipment):
             presses += self._weapons(pawn, equipment, distance, ready)
-        self._hold(presses)
+        self._hold(player, presses)
 
-    def _turn(self, pawn: Pawn, wanted: float | None, reach: float) -> float:
+    def _turn(self, player: Controller, pawn: Pawn, wanted: float | None, reach: float) -> float:
         """Turn towards an angle as fast as a hand could, and return how far off that leaves it."""
         if wanted is None:
             return 0.0
@@ -71,11 +72,11 @@ class Hands:
         now = math.atan2(y, x)
         off = math.remainder(wanted - now, math.tau)
         angle = now + max(-_MOST_TURN, min(_MOST_TURN, off))
-        self._player.set_axis("Input.AimAt", (reach * math.cos(angle), reach * math.sin(angle)))
+        player.set_axis("Input.AimAt", (reach * math.cos(angle), reach * math.sin(angle)))
         return abs(off) - _MOST_TURN
 
     def _weapons(self, pawn: Pawn, equipment: Equipment, distance: float, ready: bool) -> list[str]:
-        now = self._world.time
+        now = pawn.world.time
         loaded, reserve = equipment.rounds(equipment.held)
         if now >= self._switch_from or not (loaded or reserve):
             self._switch_from = now + _SWITCH_SECONDS
@@ -91,7 +92,7 @@ class Hands:
 
     def _worth(self, equipment: Equipment, weapon_id: str, distance: float) -> float:
         """Return roughly the damage that a weapon would do in a second."""
-        weapon, distance = self._world.data(weapon_id, Weapon), min(distance, 350.0)
+        weapon, distance = equipment.world.data(weapon_id, Weapon), min(distance, 350.0)
         loaded, reserve = equipment.rounds(weapon_id)
         if not (loaded or reserve):
             return 0.0
@@ -103,7 +104,7 @@ class Hands:
 
     def _abilities(self, pawn: Pawn, distance: float, ready: bool) -> list[str]:
         """Return the inputs of the abilities that suit the moment, whichever feature gave them."""
-        presses, roll = [], self._world.random.random()
+        presses, roll = [], pawn.world.random.random()
         for ability in pawn.abilities:
             key = ability.input
             if key is None or key.casefold().startswith("input.weapon.") or key in self._held:
@@ -127,12 +128,12 @@ class Hands:
                 return 0.5 if distance < math.inf and _is_about_to_be_hit(pawn) else 0.0
         return 0.05 if ready else 0.0
 
-    def _hold(self, keys: list[str]) -> None:
+    def _hold(self, player: Controller, keys: list[str]) -> None:
         for key in self._held:
-            self._player.release(key)
+            player.release(key)
         for key in keys:
-            self._player.press(key)
-        self._held = keys
+            player.press(key)
+        self._held = tuple(keys)
 
 
 def _hint(ability: Ability) -> str:
