@@ -40,6 +40,7 @@ from .kernel.base.errors import FeatureError as FeatureError
 from .kernel.base.errors import GameFeaturesError as GameFeaturesError
 from .kernel.base.errors import SpawnError as SpawnError
 from .kernel.base.faults import Fault as Fault
+from .kernel.base.files import check_nesting as check_nesting
 from .kernel.base.files import check_replaceable as check_replaceable
 from .kernel.base.files import files_read as files_read
 from .kernel.base.files import read_bytes as read_bytes

@@ -1,7 +1,7 @@
 """From a file in either of Tiled's formats to tables in the form of its JSON."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeVar
 from xml.etree.ElementTree import ParseError
@@ -9,7 +9,7 @@ from xml.etree.ElementTree import ParseError
 import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
-from gamefeatures import DataError, read_text
+from gamefeatures import DataError, check_nesting, read_text
 from gamefeatures_tiled.limits import (
     MAX_ELEMENTS,
     MAX_KEYS,
@@ -71,7 +71,7 @@ def _parse_xml(text: str, label: str) -> Table:
         raise DataError(f"{label} is cut short or is not valid XML: {error}.") from None
     except DefusedXmlException:
         raise DataError(f"{label} declares XML entities, which Tiled never writes.") from None
-    _check_nesting(root, iter, label)
+    check_nesting(root, iter, label)
     corners = Limits().corners
     for element in root.iter():
         corners.take(len(element.get("points", "").split(maxsplit=MAX_ELEMENTS)), label)
@@ -86,7 +86,7 @@ def _parse_json(text: str, label: str) -> Table:
     try:
         table = msgspec.json.decode(data)
     except RecursionError:
-        raise _too_deep(label) from None
+        raise DataError(f"{label} is nested more than {MAX_NESTING} deep.") from None
     except msgspec.DecodeError as error:
         problem = str(error).removeprefix("JSON is malformed: ")
         if at := re.search(r" \(byte (\d+)\)", problem):
@@ -98,22 +98,10 @@ def _parse_json(text: str, label: str) -> Table:
     if not isinstance(table, dict):
         raise DataError(f"{label} is JSON, but not from Tiled.")
     if holders > MAX_NESTING:
-        _check_nesting(table, _holders_in, label)
+        check_nesting(table, _holders_in, label)
     return table
 
 
 def _holders_in(holder: Any) -> Iterable[Any]:
     items = holder.values() if isinstance(holder, dict) else holder
     return [item for item in items if type(item) in (dict, list)]
-
-
-def _check_nesting(root: T, children: Callable[[T], Iterable[T]], label: str) -> None:
-    level = [root]
-    for _ in range(MAX_NESTING):
-        if not (level := [child for each in level for child in children(each)]):
-            return
-    raise _too_deep(label)
-
-
-def _too_deep(label: str) -> DataError:
-    return DataError(f"{label} is nested more than {MAX_NESTING} deep.")

@@ -159,14 +159,23 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def check_contents(table: dict[str, Any], label: str) -> None:
     """Refuse a table that no data file may hold."""
-    level: list[Any] = [table]
-    for _ in range(MAX_NESTING):
-        if any(type(key) is not str for each in level if isinstance(each, dict) for key in each):
+
+    def holders_in(holder: Any) -> list[Any]:
+        if isinstance(holder, dict) and any(type(key) is not str for key in holder):
             raise DataError(f"{label} has a key that is not text.")
-        items = [i for each in level for i in (each.values() if isinstance(each, dict) else each)]
+        items = holder.values() if isinstance(holder, dict) else holder
         if any(type(item) is int and item.bit_length() > 63 for item in items):
             raise DataError(f"{label} holds a whole number that is too large for 64 bits.")
-        if not (level := [item for item in items if isinstance(item, dict | list)]):
+        return [item for item in items if isinstance(item, dict | list)]
+
+    check_nesting(table, holders_in, label)
+
+
+def check_nesting(root: Any, children: Callable[[Any], Iterable[Any]], label: str) -> None:
+    """Raise a DataError, which names the file by `label`, for a tree that is over 100 deep."""
+    level = [root]
+    for _ in range(MAX_NESTING):
+        if not (level := [child for each in level for child in children(each)]):
             return
     raise _too_deep(label)
 
