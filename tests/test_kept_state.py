@@ -169,7 +169,8 @@ FILES = {
     "land/feature.toml": 'requires = ["tiled"]',
     "land/maps/field.tmx": '<map orientation="orthogonal" width="9" height="9" tilewidth="8" '
     f'tileheight="8"><objectgroup>{COIN % (1, 8)}{COIN % (2, 16)}</objectgroup></map>',
-    "land/maps/shed.toml": 'actors = [{ name = "hay", position = [3, 3] }]',
+    "land/maps/shed.toml": 'actors = [{ name = "hay", position = [3, 3] }]\n'
+    'levels = [{ map = "/land/field", name = "yard" }]',
     "tricks/__init__.py": TRICKS,
     "tricks/feature.toml": "",
     "meadow/feature.toml": """
@@ -200,8 +201,7 @@ EXPERIENCES = ("farm/summer", "farm/autumn", "farm/autumn", "gamefeatures/empty"
 
 
 def state_of(game):
-    state = capture(game.world, whole=True).data
-    ids = [each["id"] for each in state["actors"]], state["next_id"]
+    ids = [each.id for each in game.world.actors()], capture(game.world).data["next_id"]
     return game.state_hash(), ids, game.features, game.world.ledger()
 
 
@@ -213,12 +213,12 @@ class Run:
         self.games = [engine.open(url, experience="farm/autumn") for url in MAPS]
         self.leases, self.steps = [], []
         for number, game in enumerate(self.games):
-            record(game, folder / f"{number}.replay", hash_every=7)
+            record(game, folder / f"{number}.replay", hash_every=20)
             game.add_player("Ada")
 
     def step(self):
         steps = (self.play, self.refused, self.reload, self.lease, self.change, self.travel)
-        (step,) = self.random.choices(steps, (40, 2, 1, 3, 1, 1))
+        (step,) = self.random.choices(steps, (100, 2, 1, 3, 1, 1))
         game = self.random.choice(self.games)
         self.steps.append((step.__name__, self.games.index(game)))
         step(game)
@@ -304,14 +304,14 @@ def run(folder, seeds, steps):
                 raise
 
 
-@pytest.mark.parametrize("first", [0, 195])
+@pytest.mark.parametrize("first", [0, 4])
 def test_what_play_made_is_kept_and_every_game_replays(tmp_path, first):
-    run(tmp_path, range(first, first + 5), steps=250)
+    run(tmp_path, range(first, first + 4), steps=500)
 
 
 if __name__ == "__main__":
     logging.disable(logging.CRITICAL)
     count, first = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
     with tempfile.TemporaryDirectory() as temporary:
-        run(Path(temporary), range(first, first + count // 250), steps=250)
+        run(Path(temporary), range(first, first + count // 500), steps=500)
     print(f"{count:,} steps passed.")

@@ -100,6 +100,25 @@ def test_a_loose_maps_actor_is_rebuilt_only_if_it_has_the_reloaded_code(engine, 
     assert ("rebuilt" in log, tea().Kettle in brewing) == (False, True)
 
 
+def test_a_streamed_level_is_as_play_left_it_after_its_map_is_reloaded(engine, add):
+    files = {
+        "maps/home.toml": 'levels = [{ map = "/house/cellar", load = "code" }]',
+        "maps/cellar.toml": 'actors = [{ name = "barrel" }, { name = "crate" }]',
+    }
+    game = engine.open(f"/{add('house', files=files)}/home")
+    visit = game.world.scope.child()
+    game.world.levels.load(visit, "cellar", now=True)
+    barrel, crate = (each for each in game.world.actors() if each.level == "cellar")
+    barrel.destroy()
+    crate.position = (4, 4)
+    engine.features.reload("house")
+    game.advance(seconds=2)
+    assert (barrel.alive, crate.alive, crate.position) == (False, True, (4, 4))
+    visit.close()
+    game.advance(seconds=1)
+    assert not crate.alive
+
+
 def test_a_reload_that_loses_a_feature_says_so(engine, game, world):
     Path("broken").touch()
     with pytest.raises(FeatureError, match="tea could not be put back"):

@@ -1,21 +1,27 @@
 """What the core's layers declare: the bare names, tags and kinds of data that files may use."""
 
+import pkgutil
+
 import gamefeatures
 from gamefeatures.kernel.features.name_resolver import Builtins
 from gamefeatures.players.hud_slots import LAYERS, SLOTS
 from gamefeatures.players.input import BLOCKED
-from gamefeatures.players.roster import Roster
 
 _ACTIONS = ("AddAbilities", "AddComponents", "AddCues", "AddLevels", "AddWidgets", "SpawnActors")
 _ACTORS = ("Actor", "Controller", "GameMode", "GameState", "Pawn", "PlayerStart", "PlayerState")
 
 
-def _find(name: str) -> type | None:
-    if name == "abilities":
-        from gamefeatures.abilities.handle import AbilitiesExtension
+_EXTENSIONS = {
+    "abilities": "gamefeatures.abilities.handle:AbilitiesExtension",
+    "levels": "gamefeatures.maps.levels:LevelStreamer",
+    "players": "gamefeatures.players.roster:Roster",
+}
+"""Those that have a part in a captured state, by their `state_name`."""
 
-        return AbilitiesExtension
-    found = Roster if name == Roster.state_name else getattr(gamefeatures, name, None)
+
+def _find(name: str) -> type | None:
+    path = _EXTENSIONS.get(name)
+    found = pkgutil.resolve_name(path) if path else getattr(gamefeatures, name, None)
     return found if isinstance(found, type) else None
 
 

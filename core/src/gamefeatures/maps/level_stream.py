@@ -29,8 +29,8 @@ class LevelStream:
 
     # A world may list tens of thousands.
     __slots__ = (
-        *("_beside", "_content", "_due", "_kernel", "_life", "_reading", "_showers", "_steps"),
-        *("_streamer", "_wanters", "level", "listed_by"),
+        *("_beside", "_content", "_due", "_kernel", "_life", "_reading", "_steps"),
+        *("_streamer", "_wanters", "level", "listed_by", "showers"),
     )
 
     def __init__(
@@ -46,7 +46,9 @@ class LevelStream:
         self._streamer, self._kernel = streamer, streamer.kernel
         self._beside = beside
         """The map that lists it, from whose folder its path counts."""
-        self._wanters = self._showers = 0
+        self._wanters = 0
+        self.showers: tuple[Scope, ...] = ()
+        """The scopes that want its actors in the world."""
         self._reading: Reading | None = None
         self._due = 0.0
         self._content: Map | None = None
@@ -61,14 +63,16 @@ class LevelStream:
     def want(self, scope: Scope, shown: bool, now: bool = False) -> None:
         def let_go() -> None:
             self._wanters -= 1
-            self._showers -= shown
+            if shown:
+                at = self.showers.index(scope)
+                self.showers = self.showers[:at] + self.showers[at + 1 :]
             self._streamer.busy[self] = None
-            if scope.feature.scope.closed and not self._showers:
+            if scope.feature.scope.closed and not self.showers:
                 self.finish()  # A feature that leaves takes its levels along at once.
 
         scope.record("level", self.level.name, let_go, self.listed_by)
         self._wanters += 1
-        self._showers += shown
+        self.showers += (scope,) * shown
         self._streamer.busy[self] = None
         if now:
             with self._kernel.activity:
@@ -90,7 +94,7 @@ class LevelStream:
             return True
 
     def _work(self, hurry: bool) -> bool | None:
-        if self._life is not None and not (self._showers and self._steps is not _LEAVING):
+        if self._life is not None and not (self.showers and self._steps is not _LEAVING):
             self._steps = _LEAVING
             self._become(LevelState.LOADED)
             self._clear(only_one=not hurry)
@@ -103,7 +107,7 @@ class LevelStream:
             return None
         elif self._content is None:
             return self._read(hurry)
-        elif self._showers and self._life is None:
+        elif self.showers and self._life is None:
             self._life = self.listed_by.child()
             self._steps = self._build(self._content, self._life)
         elif self._steps is None or getattr(self._steps, "gi_running", False):

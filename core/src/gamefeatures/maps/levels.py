@@ -7,6 +7,8 @@ from types import MappingProxyType
 
 from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
 from gamefeatures.kernel.base.scope import ClashError, Scope
+from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.actor import Position
 from gamefeatures.kernel.world.kernel import Kernel, Phase
 from gamefeatures.maps.finding import Map
@@ -17,6 +19,8 @@ from gamefeatures.maps.map_data import LevelData
 
 STEPS_A_TICK = 4
 """How much all levels together may do in a tick. Each actor takes three steps in, and one out."""
+_GRACE_SECONDS = 1.0
+"""How long a restored level waits for whoever wanted it to ask again."""
 
 
 class Levels(Mapping[str, Level]):
@@ -57,6 +61,8 @@ class Levels(Mapping[str, Level]):
 class LevelStreamer:
     """The workings behind `Levels`. It shares each tick's steps among the busy levels."""
 
+    state_name = "levels"
+
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.listed: dict[str, Level] = {}
@@ -65,6 +71,7 @@ class LevelStreamer:
         self.busy: dict[LevelStream, None] = {}
         self.reader = LevelReader()
         self._streams: dict[str, LevelStream] = {}
+        self._graces: list[tuple[float, Scope]] = []
         kernel.on_tick(Phase.LATE, self._work)
 
     def list_all(
@@ -109,10 +116,30 @@ class LevelStreamer:
             self.visible.pop(level.name, None)
         self.kernel.events.emit(LevelChanged(level, level.state))
 
+    def capture(self, capture: Capture) -> dict[str, list[int | None]]:
+        """Return the visible levels, each with the scopes that show it."""
+        return {name: [*map(capture.live, self._streams[name].showers)] for name in self.visible}
+
+    def restore(
+        self, visible: dict[str, list[int | None]] | None, restoration: Restoration
+    ) -> None:
+        """Show at once the levels of a map that was made again, so that their actors go on."""
+        for name, numbers in (visible or {}).items():
+            if (stream := self._streams.get(name)) is None or name in self.visible:
+                continue
+            scopes = [s for s in map(restoration.state.objects.get, numbers) if s and not s.closed]
+            if not scopes:
+                scopes = [stream.listed_by.child()]
+                self._graces.append((self.kernel.clock.time + _GRACE_SECONDS, scopes[0]))
+            for scope in scopes:
+                stream.want(scope, shown=True, now=True)
+
     def close(self) -> None:
         self.reader.close()
 
     def _work(self) -> None:
+        while self._graces and self._graces[0][0] <= self.kernel.clock.time:
+            self._graces.pop(0)[1].close()
         steps = STEPS_A_TICK
         for stream in list(self.busy) if self.busy else ():
             if stream.unread:

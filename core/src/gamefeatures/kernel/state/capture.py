@@ -79,7 +79,7 @@ class Capture:
         self._owners: dict[Scope, Any] = {}
         self._fields: dict[str, tuple[str, ...]] = {}
         self._encoder = Encoder(kernel.library, self.key, objects.number if objects else None)
-        self.encode = self._encoder.encode
+        self.encode, self.live = self._encoder.encode, self._encoder.live
 
     def state(self, only: Iterable[Actor] | None = None) -> State:
         kernel, encoder = self._kernel, self._encoder
@@ -118,15 +118,15 @@ class Capture:
         """Return the start of a thing's record: what `Restoration.reconcile` knows it by."""
         origin = thing.origin
         key = origin.key(self._number) if origin and origin.maker.open else None
-        return {"key": key, "live": self._encoder.live(thing), "owner": self._owner(thing.scope)}
+        return {"key": key, "live": self.live(thing), "owner": self._owner(thing.scope)}
 
     def _actor(self, actor: Actor) -> Record:
-        origin, declared, live = origin_of(actor), actor._declared_, self._encoder.live
+        origin, declared = origin_of(actor), actor._declared_
         record: Record = {
             "key": self.key(actor),
             "declared": bool(origin and origin.maker.open),
             "id": actor.id if self._objects else None,
-            "live": live(actor),
+            "live": self.live(actor),
             "owner": self._owner(spawner_of(actor)),
             "type": self._encoder.class_name(type(actor)),
             "fields": self._changed_fields(actor),
@@ -142,7 +142,7 @@ class Capture:
             record["components"][self._encoder.class_name(type(component))] = {
                 "fields": self._changed_fields(component),
                 "own": is_own(component),
-                "live": live(component),
+                "live": self.live(component),
             }
         if added := added_to(actor):
             names = self._encoder.class_name
@@ -194,8 +194,8 @@ class Capture:
             while self._name(base) is None and base.parent is not None:
                 untils += [base.until] if base.until and self._name(base.until) else []
                 base = base.parent
-            named = tuple((self._name(each), self._encoder.live(each)) for each in (base, *untils))
-            self._owners[scope] = scope.feature.name, self._encoder.live(scope), named
+            named = tuple((self._name(each), self.live(each)) for each in (base, *untils))
+            self._owners[scope] = scope.feature.name, self.live(scope), named
         return self._owners[scope]
 
     def _name(self, scope: Scope) -> str | None:

@@ -307,7 +307,9 @@ class Restoration(FieldRestorer):
         if (own := self.state.objects.get(live)) and not own.closed:
             return own  # type: ignore[no-any-return]
         base, *untils = (self._named_scope(*each) for each in named)
-        scope = None if named[0][0] == FLEETING else base or self._named_scope(f"{feature}:", None)
+        if base is None and not declared:
+            base = self._named_scope(f"{feature}:", None)
+        scope = None if named[0][0] == FLEETING else base
         for until in reversed(untils):
             scope = scope and until and scope.child(until=until)
         return scope
