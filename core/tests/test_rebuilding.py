@@ -17,6 +17,7 @@ from gamefeatures import (
     FeatureError,
     GameFeaturesError,
     Restored,
+    Scope,
 )
 
 CODE = """
@@ -320,3 +321,82 @@ def test_a_reloaded_reader_reads_its_map_with_the_new_code(engine, write):
     edit(Path(folder, "__init__.py"), "(1, 1)", "(20, 20)")
     engine.features.reload("caves")
     assert game.add_player("Ada").pawn.position == (20, 20)
+
+
+@pytest.fixture
+def refuse(engine, game, add, log):
+    """Return a function that has a feature do something to the world, and then fail."""
+    code = """
+        from gamefeatures import WorldAction
+
+        class Meddle(WorldAction):
+            def add_to_world(self, world, scope):
+                world.emit(scope)
+                raise RuntimeError("no")
+    """
+    name = add("meddler", actions=['{ type = "meddler:Meddle" }'], code=code)
+
+    def refuse(meddle):
+        with game.world.scope.child() as listening:
+            game.world.on(listening, Scope, meddle)
+            with pytest.raises(FeatureError):
+                engine.features.activate(name, game.world)
+
+    return refuse
+
+
+def test_what_play_attached_stays_attached(engine, game, world, refuse):
+    first, second, _ = world.actors(tea().Kettle)
+    first.attach(world.scope, second, (0, 1))
+    before = game.state_hash()
+    engine.features.reload("tea")
+    refuse(lambda scope: second.destroy())
+    refuse(lambda scope: (first.attach(scope, game.game_state), second.attach(world.scope, first)))
+    assert (game.state_hash(), second.parent) == (before, None)
+    second.position = (7, 7)
+    assert first.position == (7, 8)
+
+
+def test_a_declared_attachment_that_play_ended_stays_ended(engine, add):
+    code = """
+        from gamefeatures import Actor, WorldAction
+
+        class Couple(WorldAction):
+            def add_to_world(self, world, scope):
+                train = world.spawn(scope, Actor)
+                for _ in range(3):
+                    world.spawn(scope, Actor).attach(scope, train)
+    """
+    game = engine.open(enable=[add("rail", actions=['{ type = "rail:Couple" }'], code=code)])
+    train, *wagons = game.world.actors()[-4:]
+    wagons[1].attach(game.world.scope, wagons[0])
+    with game.world.scope.child() as shunting:
+        wagons[2].attach(shunting, wagons[0])
+    for _ in range(2):
+        engine.features.reload("rail")
+        assert [each.parent for each in wagons] == [train, wagons[0], None]
+
+
+def test_a_refused_change_leaves_plays_value_or_the_override_showing(game, world, refuse):
+    kettles = [each[tea().Kettle] for each in world.actors(tea().Kettle)[:2]]
+    for each in kettles:
+        world.override(world.scope, each, size=9)
+    kettles[0].size = 8
+    refuse(lambda scope: [setattr(each, "size", 1) for each in kettles])
+    assert [each.size for each in kettles] == [8, 9]
+
+
+def test_a_component_whose_new_field_has_no_value_is_not_half_made(engine, game, world, player):
+    player.pawn.add(world.scope, tea().Kettle())
+    edit("mods/tea/feature.toml", KETTLES + ",", "")
+    edit("mods/tea/__init__.py", "size: int = 1", "spout: int\n    size: int = 1")
+    engine.features.reload("tea")
+    assert tea().Kettle not in player.pawn
+    assert '"spout"' in world.faults.pop().message
+
+
+def test_a_position_in_whole_numbers_comes_back_as_it_was(game, player, refuse):
+    player.pawn.position = (0, 0)
+    before = game.state_hash()
+    refuse(lambda scope: player.pawn.destroy())
+    assert game.state_hash() == before

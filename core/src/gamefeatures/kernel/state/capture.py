@@ -17,7 +17,7 @@ from gamefeatures.kernel.state.declared import (
     is_same,
 )
 from gamefeatures.kernel.state.values import ATOMS, Encoder, Objects
-from gamefeatures.kernel.world.actor import Actor, extensions_of, origin_of, spawner_of
+from gamefeatures.kernel.world.actor import Actor, Attachment, extensions_of, origin_of, spawner_of
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING, Maker, Numbering, Origin, by_id, key_of
@@ -78,6 +78,7 @@ class Capture:
         self._taken: set[str] = set()
         self._owners: dict[Scope, Any] = {}
         self._fields: dict[str, tuple[str, ...]] = {}
+        self._assigned: list[tuple[int | None, str]] = []
         self._encoder = Encoder(kernel.library, self.key, objects.number if objects else None)
         self.encode, self.live = self._encoder.encode, self._encoder.live
 
@@ -98,6 +99,10 @@ class Capture:
                 "order": [self.part_key(each) for each in kernel.components.ticks.parts()],
                 "extensions": self._extensions(kernel.extensions),
             }
+            if attachments := state_attachments(kernel):
+                data["attachments"] = [self._attachment(each) for each in attachments]
+        if self._assigned:
+            data["assigned"] = self._assigned
         data["fields"] = self._fields
         classes = {name: cls for cls, name in encoder.classes.items()}
         return State(data, self._objects or Objects(), classes)
@@ -165,6 +170,8 @@ class Capture:
                 continue
             if overrides and self._objects:
                 value = overrides.base(part, name)
+                if overrides.is_hidden(part, name):
+                    self._assigned.append((self.live(part), name))
             if name not in declared or not is_same(value, declared[name]):
                 changed[name] = value if type(value) in ATOMS else self.encode(value)
         return changed
@@ -178,6 +185,13 @@ class Capture:
             "seconds": timer.seconds,
             "start": timer.start,
             "periods": timer.periods,
+        }
+
+    def _attachment(self, attachment: Attachment) -> Record:
+        return self.contribution(attachment) | {
+            "actor": self.key(attachment.actor),
+            "parent": self.key(attachment.parent),
+            "offset": self.encode(attachment.offset),
         }
 
     def _extensions(self, extensions: dict[Any, Any]) -> Record:
@@ -217,6 +231,12 @@ def state_timers(kernel: Kernel) -> list[Timer]:
         if timer.scope.presenter is None
         and (timer.scope.feature.name != HOST or method_of(timer)[0] is not None)
     ]
+
+
+def state_attachments(kernel: Kernel) -> list[Attachment]:
+    """Return the attachments that are state: not presentation's."""
+    found = (actor._attachment_ for actor in kernel.index.actors.values())
+    return [each for each in found if each and each.scope.presenter is None]
 
 
 def method_of(timer: Timer) -> tuple[Actor | Component | None, str]:

@@ -31,6 +31,8 @@ class FieldRestorer:
         """The records of the actors that have not been made again, by key."""
         self._actors = {each["key"]: self.live(each) for each in records}
         self._records = {id(self.live(each)): each for each in records if self.live(each)}
+        self._assigned = {(live, name) for live, name in state.data.get("assigned", ())}
+        """The fields in which play's value hid an override."""
         self._classes: dict[str, type | None] = {"": None}
         self._encoder = Encoder(kernel.library, self._captured_key, state.objects.known_number)
         self.decode = Decoder(state.objects, self.find_class, self.find_actor).decode
@@ -128,7 +130,8 @@ class FieldRestorer:
                 if name in record
                 else getattr(actor._declared_, name, MISSING)
             )
-            if value is not MISSING and value != getattr(actor, name):
+            # (0, 0) equals (0.0, 0.0), but the state hash tells them apart.
+            if value is not MISSING and repr(value) != repr(getattr(actor, name)):
                 setattr(actor, name, value)
         for name, data in zip(("owner", "instigator"), record["links"], strict=True):
             if (other := self.decode(data)) is not getattr(actor, name):
@@ -150,7 +153,9 @@ class FieldRestorer:
             else:
                 value = declared.get(name, current)
                 value = current if is_same(current, value) else unshared(value)
-            if value is not current:
+            if (record["live"], name) in self._assigned:
+                setattr(part, name, value)
+            elif value is not current or (overrides and overrides.is_hidden(part, name)):
                 overrides.set_base(part, name, value)
 
     def _value(self, data: Any, current: Any, earlier: Any) -> Any:

@@ -16,12 +16,13 @@ from gamefeatures.kernel.state.capture import (
     State,
     capture,
     method_of,
+    state_attachments,
     state_timers,
 )
 from gamefeatures.kernel.state.declared import added_to
 from gamefeatures.kernel.state.fields import FieldRestorer
 from gamefeatures.kernel.state.values import UnreadableError
-from gamefeatures.kernel.world.actor import Actor, extension, extensions_of, origin_of
+from gamefeatures.kernel.world.actor import Actor, Attachment, extension, extensions_of, origin_of
 from gamefeatures.kernel.world.component import Component, EndReason
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING, Maker, Origin
@@ -171,6 +172,7 @@ class Restoration(FieldRestorer):
             if actor.alive:
                 self._restore_actor_extensions(actor, record)
         self._remove_actors()
+        self._restore_attachments()
         for actor, _ in present:
             parts: list[Actor | Component] = [actor, *actor.components]
             for part in parts if actor.alive else ():
@@ -235,6 +237,32 @@ class Restoration(FieldRestorer):
             self.reconcile(
                 records, things, remove=AddedComponent.end, revive=revive, stands_for=stands_for
             )
+
+    def _restore_attachments(self) -> None:
+        def revive(record: Record, scope: Scope) -> Attachment | None:
+            actor, parent = self.find_actor(record["actor"]), self.find_actor(record["parent"])
+            if not (actor and actor.alive and parent and parent.alive):
+                return None
+            actor.attach(scope, parent, self.decode(record["offset"]))
+            return actor._attachment_
+
+        def stands_for(each: Attachment, record: Record) -> bool:
+            actor, parent = self.find_actor(record["actor"]), self.find_actor(record["parent"])
+            return each.actor is actor and each.parent is parent
+
+        def remove(each: Attachment) -> None:
+            self.kernel.faults.close(each.bond)
+
+        records = self.state.data.get("attachments", ())
+        by_actor = {self.find_actor(each["actor"]): each for each in records}
+        # Strays go first, or one that comes back could close a loop with them.
+        for each in state_attachments(self.kernel):
+            record = by_actor.get(each.actor)
+            is_stray = not (record and stands_for(each, record))
+            if is_stray and (self.exact or (each.origin and each.origin.spent)):
+                remove(each)
+        things = state_attachments(self.kernel)
+        self.reconcile(records, things, remove=remove, revive=revive, stands_for=stands_for)
 
     def _restore_timers(self) -> None:
         timers = self.kernel.timers

@@ -240,6 +240,8 @@ class Decoder:
 def construct(blank: Any, values: dict[str, Any]) -> None:
     """Initialize a new dataclass object, so that it has these values and defaults for the rest."""
     cls, keys = type(blank), constructor_keys(type(blank))
+    if lacking := [name for name, required in keys.items() if required and name not in values]:
+        raise TypeError(f'{cls.__name__} has no value for "{lacking[0]}". Give it a default.')
     with contextlib.suppress(Exception):  # It may take arguments that are no fields.
         cls.__init__(blank, **{name: value for name, value in values.items() if name in keys})
     for name in values.keys() & state_fields(cls):

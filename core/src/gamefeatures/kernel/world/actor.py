@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -43,6 +44,18 @@ class _Link:
 
     def __set__(self, actor: Actor, other: Actor | None) -> None:
         setattr(actor, self._key, None if other is None else weakref.ref(other))
+
+
+@dataclass(eq=False)
+class Attachment:
+    """One `attach` that still holds. Closing `bond` ends it."""
+
+    actor: Actor
+    parent: Actor
+    offset: Position
+    scope: Scope
+    bond: Scope
+    origin: Origin | None
 
 
 class Actor:
@@ -84,7 +97,7 @@ class Actor:
     _keepers_: int = 0
     _origin_: Origin | None = None
     _declared_: ActorTemplate | None = None
-    _attachment_: tuple[Actor, Scope] | None = None
+    _attachment_: Attachment | None = None
     _attached_: dict[int, Scope] | None = None
     _once_playing_: Sequence[Callable[[], None]] = ()
 
@@ -144,7 +157,7 @@ class Actor:
     @property
     def parent(self) -> Actor | None:
         """The actor that this one is attached to."""
-        return self._attachment_[0] if self._attachment_ else None
+        return self._attachment_.parent if self._attachment_ else None
 
     def __getitem__(self, cls: type[C]) -> C:
         """Return the component of this class or a subclass, or raise a KeyError."""
@@ -200,7 +213,9 @@ class Actor:
             raise ScopeClosedError(f"{parent!r} was destroyed, so nothing can be attached to it.")
         bond = scope.child(until=self.scope)
         if self._attachment_:
-            self._attachment_[1].close()
+            self._attachment_.bond.close()
+        origins = self.world.kernel.origins
+        made = Attachment(self, parent, tuple(offset), scope, bond, origins.claim("attachment"))
         attached = parent._attached_ = parent._attached_ or {}
 
         def follow(leader: Actor) -> None:
@@ -210,9 +225,10 @@ class Actor:
         def detach() -> None:
             self._attachment_ = None
             del attached[self.id]
+            origins.ended(made.origin, scope)
 
         bond.record("attachment", f"{type(self).__name__} to {type(parent).__name__}", detach)
-        self._attachment_, attached[self.id] = (parent, bond), bond
+        self._attachment_, attached[self.id] = made, bond
         parent.on_move(bond, follow)
         follow(parent)
 

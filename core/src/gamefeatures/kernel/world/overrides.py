@@ -47,6 +47,11 @@ class Overrides:
         value, stack = getattr(part, name), self._stacks.get((id(part), name))
         return stack.base if stack and value is stack.shown else value
 
+    def is_hidden(self, part: object, name: str) -> bool:
+        """Return whether a field has overrides, but shows what was assigned to it since."""
+        stack = self._stacks.get((id(part), name))
+        return stack is not None and getattr(part, name) is not stack.shown
+
     def set_base(self, part: object, name: str, value: Any) -> None:
         if stack := self._stacks.get((id(part), name)):
             stack.base = value
