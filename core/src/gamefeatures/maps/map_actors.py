@@ -106,7 +106,10 @@ class MapActors:
         for each in list(self._objects):
             file = self.source.file_of(each.placed.map, each.origin.index, None)
             lost = each.actor is not None and not (each.actor.alive or each.origin.spent)
-            if each.life.closed or file[0] != each.file[0] or lost:
+            # Keeping a replica's state would bring it back as it was. The server has that state.
+            is_replica = (each.placed.level, each.origin.index) in self.awaiting_server
+            is_new = file != each.file if is_replica else file[0] != each.file[0]
+            if each.life.closed or is_new or lost:
                 self._remake(each, file)
             elif file != each.file:
                 patched.append((each, file))
