@@ -12,7 +12,7 @@ import time
 from gamefeatures import Engine
 from gamefeatures_net import Server
 from gamefeatures_net import messages as m
-from gamefeatures_net.serving.feed import Feed
+from gamefeatures_net.server.baseline import ClientBaseline
 from shooter_core.bots.brain import Brain
 
 CLIENTS = 32
@@ -49,14 +49,14 @@ def play(address, turns):
 
 def measure(game, server, turns):
     """Return the seconds that each tick spent on the network and in all, and the bytes sent."""
-    guest, board = server._epochs.guests[0], server._epochs.broadcast.board
+    connection, store = server._changes.clients[0], server._changes.broadcast.store
     network, whole, sizes = [], [], {"sent": 0, "full": 0}
 
-    def counted_send(message, reliable=True, send=guest.connection.send):
+    def counted_send(message, reliable=True, send=connection.connection.send):
         sent.append(message)
         send(message, reliable)
 
-    guest.connection.send, sent = counted_send, []
+    connection.connection.send, sent = counted_send, []
     for _ in range(TICKS):
         server.spent = 0.0
         start = time.perf_counter()
@@ -66,7 +66,10 @@ def measure(game, server, turns):
         for data in sent:
             sizes["sent"] += len(data)
             if isinstance(message := m.read_from_server(data), m.Snapshot):
-                message.whole, message.changed = Feed(board).rows(guest.player, 1e9)[0], {}
+                message.whole, message.changed = (
+                    ClientBaseline(store).rows(connection.player, 1e9)[0],
+                    {},
+                )
             sizes["full"] += len(m.encode(message))
         sent.clear()
         turns.send(True)

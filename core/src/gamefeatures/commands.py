@@ -3,10 +3,12 @@
 from gamefeatures.cli.launch import Launch, game_command
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json, print_table
 from gamefeatures.cli.results import result_of
+from gamefeatures.kernel.data.patches import leaves
 
 __all__ = [
     "Launch",
     "game_command",
+    "leaves",
     "plain",
     "plugins_print_to_stderr",
     "print_json",

@@ -2,6 +2,7 @@
 
 from gamefeatures.game.joining import Remote
 from gamefeatures.kernel.data.introspection import field_type
+from gamefeatures.kernel.data.prototypes import unshared
 from gamefeatures.replication.actor_state import (
     Origin,
     Portrait,
@@ -19,5 +20,6 @@ __all__ = [
     "field_type",
     "origin_of",
     "portrait_of",
+    "unshared",
     "watch_cues",
 ]

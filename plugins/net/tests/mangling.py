@@ -54,16 +54,16 @@ def try_on_server(lan, kind, choices):
     rogue.say(mangled(said[kind % len(said)], choices))
     lan.step(6)
     rogue.connection.close()
-    lan.until(lambda: not lan.server._epochs.guests)
+    lan.until(lambda: not lan.server._changes.clients)
 
 
 def try_on_client(lan, client, there, kind, choices):
     """Tell a client one mangled thing. Its game may end with a reason, and nothing else."""
-    epochs = lan.server._epochs
-    board = epochs.broadcast.board
-    rows = {key: record.row(0, for_owner=True) for key, record in board.records.items()}
-    board.number += 1
-    head = 1, board.number, lan.game.world.time, there.id, 1, 0, board.names
+    changes = lan.server._changes
+    store = changes.broadcast.store
+    rows = {key: record.row(0, for_owner=True) for key, record in store.records.items()}
+    store.number += 1
+    head = 1, store.number, lan.game.world.time, there.id, 1, 0, store.names
     cues = [(0, there.id, (1.0, 2.0), None, {"damage": 1.0})]
     events = [("shooter_core.feed:Announced", {"who": "Ada", "did": "won", "teams": ["Red", ""]})]
     said = [
@@ -71,7 +71,7 @@ def try_on_client(lan, client, there, kind, choices):
         *[m.Snapshot(*head, rows, {}, list(rows), ["a"], [])] * 2,
         m.Snapshot(*head, {}, rows, [], [], []),
         m.Events(events),
-        m.Arrange(1, lan.game.setup.for_clients(), None, 60),
+        m.NewEpoch(1, lan.game.setup.for_clients(), None, 60),
     ]
     say_as_server(lan, there, mangled(said[kind % len(said)], choices))
     for _ in range(3):

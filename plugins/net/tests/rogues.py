@@ -38,14 +38,14 @@ class Rogue:
 
     def join(self):
         self.say(m.Hello(m.PROTOCOL, "Rogue"))
-        self.say(m.Ready(self.wait_for(m.Arrange).epoch))
+        self.say(m.Ready(self.wait_for(m.NewEpoch).epoch))
         self.id = self.wait_for(m.Snapshot).player
         return self
 
 
 def say_as_server(lan, player, *messages):
     for message in messages:
-        lan.server._guest_of(player).connection.send(encoded(message))
+        lan.server._client_of(player).connection.send(encoded(message))
 
 
 def snapshot(**values):

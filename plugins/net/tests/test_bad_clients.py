@@ -7,7 +7,7 @@ from lan import PADS
 from rogues import REQUEST, Rogue, frame
 
 from gamefeatures_net import messages as m
-from gamefeatures_net.serving.guest import _network_of
+from gamefeatures_net.server.connection import _network_of
 
 
 def all_that_comes(lan, sock):
@@ -71,11 +71,11 @@ def test_another_protocol_is_named(lan):
 def test_a_stalled_handshake_is_cut_off_unless_timeouts_are_off(lan, later, timeout, left):
     lan.serve(f"?net.timeout={timeout}")
     lan.dial().send(b"GET / HTTP/1.1\r\n")
-    lan.until(lambda: lan.server._epochs.guests)
+    lan.until(lambda: lan.server._changes.clients)
     for _ in range(30):
         later(0.5)
         lan.step()
-    assert len(lan.server._epochs.guests) == left
+    assert len(lan.server._changes.clients) == left
 
 
 def test_a_server_that_was_stopped_does_not_blame_its_clients(lan, later):
@@ -94,11 +94,11 @@ def test_a_server_that_was_stopped_does_not_blame_its_clients(lan, later):
 )
 def test_idle_connections_keep_no_one_out(lan, scheme, option, most, which):
     lan.serve(f"?net.max_clients=1{option}", scheme=scheme)
-    oldest, guests = Rogue(lan), lan.server._epochs.guests
-    lan.until(lambda: oldest.connection.receive() or guests)
+    oldest, clients = Rogue(lan), lan.server._changes.clients
+    lan.until(lambda: oldest.connection.receive() or clients)
     idle = [Rogue(lan) for _ in range(most)]
-    first = guests[0]
-    lan.until(lambda: any(each.connection.receive() for each in idle) or first not in guests)
+    first = clients[0]
+    lan.until(lambda: any(each.connection.receive() for each in idle) or first not in clients)
     assert oldest.wait_for(m.Bye).reason == f"Over {most} connections {which}are waiting to join."
     Rogue(lan).join()
     assert lan.news == ["Rogue joined."]

@@ -14,7 +14,7 @@ from gamefeatures import Component, GameFeaturesError, GameUrl
 from gamefeatures.kernel.data.tags import _checked
 from gamefeatures_net import NetError
 from gamefeatures_net import messages as m
-from gamefeatures_net.joining.redirects import harmless
+from gamefeatures_net.client.redirects import harmless
 
 NASTY = "[b]Go[/b]\n\x1b[2Jaway\u202e"
 
@@ -24,7 +24,7 @@ def nested(depth):
 
 
 def arrange(game, **changes):
-    return m.Arrange(2, msgspec.structs.replace(game.setup.for_clients(), **changes), None, 60)
+    return m.NewEpoch(2, msgspec.structs.replace(game.setup.for_clients(), **changes), None, 60)
 
 
 @pytest.mark.parametrize(
@@ -61,18 +61,18 @@ def test_a_bad_message_ends_the_clients_game_with_one_plain_line(lan, say, reaso
 def test_a_server_cannot_fill_a_client_a_little_at_a_time(lan, filler):
     lan.serve(PADS)
     client, _, there = lan.join()
-    follower, names = client._remote._follower, ["a:B.c"] * 100
+    sync, names = client._session.remote._sync, ["a:B.c"] * 100
     with pytest.raises(NetError, match="over 2,000,000 values"):  # noqa: PT012
         for slot in range(m.FIELDS + 100, m.FIELDS + 200):
-            follower.apply(snapshot(names=names, changed={there.id: {slot: filler}}))
+            sync.apply(snapshot(names=names, changed={there.id: {slot: filler}}))
 
 
 def test_what_a_server_replaces_or_destroys_is_let_go(lan):
     game = lan.serve(PADS)
     other = game.add_player("Bo")
     client, _, there = lan.join()
-    follower = client._remote._follower
-    rows = follower._puppets.rows
+    sync = client._session.remote._sync
+    rows = sync._replicas.rows
     body, state = rows[there.pawn.id], rows[game.game_state.id]
 
     def churn(numbers):
@@ -82,7 +82,7 @@ def test_what_a_server_replaces_or_destroys_is_let_go(lan):
             whole = {10**6 + n: stranger, 10**7 + n: state}
             gone, player = [key - 1 for key in whole], (there, other)[n % 2].id
             changed = {there.pawn.id: names}
-            follower.apply(snapshot(whole=whole, changed=changed, gone=gone, player=player))
+            sync.apply(snapshot(whole=whole, changed=changed, gone=gone, player=player))
         _checked.cache_clear()
         gc.collect()
         return sys.getallocatedblocks()
@@ -111,9 +111,9 @@ class Trap(Component):
 def test_a_server_cannot_add_a_component_that_is_not_replicated(lan):
     lan.serve(PADS)
     client, ada, there = lan.join()
-    board = lan.server._epochs.broadcast.board
-    row = {m.FIELDS + len(board.names): True, m.NAME: "Told"}
-    row = msgspec.msgpack.decode(board.records[there.pawn.id].row(0)) | row
+    store = lan.server._changes.broadcast.store
+    row = {m.FIELDS + len(store.names): True, m.NAME: "Told"}
+    row = msgspec.msgpack.decode(store.records[there.pawn.id].row(0)) | row
     news = snapshot(names=[f"{__name__}:Trap.armed"], whole={there.pawn.id: row}, player=there.id)
     say_as_server(lan, there, news)
     lan.until(lambda: ada.pawn.name == "Told")

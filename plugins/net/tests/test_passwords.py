@@ -108,7 +108,7 @@ def test_an_overheard_proof_lets_no_one_else_in(lan):
     first, second = guess(lan, "right"), Rogue(lan)
     second.say(m.Hello(m.PROTOCOL))
     second.say(first.proof)
-    assert first.wait_for(m.Arrange)
+    assert first.wait_for(m.NewEpoch)
     assert second.wait_for(m.Bye).reason == "The password is wrong."
 
 
@@ -136,7 +136,7 @@ def test_guesses_are_slowed_and_a_neighbour_who_knows_still_gets_in(lan, monkeyp
     lan.step(5)
     assert len(lan.news) == 10
     wait(8)
-    assert guessers[1].wait_for(m.Arrange)
+    assert guessers[1].wait_for(m.NewEpoch)
     assert [line.split(": ")[-1][:14] for line in lan.news[10:]] == [
         "The password i",
         "right joined.",

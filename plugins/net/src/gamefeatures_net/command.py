@@ -9,7 +9,7 @@ import sys
 import click
 
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
-from gamefeatures_net.serving.server import Server
+from gamefeatures_net.server.server import Server
 from gamefeatures_net.transports.base import HOST, PORT
 
 # On Windows, only Ctrl-Break can be sent to another process and handled there.

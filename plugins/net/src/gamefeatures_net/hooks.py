@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from gamefeatures import Engine, Game, GameUrl, hookimpl
-from gamefeatures_net.joining.client import Client
-from gamefeatures_net.serving.server import Server
+from gamefeatures_net.client.client import Client
+from gamefeatures_net.server.server import Server
 from gamefeatures_net.transports.base import HOST, PORT, NetError, Transport
 
 if TYPE_CHECKING:

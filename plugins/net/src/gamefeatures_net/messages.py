@@ -42,32 +42,42 @@ FIELDS = 16
 
 
 class MalformedError(Exception):
-    """Its text completes "It sent"."""
+    """A message that cannot be read.
+
+    Its text completes "It sent".
+    """
 
 
 class Message(msgspec.Struct, array_like=True):
-    pass
+    """Anything that crosses the network. Only its tag and its values are sent, not their names."""
 
 
 class Hello(Message, tag=0):
-    """Its first field never changes, so that any two versions can tell that they differ."""
+    """A client's first message.
+
+    Its first field never changes, so that any two versions can tell that they differ.
+    """
 
     protocol: int
     name: Text = ""
 
 
 class Bye(Message, tag=1):
+    """Either side's last message."""
+
     reason: Text
     in_good_order: bool = False
 
 
 class Ready(Message, tag=2):
-    """The client has built the game of this epoch."""
+    """A client's word that it has built the game of this epoch."""
 
     epoch: Count
 
 
 class Inputs(Message, tag=3):
+    """A client's latest input, and what it has received."""
+
     acknowledged: Count
     """The newest snapshot that the client has applied."""
     player: Count
@@ -77,8 +87,8 @@ class Inputs(Message, tag=3):
     """The server's time that the client was showing at `last_tick`."""
 
 
-class Arrange(Message, tag=4):
-    """Begins an epoch: the client must make its game like this, and then say so."""
+class NewEpoch(Message, tag=4):
+    """The start of an epoch: the client must make its game like this, and then say so."""
 
     epoch: Count
     setup: Setup
@@ -105,10 +115,14 @@ class Snapshot(Message, tag=5):
 
 
 class Events(Message, tag=6):
+    """The replicated events since the last snapshot."""
+
     events: list[tuple[Text, dict[Text, Any]]]
 
 
 class Redirect(Message, tag=7):
+    """An order to travel to another server, or to an installed map."""
+
     url: Text
 
 
@@ -120,17 +134,19 @@ class Challenge(Message, tag=8):
 
 
 class Proof(Message, tag=9):
+    """The answer to a Challenge."""
+
     digest: bytes
 
 
 class Loading(Message, tag=10):
-    """The client has heard of this epoch, and may be silent while it builds that game."""
+    """A client's word that it has heard of this epoch, and may be silent while it loads."""
 
     epoch: Count
 
 
 FromClient = Hello | Proof | Bye | Loading | Ready | Inputs
-FromServer = Challenge | Bye | Arrange | Snapshot | Events | Redirect
+FromServer = Challenge | Bye | NewEpoch | Snapshot | Events | Redirect
 
 encode = msgspec.msgpack.encode
 _ANYTHING = Decoder(msgspec.Raw)
@@ -151,7 +167,7 @@ def read_from_server(data: bytes) -> FromServer:
         _check_depth(chain(message.whole.values(), message.changed.values()))
     elif isinstance(message, Events):
         _check_depth(values for _, values in message.events)
-    elif isinstance(message, Arrange):
+    elif isinstance(message, NewEpoch):
         _check_setup(message.setup)
     return message
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import sys
 import typing
 from typing import Any, TypeVar
@@ -54,14 +53,8 @@ def to_wire(value: Any, depth: int = 0) -> Any:
     return msgspec.to_builtins(value, builtin_types=[bytes])
 
 
-def unshared(value: Any) -> Any:
-    """Return what later changes to `value` will not reach."""
-    flat = type(value) is tuple and all(type(each) in _AS_THEY_ARE for each in value)
-    return value if flat or type(value) in _AS_THEY_ARE else copy.deepcopy(value)
-
-
 class Reader:
-    """Turns what arrives back into the types that fields are annotated with."""
+    """The decoder of fields, which gives what arrives the types of their annotations."""
 
     def __init__(self, world: World, aliases: dict[int, Actor]) -> None:
         self._world, self._aliases = world, aliases
@@ -105,7 +98,7 @@ def _holds_actors(hint: Any) -> bool:
     return any(map(_holds_actors, typing.get_args(hint)))
 
 
-def between(start: tuple[float, ...], end: tuple[float, ...], part: float) -> tuple[float, ...]:
+def lerp(start: tuple[float, ...], end: tuple[float, ...], part: float) -> tuple[float, ...]:
     if len(start) == len(end) == 2:
         return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
     return tuple(a + (b - a) * part for a, b in zip(start, end, strict=False))

@@ -112,20 +112,21 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
 def check_replaceable(
     path: Path, kind: str, is_kind: Callable[[bytes], object], inputs: Iterable[Path] = ()
 ) -> None:
-    """Raise a DataError if `path` holds one of `inputs`, or a file of another kind.
+    """Raise a DataError if `path` is read-only, one of `inputs`, or a file of another kind.
 
     `kind` reads like "a replay", and `is_kind` is given the file's first 4 KiB. Call this before
     the work starts, and again before `write_atomically`.
     """
     try:
-        if not path.is_file():
+        _check_writable(path)
+        if not path.exists():
             return
         if any(each.exists() and path.samefile(each) for each in inputs):
             raise DataError(f"{path} is being read, and was left as it is. Write to another file.")
         with path.open("rb") as stream:
             start = stream.read(4096)
     except OSError as error:
-        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
+        raise DataError(f"{path} cannot be written: {error.strerror or error}.") from None
     # An empty file is what mktemp leaves, but it is also a whole map, manifest or module.
     is_blank = not start and path.resolve().suffix.lower() not in (".toml", ".py")
     if not (is_blank or is_kind(start)):
@@ -137,11 +138,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     target = Path(os.path.realpath(path))
     draft = target.parent / f".gamefeatures-{uuid.uuid4().hex}.tmp"
     try:
-        # Renaming would go over a device, or over a file that its owner has locked.
-        if target.exists() and not target.is_file():
-            raise OSError("it is not a plain file")
-        if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
-            raise OSError("it is read-only")
+        _check_writable(target)
         with draft.open("xb") as stream:
             stream.write(data)
             stream.flush()
@@ -155,6 +152,14 @@ def write_atomically(path: Path, data: bytes) -> None:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _check_writable(path: Path) -> None:
+    """Renaming would go over a device, or over a file that its owner has locked."""
+    if path.exists() and not path.is_file():
+        raise OSError("it is not a plain file")
+    if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+        raise OSError("it is read-only")
 
 
 def check_contents(table: dict[str, Any], label: str) -> None:

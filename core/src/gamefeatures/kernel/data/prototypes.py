@@ -64,6 +64,7 @@ def copier(prototype: D) -> Callable[[], D]:
 
 
 def unshared(value: Any) -> Any:
+    """Return what later changes to `value` will not reach."""
     return value if _is_immutable(value) else copy.deepcopy(value)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import cycle, groupby
 
-from gamefeatures_batch.matches.summary import Line, rounded
+from gamefeatures_batch.matches.summary import SummaryRow, rounded
 
 _TITLE = "Means, with 95% confidence intervals"
 
@@ -15,7 +15,7 @@ _WIDE, _ROW, _LETTER = 380, 22, 8
 _LONGEST_LABEL = 120
 
 
-def as_chart(lines: Sequence[Line], note: str) -> bytes:
+def as_chart(lines: Sequence[SummaryRow], note: str) -> bytes:
     """Return an SVG with a panel for each measure, and in it each variant's mean and interval."""
     colours = dict(zip(dict.fromkeys(line.variant for line in lines), cycle(_COLOURS)))
     left = 44 + _LETTER * min(_LONGEST_LABEL, max(map(len, colours), default=0))
@@ -37,7 +37,9 @@ def is_chart(start: bytes) -> bool:
     return start.startswith(b"<svg ") and f">{_TITLE}<".encode() in start
 
 
-def _panel(lines: list[Line], colours: Mapping[str, str], left: int, top: int) -> Iterator[str]:
+def _panel(
+    lines: list[SummaryRow], colours: Mapping[str, str], left: int, top: int
+) -> Iterator[str]:
     ends = [end for line in lines for end in line.value if end is not None]
     least, most = min(0.0, *ends), max(0.0, *ends)
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from gamefeatures import GameFeaturesError
-from gamefeatures_batch.matches.jobs import KILLER, Job, Result, failure, play
+from gamefeatures_batch.matches.jobs import WORKER_DIED, Job, Result, failure, play
 
 log = logging.getLogger("gamefeatures.batch")
 
@@ -41,7 +41,7 @@ def on_dask(jobs: Mapping[int, Job], address: str) -> Generator[tuple[int, Resul
         # Dask blames every match that a dying worker held, so each gets a trial of its own.
         for number in suspects:
             for _, result in _results(client, {number: jobs[number]}, address):
-                yield number, result or failure(jobs[number], KILLER)
+                yield number, result or failure(jobs[number], WORKER_DIED)
 
 
 def _results(

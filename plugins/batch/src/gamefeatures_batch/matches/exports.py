@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gamefeatures_batch.matches.jobs import Result
-from gamefeatures_batch.matches.summary import Line, endings, measures
+from gamefeatures_batch.matches.summary import SummaryRow, endings, measures
 
 # Where the comma marks decimals, a spreadsheet starts a new cell at each semicolon instead.
 _BEFORE_FORMULA = re.compile(
@@ -23,7 +23,7 @@ def is_export(start: bytes) -> bool:
     return any(re.match(each, start) for each in (_JSON_START, _CSV_START))
 
 
-def as_json(results: Sequence[Result], lines: Sequence[Line]) -> dict[str, Any]:
+def as_json(results: Sequence[Result], lines: Sequence[SummaryRow]) -> dict[str, Any]:
     summary = [
         {
             "measure": line.measure,

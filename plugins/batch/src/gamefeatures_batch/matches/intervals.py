@@ -13,6 +13,8 @@ _SMALL_T = (12.7062, 4.3027, 3.1824, 2.7764)
 
 
 class Estimate(NamedTuple):
+    """A figure with its 95% interval."""
+
     mean: float
     low: float | None
     high: float | None

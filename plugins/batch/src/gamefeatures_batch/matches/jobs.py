@@ -24,7 +24,7 @@ from gamefeatures_batch.versions import core_version
 
 Result = dict[str, Any]
 
-KILLER = "The match killed its worker each time that it was tried."
+WORKER_DIED = "The match killed its worker each time that it was tried."
 
 # Engines share `sys.modules`, and a Dask worker may have several threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -32,6 +32,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Variant:
+    """One combination of the features and settings that a batch compares."""
+
     name: str
     url: str
     experience: str | None
@@ -52,6 +54,8 @@ class Variant:
 
 @dataclass(frozen=True)
 class Job:
+    """One match to play: all that a worker needs."""
+
     variant: Variant
     setup: Setup
     """What the game must be made of, wherever it is played."""

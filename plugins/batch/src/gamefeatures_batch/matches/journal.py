@@ -23,7 +23,9 @@ _FORMAT = "gamefeatures journal 2"
 
 
 class Journal:
-    """It is named by the jobs and the software, and holds only while no input file changes.
+    """The file that keeps the finished matches of a batch, so that it can go on after a stop.
+
+        It is named by the jobs and the software, and holds only while no input file changes.
 
     The inputs grow as the batch plays, since a match may stream a level or travel.
     """

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from gamefeatures.commands import leaves
 from gamefeatures_batch.matches.intervals import Estimate, change_of_share, mean, share
 from gamefeatures_batch.matches.jobs import Result
 
@@ -25,7 +26,9 @@ class Endings(NamedTuple):
     faulted: int
 
 
-class Line(NamedTuple):
+class SummaryRow(NamedTuple):
+    """One measure of one variant."""
+
     measure: str
     variant: str
     matches: int
@@ -41,7 +44,8 @@ class Line(NamedTuple):
 
 def measures(result: Result) -> dict[str, Any]:
     """Return a match's length and each plain value of its reports, by dotted name."""
-    return {"seconds": result.get("seconds"), **dict(_leaves(result["reports"], ""))}
+    plain = {key: each for key, each in leaves(result["reports"]) if not isinstance(each, list)}
+    return {"seconds": result.get("seconds"), **plain}
 
 
 def endings(results: Sequence[Result]) -> list[Endings]:
@@ -55,7 +59,7 @@ def endings(results: Sequence[Result]) -> list[Endings]:
     ]
 
 
-def summarise(results: Sequence[Result]) -> list[Line]:
+def summarise(results: Sequence[Result]) -> list[SummaryRow]:
     """Leaves out the matches that had faults, and the lengths of those that were stopped."""
     sound = [
         (
@@ -82,7 +86,9 @@ def summarise(results: Sequence[Result]) -> list[Line]:
                 if own:
                     value, change = value_of([*own.values()]), change_of(pairs) if pairs else None
                     lines.append(
-                        Line(measure, variant, len(own), played[variant], value, change, len(pairs))
+                        SummaryRow(
+                            measure, variant, len(own), played[variant], value, change, len(pairs)
+                        )
                     )
     return lines
 
@@ -106,11 +112,3 @@ def _as_numbers(
                 True,
                 [(v, s, float(str(e) == outcome)) for v, s, e in column],
             )
-
-
-def _leaves(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _leaves(value, f"{prefix}{key}.")
-        elif not isinstance(value, list):
-            yield f"{prefix}{key}", value

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gamefeatures.commands import print_table
 from gamefeatures_batch.matches.intervals import Estimate
 from gamefeatures_batch.matches.jobs import Result
-from gamefeatures_batch.matches.summary import Line, endings, rounded
+from gamefeatures_batch.matches.summary import SummaryRow, endings, rounded
 
 
 def how_many_ended(results: Sequence[Result], seconds: float) -> str:
@@ -18,7 +18,7 @@ def how_many_ended(results: Sequence[Result], seconds: float) -> str:
     return text
 
 
-def print_summary(results: Sequence[Result], lines: Sequence[Line], title: str) -> None:
+def print_summary(results: Sequence[Result], lines: Sequence[SummaryRow], title: str) -> None:
     print_table(title, ["Variant", "Matches", "Ended", "Stopped", "Faulted"], endings(results))
     rows = [
         (

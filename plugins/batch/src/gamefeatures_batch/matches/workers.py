@@ -12,7 +12,7 @@ from collections.abc import Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 
-from gamefeatures_batch.matches.jobs import KILLER, Job, Result, failure, play
+from gamefeatures_batch.matches.jobs import WORKER_DIED, Job, Result, failure, play
 
 _TRIES = 3
 _LONGEST_WAIT = 0.2
@@ -42,7 +42,7 @@ def locally(
                 elif not isinstance(error, BrokenProcessPool):
                     yield number, failure(jobs[number], f"{type(error).__name__}: {error}")
                 elif tries[number] == _TRIES:
-                    yield number, failure(jobs[number], KILLER)
+                    yield number, failure(jobs[number], WORKER_DIED)
                 else:
                     waiting.appendleft(number)
     finally:

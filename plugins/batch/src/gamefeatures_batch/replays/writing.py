@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
-import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -85,8 +84,6 @@ def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
     check_replaceable(path, "a replay", lambda start: start.startswith(file.SIGNATURE), inputs)
     if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise DataError(f"{path} cannot be written: its folder is missing or read-only.")
-    if path.exists() and not (path.is_file() and path.stat().st_mode & stat.S_IWUSR):
-        raise DataError(f"{path} cannot be written: it is read-only, or not a plain file.")
 
 
 def file_for_each_game(first: Path) -> Iterator[Path]:

@@ -34,7 +34,7 @@ class Options:
 
 
 class Connection(Protocol):
-    """Carries whole messages. Reliable ones arrive in order. Others may be lost, or dropped.
+    """A line for whole messages. Reliable ones arrive in order. Others may be lost, or dropped.
 
     A listener's should also have `address`, the far end's host as text. Without it, the limits on
     connections from one address do not apply, and all clients share one limit on guesses.

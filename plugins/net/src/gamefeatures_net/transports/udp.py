@@ -22,6 +22,8 @@ _MOST_UNRELIABLE = 6000
 
 
 class Udp:
+    """The Transport of udp://, which is ENet."""
+
     def listen(self, host: str, port: int, options: Options) -> _Host:
         try:
             return _Host(enet.Host(_address(host, port), options.most_connections, 2, 0, 0))
@@ -36,6 +38,8 @@ class Udp:
 
 
 class _Host:
+    """One ENet socket, with its peers."""
+
     def __init__(self, host: Any) -> None:
         self.host = host
         self.port: int = host.address.port
@@ -79,6 +83,8 @@ class _Host:
 
 
 class _Peer:
+    """A Connection over ENet."""
+
     lossless = False
 
     def __init__(self, host: _Host, peer: Any, is_client: bool) -> None:
@@ -131,7 +137,10 @@ class _Peer:
 
 
 class _Tally:
-    """Apart from its peer, since what a packet's callback holds is never collected."""
+    """A count of what waits to be sent to one peer.
+
+    It is apart from its peer, since what a packet's callback holds is never collected.
+    """
 
     size = 0
 

@@ -20,6 +20,8 @@ _QUIET = logging.Logger("gamefeatures.net.websockets", logging.CRITICAL)
 
 
 class WebSockets:
+    """The Transport of ws:// and wss://."""
+
     def __init__(self, secure: bool) -> None:
         self._secure = secure
 
@@ -57,6 +59,8 @@ class WebSockets:
 
 
 class _Listener:
+    """A server's open TCP port."""
+
     def __init__(
         self, sock: socket.socket, context: ssl.SSLContext | None, options: Options
     ) -> None:

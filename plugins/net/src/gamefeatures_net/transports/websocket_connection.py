@@ -24,6 +24,8 @@ _NOT_NOW = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
 class WebSocketConnection:
+    """A Connection over one WebSocket, on either side."""
+
     lossless = True
 
     def __init__(

@@ -14,6 +14,8 @@ from gamefeatures_net.values import Reader, class_named, mentions_actors
 
 
 class Fields:
+    """The server's table of names, and the field that each slot stands for."""
+
     def __init__(self, reader: Reader) -> None:
         self.names: list[str] = []
         self._reader = reader

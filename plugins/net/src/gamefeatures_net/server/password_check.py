@@ -11,7 +11,10 @@ from gamefeatures_net import messages as m
 
 
 class PasswordCheck:
-    """The newest password that the game was given holds until it is given another."""
+    """A server's password, and the wrong guesses from each address.
+
+    The newest password that the game was given holds until it is given another.
+    """
 
     def __init__(self, game: Game, password: str) -> None:
         self._game, self._fixed = game, (password, passwords.from_environment())

@@ -8,12 +8,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gamefeatures import Abilities, Actor, Controller, Game, PlayerInput
-from gamefeatures.mirror import Mirror
+from gamefeatures.mirror import Mirror, unshared
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
-from gamefeatures_net.joining.gliding import Position, position_from
-from gamefeatures_net.joining.puppets import Puppets
-from gamefeatures_net.values import unshared
+from gamefeatures_net.client.interpolation import Position, position_from
+from gamefeatures_net.client.replicas import Replicas
 
 _REMEMBERED = 240
 _GRACE = 3
@@ -21,16 +20,21 @@ _GRACE = 3
 
 
 class _Step(NamedTuple):
+    """The moves that the local player's pawn made in one tick."""
+
     tick: int
     moves: list[Callable[[Position], Position]]
 
 
 class Prediction:
-    """What changed here at some tick is left alone until the server has played that tick too."""
+    """The local player's actors, which run ahead of the server.
 
-    def __init__(self, game: Game, mirror: Mirror, puppets: Puppets) -> None:
+    What changed here at some tick is left alone until the server has played that tick too.
+    """
+
+    def __init__(self, game: Game, mirror: Mirror, replicas: Replicas) -> None:
         self.player: Controller | None = None
-        self._game, self._mirror, self._puppets = game, mirror, puppets
+        self._game, self._mirror, self._replicas = game, mirror, replicas
         self._frames: deque[tuple[int, PlayerInput]] = deque(maxlen=limits.MOST_FRAMES)
         self._steps: deque[_Step] = deque(maxlen=_REMEMBERED)
         self._listening = mirror.scope.child()
@@ -39,7 +43,7 @@ class Prediction:
         self._changed_at: dict[tuple[int, int], int] = {}
         self._held_at: dict[str, int] = {}
 
-    def attend(self, player: Controller | None) -> None:
+    def set_player(self, player: Controller | None) -> None:
         if player is not self.player:
             self._listening.close()
             self.player, self._listening = player, self._mirror.scope.child()
@@ -73,14 +77,14 @@ class Prediction:
 
     def correct(self, played: int) -> None:
         """Take the server's word for all that happened up to the input that it `played` last."""
-        self._played, puppets, world = played, self._puppets, self._mirror.world
+        self._played, replicas, world = played, self._replicas, self._mirror.world
         self._follow_pawn()
         for actor in self._own():
-            row, portrait = puppets.row_of(actor), puppets.portrait(actor)
+            row, portrait = replicas.row_of(actor), replicas.portrait(actor)
             settled = {
                 s: v for s, v in row.items() if self._changed_at.get((actor.id, s), 0) <= played
             }
-            puppets.show(actor, settled, portrait=False)
+            replicas.show(actor, settled, portrait=False)
             self._mirror.roll_back(actor, played - (self._game.ticks - world.ticks), portrait)
             own = self._mirror.own_tags(actor)
             over = [
@@ -95,7 +99,7 @@ class Prediction:
             self._mirror.show(actor, portrait)
             self._seen |= {key: unshared(value) for key, value in self._local_values(actor).items()}
         if self.player and (pawn := self.player.pawn):
-            self._move_again(pawn, position_from(puppets.row_of(pawn).get(m.POSITION)))
+            self._move_again(pawn, position_from(replicas.row_of(pawn).get(m.POSITION)))
 
     def _hear(self, given: PlayerInput) -> None:
         in_menu = self.player is not None and self.player.hud.focus is not None
@@ -112,8 +116,8 @@ class Prediction:
             self._steps.clear()
 
     def _local_values(self, actor: Actor) -> dict[tuple[int, int], Any]:
-        slots = [slot for slot in self._puppets.row_of(actor) if slot >= m.FIELDS]
-        fields = {slot: self._puppets.fields.find(actor, slot) for slot in slots}
+        slots = [slot for slot in self._replicas.row_of(actor) if slot >= m.FIELDS]
+        fields = {slot: self._replicas.fields.find(actor, slot) for slot in slots}
         values = {(actor.id, slot): getattr(*found) for slot, found in fields.items() if found}
         return values | {(actor.id, m.ATTRIBUTES): Abilities.of(actor).attributes}
 

@@ -15,7 +15,10 @@ _COSTLY_SLOTS = {m.TAGS: 10, m.TIMED: 10}
 
 
 class Budget:
-    """A value counts until another takes its slot, since an actor keeps what a row leaves out."""
+    """A count of the values that a client keeps of the server's actors.
+
+    A value counts until another takes its slot, since an actor keeps what a row leaves out.
+    """
 
     def __init__(self) -> None:
         self._weights: dict[int, dict[int, int]] = {}

@@ -8,20 +8,23 @@ from bisect import bisect_right
 from msgspec import Raw
 
 from gamefeatures import Controller
-from gamefeatures_net.serving.board import Board
+from gamefeatures_net.server.snapshot_store import SnapshotStore
 
 _STAYS_RELEVANT = 1.15
 """An actor is dropped only this much farther out, so that one on the border does not flicker."""
 
 
-class Feed:
-    """Everything is repeated until it is acknowledged, so a lost snapshot needs no special case."""
+class ClientBaseline:
+    """What one client is known to have of a world.
 
-    def __init__(self, board: Board) -> None:
+    Everything is repeated until it is acknowledged, so a lost snapshot needs no special case.
+    """
+
+    def __init__(self, store: SnapshotStore) -> None:
         self.acknowledged = 0
         self.camera: tuple[float, ...] | None = None
-        self._board = board
-        self._began = board.number
+        self._store = store
+        self._began = store.number
         self._known: set[int] = set()
         self._fresh: dict[int, int] = {}
         self._gone: dict[int, int] = {}
@@ -42,27 +45,27 @@ class Feed:
 
     def new_names(self) -> tuple[int, list[str]]:
         # A name that came between two snapshots bears the number of the earlier one.
-        first = bisect_right(self._board.named_at, self.acknowledged - 1)
-        return first, self._board.names[first:]
+        first = bisect_right(self._store.named_at, self.acknowledged - 1)
+        return first, self._store.names[first:]
 
     def rows(
         self, player: Controller, reach: float
     ) -> tuple[dict[int, Raw], dict[int, Raw], list[int]]:
         """Return the actors to send whole, the changes of the others, and those that are gone."""
-        board, since, own = self._board, self.acknowledged, self._board.owned.get(player.id, ())
+        store, since, own = self._store, self.acknowledged, self._store.owned.get(player.id, ())
         relevant = self._relevant(player, reach)
         relevant.update([record.actor.id for record in own])
         if relevant != self._known:
             for key in self._known - relevant:
-                self._gone[key] = board.number
+                self._gone[key] = store.number
                 self._fresh.pop(key, None)
             for key in relevant - self._known:
-                self._fresh[key] = board.number
+                self._fresh[key] = store.number
                 self._gone.pop(key, None)
             self._known = relevant
-        reborn, changes = board.changes(since)
+        reborn, changes = store.changes(since)
         whole = {key: row for key, row in reborn.items() if key in relevant}
-        whole |= {key: board.records[key].row(0) for key in self._fresh}
+        whole |= {key: store.records[key].row(0) for key in self._fresh}
         changed = {key: row for key, row in changes.items() if key in relevant and key not in whole}
         for record in own:
             if record.actor.id in whole:
@@ -72,14 +75,14 @@ class Feed:
         return whole, changed, list(self._gone)
 
     def _relevant(self, player: Controller, reach: float) -> set[int]:
-        board, known, far = self._board, self._known, reach * _STAYS_RELEVANT
+        store, known, far = self._store, self._known, reach * _STAYS_RELEVANT
         camera = self.camera = player.camera or self.camera
         if camera is None:
-            return set(board.everywhere)
+            return set(store.everywhere)
         near = [
             key
-            for key, position in board.positions.items()
+            for key, position in store.positions.items()
             if len(position) != len(camera)
             or math.dist(position, camera) <= (far if key in known else reach)
         ]
-        return board.everywhere.union(near)
+        return store.everywhere.union(near)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from gamefeatures import Controller, Game, GameUrl
+from gamefeatures import Change, Controller, Game, GameUrl
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
-from gamefeatures_net.serving.epochs import Epochs
-from gamefeatures_net.serving.guest import Guest
-from gamefeatures_net.serving.reception import Reception
+from gamefeatures_net.server.admission import Admission
+from gamefeatures_net.server.connection import ClientConnection
+from gamefeatures_net.server.game_changes import GameChanges
 from gamefeatures_net.transports.base import HOST, PORT, NetError, Options, transport_for
 
 log = logging.getLogger("gamefeatures.net")
@@ -19,7 +20,7 @@ _CLOSED = "The server has closed."
 
 
 class Server:
-    """Serves a game until either is closed. In each of the game's worlds it is `world[Server]`.
+    """The server of a game, until either is closed. In each of its worlds it is `world[Server]`.
 
     `game.advance` does all its work, so call that often: with `ticks=0` while no tick is due.
     Port 0 picks a free one. `news` is told, in one line of plain text, of each who comes or goes.
@@ -63,12 +64,13 @@ class Server:
         self.address = str(GameUrl(scheme, host, listener.port))
         """The URL by which a client joins."""
         self._game, self._farewell = game, _CLOSED
-        self._epochs = Epochs(game)
-        self._reception = Reception(game, self._epochs, listener, password, news)
+        self._changes = GameChanges(game)
+        self._admission = Admission(game, self._changes, listener, password, news)
         self._scope = game.scope.child()
         self._scope.defer(self._shut_down)
         self._offer_to_world()
         game.online = True
+        game.on_change(self._scope, self._on_change)
         game.between_ticks(self._scope, self._work)
 
     def send(self, player: Controller, url: str) -> None:
@@ -77,39 +79,48 @@ class Server:
             raise NetError(
                 f"A player cannot be sent to a file, or by over {limits.LONGEST_TEXT:,} characters."
             )
-        self._guest_of(player).send(m.Redirect(url))
+        self._client_of(player).send(m.Redirect(url))
 
     def drop(self, player: Controller, reason: str) -> None:
         """Put a player out, and tell it why."""
-        self._reception.drop(self._guest_of(player), reason)
+        self._admission.drop(self._client_of(player), reason)
 
     def close(self, reason: str = _CLOSED) -> None:
         """Let every client go. The game goes on, offline."""
         self._farewell = reason
         self._scope.close()
 
-    def _guest_of(self, player: Controller) -> Guest:
-        if guest := next((each for each in self._epochs.guests if each.player is player), None):
-            return guest
+    def _client_of(self, player: Controller) -> ClientConnection:
+        if client := next((each for each in self._changes.clients if each.player is player), None):
+            return client
         raise NetError(f"{player.name} is not a client of this server.")
 
-    def _work(self) -> None:
-        try:
-            if self._epochs.keep_up():
+    def _on_change(self, change: Change) -> None:
+        with self._ending_on_failure():
+            self._changes.announce(change)
+            if change.travel:
                 self._offer_to_world()
-            self._reception.work()
-            self._epochs.send_if_due()
+
+    def _work(self) -> None:
+        with self._ending_on_failure():
+            self._admission.work()
+            self._changes.send_if_due()
+
+    @contextmanager
+    def _ending_on_failure(self) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:  # It is a fault, after which nothing would call us again.
             self._game.end(success=False, reason=f"The server failed: {error!r:.200}")
             raise
 
     def _offer_to_world(self) -> None:
-        self._game.world.provide(self._epochs.broadcast.scope, Server, self)
+        self._game.world.provide(self._changes.broadcast.scope, Server, self)
 
     def _shut_down(self) -> None:
         game = self._game
-        self._reception.close(
+        self._admission.close(
             (game.reason or "The game is over.") if game.ended else self._farewell
         )
-        self._epochs.broadcast.scope.close()
+        self._changes.broadcast.scope.close()
         game.online = False

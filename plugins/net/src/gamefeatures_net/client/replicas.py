@@ -18,9 +18,9 @@ from gamefeatures import (
 from gamefeatures.mirror import Mirror, Origin, Portrait
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
-from gamefeatures_net.joining.budget import Budget
-from gamefeatures_net.joining.fields import Fields
-from gamefeatures_net.joining.gliding import position_from
+from gamefeatures_net.client.budget import Budget
+from gamefeatures_net.client.fields import Fields
+from gamefeatures_net.client.interpolation import position_from
 from gamefeatures_net.text import one_line
 from gamefeatures_net.transports.base import NetError
 from gamefeatures_net.values import Reader, class_named, mentions_actors
@@ -30,13 +30,15 @@ log = logging.getLogger("gamefeatures.net")
 _PORTRAIT = (m.TAGS, m.ATTRIBUTES, m.CUES, m.RUNNING, m.TIMED)
 
 
-class Stranger(Actor):
-    """Stands for an actor whose class only the server has."""
+class UnknownActor(Actor):
+    """A stand-in for an actor whose class only the server has."""
 
     replicated = True
 
 
-class Puppets:
+class Replicas:
+    """The server's actors in one client world, with the values last sent for each."""
+
     def __init__(self, mirror: Mirror) -> None:
         self.rows: dict[int, m.Row] = {}
         self._mirror, self._world = mirror, mirror.world
@@ -85,6 +87,10 @@ class Puppets:
             )
         return [(actor, row) for key, row in rows.items() if (actor := self.reader.actor(key))]
 
+    def look_for_lost(self) -> None:
+        """Have the next snapshot make again each actor that a change here has taken down."""
+        self._waiting.update(self.rows)
+
     def row_of(self, actor: Actor) -> m.Row:
         return self.rows.get(self._key_of(actor), {})
 
@@ -114,7 +120,7 @@ class Puppets:
                 actor.owner, actor.instigator = map(self.reader.actor, value[:2])
                 self._mirror.keep(actor, value[2])
             elif isinstance(actor, Controller) and slot in (m.PLAYER, m.VIEW):
-                self._seat(actor, self.row_of(actor))
+                self._possess(actor, self.row_of(actor))
         if portrait and (m.KIND in row or any(slot in row for slot in _PORTRAIT)) and actor.alive:
             self._mirror.show(actor, self.portrait(actor))
 
@@ -138,7 +144,7 @@ class Puppets:
 
     def _make(self, key: int, row: m.Row, local_player: int) -> None:
         known = (class_named(self.fields.names[index], Actor) for index in row[m.KIND])
-        cls = next((each for each in known if each and each.replicated), Stranger)
+        cls = next((each for each in known if each and each.replicated), UnknownActor)
         if issubclass(cls, GameState):
             self._aliases.clear()
             self._aliases[key] = self._world.game.game_state
@@ -153,7 +159,7 @@ class Puppets:
             self._spawn(key, cls, row)
 
     def _spawn(self, key: int, cls: type[Actor], row: m.Row) -> None:
-        def dress(actor: Actor) -> None:
+        def set_up(actor: Actor) -> None:
             self._fit_components(actor, row)
             self.show(actor, row, portrait=False)
 
@@ -165,10 +171,10 @@ class Puppets:
         try:
             cls(**values)
         except TypeError as error:
-            self._complain(cls, error)
-            cls, values = Pawn if issubclass(cls, Pawn) else Stranger, {}
+            self._log_unmakeable(cls, error)
+            cls, values = Pawn if issubclass(cls, Pawn) else UnknownActor, {}
         self._mirror.spawn(
-            key, cls, origin, self.reader.actor(row[m.LINKS][0]), position, values, dress
+            key, cls, origin, self.reader.actor(row[m.LINKS][0]), position, values, set_up
         )
 
     def _fit_components(self, actor: Actor, row: m.Row) -> None:
@@ -182,12 +188,12 @@ class Puppets:
                 try:
                     component = holder(**self.fields.values_for(holder, row))
                 except (TypeError, ValueError) as error:
-                    self._complain(holder, error)
+                    self._log_unmakeable(holder, error)
                     continue
                 added[holder] = self._mirror.scope.child(until=actor.scope)
                 actor.add(added[holder], component)
 
-    def _seat(self, player: Controller, row: m.Row) -> None:
+    def _possess(self, player: Controller, row: m.Row) -> None:
         pawn = self.reader.actor(row[m.PLAYER][1])
         player.possess(pawn if isinstance(pawn, Pawn) else None)
         if player.local and (row.get(m.VIEW) != self._view[0] or player.viewpoint is None):
@@ -196,7 +202,7 @@ class Puppets:
             if viewpoint := self.reader.actor(self._view[0]):
                 player.view_from(self._view[1], viewpoint)
 
-    def _complain(self, cls: type, error: Exception) -> None:
+    def _log_unmakeable(self, cls: type, error: Exception) -> None:
         if cls not in self._unmade:
             self._unmade.add(cls)
             log.warning(

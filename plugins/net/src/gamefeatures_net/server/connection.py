@@ -8,14 +8,16 @@ from collections import deque
 from gamefeatures import Controller, PlayerInput, Scope
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
-from gamefeatures_net.serving.feed import Feed
+from gamefeatures_net.server.baseline import ClientBaseline
 from gamefeatures_net.transports.base import Connection, NetError
 
 # Inputs come in pairs and unevenly, so a few wait, and a long queue is caught up at once.
 _ENOUGH_QUEUED, _MOST_QUEUED, _MOST_STARVED = 3, 8, 15
 
 
-class Guest:
+class ClientConnection:
+    """One connection to a server, with its player and its queue of input."""
+
     def __init__(self, connection: Connection, now: float) -> None:
         self.connection = connection
         self.address = _network_of(getattr(connection, "address", ""))
@@ -29,7 +31,7 @@ class Guest:
         self.loading = False
         """Whether it has said that it is building a game, and so may be silent for longer."""
         self._progress = (0, False)
-        self.feed: Feed | None = None
+        self.baseline: ClientBaseline | None = None
         """None until it has built the game of this epoch."""
         self.player: Controller | None = None
         self.former_ids: deque[int] = deque(maxlen=8)
@@ -72,7 +74,7 @@ class Guest:
         if (epoch, ready) > self._progress:
             self._progress, self.loading, self.waiting_since = (epoch, ready), not ready, now
 
-    def take_seat(self, scope: Scope, player: Controller) -> None:
+    def set_player(self, scope: Scope, player: Controller) -> None:
         self.player = player
         self._queue.clear()
         player.before_input(scope, self._play_next)
@@ -81,7 +83,7 @@ class Guest:
         own = self.player is not None and inputs.player == self.player.id
         if inputs.player and not own and inputs.player not in self.former_ids:
             raise NetError("It sent input for someone else's pawn.")
-        if self.feed is not None and self.feed.acknowledge(inputs.acknowledged):
+        if self.baseline is not None and self.baseline.acknowledge(inputs.acknowledged):
             self.waiting_since = self._heard_at
         if own:
             self._enqueue(inputs, tick_rate)

@@ -10,12 +10,14 @@ import msgspec
 
 from gamefeatures import Actor, World
 from gamefeatures_net import messages as m
-from gamefeatures_net.values import between
+from gamefeatures_net.values import lerp
 
 Position = tuple[float, ...]
 
 
-class Gliding:
+class Interpolation:
+    """The recent positions of the actors that move, of which a slightly old one is shown."""
+
     def __init__(self, world: World) -> None:
         self.last_time = 0.0
         """That of the snapshot before the one that is being applied."""
@@ -53,7 +55,7 @@ class Gliding:
             if actor is None or len(track) == 1:
                 del self._tracks[key]
             elif time > start:
-                here = between(here, track[1][1], (time - start) / (track[1][0] - start))
+                here = lerp(here, track[1][1], (time - start) / (track[1][0] - start))
             if actor is not None and actor.position != here:
                 actor.position = here
 

@@ -13,25 +13,29 @@ from gamefeatures import Controller, Cue, Hindsight, Pawn, World
 from gamefeatures.mirror import watch_cues
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
-from gamefeatures_net.serving.board import Board
-from gamefeatures_net.serving.guest import Guest
-from gamefeatures_net.serving.rewind import Rewind
+from gamefeatures_net.server.connection import ClientConnection
+from gamefeatures_net.server.rewind import Rewind
+from gamefeatures_net.server.snapshot_store import SnapshotStore
 from gamefeatures_net.values import UNSENDABLE, name_of, to_wire
 
 log = logging.getLogger("gamefeatures.net")
 
 
 class _Played(NamedTuple):
+    """A cue that waits for the next snapshot."""
+
     wire: Raw
     position: tuple[float, ...] | None
     predicted_by: int
 
 
 class Broadcast:
-    def __init__(self, world: World, guests: list[Guest], last_number: int) -> None:
-        self.world, self._guests = world, guests
+    """The sender of one world's snapshots, cues and events."""
+
+    def __init__(self, world: World, clients: list[ClientConnection], last_number: int) -> None:
+        self.world, self._clients = world, clients
         self.scope = world.scope.child()
-        self.board = Board(world, last_number)
+        self.store = SnapshotStore(world, last_number)
         self._rewind = Rewind(world, self._seen_time)
         self._cues: list[_Played] = []
         self._events: list[Any] = []
@@ -40,27 +44,27 @@ class Broadcast:
         watch_cues(world, self.scope, self._hear_cue)
 
     def send(self, epoch: int) -> None:
-        board, world = self.board, self.world
+        store, world = self.store, self.world
         cues, self._cues = self._cues, []
         events, self._events = self._events and m.encode(m.Events(self._events)), []
-        board.read()
-        self._rewind.note(board.positions)
+        store.read()
+        self._rewind.note(store.positions)
         reach = world.settings["net"]["relevance"]
         levels = [name for name, level in world.levels.items() if level.data.load == "code"]
-        for guest in self._guests:
-            feed, player = guest.feed, guest.player
-            if feed is None or player is None:
+        for client in self._clients:
+            baseline, player = client.baseline, client.player
+            if baseline is None or player is None:
                 continue
-            whole, changed, gone = feed.rows(player, reach)
-            heard = _audible(cues, player.id, feed.camera, reach) if cues else []
-            head = epoch, board.number, world.time, player.id, guest.input_tick
-            snapshot = m.Snapshot(*head, *feed.new_names(), whole, changed, gone, levels, heard)  # type: ignore[arg-type]
-            guest.send(snapshot, reliable=False)
+            whole, changed, gone = baseline.rows(player, reach)
+            heard = _audible(cues, player.id, baseline.camera, reach) if cues else []
+            head = epoch, store.number, world.time, player.id, client.input_tick
+            snapshot = m.Snapshot(*head, *baseline.new_names(), whole, changed, gone, levels, heard)  # type: ignore[arg-type]
+            client.send(snapshot, reliable=False)
             if events:
-                guest.connection.send(events)
+                client.connection.send(events)
 
     def _seen_time(self, player: Controller) -> float | None:
-        return next((each.seen_time for each in self._guests if each.player is player), None)
+        return next((each.seen_time for each in self._clients if each.player is player), None)
 
     def _hear_cue(self, cue: Cue, predicted: bool) -> None:
         # The cues of lasting effects go as state, so that a late joiner has them too.
@@ -68,7 +72,7 @@ class Broadcast:
             actor = self.world.actor(cue.actor_id)
             player = actor.controller if predicted and isinstance(actor, Pawn) else None
             wire = (
-                self.board.index(cue.tag),
+                self.store.index(cue.tag),
                 cue.actor_id,
                 cue.position,
                 cue.source_position,

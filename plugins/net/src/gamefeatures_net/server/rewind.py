@@ -7,12 +7,14 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 from gamefeatures import Controller, World
-from gamefeatures_net.values import between
+from gamefeatures_net.values import lerp
 
 Positions = Mapping[int, tuple[float, ...]]
 
 
 class Rewind:
+    """The recent positions of actors, by which a shot is judged as its player saw it."""
+
     def __init__(self, world: World, seen_time: Callable[[Controller], float | None]) -> None:
         self._world, self._seen_time = world, seen_time
         self._history: deque[tuple[float, Positions]] = deque()
@@ -40,7 +42,7 @@ class Rewind:
             if time <= end:
                 part, now = max(0.0, (time - start) / (end - start)), self._history[-1][1]
                 return {
-                    key: between(before[key], position, part)
+                    key: lerp(before[key], position, part)
                     for key, position in after.items()
                     if key != but and key in before and not before[key] == position == now.get(key)
                 }

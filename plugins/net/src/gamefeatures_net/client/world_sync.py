@@ -11,9 +11,9 @@ import msgspec
 from gamefeatures import Controller, Cue, Game, Scope
 from gamefeatures.mirror import Mirror
 from gamefeatures_net import messages as m
-from gamefeatures_net.joining.gliding import Gliding
-from gamefeatures_net.joining.prediction import Prediction
-from gamefeatures_net.joining.puppets import Puppets
+from gamefeatures_net.client.interpolation import Interpolation
+from gamefeatures_net.client.prediction import Prediction
+from gamefeatures_net.client.replicas import Replicas
 from gamefeatures_net.transports.base import NetError
 from gamefeatures_net.values import class_named
 
@@ -21,28 +21,31 @@ _JUMP_SECONDS = 0.25
 _EASING = 0.05
 
 
-class Follower:
+class WorldSync:
+    """The part of a client that applies snapshots and events to one world."""
+
     def __init__(self, game: Game) -> None:
         self.world, self._game = game.world, game
         self._mirror = Mirror(game)
-        self._puppets = Puppets(self._mirror)
-        self._gliding = Gliding(self.world)
-        self._prediction = Prediction(game, self._mirror, self._puppets)
+        self._replicas = Replicas(self._mirror)
+        self._interpolation = Interpolation(self.world)
+        self._prediction = Prediction(game, self._mirror, self._replicas)
         self._epoch = 0
         self._ticks = game.ticks
         self._levels: dict[str, Scope] = {}
+        game.on_change(self._mirror.scope, lambda change: self._replicas.look_for_lost())
 
     def after_tick(self) -> None:
         if self._game.ticks != self._ticks:
             self._ticks = self._game.ticks
             with _refusing_nonsense():
-                self._gliding.move()
+                self._interpolation.move()
                 self._prediction.after_tick()
 
     def inputs(self, acknowledged: int, since: int) -> m.Inputs:
         player, (last_tick, frames) = self._prediction.player, self._prediction.frames(since)
         return m.Inputs(
-            acknowledged, player.id if player else 0, last_tick, frames, self._gliding.time
+            acknowledged, player.id if player else 0, last_tick, frames, self._interpolation.time
         )
 
     def apply(self, snapshot: m.Snapshot) -> None:
@@ -53,22 +56,22 @@ class Follower:
                 self.world.time + (off if first or abs(off) > _JUMP_SECONDS else off * _EASING)
             )
             self._show_levels(snapshot.levels)
-            changes = self._puppets.take(snapshot, first)
+            changes = self._replicas.take(snapshot, first)
             player = self.world.actor(snapshot.player)
-            self._prediction.attend(player if isinstance(player, Controller) else None)
+            self._prediction.set_player(player if isinstance(player, Controller) else None)
             for actor, row in changes:
                 if not self._prediction.covers(actor):
-                    self._puppets.show(actor, row)
+                    self._replicas.show(actor, row)
                     if m.POSITION in row:
-                        self._gliding.aim(actor, row[m.POSITION], snapshot.time)
-            self._gliding.last_time = snapshot.time
+                        self._interpolation.aim(actor, row[m.POSITION], snapshot.time)
+            self._interpolation.last_time = snapshot.time
             self._prediction.correct(snapshot.input_tick)
             for tag, actor_id, position, source, amounts in snapshot.cues:
-                shown = self._puppets.reader.actor(actor_id)
+                shown = self._replicas.reader.actor(actor_id)
                 # Where the actor is shown, which is a little behind where the server has it.
                 where = (shown.id, shown.position) if shown else (actor_id, position)
                 self._mirror.play(
-                    Cue(self._puppets.fields.names[tag], "played", *where, source, amounts)
+                    Cue(self._replicas.fields.names[tag], "played", *where, source, amounts)
                 )
 
     def emit(self, message: m.Events) -> None:
@@ -77,7 +80,7 @@ class Follower:
             if cls and getattr(cls, "replicated", False) is True and dataclasses.is_dataclass(cls):
                 with _refusing_nonsense():
                     event = cls(
-                        **{k: self._puppets.reader.field(cls, k, v) for k, v in values.items()}
+                        **{k: self._replicas.reader.field(cls, k, v) for k, v in values.items()}
                     )
                 self.world.emit(event)
 

@@ -13,7 +13,9 @@ from gamefeatures_net.text import one_line
 from gamefeatures_net.transports.base import Connection, NetError, Options, Transport
 
 
-class Link:
+class ServerConnection:
+    """A client's connection to its server."""
+
     _connection: Connection
 
     def __init__(self, address: str, settings: Mapping[str, Any]) -> None:

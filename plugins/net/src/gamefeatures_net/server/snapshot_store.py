@@ -10,9 +10,9 @@ from typing import Any
 from msgspec import Raw
 
 from gamefeatures import Actor, Controller, Pawn, PlayerState, World, replicated_fields
-from gamefeatures.mirror import origin_of, portrait_of
+from gamefeatures.mirror import origin_of, portrait_of, unshared
 from gamefeatures_net import messages as m
-from gamefeatures_net.values import UNSENDABLE, name_of, to_wire, unshared
+from gamefeatures_net.values import UNSENDABLE, name_of, to_wire
 
 log = logging.getLogger("gamefeatures.net")
 
@@ -31,18 +31,21 @@ _COMMON = (
 _UNSET = object()
 
 
-class Board:
-    """Reads the world once for each snapshot, however many clients there are."""
+class SnapshotStore:
+    """The replicated values of one world.
+
+    It reads the world once for each snapshot, however many clients there are.
+    """
 
     def __init__(self, world: World, number: int) -> None:
         self.number = number
-        self.records: dict[int, Record] = {}
+        self.records: dict[int, ActorRecord] = {}
         self.names: list[str] = []
         self.named_at: list[int] = []
         self.positions: dict[int, tuple[float, ...]] = {}
         self.everywhere: set[int] = set()
         """The actors that are relevant to every client."""
-        self.owned: dict[int, list[Record]] = {}
+        self.owned: dict[int, list[ActorRecord]] = {}
         """By the id of their player."""
         self.private = set(m.OWNERS)
         self._world = world
@@ -64,7 +67,7 @@ class Board:
         self.positions, self.everywhere, self.owned, self._changes = {}, set(), {}, {}
         for actor in self._world.actors():
             if actor.replicated:
-                record = self.records[actor.id] = known.get(actor.id) or Record(self, actor)
+                record = self.records[actor.id] = known.get(actor.id) or ActorRecord(self, actor)
                 record.read()
                 if (position := actor.position) is not None:
                     self.positions[actor.id] = position
@@ -87,18 +90,20 @@ class Board:
             )
         return self._changes[since]
 
-    def complain(self, slot: int, error: Exception) -> None:
+    def log_unsendable(self, slot: int, error: Exception) -> None:
         if slot not in self._unsendable:
             self._unsendable.add(slot)
             name = self.names[slot - m.FIELDS] if slot >= m.FIELDS else "A position or name"
             log.error("%s cannot be sent to clients: %s", name, error)
 
 
-class Record:
-    def __init__(self, board: Board, actor: Actor) -> None:
-        self.actor, self._board = actor, board
+class ActorRecord:
+    """One actor's replicated values, each with the snapshot in which it last changed."""
+
+    def __init__(self, store: SnapshotStore, actor: Actor) -> None:
+        self.actor, self._store = actor, store
         self.player = self.born_at = self.changed_at = self.public_at = 0
-        self._makeup: list[int] = []
+        self._structure: list[int] = []
         self._common: tuple[Any, ...] = ()
         self._rows: dict[tuple[int, bool], Raw] = {}
 
@@ -106,16 +111,16 @@ class Record:
         actor = self.actor
         owner, instigator, player = actor.owner, actor.instigator, _player_of(actor)
         components = actor.components
-        if (makeup := [player, id(type(actor)), *map(id, components)]) != self._makeup:
-            self._makeup, self.player = makeup, player
+        if (structure := [player, id(type(actor)), *map(id, components)]) != self._structure:
+            self._structure, self.player = structure, player
             self._start_over([actor, *components])
-        seat = view = None
+        as_player = view = None
         if isinstance(actor, Controller):
             pawn, viewpoint = actor.pawn, actor.viewpoint
-            seat = actor.state.id, pawn.id if pawn else None, actor.bot
+            as_player = actor.state.id, pawn.id if pawn else None, actor.bot
             view = viewpoint.id if viewpoint is not None and viewpoint is not pawn else None
         links = owner and owner.id, instigator and instigator.id, actor.kept
-        common = (actor.position, actor.name, links, seat, view, *portrait_of(actor))
+        common = (actor.position, actor.name, links, as_player, view, *portrait_of(actor))
         if common != self._common:
             self._common = self._note(_COMMON, self._common, common)
         for part in self._parts:
@@ -124,7 +129,7 @@ class Record:
 
     def row(self, since: int, for_owner: bool = False) -> Raw:
         if (since, for_owner) not in self._rows:
-            hidden, values = () if for_owner else self._board.private, self._values
+            hidden, values = () if for_owner else self._store.private, self._values
             row = {s: values[s] for s, at in self._stamps.items() if at > since and s not in hidden}
             if len(self._rows) > 8:
                 self._rows.clear()
@@ -133,26 +138,26 @@ class Record:
 
     def _start_over(self, holders: list[Any]) -> None:
         """Its class, components or player have changed, so clients get it whole again."""
-        board, actor = self._board, self.actor
-        self.born_at = board.number
-        self._holders = holders  # Kept alive, so that no new component takes an id in `_makeup`.
-        kinds = [board.index(name_of(cls)) for cls in type(actor).__mro__ if issubclass(cls, Actor)]
+        store, actor = self._store, self.actor
+        self.born_at = store.number
+        self._holders = holders  # Kept alive, so that no new component takes an id in `_structure`.
+        kinds = [store.index(name_of(cls)) for cls in type(actor).__mro__ if issubclass(cls, Actor)]
         self._values: dict[int, Any] = {m.KIND: kinds, m.ORIGIN: origin_of(actor)}
-        self._stamps = dict.fromkeys(self._values, board.number)
+        self._stamps = dict.fromkeys(self._values, store.number)
         self._common = (None, "", _UNSET, None, None, (), (), (), (), ())
         self._parts: list[list[Any]] = []
         for holder in holders:
             if fields := replicated_fields(type(holder)):
                 prefix = "" if holder is actor else name_of(type(holder))
-                slots = [m.FIELDS + board.index(f"{prefix}.{name}") for name in fields]
-                board.private.update(
+                slots = [m.FIELDS + store.index(f"{prefix}.{name}") for name in fields]
+                store.private.update(
                     s for s, to in zip(slots, fields.values(), strict=True) if to == "owner"
                 )
                 self._parts.append([holder, _getter(list(fields)), slots, (_UNSET,) * len(slots)])
 
     def _note(self, slots: Any, before: tuple[Any, ...], after: tuple[Any, ...]) -> tuple[Any, ...]:
         """Stamp what has changed, and return what to compare with next time."""
-        board, kept = self._board, list(before)
+        store, kept = self._store, list(before)
         for index, new in enumerate(after):
             if new != kept[index]:
                 slot = slots[index]
@@ -160,11 +165,11 @@ class Record:
                     wire = to_wire(new) if slot >= m.FIELDS or slot in (m.POSITION, m.NAME) else new
                     self._values[slot] = Raw(m.encode(wire))
                 except UNSENDABLE as error:
-                    board.complain(slot, error)
+                    store.log_unsendable(slot, error)
                     continue
                 kept[index] = new if slot < m.FIELDS else unshared(new)
-                self._stamps[slot] = self.changed_at = board.number
-                self.public_at = self.public_at if slot in board.private else board.number
+                self._stamps[slot] = self.changed_at = store.number
+                self.public_at = self.public_at if slot in store.private else store.number
         self._rows.clear()
         return tuple(kept)
 

@@ -1,0 +1,63 @@
+"""Keeps clients in a game through its changes of experience and map."""
+
+from __future__ import annotations
+
+from gamefeatures import Change, Game
+from gamefeatures_net import messages as m
+from gamefeatures_net.server.baseline import ClientBaseline
+from gamefeatures_net.server.broadcast import Broadcast
+from gamefeatures_net.server.connection import ClientConnection
+
+
+class GameChanges:
+    """A server's clients, and the epoch that they must be in.
+
+    Each change begins an epoch, in which a client gets snapshots once it says it is ready.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self.clients: list[ClientConnection] = []
+        self.broadcast = Broadcast(game.world, self.clients, 0)
+        self._game, self._setup = game, game.setup.for_clients()
+        self._epoch, self._next_tick = 1, 0
+
+    def announce(self, change: Change) -> None:
+        """Tell the clients of a change. What it has only rebuilt reaches them in snapshots."""
+        game, travel = self._game, change.travel
+        before, self._setup = self._setup, change.setup.for_clients()
+        if travel:
+            self.broadcast = Broadcast(game.world, self.clients, self.broadcast.store.number)
+        elif before == self._setup:
+            return
+        self._epoch += 1
+        for client in [each for each in self.clients if each.name]:
+            if travel and (player := client.player) is not None:
+                client.player, client.seen_time = None, None
+                if player.alive and player.world is game.world:
+                    client.set_player(self.broadcast.scope, player)
+                else:
+                    client.former_ids.append(player.id)
+            self.send_epoch(client, travel)
+
+    def send_epoch(self, client: ClientConnection, travel: m.Travel | None) -> None:
+        client.baseline = None
+        tick_rate = self._game.engine.tick_rate
+        client.send(m.NewEpoch(self._epoch, self._setup, travel, tick_rate))
+
+    def hear(self, client: ClientConnection, message: m.Loading | m.Ready, now: float) -> None:
+        """Note how far a client is. One that has built this epoch's game gets to play in it."""
+        epoch, ready = message.epoch, isinstance(message, m.Ready)
+        if epoch <= self._epoch:
+            client.note_progress(epoch, ready, now)
+        if ready and epoch == self._epoch and client.baseline is None:
+            if client.player is None:
+                player = self._game.add_player(client.name, local=False)
+                client.set_player(self.broadcast.scope, player)
+            client.baseline = ClientBaseline(self.broadcast.store)
+
+    def send_if_due(self) -> None:
+        game = self._game
+        if game.ticks >= self._next_tick:
+            rate = game.world.settings["net"]["rate"]
+            self._next_tick = game.ticks + max(1, round(game.engine.tick_rate / rate))
+            self.broadcast.send(self._epoch)
