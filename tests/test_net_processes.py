@@ -310,6 +310,10 @@ def test_a_refused_client_exits_2(start, cli):
     assert done.stderr == f"Error: 127.0.0.1:{port} refused: The password is wrong.\n"
 
 
+def test_an_empty_password_opens_no_server(cli):
+    assert "--password is empty" in cli("serve", ARENA, "--password", "", status=2).stderr
+
+
 @pytest.mark.skipif(os.name == "nt", reason="has no pseudo-terminal")
 def test_a_terminal_is_asked_for_the_password_and_does_not_show_it(start):
     server, port = serve(start, f"{PATIENT}?password=open%20sesame", "-v")

@@ -345,6 +345,24 @@ def refuse(engine, game, add, log):
     return refuse
 
 
+def test_what_a_refused_feature_asked_for_is_called_off(engine, game, world, add, refuse):
+    other, features = add("other"), game.features
+    refuse(lambda scope: game.travel(""))
+    refuse(lambda scope: game.set_experience(enable=[other]))
+    refuse(lambda scope: engine.features.activate(other, world))
+    refuse(lambda scope: game.end(success=False, reason="no"))
+    refuse(lambda scope: game.close())
+    game.advance(ticks=1)
+    assert (game.world, game.features, game.ticks) == (world, features, 1)
+    assert (game.ended, game.success, game.reason) == (False, True, "")
+
+
+def test_a_lease_that_a_refused_feature_closed_is_released(engine, game, world, add, refuse):
+    lease = engine.features.activate(add("other"), world)
+    refuse(lambda scope: lease.close())
+    assert "other" not in game.features
+
+
 def test_what_play_attached_stays_attached(engine, game, world, refuse):
     first, second, _ = world.actors(tea().Kettle)
     first.attach(world.scope, second, (0, 1))

@@ -29,7 +29,8 @@ class BareGame:
         self.world = BaseWorld(
             Surroundings(library, services, activity, faults, ActorIds(1), Authority(), seed, 60)
         )
-        self.features.add_world(self.world.kernel, Scene()).wanted = Wanted(plan="open")
+        scene = Scene(self.features.queue)
+        self.features.add_world(self.world.kernel, scene).wanted = Wanted(plan="open")
 
     def advance(self, *, seconds=0, ticks=0):
         for _ in range(ticks or round(seconds * 60)):

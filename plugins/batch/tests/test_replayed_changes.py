@@ -29,6 +29,8 @@ ACTIONS = {
     "cards": "",
     "fade": "world.before_leaving(scope, lambda hold: world.after(hold, 0.05, hold.close))",
     "broken": "raise ValueError('a slip')",
+    "bouncer": "[p.destroy() for p in world.game.players[:1]]; raise ValueError('a slip')",
+    "tout": "world.game.add_player('Guest'); raise ValueError('a slip')",
     "usher": "world.game.add_player('Usher')",
     "blink": "world.after(scope, 0.02, lambda: features.activate('cards', world).close())",
     "peek": "world.after(scope, 0.02, lambda: features.reload('dice'))",
@@ -42,9 +44,9 @@ FILES = {
 }
 
 
-def refused(game):
+def refused(game, name="broken"):
     with pytest.raises(FeatureError, match="a slip"):
-        game.set_experience(enable=["broken"])
+        game.set_experience(enable=[name])
 
 
 def by_lift(game):
@@ -55,6 +57,8 @@ STEPS = {
     "in and out": lambda game: game.engine.features.activate("cards", game.world).close(),
     "slow leaving": lambda game: (game.set_experience(enable=["fade"]), game.set_experience()),
     "refused": refused,
+    "refused after a player went": lambda game: refused(game, "bouncer"),
+    "refused after a player came": lambda game: (refused(game, "tout"), game.add_player("Di")),
     "reload": lambda game: game.engine.features.reload("dice"),
     "map reload": lambda game: game.reload_map(),
     "transition map": by_lift,

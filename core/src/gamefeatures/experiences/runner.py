@@ -58,6 +58,8 @@ class RunnerHost(Protocol):
     @property
     def ended(self) -> bool: ...
 
+    def attempt(self) -> AbstractContextManager[None]: ...
+
     def switched_to(self, runner: ExperienceRunner) -> AbstractContextManager[None]:
         """Make a world the current one for a while. During travel a game has several."""
 
@@ -71,6 +73,7 @@ class ExperienceRunner(Scene):
     """One world's map, roles and players, which it keeps true to the plan around its features."""
 
     def __init__(self, features: FeatureRegistry, kernel: Kernel, host: RunnerHost) -> None:
+        super().__init__(features.queue)
         self.kernel, self.world = kernel, kernel.world
         self.plan: Plan | None = None
         self.active = features.add_world(kernel, self)
@@ -173,6 +176,9 @@ class ExperienceRunner(Scene):
     def working(self) -> Iterator[None]:
         with self.kernel.activity, self._host.switched_to(self), self.kernel.chance.of_game():
             yield
+
+    def attempt(self) -> AbstractContextManager[None]:
+        return self._host.attempt()
 
     def withdraw(
         self,

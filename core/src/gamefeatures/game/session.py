@@ -158,6 +158,18 @@ class Session:
         self.announce(None, rebuilt, new_map)
 
     @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block raises, it has neither ended the game nor asked for a change."""
+        game = self.game
+        before = self.latest, game.ended, game.success, game.reason
+        try:
+            with self.queue.attempt():
+                yield
+        except BaseException:
+            self.latest, game.ended, game.success, game.reason = before
+            raise
+
+    @contextmanager
     def switched_to(self, runner: ExperienceRunner) -> Iterator[None]:
         current, self.runner = self.runner, runner
         try:

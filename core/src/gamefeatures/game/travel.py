@@ -110,9 +110,10 @@ def _build(
             worlds.append(session.new_world(authority, ahead=len(plans) - len(worlds)))
             prepared.append((yield from worlds[-1].prepare(plan)))
         request.state, next_id = LoadState.ACTIVATING, ids.next
-        for runner, each in zip(worlds, prepared, strict=True):
-            runner.spawn_own_actors()
-            transact({runner.active: runner.wanted_for(each)})
+        with session.attempt():
+            for runner, each in zip(worlds, prepared, strict=True):
+                runner.spawn_own_actors()
+                transact({runner.active: runner.wanted_for(each)})
     except BaseException:
         for runner in reversed(worlds):
             runner.close(EndReason.QUIT)

@@ -30,7 +30,6 @@ _FILE = click.Path(exists=True, dir_okay=False)
     ),
     click.Option(
         ["--password"],
-        default="",
         help="Only clients that know it may join. Or set GAMEFEATURES_PASSWORD.",
     ),
     click.Option(
@@ -44,6 +43,8 @@ _FILE = click.Path(exists=True, dir_okay=False)
 def serve(launch: Launch) -> None:
     """Run the map at URL as a dedicated server, until its game ends or it is stopped."""
     options = launch.options
+    if options["password"] == "":  # Most likely a shell variable that was never set.
+        raise click.UsageError("--password is empty. For a game without one, leave it out.")
     launch.seed = secrets.randbits(32) if launch.seed is None else launch.seed
     with plugins_print_to_stderr():
         game = launch.open()
@@ -55,7 +56,7 @@ def serve(launch: Launch) -> None:
             options["host"],
             options["port"],
             scheme=options["transport"],
-            password=options["password"],
+            password=options["password"] or "",
             certificate=options["certificate"],
             key=options["key"],
             news=_say,

@@ -9,6 +9,7 @@ from typing import Any
 from gamefeatures.kernel.activation.delayed_removal import LeaveDelays
 from gamefeatures.kernel.activation.steps import Unit, Wanted, steps_between
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.requests import RequestQueue
 from gamefeatures.kernel.base.scope import Failures, Owner, Scope, UndoError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
@@ -25,6 +26,9 @@ class Scene:
     calls, with the earlier plan, take a failed change back.
     """
 
+    def __init__(self, queue: RequestQueue) -> None:
+        self._queue = queue
+
     @property
     def is_over(self) -> bool:
         """Whether no more time will pass, so that no feature can leave slowly."""
@@ -33,6 +37,10 @@ class Scene:
     def working(self) -> AbstractContextManager[object]:
         """Is entered around all work on this world."""
         return nullcontext()
+
+    def attempt(self) -> AbstractContextManager[object]:
+        """Is entered around new code. If that is refused, so is all that it asked for."""
+        return self._queue.attempt()
 
     def withdraw(
         self, plan: Any, leaving: Collection[str], is_stale: Callable[[type], bool], back: bool

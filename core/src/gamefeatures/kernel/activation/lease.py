@@ -28,4 +28,4 @@ class Lease(Scope, Request):
             if self.state is not LoadState.FAILED:
                 self.state = LoadState.UNLOADED
 
-        self._queue.between_ticks(release)
+        self._queue.between_ticks(release, cleans_up=True)

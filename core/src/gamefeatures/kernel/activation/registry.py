@@ -53,7 +53,7 @@ class FeatureRegistry:
         self.catalog = Catalog(lambda source: FeatureRecord(source, self.services, self._announce))
         self.library = DataLibrary(self.catalog, builtins)
         self.loader = Loader(self.catalog, self.library, hooks, dedicated)
-        self.everywhere = ActiveFeatures(None, Scene(), self.loader, leave_seconds)
+        self.everywhere = ActiveFeatures(None, Scene(self.queue), self.loader, leave_seconds)
         self.worlds: dict[Kernel, ActiveFeatures] = {}
         self.initial_leases: dict[FeatureRecord, Lease | None] = {}
         """Features that have been taken to their `initial_state`, with the lease that did it."""

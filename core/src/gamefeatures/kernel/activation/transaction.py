@@ -68,8 +68,10 @@ def _carry_out(
                 run.make_room()
             if renewal is not None:
                 renewal.install(back)
-            for run in runs:
-                run.put_in(restorations)
+            with ExitStack() as attempts:
+                for run in runs:
+                    attempts.enter_context(run.scene.attempt())
+                    run.put_in(restorations)
         except BaseException:
             restorations.close()
             go_back()
@@ -85,7 +87,7 @@ class _Run:
     def __init__(
         self, active: ActiveFeatures, wanted: Wanted, renewal: Renewal | None, back: bool = False
     ) -> None:
-        self._active, self._kernel, self._scene = active, active.kernel, active.scene
+        self._active, self._kernel, self.scene = active, active.kernel, active.scene
         self._wanted, self._renewal, self._back = wanted, renewal, back
         # Going back, that includes features which were still on their way out.
         self._units = active.units if back else active.units_for(wanted)
@@ -106,10 +108,10 @@ class _Run:
         first = {*steps.make_room, *(steps.retire if self._back else ())}
         leaving = [each for each in reversed(active.units) if each in first]
         names = {each.name for each in leaving if isinstance(each, FeatureRecord)}
-        with self._scene.working():
+        with self.scene.working():
             if self._kernel is not None:
                 self._kernel.data.hold_events()
-                self._scene.withdraw(self._wanted.plan, names, renewal.is_stale, self._back)
+                self.scene.withdraw(self._wanted.plan, names, renewal.is_stale, self._back)
             for unit in leaving:
                 active.take_out(unit)
             if self._renewal is not None:
@@ -127,27 +129,27 @@ class _Run:
                 )
             self._restoration = restorations.enter_context(Restoration(self._kernel, state))
         steps = steps_between(active.units, self._units)
-        with self._scene.working():
+        with self.scene.working():
             active.rank([*active.features, *steps.features])
-            self._take(partial(self._scene.before_features, plan))
+            self._take(partial(self.scene.before_features, plan))
             for feature in steps.features:
                 self._enter(feature)
-            self._take(partial(self._scene.after_features, plan, self._back))
+            self._take(partial(self.scene.after_features, plan, self._back))
             for action_set in steps.action_sets:
                 self._enter(action_set)
-            self._take(partial(self._scene.start, plan, self._back))
+            self._take(partial(self.scene.start, plan, self._back))
 
     def finish(self) -> None:
         active = self._active
         active.wanted = self._wanted
         rebuilt = sorted({feature_of(each).name for each in self._rebuilt})
         is_news = self._renewal is not None or (self._back and bool(rebuilt))
-        with self._scene.working():
+        with self.scene.working():
             if self._kernel is not None:
                 self._kernel.data.release_events(send=is_news or not self._back)
-            self._scene.before_retiring()
+            self.scene.before_retiring()
             if self._restoration is not None:
-                self._scene.settle(None)
+                self.scene.settle(None)
                 self._restoration.finish()
                 self._restoration.close()
             active.remove_unwanted(rebuilt=rebuilt if is_news else None)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import inspect
 import logging
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from contextvars import copy_context
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
@@ -59,6 +60,7 @@ class Request:
         self._background = False
         self._step: Future[Any] | None = None
         self._lane: object = None
+        self._cleans_up = False
         self._chain = 0
         """How many requests led to it, each making the next."""
 
@@ -138,12 +140,26 @@ class RequestQueue:
         elif wait:
             self.finish(request)
 
-    def between_ticks(self, call: Callable[[], object]) -> None:
+    def between_ticks(self, call: Callable[[], object], cleans_up: bool = False) -> None:
         def job() -> Job[None]:
             yield from ()
             call()
 
-        self.submit(Request(self), job())
+        request = Request(self)
+        request._cleans_up = cleans_up
+        self.submit(request, job())
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block raises, call off the requests that it made, except those that clean up."""
+        first = len(self._pending)
+        try:
+            yield
+        except BaseException:
+            for request in self._pending[first:]:
+                if not request._cleans_up:
+                    self.cancel(request)
+            raise
 
     def run(self, job: Job[T]) -> T:
         """Run a job that changes no world, and so need not wait for the end of a tick."""

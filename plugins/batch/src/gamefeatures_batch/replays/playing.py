@@ -102,6 +102,8 @@ class Playback:
                 game.add_player(record.name, bot=record.bot, local=record.local)
             case file.Left() if record.number in players.present:
                 players.present[record.number].destroy()
+            case file.Left():
+                players.count = max(players.count, record.number)
             case file.Changed():
                 setup = self.verifier.with_local_versions(record.setup)
                 change = Change(setup, record.travel, record.rebuilt, record.new_map)

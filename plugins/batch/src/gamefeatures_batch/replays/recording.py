@@ -51,6 +51,7 @@ class _Recorder:
         """Held back, in case they only went because the game is closing."""
         self._during_change: list[file.Record] = []
         """Comings and goings that follow their change's record, since repeating it may do them."""
+        self._steady: dict[int, PlayerInput] = {}
         scope.defer(self._finish)
         self._players = RecordedPlayers(game, scope, self._on_join)
         self._players.watch_world()
@@ -62,21 +63,24 @@ class _Recorder:
         self._left, self._during_change = [], []
 
     def _on_join(self, number: int, player: Controller, scope: Scope) -> None:
-        game, steady = self._game, PlayerInput()
+        game = self._game
 
         def on_input(given: PlayerInput) -> None:
-            nonlocal steady
-            if given != steady:
+            if given != self._steady.get(number, PlayerInput()):
                 self._write(file.Input(game.ticks - 1, number, given))
-                steady = PlayerInput(given.held, axes=given.axes)
+                self._steady[number] = PlayerInput(given.held, axes=given.axes)
 
         def on_leave() -> None:
+            if joined in self._during_change:  # All that is left of it is a used number.
+                self._during_change.remove(joined)
             if not self._scope.closed:
                 held = self._during_change if game.changing else self._left
                 held.append(file.Left(game.ticks, number))
 
         joined = file.Joined(game.ticks, number, player.name, player.bot, player.local)
-        if game.changing:
+        if (left := file.Left(game.ticks, number)) in self._during_change:
+            self._during_change.remove(left)
+        elif game.changing:
             self._during_change.append(joined)
         else:
             self._write(joined)
