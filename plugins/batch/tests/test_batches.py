@@ -81,13 +81,24 @@ def test_a_plugins_text_stays_text_in_the_table_and_the_chart(text):
     assert {each.tag.partition("}")[2] for each in chart} == {"rect", "text", "path", "circle"}
 
 
+LOCKER = """
+    import pathlib
+    from gamefeatures import WorldAction
+    class Lock(WorldAction):
+        def add_to_world(self, world, scope):
+            for order in pathlib.Path().glob("lock"):  # An output fails after play has begun.
+                pathlib.Path(order.read_text()).chmod(0o444)
+                order.unlink()
+"""
+
+
 def test_results_that_cannot_be_written_harm_no_file_and_are_not_lost(cli, write):
     Path("a #1 50%").mkdir()
     Path("a #1 50%/room#2.toml").write_text("")
     older = '{"summary": [], "matches": ["precious"]}'
     Path("all.json").write_text(older)
-    Path("all.json").chmod(0o444)
-    mod = write("mod", "settings.bonus = 0")
+    Path("lock").write_text("all.json")
+    mod = write("mod", "settings.bonus = 0\nactions = [{ type = 'mod:Lock' }]", code=LOCKER)
     batch = "batch", "a #1 50%/room#2.toml", "--enable", mod, "--vary", "bonus=1,2", "--matches", 1
     batch += "--seconds", 0.1, "--workers", 1, "--out", "all.json"
     assert "all.json cannot be written" in cli(*batch, status=2).stderr
@@ -147,8 +158,10 @@ def reader(write):
 @pytest.mark.parametrize(
     "name", ["mods/level.toml", "mods/late.txt", "mods/reader/new.png", "gamefeatures.toml"]
 )
-def test_a_change_to_any_input_starts_afresh(cli, reader, name):
-    Path("locked.csv").touch(0o444)
+def test_a_change_to_any_input_starts_afresh(cli, write, reader, name):
+    reader += "--enable", write("mod", "actions = [{ type = 'mod:Lock' }]", code=LOCKER)
+    Path("locked.csv").touch()
+    Path("lock").write_text("locked.csv")
     cli(*reader, "--matches", 1, "--out", "locked.csv", status=2)
     Path(name).write_text("# Edited")
     said = cli(*reader, "--matches", 1).stderr

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 
 from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
@@ -130,12 +131,18 @@ class LevelStreamer:
             scopes = [s for s in map(restoration.state.objects.get, numbers) if s and not s.closed]
             if not scopes:
                 scopes = [stream.listed_by.child()]
-                self._graces.append((self.kernel.clock.time + _GRACE_SECONDS, scopes[0]))
+                restoration.later(partial(self._wait_for_others, stream, scopes[0]))
             for scope in scopes:
                 stream.want(scope, shown=True, now=True)
 
     def close(self) -> None:
         self.reader.close()
+
+    def _wait_for_others(self, stream: LevelStream, grace: Scope) -> None:
+        if len(stream.showers) > 1:
+            grace.close()
+        else:
+            self._graces.append((self.kernel.clock.time + _GRACE_SECONDS, grace))
 
     def _work(self) -> None:
         while self._graces and self._graces[0][0] <= self.kernel.clock.time:
