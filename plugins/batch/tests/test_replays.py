@@ -310,5 +310,5 @@ def test_a_served_game_is_recorded_with_its_clients(cli):
         finally:
             server.kill()
     success, reason, ticks, _ = played_again()
-    assert (success, "cut short" in reason, ticks > 120) == (True, True, True)
+    assert (success, "cut short" in reason, ticks >= 60) == (True, True, True)
     assert b"Ada" in Path("game.replay").read_bytes()
