@@ -20,6 +20,7 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     monkeypatch.setenv("GAMEFEATURES_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GAMEFEATURES_DATA", str(tmp_path / "data"))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ import msgspec
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = {
-    "core": [f"gamefeatures{part}" for part in ("", ".testing", ".commands", ".mirror")],
+    "core": [f"gamefeatures{part}" for part in ("", ".testing", ".commands", ".mirror", ".state")],
     "plugins": [path.name for path in sorted(ROOT.glob("plugins/*/src/gamefeatures_*"))],
     "shooter": ["shooter_core", "shooter_dash", "shooter_grenades", "shooter_tests"],
 }

@@ -201,7 +201,7 @@ EXPERIENCES = ("farm/summer", "farm/autumn", "farm/autumn", "gamefeatures/empty"
 
 
 def state_of(game):
-    ids = [each.id for each in game.world.actors()], capture(game.world).data["next_id"]
+    ids = [each.id for each in game.world.actors()], capture(game.world).data.next_id
     return game.state_hash(), ids, game.features, game.world.ledger()
 
 

@@ -7,6 +7,7 @@ import sys
 from itertools import cycle
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from gamefeatures import Engine, FeatureError, capture
@@ -45,12 +46,10 @@ def shooter():
 def plain(value):
     """Leave out the numbers of live objects, which differ between any two captures."""
     match value:
-        case {"owner": (feature, _, named)}:
-            value = value | {"owner": [feature, [name for name, _ in named]]}
-        case ("actor" | "component", *rest, _) if isinstance(value, tuple):
+        case ("actor" | "component" | "destroyed", *rest, _) if isinstance(value, tuple):
             return plain(rest)
     if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items() if key != "live"}
+        return {key: plain(each) for key, each in value.items() if not key.startswith("live")}
     return [*map(plain, value)] if isinstance(value, list | tuple) else value
 
 
@@ -68,7 +67,7 @@ def differences(one, other, path=""):
 def snapshot(game):
     world = game.world
     return {
-        "state": plain(capture(world, whole=True).data),
+        "state": plain(msgspec.to_builtins(capture(world, whole=True).data)),
         "tags": {each.id: sorted(each.tags) for each in world.actors()},
         "cameras": [each.camera for each in game.players],
         "grants": [sorted(a.name for a in p.pawn.abilities) for p in game.players if p.pawn],

@@ -65,8 +65,8 @@ from .kernel.discovery.feature import FeatureState as FeatureState
 from .kernel.features.action import Action as Action
 from .kernel.features.action import WorldAction as WorldAction
 from .kernel.features.hooks import hookimpl as hookimpl
-from .kernel.state.capture import State as State
 from .kernel.state.capture import capture as capture
+from .kernel.state.records import State as State
 from .kernel.state.restore import Restored as Restored
 from .kernel.state.restore import restore as restore
 from .kernel.world.actor import Actor as Actor

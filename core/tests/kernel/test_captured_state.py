@@ -19,7 +19,8 @@ from gamefeatures import (
     restore,
     transient,
 )
-from gamefeatures.kernel.state.capture import state_hash
+from gamefeatures.kernel.state.capture import Capture, state_hash
+from gamefeatures.kernel.state.records import StateData
 
 
 class Walls(enum.Flag):
@@ -81,9 +82,11 @@ def test_only_what_differs_from_the_declaration_is_captured(game, world, feature
     first.destroy()
     second[Box].value, second[Box].shown, third.position = 5, 1, (7, 7)
     data = capture(world).data
-    assert data["gone"] == ["mod1/feature.toml/Furnish/Actor"]
-    assert [each.get("position") for each in data["actors"]] == [None, ("tuple", (7, 7))]
-    fields = [part["fields"] for each in data["actors"] for part in each["components"].values()]
+    assert data.gone == {
+        "mod1/feature.toml/{test_captured_state.Furnish}/{gamefeatures.Actor}": "mod1"
+    }
+    assert [each.position for each in data.actors] == [msgspec.UNSET, (7, 7)]
+    fields = [part.fields for each in data.actors for part in each.components.values()]
     assert fields == [{"value": 5}, {}, {}, {}]
 
 
@@ -94,10 +97,10 @@ def test_a_state_is_plain_data_that_another_world_can_take(game, world, feature,
     second[Box].value = [third, third[Box]]
     world.spawn(world.scope_of("mod1"), Actor, Box(second), position=(5, 5))
     game.advance(seconds=2)
-    stored = msgspec.msgpack.encode(capture(world).data)
+    stored = msgspec.msgpack.encode(Capture(world.kernel, False, "elsewhere").state().data)
     other = new_game(seed=2)
     # A save would find a feature's classes by name. These are the test's own.
-    state = State(msgspec.msgpack.decode(stored), classes=capture(world).classes)
+    state = State(msgspec.msgpack.decode(stored, type=StateData), classes=capture(world).classes)
     with restore(other.world, state):
         other.activate(folder)
     one, two, three = other.world.actors()

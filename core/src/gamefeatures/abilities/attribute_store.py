@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gamefeatures.abilities.amounts import LARGEST, Cause
 from gamefeatures.abilities.attributes import (
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from gamefeatures.abilities.system import AbilitySystem
 
 _MOST_CHANGES = 10_000
+
+
+def saved_bases(records: list[dict[str, Any]]) -> dict[str, float]:
+    return {each["attribute"]: each["base"] for each in records if "attribute" in each}
 
 
 class AttributeStore:
@@ -66,9 +70,9 @@ class AttributeStore:
         what = f"{', '.join(specs)} on {type(actor).__name__}"
         step = scope.record("attributes", what, remove, actor.scope)
         restorer = actor.world.kernel.origins.restorer
-        saved = (restorer and restorer.saved_part(actor, self._saved_as)) or {}
+        saved = saved_bases(restorer.saved_part(actor, self._saved_as)) if restorer else {}
         for name, spec in specs.items():
-            base = saved.get("bases", {}).get(name.casefold(), spec.base)
+            base = saved.get(name.casefold(), spec.base)
             entry = self.entries.setdefault(
                 name.casefold(), AttributeEntry(name, spec, float(base))
             )

@@ -18,7 +18,8 @@ from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.prototypes import copier
 from gamefeatures.kernel.data.tags import as_tags
-from gamefeatures.kernel.state.capture import Capture, Record
+from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.kernel.state.records import Record
 from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.actor import Actor, extension, extensions_of, is_replica
 
@@ -168,11 +169,11 @@ class AbilitiesExtension:
     def __init__(self, actor: Actor) -> None:
         self.system = AbilitySystem(actor, Abilities, saved_as=AbilitiesExtension)
 
-    def capture(self, capture: Capture) -> Record:
+    def capture(self, capture: Capture) -> list[Record]:
         return capture_abilities(self.system, capture)
 
-    def restore(self, data: Record | None, restoration: Restoration) -> None:
-        restore_abilities(self.system, data or {}, restoration)
+    def restore(self, data: list[Record], restoration: Restoration) -> None:
+        restore_abilities(self.system, data, restoration)
 
 
 def system_of(actor: Actor) -> AbilitySystem:

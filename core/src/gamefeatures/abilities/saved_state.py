@@ -5,51 +5,69 @@ from __future__ import annotations
 import math
 
 from gamefeatures.abilities.amounts import Cause
+from gamefeatures.abilities.attribute_store import saved_bases
 from gamefeatures.abilities.effect_stack import Application, EffectStack
 from gamefeatures.abilities.system import AbilitySystem
 from gamefeatures.abilities.waits import AbilityClock
+from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.state.capture import Capture, Record
+from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.kernel.state.records import Record
 from gamefeatures.kernel.state.restore import Restoration
 
 
-def capture_abilities(system: AbilitySystem, capture: Capture) -> Record:
-    entries = sorted(system.attributes.entries.items())
-    bases = {key: e.base for key, e in entries if capture.whole or e.base != e.spec.base}
-    effects = [
+def capture_abilities(system: AbilitySystem, capture: Capture) -> list[Record]:
+    def owner(holders: list[Scope]) -> tuple[str, ...]:
+        is_sole = len({each.feature for each in holders}) == 1
+        return capture.owner(holders[0].feature.scope if is_sole else kernel.root)[0]
+
+    kernel = system.actor.world.kernel
+    now = kernel.clock.now
+    bases = [
+        {"attribute": key, "base": entry.base, "owner": owner(entry.holders)}
+        for key, entry in sorted(system.attributes.entries.items())
+        if capture.whole or entry.base != entry.spec.base
+    ]
+    return bases + [
         capture.contribution(application)
         | {
             "effect": active.id or capture.encode(active.effect),
+            "needs": active.id and active.id.partition("/")[0],
             "source": capture.encode(application.cause.source),
             "level": application.cause.level,
             "given": capture.encode(dict(application.cause.amounts)),
             "amounts": capture.encode(application.amounts),
-            "expires": application.expires,
-            "started": active.started,
+            "left": application.expires - now,
+            "age": now - active.started,
             "periods": active.periods,
         }
         for application, active in _stacks_by_application(system).items()
     ]
-    return {key: each for key, each in (("bases", bases), ("effects", effects)) if each}
 
 
-def restore_abilities(system: AbilitySystem, data: Record, restoration: Restoration) -> None:
+def restore_abilities(system: AbilitySystem, data: list[Record], restoration: Restoration) -> None:
     world, before = system.actor.world, _stacks_by_application(system)
-    serials = world.kernel.extension(AbilityClock).serials
+    serials, clock = world.kernel.extension(AbilityClock).serials, world.kernel.clock
+    now = clock.now
 
-    def revive(record: Record, scope: Scope) -> Application:
+    def revive(record: Record, scope: Scope) -> Application | None:
         source, given = restoration.decode(record["source"]), restoration.decode(record["given"])
         cause, effect = Cause(system, source, record["level"], given), record["effect"]
         effect = effect if isinstance(effect, str) else restoration.decode(effect)
-        new, amounts = EffectStack(system, effect, source), restoration.decode(record["amounts"])
+        try:
+            new = EffectStack(system, effect, source)
+        except DataError:  # Its file is gone.
+            return None
+        amounts = restoration.decode(record["amounts"])
         application = Application(scope, cause, next(serials), amounts)
         if len(amounts) != len(new.effect.modifiers):  # Its file has been edited.
             application = Application.of(new.effect, scope, cause, application.serial)
-        system.effects.stack_for(new).add(application, math.inf, record["started"], restoring=True)
+        started = now - record["age"]
+        system.effects.stack_for(new).add(application, math.inf, started, restoring=True)
         return application
 
     pairs = restoration.reconcile(
-        data.get("effects", []),
+        [each for each in data if "effect" in each],
         before,
         remove=lambda each: each.step.end() if each.step else None,
         revive=revive,
@@ -58,15 +76,20 @@ def restore_abilities(system: AbilitySystem, data: Record, restoration: Restorat
     present, in_order = _stacks_by_application(system), list(before) == [each for each, _ in pairs]
     for application, record in pairs:
         if active := present.get(application):
-            application.expires = record["expires"]
+            application.expires = now + record["left"]
             application.serial = application.serial if in_order else next(serials)
-            active.started, active.periods = record["started"], record["periods"]
+            active.started, active.periods = now - record["age"], record["periods"]
+            if period := active.effect.period:
+                # Its file may have another period by now. What is past is neither owed nor paid.
+                done, length = record["periods"], clock.span(period)
+                is_in_step = done * length <= record["age"] <= (done + 1) * (length + clock.rate)
+                active.periods = done if is_in_step else int(record["age"] // max(length, 1))
     for active in dict.fromkeys(present.values()):
         active.applications.sort(key=lambda each: each.serial)
         active.set_alarm()
         if not in_order:
             active.put_terms()
-    bases = data.get("bases", {})
+    bases = saved_bases(data)
     for key, entry in system.attributes.entries.items():
         entry.base = float(bases.get(key, entry.spec.base))
     # A restored value is no change in play, so listeners do not hear of it.

@@ -8,6 +8,7 @@ from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.tags import Tag
 from gamefeatures.kernel.features.action import WorldAction
 from gamefeatures.kernel.world.actor import Actor, shifted
+from gamefeatures.kernel.world.origins import code_label
 from gamefeatures.kernel.world.templates import ActorTemplate
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class SpawnActors(WorldAction):
         for template in filter(lambda each: kernel.authority.decides(each.type), self.actors):
             kernel.actors.check_may_spawn(template.type)
             position = shifted(at, template.position or ()) or None
-            origin = kernel.origins.claim(template.name or template.type.__name__)
+            origin = kernel.origins.claim(template.name or code_label(template.type))
             if not (origin and origin.spent):
                 made.append(
                     kernel.actors.create(scope, Actor, (), template, position, origin=origin)

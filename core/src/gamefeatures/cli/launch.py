@@ -52,15 +52,24 @@ class Launch:
     as_json: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     """The values of the command's own options, and of those that features provide."""
+    url_is_missing: bool = False
+    """Whether the command needs a URL and got none, which only a feature's option makes good."""
 
     def open(self, *, wait: bool = True) -> Game:
         """Open the game. Once it has loaded, call `begin`."""
         features = core_of(self.engine).features
         game: Game | None = features.hooks.call(
-            "open_game", engine=self.engine, url=self.url, enable=self.enable, options=self.options
+            "open_game",
+            engine=self.engine,
+            url=self.url,
+            enable=self.enable,
+            disable=self.disable,
+            options=self.options,
         )
         if game is not None:
             return game
+        if self.url_is_missing:
+            raise click.UsageError("Missing argument 'URL'.")
         return self.engine.open(
             self.url,
             experience=self.experience,
@@ -74,7 +83,8 @@ class Launch:
         """Let features act on their options, and add the players."""
         core_of(self.engine).features.hooks.call("use_options", game=game, options=self.options)
         name = game.url.options.get(PLAYER_NAME)
-        for number in range(1, self.players + 1) if not game.following else ():
+        present = sum(each.local and not each.bot for each in game.players) if game.resumed else 0
+        for number in range(present + 1, self.players + 1) if not game.following else ():
             game.add_player(name if name and number == 1 else f"Player {number}")
 
     def play(self, game: Game) -> bool:
@@ -99,6 +109,12 @@ class Launch:
             return False
         return True
 
+    def end(self, game: Game) -> None:
+        """Let features act on a game that has been played, before it closes. `finish` calls it."""
+        if game in self.engine.games and game.experience:
+            hooks = core_of(self.engine).features.hooks
+            hooks.call("finish_game", game=game, options=self.options)
+
     def finish(
         self, game: Game, *, interrupted: bool = False, extra: Mapping[str, Any] | None = None
     ) -> NoReturn:
@@ -107,6 +123,7 @@ class Launch:
         `extra` holds a command's own keys for `--json`.
         """
         with plugins_print_to_stderr():
+            self.end(game)
             result = result_of(game, close=True)
         if self.as_json and game.reason:
             print(plain(game.reason), file=sys.stderr)
@@ -128,7 +145,7 @@ def game_command(
 
     def make(function: Callable[[Launch], object]) -> click.Command:
         @click.command(function.__name__, cls=GameCommand)
-        @click.argument("url", **({} if url else {"default": ""}))  # type: ignore[arg-type]
+        @click.argument("url", required=False, metavar="URL" if url else "[URL]")
         @click.option(
             "--seconds",
             type=click.FloatRange(0, MAX_SECONDS),
@@ -152,10 +169,15 @@ def game_command(
         def command(**values: Any) -> None:
             known = {each.name for each in dataclasses.fields(Launch)} - {"engine", "options"}
             common = {key: values.pop(key) for key in known if key in values}
+            common |= {"url": common["url"] or "", "url_is_missing": url and common["url"] is None}
             launch = Launch(bare_engine(click.get_current_context()), **common, options=values)
             choices = UserChoices(enable=launch.enable, disable=launch.disable)
+            core = core_of(launch.engine)
             with plugins_print_to_stderr():
-                core_of(launch.engine).run(core_of(launch.engine).prepare_to_play(choices))
+                core.run(core.prepare_to_play(choices))
+                for each in core.features.providers("command_hooks").get(function.__name__, ()):
+                    if each.name not in core.features.switched_off:
+                        core.run(core.features.load(each.name))
             function(launch)
 
         command.params = [each for each in command.params if each.name not in without] + [*own]

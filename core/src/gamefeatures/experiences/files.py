@@ -43,6 +43,8 @@ class Experience(Layer, frozen=True, kw_only=True):
     title: str = ""
     description: str = ""
     extends: str | None = None
+    remember: bool | None = None
+    """Whether a map or a streamed level that the players come back to is as they left it."""
     action_sets: tuple[str, ...] = ()
     actions: tuple[Table, ...] = ()
 

@@ -54,6 +54,8 @@ class UserChoices:
     """Whether they were made for an earlier map, and so yield to what this one needs."""
     setup: Setup | None = None
     """A game to be like, over all of the above."""
+    missing: Collection[str] = ()
+    """Features that are not installed, and that the user has agreed to do without."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Plan:
     url_overrides: list[Patch]
     pawn: str | None
     roles: dict[str, tuple[Place, str]]
+    remember: bool
 
     def role_classes(self) -> RoleClasses:
         """Import the classes that the plan names."""
@@ -192,7 +195,7 @@ def _plan(
 ) -> Plan:
     library, setup = features.library, choices.setup
     project = without_leftovers(project, features)
-    selection = Selection(features.catalog, following=setup is not None)
+    selection = Selection(features.catalog, setup is not None, choices.missing)
     source, wanted, named_at = chosen
     chain = experience_chain(library, wanted, named_at)
     experience = chain[-1].id if chain else EMPTY_EXPERIENCE
@@ -238,6 +241,9 @@ def _plan(
         url_overrides=typed,
         pawn=pawn,
         roles=roles,
+        remember=next(
+            (e.content.remember for e in chain[::-1] if e.content.remember is not None), False
+        ),
     )
 
 

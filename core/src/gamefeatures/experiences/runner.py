@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Protocol, TypeVar
 
 from gamefeatures.experiences.load_callbacks import LoadCallbacks
@@ -26,6 +26,8 @@ from gamefeatures.kernel.base.scope import GAME, Scope
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.resolver import ordered
 from gamefeatures.kernel.features.action_list import raise_caught
+from gamefeatures.kernel.state.records import State
+from gamefeatures.kernel.state.restore import Restoration, restore
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.kernel import Kernel
@@ -35,6 +37,8 @@ from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.map_actors import MapActors, PlacedMap
 from gamefeatures.maps.map_source import MapSource
 from gamefeatures.maps.urls import AFTER_PASSWORD, is_password
+from gamefeatures.memory.parking import PERSON, UNPLACED, Parking, Return, SavedWorld
+from gamefeatures.memory.pieces import is_empty, joined
 from gamefeatures.players.actors import GameMode, GameState, PlayerStart
 from gamefeatures.players.roles import RoleClasses
 from gamefeatures.players.roster import Roster
@@ -57,6 +61,10 @@ class RunnerHost(Protocol):
 
     @property
     def ended(self) -> bool: ...
+
+    @property
+    def host_classes(self) -> dict[str, type]:
+        """The classes of no feature that the game's saved states may name."""
 
     def attempt(self) -> AbstractContextManager[None]: ...
 
@@ -83,10 +91,39 @@ class ExperienceRunner(Scene):
         self._features, self._host = features, host
         self._map_actors = kernel.extension(MapActors)
         self._loader = self._map_actors.source = MapSource(features, kernel)
+        self.parking = kernel.extension(Parking)
+        self.parking.features, self.parking.classes = features, host.host_classes
+        self._returning: Return | None = None
+        self._resuming: tuple[Return, Restoration] | None = None
         self._placed: PlacedMap | None = None
         self._callbacks = LoadCallbacks(kernel)
         self._setup: tuple[object, Setup] | None = None
         self._begun = self._in_place = self._levels_due = self._has_new_map = False
+
+    def resume(self, plan: Plan, worlds: Sequence[SavedWorld]) -> None:
+        """Let a world that is yet to be built go on from saved ones. See `finish_resuming`."""
+        parking, kernel = self.parking, self.kernel
+        parking.pieces = reduce(joined, [each.parked for each in worlds], {})
+        features = [each.name for each in self._all_features(plan)]
+        names, states = parking.awaited(features), [each.state for each in worlds]
+        if states and states[-1].ticks is None:  # It comes from another world.
+            states[-1:-1] = parking.pieces.pop(UNPLACED, ())
+        if names or any(each.ticks is not None or not is_empty(each) for each in states):
+            piece = Return(parking, features, names, states)
+            if piece.state.data.ticks is not None:
+                kernel.chance.start_again(piece.state.data.seed)
+            self._resuming = piece, Restoration(kernel, piece.state).__enter__()
+            kernel.origins.restorer.note(self._own_actors)  # type: ignore[union-attr]
+
+    def catch_up(self, carried: SavedWorld) -> None:
+        """Take over what lasts from the transition map, which came after this world was built."""
+        people = {name: each for name, each in carried.parked.items() if name.startswith(PERSON)}
+        others = {n: e for n, e in self.parking.pieces.items() if not n.startswith(PERSON)}
+        self.parking.pieces = others | people
+        if not is_empty(carried.state):
+            piece = Return(self.parking, self.kernel.feature_scopes, (), [carried.state])
+            with self.working(), restore(self.world, piece.state):
+                piece.complete()
 
     def spawn_own_actors(self) -> None:
         self.game_mode = self._spawn(GameMode, "mode") if self.world.authority else None
@@ -118,6 +155,17 @@ class ExperienceRunner(Scene):
             self._begun = True
             self._run_callbacks()
             self._has_new_map = False
+
+    def finish_resuming(self) -> list[BaseException]:
+        """Bring back what play had made. Return what was raised in that, and reported."""
+        if self._resuming is None:
+            return []
+        (piece, restoration), self._resuming = self._resuming, None
+        with self.working():
+            restoration.finish()
+            self.parking.keep_unplaced(piece.state.data, restoration)
+            piece.complete()
+        return restoration.failures
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int) -> None:
         self._callbacks.add(scope, call, priority, at_once=self._in_place)
@@ -156,6 +204,7 @@ class ExperienceRunner(Scene):
     def close(self, reason: EndReason) -> None:
         """End the world in the reverse of its making: players, the map, features, the rest."""
         kernel = self.kernel
+        kernel.origins.restorer = self._resuming = self._returning = None
         kernel.components.removal, self._begun, self._in_place = reason, False, False
         with self.working():
             self.roster.remove_all()
@@ -180,6 +229,13 @@ class ExperienceRunner(Scene):
     def attempt(self) -> AbstractContextManager[None]:
         return self._host.attempt()
 
+    def has_parked(self, features: Collection[str]) -> bool:
+        return self._resuming is None and bool(self.parking.awaited(features))
+
+    def with_parked(self, state: State, features: Collection[str]) -> State:
+        self._returning = Return(self.parking, features, self.parking.awaited(features), onto=state)
+        return self._returning.state
+
     def withdraw(
         self,
         prepared: PreparedPlan | None,
@@ -187,7 +243,7 @@ class ExperienceRunner(Scene):
         is_stale: Callable[[type], bool],
         back: bool,
     ) -> None:
-        self._in_place = False
+        self._in_place, self._returning = False, None
         wanted = prepared.roles if prepared else RoleClasses()
         kept = {
             role: (cls, author)
@@ -204,7 +260,7 @@ class ExperienceRunner(Scene):
             data.reread(())
             self._loader.forget()
         if plan is not self.plan:
-            self.plan = plan
+            self.plan, self.parking.remembers = plan, plan.remember and self.world.authority
             data.override([*plan.overrides, *plan.url_overrides])
         if self._placed is None:
             self._create_map(prepared)
@@ -234,6 +290,9 @@ class ExperienceRunner(Scene):
             self._check_start(prepared.plan)
 
     def before_retiring(self) -> None:
+        if self._returning is not None:
+            self._returning.complete()
+        self._returning = None
         self.roster.retire_replaced_pawns()
 
     def settle(self, rebuilt: Collection[str] | None) -> None:

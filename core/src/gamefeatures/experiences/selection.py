@@ -1,9 +1,10 @@
 """Which features a game has: each layer switches some on and some off, and the later one wins."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from gamefeatures.kernel.base.errors import DataError, FeatureError
+from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.data.decode import Place
 from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import FeatureRecord
@@ -16,10 +17,10 @@ log = logging.getLogger("gamefeatures")
 class Selection:
     """Gathers the features that a game's layers switch on and off."""
 
-    def __init__(self, catalog: Catalog, following: bool = False) -> None:
+    def __init__(self, catalog: Catalog, following: bool, missing: Collection[str]) -> None:
         self.disabled: dict[FeatureRecord, Place] = {}
         self._catalog = catalog
-        self._following = following
+        self._following, self._missing = following, missing
         self._enabled: dict[FeatureRecord, str] = {}
         self._essential: dict[FeatureRecord, str] = {}
         self._blanket: set[FeatureRecord] = set()
@@ -41,6 +42,7 @@ class Selection:
                 filter(self._catalog.find, enable),
                 filter(self._catalog.find, disable),
             )
+        enable = (name for name in enable if normal_name(name) not in self._missing)
         enabled = [self._installed(name, place) for name in enable]
         for feature in enabled:
             self._enabled[feature] = f"enabled by {place}"

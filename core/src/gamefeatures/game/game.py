@@ -43,6 +43,8 @@ class Game:
         """Whether other machines take part, so that it must run in real time and never pause."""
         self.came_seamlessly: bool = False
         """Whether the current world was reached by seamless travel."""
+        self.resumed: bool = False
+        """Whether it goes on from a saved game."""
         self.scope: Scope = Scope()
         """For hosts. Unlike `world.scope`, it lasts through travel."""
         self.ticks: int = 0
@@ -161,12 +163,24 @@ class Game:
         """Call after each tick, and at the start of each `advance`, even one of no ticks."""
         self._session.watchers.add(scope, call, "between ticks", self.scope)
 
+    def after_tick(self, call: Callable[[], object]) -> None:
+        """Call once: now, or inside a tick or a change, just after it."""
+        self._session.queue.between_ticks(call)
+
     def add_player(
-        self, name: str, *, bot: bool = False, local: bool = True, scope: Scope | None = None
+        self,
+        name: str,
+        *,
+        bot: bool = False,
+        local: bool = True,
+        scope: Scope | None = None,
+        identity: str = "",
     ) -> Controller:
         """Add a player, who stays until destroyed or until `scope` closes.
 
         In a loaded game, pawn and HUD are complete on return. Otherwise they come with it.
+        A player who had this `identity` and was destroyed comes back as they were, with their pawn.
+        It is written into saves and replays, so it must be no secret.
         """
         self._session.check_open()
         if self._session.remote is not None:
@@ -175,7 +189,7 @@ class Game:
             )
         runner = self._session.runner
         with runner.working():
-            return runner.roster.join(scope or runner.scope, name, bot, local)
+            return runner.roster.join(scope or runner.scope, name, bot, local, identity=identity)
 
     def respawn(self, player: Controller) -> None:
         """Give a player a new pawn at a player start, in place of any earlier one."""
@@ -315,6 +329,10 @@ class Game:
 
 def runner_of(game: Game) -> ExperienceRunner:
     return game._session.runner
+
+
+def session_of(game: Game) -> Session:
+    return game._session
 
 
 def as_list(items: Iterable[T]) -> list[T]:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from gamefeatures.game.engine import Engine
     from gamefeatures.game.game import Game
+    from gamefeatures.kernel.state.records import StateData
+    from gamefeatures.memory.versions import StateChange
 
 
 class GameHooks(FeatureHooks):
@@ -30,13 +32,26 @@ class GameHooks(FeatureHooks):
 
     @hookspec(firstresult=True)
     def gamefeatures_open_game(
-        self, engine: Engine, url: str, enable: tuple[str, ...], options: dict[str, Any]
+        self,
+        engine: Engine,
+        url: str,
+        enable: tuple[str, ...],
+        disable: tuple[str, ...],
+        options: dict[str, Any],
     ) -> object:
         """Open a command's game in its place, if those options' values call for that."""
 
     @hookspec
     def gamefeatures_use_options(self, game: Game, options: dict[str, Any]) -> None:
         """Act on those options' values, once the command has opened its game."""
+
+    @hookspec
+    def gamefeatures_finish_game(self, game: Game, options: dict[str, Any]) -> None:
+        """Act on a command's game once it has been played, just before it closes."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_update_state(self, data: StateData, change: StateChange) -> StateData | None:
+        """Return a copy of some saved state with a feature's renames and migrations applied."""
 
     @hookspec(firstresult=True)
     def gamefeatures_read_map(self, file: Traversable, root: Traversable | None) -> MapData | None:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gamefeatures.experiences.plan import Plan, UserChoices, plan_change
-from gamefeatures.experiences.runner import ExperienceRunner
+from gamefeatures.experiences.runner import ExperienceRunner, PreparedPlan
 from gamefeatures.experiences.setup import Change, Setup, Travel
 from gamefeatures.game.reports import Reports
 from gamefeatures.game.world import World
@@ -22,6 +22,7 @@ from gamefeatures.kernel.world.actor_lifecycle import ActorIds
 from gamefeatures.kernel.world.authority import Authority
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.kernel import Surroundings
+from gamefeatures.memory.parking import SavedWorld
 
 if TYPE_CHECKING:
     from gamefeatures.game.engine import Engine
@@ -48,6 +49,8 @@ class Session:
         # A client's own actors must not meet the ids of those that its server sends.
         self.ids = {True: ActorIds(1), False: ActorIds(2**40)}
         self.travels = 0
+        self.remembered: dict[str, SavedWorld] = {}
+        self.host_classes: dict[str, type] = {}
         self.remote: Remote | None = None
         self.reports = Reports(self.faults.report)
         self.watchers = Listeners(self.faults.report)
@@ -124,8 +127,17 @@ class Session:
     def carry_out(
         self, runner: ExperienceRunner, plan: Plan, request: Request, renewal: Renewal | None = None
     ) -> Job[None]:
-        prepared = yield from runner.prepare(plan)
-        request.state, request.waiting_for = LoadState.ACTIVATING, f"activating {plan.experience}"
+        self.activate(runner, (yield from runner.prepare(plan)), request, renewal)
+
+    def activate(
+        self,
+        runner: ExperienceRunner,
+        prepared: PreparedPlan,
+        request: Request,
+        renewal: Renewal | None = None,
+    ) -> None:
+        request.state = LoadState.ACTIVATING
+        request.waiting_for = f"activating {prepared.plan.experience}"
         loaded = partial(setattr, request, "state", LoadState.LOADED)
         transact({runner.active: runner.wanted_for(prepared)}, renewal, loaded)
 

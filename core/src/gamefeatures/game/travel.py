@@ -9,6 +9,7 @@ from gamefeatures.experiences.plan import Plan, UserChoices, plan_game
 from gamefeatures.experiences.runner import ExperienceRunner
 from gamefeatures.experiences.setup import Setup
 from gamefeatures.experiences.url_options import PLAYER_NAME
+from gamefeatures.game.departure import Departure, memory_key
 from gamefeatures.game.joining import connect
 from gamefeatures.game.opening import finish_join, use_url
 from gamefeatures.game.session import Session
@@ -19,6 +20,7 @@ from gamefeatures.kernel.base.requests import Job, LoadState, Request
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.maps.finding import parse_url
 from gamefeatures.maps.urls import GameUrl, TravelKind
+from gamefeatures.memory.parking import SavedWorld
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _move(
     transition = usual if route.transition is None else route.transition
     if route.seamless and transition:
         plans.append((yield from plan_game(features, project, transition, UserChoices())))
-    worlds = yield from _build(session, plans, authority, request)
+    worlds = yield from _build(session, plans, authority, route.seamless, request)
     session.drop_destination()
     request.state = LoadState.LOADED
     _enter(session, worlds.pop(), route.seamless)
@@ -100,7 +102,7 @@ def _move(
 
 
 def _build(
-    session: Session, plans: list[Plan], authority: bool, request: Request
+    session: Session, plans: list[Plan], authority: bool, seamless: bool, request: Request
 ) -> Job[list[ExperienceRunner]]:
     worlds: list[ExperienceRunner] = []
     ids, next_id = session.ids[authority], None
@@ -110,8 +112,14 @@ def _build(
             worlds.append(session.new_world(authority, ahead=len(plans) - len(worlds)))
             prepared.append((yield from worlds[-1].prepare(plan)))
         request.state, next_id = LoadState.ACTIVATING, ids.next
+        stays_ours = authority and session.game.world.authority
+        departure = Departure(session.runner, seamless) if stays_ours else None
+        remembered = session.remembered | departure.remembered if departure else {}
         with session.attempt():
             for runner, each in zip(worlds, prepared, strict=True):
+                if departure is not None:
+                    known = remembered.get(memory_key(each.plan)) if each.plan.remember else None
+                    runner.resume(each.plan, [*filter(None, [known]), departure.lasting])
                 runner.spawn_own_actors()
                 transact({runner.active: runner.wanted_for(each)})
     except BaseException:
@@ -119,20 +127,35 @@ def _build(
             runner.close(EndReason.QUIT)
         ids.next = next_id or ids.next
         raise
+    session.remembered = remembered
     return worlds
 
 
 def _arrive_if_due(session: Session, stay: float) -> None:
     clock, destination = session.runner.kernel.clock, session.destination
     if destination is not None and clock.now >= clock.span(stay):
-        session.destination = session.arrive_if_due = None
-        _enter(session, destination, seamless=True)
+        arrive(session)
 
 
-def _enter(session: Session, new: ExperienceRunner, seamless: bool) -> None:
+def arrive(session: Session) -> None:
+    """Go on from the transition map."""
+    destination, session.destination, session.arrive_if_due = session.destination, None, None
+    if destination is not None:
+        is_ours = destination.world.authority
+        lasting = Departure(session.runner, seamless=True).lasting if is_ours else None
+        _enter(session, destination, True, lasting)
+
+
+def _enter(
+    session: Session, new: ExperienceRunner, seamless: bool, lasting: SavedWorld | None = None
+) -> None:
     carried = TravelState(session.runner, seamless, new.world.authority)
     session.runner.close(EndReason.TRAVEL)
     session.travels += 1
     session.runner, session.game.came_seamlessly = new, seamless
     carried.arrive(new)
+    if lasting is not None:
+        new.catch_up(lasting)
+    if new.plan is not None:
+        session.remembered.pop(memory_key(new.plan), None)
     session.announce("seamless" if seamless else "hard")

@@ -4,7 +4,6 @@ from gamefeatures.experiences.runner import ExperienceRunner
 from gamefeatures.kernel.base.scope import GAME, HOST
 from gamefeatures.kernel.state.capture import Capture
 from gamefeatures.kernel.state.fields import FieldRestorer
-from gamefeatures.kernel.state.values import Objects
 from gamefeatures.kernel.world.actor import Actor, mark_kept, spawner_of
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.component_lifecycle import renewed
@@ -40,27 +39,29 @@ class TravelState:
             and actor not in people
             and not isinstance(actor, Controller | PlayerState)
         }
-        self._state = Capture(old.kernel, True, Objects()).state(only=[*people, *self._actors])
+        self._state = Capture(old.kernel, whole=True).state(only=[*people, *self._actors])
 
     def arrive(self, new: ExperienceRunner) -> None:
         """Put the players and the kept actors in the new world, and let it begin."""
         with new.working(), _ComponentRestorer(new.kernel, self._state):
-            records = {each["id"]: each for each in self._state.data["actors"]}
+            records = {each.id: each for each in self._state.data.actors}
             for actor, components in self._actors.items():
-                template = ActorTemplate(type=type(actor), tags=records[actor.id]["own_tags"])
+                template = ActorTemplate(type=type(actor), tags=records[actor.id].tags)
                 own = [*map(renewed, components)]
                 new.kernel.actors.create(new.scope, Actor, own, template, reuse=actor)
                 mark_kept(actor, actor.scope)
             new.kernel.actors.start([*self._actors])
             for player, pawn in self._players.items():
                 reuse = (player, pawn) if self._seamless else ()
-                new.roster.join(new.scope, player.name, player.bot, player.local, *reuse)
+                who = player.name, player.bot, player.local
+                new.roster.join(new.scope, *who, *reuse, identity=player.identity)
             new.begin()
+        new.finish_resuming()
 
 
 class _ComponentRestorer(FieldRestorer):
     """Leaves the actors themselves alone: they have their fields, and a pawn has a new place."""
 
     def fill(self, part: Actor | Component) -> None:
-        if isinstance(part, Component):
+        if isinstance(part, Component) or self.record_of(part) is None:
             super().fill(part)

@@ -80,6 +80,13 @@ class Map:
         return self.id if self.feature else PureWindowsPath(self.id).name
 
     @property
+    def memory_id(self) -> str:
+        """What a game remembers it by: of a loose map, the names of its folder and its file."""
+        return (
+            self.id if self.feature or not self.id else "/".join(Path(self.id).resolve().parts[-2:])
+        )
+
+    @property
     def feature(self) -> FeatureRecord | None:
         return self.file.feature
 

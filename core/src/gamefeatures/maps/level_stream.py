@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.actor import Position
+from gamefeatures.kernel.world.component import EndReason
+from gamefeatures.kernel.world.origins import name_label
 from gamefeatures.maps.finding import Map
 from gamefeatures.maps.level import Level, LevelState
 from gamefeatures.maps.level_reader import Reading
 from gamefeatures.maps.map_actors import MapActors, PlacedMap
 from gamefeatures.maps.map_data import LevelData
+from gamefeatures.memory.parking import Parking
 
 if TYPE_CHECKING:
     from gamefeatures.maps.levels import LevelStreamer
@@ -60,6 +65,11 @@ class LevelStream:
     def unread(self) -> bool:
         return self._reading is None and self._content is None
 
+    @property
+    def label(self) -> str:
+        """The start of the keys of its actors."""
+        return f"level {name_label(self.level.name)}"
+
     def want(self, scope: Scope, shown: bool, now: bool = False) -> None:
         def let_go() -> None:
             self._wanters -= 1
@@ -95,6 +105,7 @@ class LevelStream:
 
     def _work(self, hurry: bool) -> bool | None:
         if self._life is not None and not (self.showers and self._steps is not _LEAVING):
+            self._remember()
             self._steps = _LEAVING
             self._become(LevelState.LOADED)
             self._clear(only_one=not hurry)
@@ -142,15 +153,37 @@ class LevelStream:
             self._streamer.reader.release(self._content)
         self._reading = self._content = None
 
+    def _remember(self) -> None:
+        kernel, parking = self._kernel, self._kernel.extension(Parking)
+        stays = (
+            kernel.components.removal is EndReason.REMOVED
+            and not self.listed_by.feature.scope.closed
+        )
+        is_whole = self.level.state is LevelState.VISIBLE and self._life and not self._life.closed
+        if parking.remembers and stays and is_whole:
+            parking.park(self.label, with_references=False)
+
     def _build(self, content: Map, life: Scope) -> Iterator[None]:
-        kernel = self._kernel
-        maker = kernel.origins.maker(f"level {self.level.name}", life)
+        kernel, parking, label = self._kernel, self._kernel.extension(Parking), self.label
+        if isinstance(outer := kernel.origins.restorer, Restoration) and outer.knows(label):
+            parking.pieces.pop(label, None)  # It left only to be made again.
+        piece = parking.returning(label)
+        restoration = piece and Restoration(kernel, piece.state)
+        with restoration or nullcontext():
+            maker = kernel.origins.maker(label, life)
         placed, actors = PlacedMap(self.level.name, content, maker, self.level.offset), []
         for index in range(content.size):
-            if actor := kernel.extension(MapActors).create(placed, index):
-                actors.append(actor)
+            with restoration or nullcontext():
+                actor = kernel.extension(MapActors).create(placed, index)
+            actors += [actor] if actor else []
             yield
-        yield from kernel.actors.start_by_steps(actors)
+        if piece and restoration:
+            with restoration:  # In one step, or it would undo what they did in the ticks between.
+                kernel.actors.start(actors)
+                restoration.finish()
+            piece.complete()
+        else:
+            yield from kernel.actors.start_by_steps(actors)
         if not life.closed and self._steps is not _LEAVING:
             self._steps = None
             self._become(LevelState.VISIBLE)

@@ -8,7 +8,8 @@ from types import MappingProxyType
 
 from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
 from gamefeatures.kernel.base.scope import ClashError, Scope
-from gamefeatures.kernel.state.capture import Capture, Record
+from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.kernel.state.records import Record
 from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.actor import Position
 from gamefeatures.kernel.world.kernel import Kernel, Phase
@@ -117,18 +118,23 @@ class LevelStreamer:
             self.visible.pop(level.name, None)
         self.kernel.events.emit(LevelChanged(level, level.state))
 
-    def capture(self, capture: Capture) -> Record:
+    def capture(self, capture: Capture) -> list[Record]:
         """Return the visible levels, each with the scopes that show it."""
-        showers = {name: map(capture.live, self._streams[name].showers) for name in self.visible}
-        return {name: {"live": [*filter(None, showers[name])]} for name in showers}
+        records = []
+        for name in self.visible:
+            stream = self._streams[name]
+            showers = [*filter(None, map(capture.live, stream.showers))]
+            owner = capture.owner(stream.listed_by.feature.scope)[0]
+            records.append({"level": name, "on": stream.label, "owner": owner, "live": showers})
+        return records
 
-    def restore(self, visible: Record | None, restoration: Restoration) -> None:
+    def restore(self, visible: list[Record], restoration: Restoration) -> None:
         """Show at once the levels of a map that was made again, so that their actors go on."""
-        for name, level in (visible or {}).items():
+        for record in visible:
+            name = record["level"]
             if (stream := self._streams.get(name)) is None or name in self.visible:
                 continue
-            showers = map(restoration.state.objects.get, level["live"])
-            scopes = [each for each in showers if each and not each.closed]
+            scopes = [s for s in map(restoration.live, record["live"]) if s and not s.closed]
             if not scopes:
                 scopes = [stream.listed_by.child()]
                 restoration.later(partial(self._wait_for_others, stream, scopes[0]))

@@ -11,7 +11,7 @@ from gamefeatures.kernel.state.restore import keeping_state
 from gamefeatures.kernel.world.actor import Actor, Position, origin_of, shifted
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.kernel import Kernel
-from gamefeatures.kernel.world.origins import Maker, Origin
+from gamefeatures.kernel.world.origins import Maker, Origin, code_label
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map
 from gamefeatures.maps.map_source import Features, MapSource, TemplateFile
@@ -69,7 +69,7 @@ class MapActors:
         data, maker = placed.map.data, placed.maker
         template = template or self.source.template(placed.map, index, features)
         item = data.objects[index - len(data.actors)] if index >= len(data.actors) else None
-        what = template.name or template.type.__name__
+        what = template.name or code_label(template.type)
         if item is not None:
             what = f"object {item.id}" if item.id else item.name or item.template or "scenery"
         origin = MapOrigin(maker, maker.next_name(what))

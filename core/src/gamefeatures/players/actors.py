@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.listeners import Listeners
@@ -42,6 +42,7 @@ class PlayerState(Actor):
 
     replicated = True
     _made_by_ = "`game.add_player`"
+    _also_state_: ClassVar = {"pawn_data": None}
     player: Controller
     pawn_data: str | None = None
     """The id of pawn data that this player's next pawn gets, instead of the experience's."""
@@ -64,6 +65,8 @@ class Controller(Actor):
     bot: bool = False
     local: bool = True
     """False for a player who plays on another machine, and so has no HUD or keys on this one."""
+    identity: str = ""
+    """What the authority knows a returning player by: see `game.add_player`."""
     _pawn_: Pawn | None = None
     _possession_: Scope | None = None
     _input_hearers_: Listeners | None = None
@@ -79,6 +82,14 @@ class Controller(Actor):
         from gamefeatures.players.hud import Hud
 
         return Hud(self)
+
+    def destroy(self) -> None:
+        """Take the player out of the game. One with an `identity` can return as they were."""
+        if self.identity and self.alive:
+            from gamefeatures.players.roster import Roster
+
+            self.world.kernel.extension(Roster).park(self)
+        super().destroy()
 
     def press(self, tag: str) -> None:
         """Hold an input tag down. The next tick handles it."""

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, TypeVar
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError, SpawnError, describe
 from gamefeatures.kernel.base.listeners import Listeners
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.state.capture import Capture, Record
+from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.kernel.state.records import Record
 from gamefeatures.kernel.state.restore import Restoration, keeping_state
 from gamefeatures.kernel.world.actor import Actor, Position, report_on
 from gamefeatures.kernel.world.class_change import change_class, set_class_owner
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.kernel import Kernel, Phase
-from gamefeatures.kernel.world.origins import Maker, Origin
+from gamefeatures.kernel.world.origins import Maker, Origin, name_label
+from gamefeatures.memory.parking import PERSON, Parking
 from gamefeatures.players.actors import Controller, Pawn, PlayerState, ability_system, read_input
 from gamefeatures.players.roles import ROLES, RoleClasses
 
@@ -53,19 +55,49 @@ class Roster:
         local: bool = True,
         reuse: Controller | None = None,
         kept_pawn: Pawn | None = None,
+        *,
+        identity: str = "",
+        label: str = "",
+    ) -> Controller:
+        label = label or (
+            PERSON + name_label(identity) if identity else f"player {name_label(name)}"
+        )
+        taken = {each.maker.label for each in self._slots.values()}
+        labels = (label + f"~{n}" * (n > 1) for n in itertools.count(1))
+        label = next(each for each in labels if each not in taken)
+        with self._kernel.extension(Parking).bringing_back(label):
+            return self._seat(scope, name, label, (bot, local, identity), reuse, kept_pawn)
+
+    def label_of(self, player: Controller) -> str:
+        """Return the start of the keys of a player's actors."""
+        return self._slots[player].maker.name()
+
+    def park(self, player: Controller) -> None:
+        """Keep the state of a player who is about to leave, for their return."""
+        if player in self._slots and self._kernel.authority.complete:
+            self._kernel.extension(Parking).park(self.label_of(player), with_references=True)
+
+    def _seat(
+        self,
+        scope: Scope,
+        name: str,
+        label: str,
+        who: tuple[bool, bool, str],
+        reuse: Controller | None,
+        kept_pawn: Pawn | None,
     ) -> Controller:
         from gamefeatures.players.pawn_spawner import PlayerSlot
 
-        origins, taken = self._kernel.origins, {each.maker.label for each in self._slots.values()}
-        labels = (f"player {name}" + f"~{n}" * (n > 1) for n in itertools.count(1))
-        maker = origins.maker(next(each for each in labels if each not in taken), scope.child())
+        origins = self._kernel.origins
+        maker = origins.maker(label, scope.child())
         try:
             state = self._create(maker, PlayerState, name, reuse.state if reuse else None)
             player = self._create(maker, Controller, name, reuse)
         except PLUGIN_ERRORS as error:
             maker.scope.close()
             raise SpawnError(f"{name} could not join: {describe(error)}") from error
-        player.state, state.player, player.bot, player.local = state, player, bot, local
+        player.state, state.player = state, player
+        player.bot, player.local, player.identity = who
         ability_system(state).needs_pawn = True
         slot = PlayerSlot(player, scope, origins.claim(f"player {name}"), maker, kept_pawn)
 
@@ -162,31 +194,35 @@ class Roster:
     def capture(self, capture: Capture) -> list[Record]:
         return [
             capture.contribution(slot)
-            | {"name": player.name, "bot": player.bot, "local": player.local}
-            | {"pawn_data": player.state.pawn_data, "pawn": capture.encode(player.pawn)}
+            | {"on": slot.maker.name(), "name": player.name, "identity": player.identity}
+            | {"bot": player.bot, "local": player.local, "pawn": capture.encode(player.pawn)}
             for player, slot in self._slots.items()
         ]
 
-    def restore(self, records: list[Record] | None, restoration: Restoration) -> None:
+    def restore(self, records: list[Record], restoration: Restoration) -> None:
         def revive(record: Record, scope: Scope) -> PlayerSlot:
-            return self._slots[self.join(scope, record["name"], record["bot"], record["local"])]
+            self._kernel.extension(Parking).pieces.pop(record["on"], None)
+            who = record["name"], record["bot"], record["local"]
+            player = self.join(scope, *who, identity=record["identity"], label=record["on"])
+            return self._slots[player]
 
         def possess() -> None:
             for slot, record in pairs:
-                pawn = restoration.decode(record["pawn"])
+                pawn = record["pawn"] and (restoration.decode(record["pawn"]) or slot.pawn)
                 slot.player.possess(pawn if pawn and pawn.alive and slot.player.alive else None)
 
         pairs = restoration.reconcile(
-            records or [],
+            records,
             self._slots.values(),
             remove=lambda slot: self._kernel.faults.close(slot.maker.scope),
             revive=revive,
-            stands_for=lambda slot, record: slot.player.name == record["name"],
+            stands_for=lambda slot, record: slot.maker.name() == record["on"],
             even_if_ended=True,  # It has taken the name, and with that the actors.
         )
-        self._slots = {slot.player: slot for slot, _ in pairs} | self._slots
-        for slot, record in pairs:
-            slot.player.state.pawn_data, origin = record["pawn_data"], Origin(slot.maker, "pawn")
+        if not restoration.is_piece:
+            self._slots = {slot.player: slot for slot, _ in pairs} | self._slots
+        for slot, _ in pairs:
+            origin = Origin(slot.maker, "pawn")
             if slot.pawn is None and self._spawning and origin.key() in restoration.unclaimed:
                 self._kernel.origins.unspend(origin)
                 self._spawner.spawn_or_fault(slot)

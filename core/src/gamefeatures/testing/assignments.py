@@ -26,8 +26,11 @@ def lasting_assignments(game: Game, feature: str) -> Iterator[str]:
 def _fields(game: Game) -> dict[tuple[int, str, str], Any]:
     state = capture(game.world, whole=True)
     return {
-        (actor["id"], state.classes[cls].__name__, name): value
-        for actor in state.data["actors"]
-        for cls, part in ((actor["type"], actor), *actor["components"].items())
-        for name, value in part["fields"].items()
+        (actor.id, state.classes[cls].__name__, name): value
+        for actor in state.data.actors
+        for cls, fields in [
+            (actor.type, actor.fields),
+            *((name, each.fields) for name, each in actor.components.items()),
+        ]
+        for name, value in fields.items()
     }

@@ -16,6 +16,7 @@ from gamefeatures.kernel.discovery.manifest import Side
 from gamefeatures.kernel.discovery.resolver import ordered
 from gamefeatures.kernel.features.action_list import ActionList, raise_caught
 from gamefeatures.kernel.features.loader import Loader
+from gamefeatures.kernel.state.records import State
 from gamefeatures.kernel.world.kernel import Kernel
 
 
@@ -41,6 +42,14 @@ class Scene:
     def attempt(self) -> AbstractContextManager[object]:
         """Is entered around new code. If that is refused, so is all that it asked for."""
         return self._queue.attempt()
+
+    def has_parked(self, features: Collection[str]) -> bool:
+        """Return whether some state has been waiting for one of these features."""
+        return False
+
+    def with_parked(self, state: State, features: Collection[str]) -> State:
+        """Return a state with that added. It stays parked unless the change stands."""
+        return state
 
     def withdraw(
         self, plan: Any, leaving: Collection[str], is_stale: Callable[[type], bool], back: bool

@@ -21,8 +21,9 @@ from gamefeatures.kernel.base.scope import ClashError, Owner
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
 from gamefeatures.kernel.features.action_list import raise_caught
-from gamefeatures.kernel.state.capture import State, capture
+from gamefeatures.kernel.state.capture import capture
 from gamefeatures.kernel.state.declared import added_to
+from gamefeatures.kernel.state.records import State
 from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.component import EndReason
 from gamefeatures.kernel.world.ownership import is_own
@@ -96,8 +97,13 @@ class _Run:
         self._restoration: Restoration | None = None
         self._state: State | None = None
         running = self._kernel is not None and active.wanted.plan is not None
-        if self._kernel is not None and running and (back or renewal is not None):
+        self._unparks = running and not back and self.scene.has_parked(self._feature_names)
+        if self._kernel is not None and running and (back or renewal or self._unparks):
             self._state = capture(self._kernel.world, whole=back)
+
+    @property
+    def _feature_names(self) -> list[str]:
+        return [each.name for each in self._units if isinstance(each, FeatureRecord)]
 
     def reverse(self) -> _Run:
         return _Run(self._active, self._active.wanted, self._renewal, back=True)
@@ -127,6 +133,8 @@ class _Run:
                 state = replace(
                     state, classes={n: c for n, c in state.classes.items() if not stale(c)}
                 )
+            if self._unparks:
+                state = self.scene.with_parked(state, self._feature_names)
             self._restoration = restorations.enter_context(Restoration(self._kernel, state))
         steps = steps_between(active.units, self._units)
         with self.scene.working():

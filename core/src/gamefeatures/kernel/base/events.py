@@ -18,20 +18,27 @@ class Events:
         self._audiences: dict[type, tuple[Listener, ...]] = {}
         """For each class of event sent since the listeners last changed, who hears it."""
         self._serials = itertools.count()
+        self.from_play: dict[Listener, None] = {}
+        """Those that no set-up code added, which a saved game lacks."""
 
-    def listen(self, scope: Scope, cls: type, call: Callable[[Any], object]) -> None:
+    def listen(
+        self, scope: Scope, cls: type, call: Callable[[Any], object], from_play: bool = False
+    ) -> None:
         if not isinstance(cls, type):
             raise GameFeaturesError(f"Listen for an event's class, not for {cls!r}.")
         serial = next(self._serials)
 
         def remove(listener: Listener) -> None:
             del self._listeners[cls][serial]
+            self.from_play.pop(listener, None)
             if not self._listeners[cls]:
                 del self._listeners[cls]
             self.forget_classes()
 
         listener = Listener(scope, call, cls.__name__, remove)
         self._listeners.setdefault(cls, {})[serial] = listener
+        if from_play:
+            self.from_play[listener] = None
         self.forget_classes()
 
     def emit(self, event: object) -> None:

@@ -11,6 +11,7 @@ import math
 import types
 import typing
 from collections import abc
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Annotated, Any, Literal, Protocol, TypeVar
@@ -165,6 +166,13 @@ def named_class(base: Any, reference: object, place: Place) -> Any:
     if not (isinstance(found, type) and issubclass(found, bases)):
         wanted = " or ".join(option.__name__ for option in bases)
         raise place.error(f'"{reference}" is not a subclass of {wanted}.')
+    return found
+
+
+def named_function(reference: object, place: Place) -> Callable[..., Any]:
+    found: object = _resolve(reference, place)
+    if not callable(found):
+        raise place.error(f'"{reference}" is not a function.')
     return found
 
 

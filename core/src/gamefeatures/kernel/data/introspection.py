@@ -66,7 +66,8 @@ def state_fields(cls: type) -> dict[str, Any]:
     if issubclass(cls, msgspec.Struct):
         return dict.fromkeys(cls.__struct_fields__, dataclasses.MISSING)
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-    return {each.name: each.default for each in fields if not each.metadata.get(TRANSIENT)}
+    own = {each.name: each.default for each in fields if not each.metadata.get(TRANSIENT)}
+    return {**getattr(cls, "_also_state_", {}), **own}
 
 
 @_remembered

@@ -68,6 +68,13 @@ def checked_settings(defaults: Mapping[str, Any], patch: Patch) -> dict[str, Any
     return values
 
 
+def setting_text(value: Any) -> str:
+    """Return a setting's value as a URL writes it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(setting_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def parse_setting(default: object, text: str) -> object:
     """Read a URL option as its default's type. What does not parse is left for the check."""
     try:

@@ -22,6 +22,8 @@ from gamefeatures.kernel.data.tags import check_tag
 MANIFEST = "feature.toml"
 FEATURE_NAME = re.compile(r"\w[\w-]*")
 
+_MOST_STATE_VERSIONS = 10_000
+
 Table = dict[str, Any]
 Side = Literal["both", "server", "client"]
 
@@ -61,6 +63,8 @@ class Provides(msgspec.Struct, frozen=True):
     schemes: tuple[str, ...] = ()
     transports: tuple[str, ...] = ()
     url_options: tuple[str, ...] = ()
+    command_hooks: tuple[str, ...] = ()
+    """Other features' commands that play a game, in which its hooks always take part."""
 
 
 class Preload(msgspec.Struct, frozen=True):
@@ -81,6 +85,17 @@ class Limit(msgspec.Struct, frozen=True):
 
 
 @dataclass
+class StateRules:
+    """`[state]`: how the feature's saved state has changed over its versions."""
+
+    version: int = 1
+    renames: Table = field(default_factory=dict)
+    """The new name of each class, and of each "Class.field"."""
+    migrate: str = ""
+    """The function that takes saved fields from one version to the next."""
+
+
+@dataclass
 class Manifest:
     """The keys of `feature.toml`."""
 
@@ -97,6 +112,7 @@ class Manifest:
     personal: tuple[str, ...] = ()
     provides: Provides = field(default_factory=Provides)
     preload: Preload = field(default_factory=Preload)
+    state: StateRules = field(default_factory=StateRules)
     tags: Table = field(default_factory=dict)
     redirects: Table = field(default_factory=dict)
     attributes: Table = field(default_factory=dict)
@@ -146,6 +162,7 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
     for key, limit in manifest.limits.items():
         _check_fit(limit, key, manifest.settings, place / "limits" / key)
+    _check_state(manifest.state, place / "state")
     manifest.tags = declarations(manifest.tags, place / "tags")
     manifest.attributes = declarations(manifest.attributes, place / "attributes")
     manifest.redirects = declarations(manifest.redirects, place / "redirects")
@@ -201,6 +218,17 @@ def maps_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> list[s
     return [
         name for name in names if names.keys().isdisjoint(map(str, PurePosixPath(name).parents))
     ]
+
+
+def _check_state(rules: StateRules, place: Place) -> None:
+    if not 1 <= rules.version <= _MOST_STATE_VERSIONS:
+        raise (place / "version").error(f"it is from 1 to {_MOST_STATE_VERSIONS:,}.")
+    if rules.version > 1 and not rules.migrate:
+        raise place.error('a `version` above 1 needs `migrate = "module:function"`.')
+    rules.renames = declarations(rules.renames, place / "renames")
+    for old, new in rules.renames.items():
+        if not all(each.isidentifier() for each in f"{old}.{new}".split(".")):
+            raise (place / "renames" / old).error('write `Old = "New"`, or "Class.field" for both.')
 
 
 def _check_fit(limit: Limit, key: str, settings: Table, place: Place) -> None:

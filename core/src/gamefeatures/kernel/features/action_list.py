@@ -15,7 +15,7 @@ from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
 from gamefeatures.kernel.features.action import Action, WorldAction
 from gamefeatures.kernel.world.kernel import Kernel
-from gamefeatures.kernel.world.origins import Maker, Origin
+from gamefeatures.kernel.world.origins import Maker, Origin, code_label
 
 Built = list[tuple[Place, Action]]
 
@@ -92,7 +92,7 @@ class ActionList:
             if type(action).on_activate is not Action.on_activate:
                 run(place, action, partial(self._hold_activation, index, action, own))
             if kernel is not None and isinstance(action, WorldAction):
-                label = Origin(file, file.next_name(type(action).__name__)).key()
+                label = Origin(file, file.next_name(code_label(type(action)))).key()
                 add = partial(own.bind(action.add_to_world), kernel.world, own)
                 run(
                     place,

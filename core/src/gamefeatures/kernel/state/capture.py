@@ -4,39 +4,40 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import MISSING, dataclass, field
-from typing import Any, Protocol
+from dataclasses import MISSING
+from typing import Any, Literal, Protocol
+
+from msgspec import UNSET
 
 from gamefeatures.kernel.base.scope import HOST, Scope
 from gamefeatures.kernel.data.introspection import state_fields
 from gamefeatures.kernel.state.declared import (
     added_to,
-    declared_fields,
+    given_values,
     has_declared_place,
     is_repeatable,
     is_same,
 )
+from gamefeatures.kernel.state.records import (
+    ActorRecord,
+    ComponentRecord,
+    Record,
+    State,
+    StateData,
+    feature_of_class,
+)
 from gamefeatures.kernel.state.values import ATOMS, Encoder, Objects
-from gamefeatures.kernel.world.actor import Actor, Attachment, extensions_of, origin_of, spawner_of
+from gamefeatures.kernel.world.actor import Actor, Attachment, spawner_of
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING, Maker, Numbering, Origin, by_id, key_of
-from gamefeatures.kernel.world.ownership import is_own
 from gamefeatures.kernel.world.timers import Timer
 from gamefeatures.kernel.world.world import BaseWorld
 
-Record = dict[str, Any]
+Purpose = Literal["here", "elsewhere", "hash"]
+"""A state for "here" knows its live objects. A hash lacks ids and owners too, as replays do."""
 
-
-@dataclass(frozen=True)
-class State:
-    """What `capture` returns and `restore` takes. Two are equal if their data is."""
-
-    data: Record
-    """Only dicts, lists, tuples, numbers, text, bytes and None."""
-    objects: Objects = field(default_factory=Objects, compare=False, repr=False)
-    """The live things that it describes. They let this process keep the very same objects."""
-    classes: dict[str, type] = field(default_factory=dict, compare=False, repr=False)
+Owners = tuple[tuple[str, ...], tuple[int | None, ...]]
 
 
 class Contribution(Protocol):
@@ -54,173 +55,217 @@ def capture(world: BaseWorld, *, whole: bool = False) -> State:
 
     A `whole` state also holds what is as declared, and `restore` then brings back exactly that.
     """
-    return Capture(world.kernel, whole, Objects()).state()
+    return Capture(world.kernel, whole).state()
 
 
 def state_hash(world: BaseWorld) -> str:
     """Return a hash of the whole state, equal in every process that played the same game."""
-    data = Capture(world.kernel, whole=True, objects=None).state().data
+    data = Capture(world.kernel, True, "hash").state().data
     return hashlib.sha256(repr(data).encode()).hexdigest()[:16]
 
 
 class Capture:
-    """One run of `capture`. An extension with a `capture` method is given this.
+    """One run of `capture`. An extension with a `capture` method is given this."""
 
-    Without `objects` it serves a hash, and leaves out ids and owners, which replays lack.
-    """
-
-    def __init__(self, kernel: Kernel, whole: bool, objects: Objects | None) -> None:
+    def __init__(self, kernel: Kernel, whole: bool, purpose: Purpose = "here") -> None:
         self.whole = whole
-        self._kernel, self._objects = kernel, objects
-        places = {} if objects else {n: at for at, n in enumerate(kernel.index.actors)}
-        self._number: Numbering = by_id if objects else lambda actor: places.get(actor.id)
+        self.opaque: dict[tuple[type, str], str] = {}
+        """Each class and field whose value lives only in this process, with that value's class."""
+        self.has_fleeting = False
+        """Whether it met something from play that no restoration will bring back."""
+        self._kernel, self._objects = kernel, Objects()
+        self._is_live, self._is_hash = purpose == "here", purpose == "hash"
+        places = {n: at for at, n in enumerate(kernel.index.actors)} if self._is_hash else None
+        self._number: Numbering = by_id if places is None else lambda actor: places.get(actor.id)
         self._keys: dict[int, str] = {}
         self._taken: set[str] = set()
-        self._owners: dict[Scope, Any] = {}
-        self._fields: dict[str, tuple[str, ...]] = {}
+        self._owners: dict[Scope, Owners] = {}
+        self._classes: dict[type, tuple[str, dict[str, Any]]] = {}
         self._assigned: list[tuple[int | None, str]] = []
-        self._encoder = Encoder(kernel.library, self.key, objects.number if objects else None)
+        self._overrides = kernel.overrides if kernel.overrides and not self._is_hash else None
+        numbers = self._objects.number if self._is_live else None
+        self._encoder = Encoder(kernel.library, self.key, numbers, in_order=self._is_hash)
         self.encode, self.live = self._encoder.encode, self._encoder.live
 
     def state(self, only: Iterable[Actor] | None = None) -> State:
-        kernel, encoder = self._kernel, self._encoder
-        actors = list(kernel.index.actors.values() if only is None else only)
-        for actor in actors:
-            self.key(actor)
-        data = {"whole": self.whole, "actors": [self._actor(each) for each in actors]}
+        kernel, classes = self._kernel, self._encoder.classes
+        timers = sorted(state_timers(kernel), key=lambda each: (each.alarm.due, each.alarm.serial))
+        gone = {e.key(self._number): e.maker.scope.feature.name for e in kernel.origins.spent()}
+        data = StateData(
+            actors=[*map(self._actor, kernel.index.actors.values() if only is None else only)],
+            gone={key: "" if self._is_hash else gone[key] for key in sorted(gone)},
+            timers=[*map(self._timer, timers)],
+            attachments=[*map(self._attachment, state_attachments(kernel))],
+            extensions=self._extensions(kernel.extensions),
+            whole=self.whole,
+            assigned=self._assigned,
+        )
         if only is None:
-            timers = sorted(state_timers(kernel), key=lambda t: (t.alarm.due, t.alarm.serial))
-            data |= {
-                "ticks": kernel.clock.ticks,
-                "chance": kernel.chance.game.getstate(),
-                "next_id": kernel.actors.ids.next if self._objects else None,
-                "gone": sorted({each.key(self._number) for each in kernel.origins.spent()}),
-                "timers": [self._timer(each) for each in timers],
-                "order": [self.part_key(each) for each in kernel.components.ticks.parts()],
-                "extensions": self._extensions(kernel.extensions),
-            }
-            if attachments := state_attachments(kernel):
-                data["attachments"] = [self._attachment(each) for each in attachments]
-        if self._assigned:
-            data["assigned"] = self._assigned
-        data["fields"] = self._fields
-        classes = {name: cls for cls, name in encoder.classes.items()}
-        return State(data, self._objects or Objects(), classes)
+            data.ticks, data.chance = kernel.clock.ticks, kernel.chance.game.getstate()
+            data.order = [*map(self._part_key, kernel.components.ticks.parts())]
+        if only is None and not self._is_hash:
+            data.seed, data.next_id = kernel.chance.seed, kernel.actors.ids.next
+        fields = {name: tuple(defaults) for name, defaults in self._classes.values()}
+        data.classes = {name: fields.get(name, ()) for name in sorted(classes.values())}
+        return State(data, self._objects, {name: cls for cls, name in classes.items()})
 
     def key(self, actor: Actor) -> str:
+        if actor._origin_ is None:
+            return f"#{self._number(actor)}"
         if id(actor) not in self._keys:
             key = key_of(actor, self._number)
             key = self._keys[id(actor)] = f"#{self._number(actor)}" if key in self._taken else key
             self._taken.add(key)
         return self._keys[id(actor)]
 
-    def part_key(self, part: Actor | Component) -> tuple[str, str]:
+    def contribution(self, thing: Contribution) -> Record:
+        """Return the start of a thing's record: what `Restoration.reconcile` knows it by."""
+        origin, (owner, scopes) = thing.origin, self.owner(thing.scope)
+        key = origin.key(self._number) if origin and origin.maker.open else None
+        self.has_fleeting |= key is None and FLEETING in owner[1:]
+        live = {"live": self.live(thing), "live_owner": scopes} if self._is_live else {}
+        return {"key": key, "owner": owner, **live}
+
+    def owner(self, scope: Scope) -> Owners:
+        """Describe a scope by its feature and the named scopes that it ends with; and as it is."""
+        if self._is_hash:
+            return (), ()
+        if scope not in self._owners:
+            base, untils = scope, list[Scope]()
+            while not self._name(base) and base.parent is not None:
+                untils += [base.until] if base.until and self._name(base.until) else []
+                base = base.parent
+            feature, names = scope.feature.name, [*map(self._name, (base, *untils))]
+            self._owners[scope] = (
+                (feature,) if names == [f"{feature}:"] else (feature, *names),
+                tuple(map(self.live, (scope, base, *untils))) if self._is_live else (),
+            )
+        return self._owners[scope]
+
+    def _actor(self, actor: Actor) -> ActorRecord:
+        """Each step first asks if it has anything to do, since most actors are simple."""
+        scope, position = spawner_of(actor), actor.position
+        owner, scopes = self._owners.get(scope) or self.owner(scope)
+        name, fields = self._changed_fields(actor)
+        if position is not None and not ATOMS.issuperset(map(type, position)):
+            position = tuple(map(float, position))
+        record = ActorRecord(self.key(actor), actor.id, name, owner, fields, position)
+        if actor.name or actor._declared_:
+            self._add_declaration(record, actor)
+        if len(owner) > 1 and not record.declared:
+            self.has_fleeting |= FLEETING in owner[1:]
+        has_additions = False
+        for component in actor._components_.values():
+            name, fields = self._changed_fields(component)
+            own = not component._owners_
+            of_template = own and bool(record.template) and component._declared_ is not None
+            part = ComponentRecord(fields, own, of_template, component.outlasts_travel)
+            record.components[name] = part
+            if self._is_live:
+                part.live = self.live(component)
+            elif not (own or self._is_hash) and len(component._owners_) == 1:
+                part.by = component._owners_[0].scope.feature.name
+            has_additions |= not own
+        if has_additions:
+            record.added = [
+                self.contribution(each) | self._of_class(each.cls) for each in added_to(actor)
+            ]
+        if actor._owner_ or actor._instigator_:
+            links = {"owner": actor.owner, "instigator": actor.instigator}
+            record.links = {name: self.encode(each) for name, each in links.items() if each}
+        if actor._extensions_:
+            record.extensions = self._extensions(actor._extensions_)
+        if actor._keepers_:
+            record.kept = True
+        if self._is_live:
+            record.live, record.live_owner = self.live(actor), scopes
+        elif self._is_hash:  # Set-up code adds tags again, so only a hash needs them all.
+            record.id, record.components = 0, dict(sorted(record.components.items()))
+            held = actor._tags_.held() if actor._tags_ else ()
+            record.tags = tuple(sorted(map(str.casefold, held)))
+        return record
+
+    def _add_declaration(self, record: ActorRecord, actor: Actor) -> None:
+        declared, origin = actor._declared_, actor._origin_
+        record.declared = bool(origin and origin.maker.open)
+        record.template, record.tags = actor._template_, declared.tags if declared else ()
+        firm = declared if not self.whole and has_declared_place(actor) else None
+        if actor.name != firm.name if firm else actor.name or (declared and declared.name):
+            record.name = self.encode(actor.name)
+        if firm and actor.position == firm.position:
+            record.position = UNSET
+
+    def _changed_fields(self, part: Actor | Component) -> tuple[str, dict[str, Any]]:
+        cls, overrides, changed = type(part), self._overrides, dict[str, Any]()
+        if cls not in self._classes:
+            self._classes[cls] = self._encoder.class_name(cls), state_fields(cls)
+        class_name, defaults = self._classes[cls]
+        if not defaults:
+            return class_name, changed
+        declared = defaults
+        if self.whole:
+            declared = {}
+        elif (given := given_values(part)) is not None:
+            declared = defaults | dict(given) if is_repeatable(part) else {}
+        for name in defaults:
+            value, start = getattr(part, name, MISSING), declared.get(name, MISSING)
+            if overrides is not None and value is not MISSING:
+                value = overrides.base(part, name)
+                if self._is_live and overrides.is_hidden(part, name):
+                    self._assigned.append((self.live(part), name))
+            if type(value) in ATOMS:
+                if type(value) is not type(start) or value != start:
+                    changed[name] = value
+            elif value is not MISSING and not is_same(value, start):
+                changed[name] = self.encode(value)
+                if self._encoder.opaque:
+                    self.opaque[cls, name] = self._encoder.opaque
+        return class_name, changed
+
+    def _part_key(self, part: Actor | Component) -> tuple[str, str]:
         if isinstance(part, Actor):
             return self.key(part), ""
         return self.key(part.actor), self._encoder.class_name(type(part))
 
-    def contribution(self, thing: Contribution) -> Record:
-        """Return the start of a thing's record: what `Restoration.reconcile` knows it by."""
-        origin = thing.origin
-        key = origin.key(self._number) if origin and origin.maker.open else None
-        return {"key": key, "live": self.live(thing), "owner": self._owner(thing.scope)}
-
-    def _actor(self, actor: Actor) -> Record:
-        origin, declared = origin_of(actor), actor._declared_
-        record: Record = {
-            "key": self.key(actor),
-            "declared": bool(origin and origin.maker.open),
-            "id": actor.id if self._objects else None,
-            "live": self.live(actor),
-            "owner": self._owner(spawner_of(actor)),
-            "type": self._encoder.class_name(type(actor)),
-            "fields": self._changed_fields(actor),
-            "links": (self.encode(actor.owner), self.encode(actor.instigator)),
-            "own_tags": declared.tags if declared else (),
-            "components": {},
-        }
-        firm = not self.whole and declared and has_declared_place(actor)
-        for name in ("name", "position"):
-            if not firm or getattr(actor, name) != getattr(declared, name):
-                record[name] = self.encode(getattr(actor, name))
-        for component in actor.components:
-            record["components"][self._encoder.class_name(type(component))] = {
-                "fields": self._changed_fields(component),
-                "own": is_own(component),
-                "live": self.live(component),
-            }
-        if added := added_to(actor):
-            names = self._encoder.class_name
-            record["added"] = [self.contribution(e) | {"type": names(e.cls)} for e in added]
-        if extensions := self._extensions(extensions_of(actor)):
-            record["extensions"] = extensions
-        if not self._objects:  # Set-up code adds tags again, so only a hash needs them.
-            record["components"] = sorted(record["components"].items())
-            record["tags"] = sorted(map(str.casefold, actor._tags_.held())) if actor._tags_ else []
-        return record
-
-    def _changed_fields(self, part: Actor | Component) -> Record:
-        if not (names := state_fields(type(part))):
-            return {}
-        self._fields[self._encoder.class_name(type(part))] = tuple(names)
-        overrides, changed = self._kernel.overrides, {}
-        declared = declared_fields(part) if not self.whole and is_repeatable(part) else {}
-        for name in names:
-            if (value := getattr(part, name, MISSING)) is MISSING:
-                continue
-            if overrides and self._objects:
-                value = overrides.base(part, name)
-                if overrides.is_hidden(part, name):
-                    self._assigned.append((self.live(part), name))
-            if name not in declared or not is_same(value, declared[name]):
-                changed[name] = value if type(value) in ATOMS else self.encode(value)
-        return changed
+    def _of_class(self, cls: type) -> Record:
+        name = self._encoder.class_name(cls)
+        return {"type": name, "needs": feature_of_class(name)}
 
     def _timer(self, timer: Timer) -> Record:
         holder, method = method_of(timer)
-        return self.contribution(timer) | {
-            "holder": self.encode(holder),
+        record = self.contribution(timer) | {
             "method": method,
             "repeats": timer.repeats,
             "seconds": timer.seconds,
-            "start": timer.start,
+            # Times count from now, so that a piece can go on later.
+            "age": None if timer.is_absolute else self._kernel.clock.now - timer.start,
             "periods": timer.periods,
         }
+        if isinstance(holder, Component):
+            record |= self._of_class(type(holder))
+        return record | {"on": holder and self._part_key(holder)[0]}
 
     def _attachment(self, attachment: Attachment) -> Record:
         return self.contribution(attachment) | {
-            "actor": self.key(attachment.actor),
+            "on": self.key(attachment.actor),
             "parent": self.key(attachment.parent),
             "offset": self.encode(attachment.offset),
         }
 
-    def _extensions(self, extensions: dict[Any, Any]) -> Record:
-        stateful = (each for each in extensions.values() if hasattr(each, "capture"))
-        found = {self._encoder.class_name(type(each)): each.capture(self) for each in stateful}
-        return {name: found[name] for name in sorted(found) if found[name]}
+    def _extensions(self, extensions: dict[Any, Any]) -> dict[str, list[Record]]:
+        stateful = (each for each in extensions.values() if hasattr(each, "state_name"))
+        found = {type(each): records for each in stateful if (records := each.capture(self))}
+        return dict(sorted((self._encoder.class_name(cls), found[cls]) for cls in found))
 
-    def _owner(self, scope: Scope) -> Any:
-        """Describe a scope by its feature, itself, and the named scopes that it ends with."""
-        if self._objects is None:
-            return None
-        if scope not in self._owners:
-            base, untils = scope, list[Scope]()
-            while self._name(base) is None and base.parent is not None:
-                untils += [base.until] if base.until and self._name(base.until) else []
-                base = base.parent
-            named = tuple((self._name(each), self.live(each)) for each in (base, *untils))
-            self._owners[scope] = scope.feature.name, self.live(scope), named
-        return self._owners[scope]
-
-    def _name(self, scope: Scope) -> str | None:
+    def _name(self, scope: Scope) -> str:
         label = scope.label
         if isinstance(label, Maker):
             return label.name(self._number)
         if isinstance(label, Actor):
             return f"{self.key(label)}/"
         if label is FLEETING:
-            return str(label)
-        return f"{scope.feature.name}:" if scope is scope.feature.scope else None
+            return str(FLEETING)
+        return f"{scope.feature.name}:" if scope is scope.feature.scope else ""
 
 
 def state_timers(kernel: Kernel) -> list[Timer]:
@@ -235,7 +280,7 @@ def state_timers(kernel: Kernel) -> list[Timer]:
 
 def state_attachments(kernel: Kernel) -> list[Attachment]:
     """Return the attachments that are state: not presentation's."""
-    found = (actor._attachment_ for actor in kernel.index.actors.values())
+    found = [each._attachment_ for each in kernel.index.actors.values()]
     return [each for each in found if each and each.scope.presenter is None]
 
 

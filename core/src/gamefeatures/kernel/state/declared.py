@@ -34,7 +34,8 @@ def is_repeatable(part: Actor | Component) -> bool:
     if given_values(part) is None:
         return True
     if isinstance(part, Actor) or not part._owners_:
-        return _is_firm((part if isinstance(part, Actor) else part.actor)._origin_)
+        actor = part if isinstance(part, Actor) else part.actor
+        return bool(actor._template_) or _is_firm(actor._origin_)
     owner = part._owners_[0]
     return _is_firm(owner.origin) if isinstance(owner, AddedComponent) else True
 

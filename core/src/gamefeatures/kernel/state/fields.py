@@ -2,40 +2,58 @@
 
 from __future__ import annotations
 
-import contextlib
 from dataclasses import MISSING
 from typing import Any, Self
 
+from msgspec import UNSET
+
 from gamefeatures.kernel.data.introspection import constructor_keys, state_fields
 from gamefeatures.kernel.data.prototypes import unshared
-from gamefeatures.kernel.state.capture import Record, State
 from gamefeatures.kernel.state.declared import declared_fields, given_values, is_same
-from gamefeatures.kernel.state.values import ATOMS, Decoder, Encoder, UnreadableError, construct
+from gamefeatures.kernel.state.decoder import Decoder, UnreadableError, construct
+from gamefeatures.kernel.state.records import (
+    ActorRecord,
+    ComponentRecord,
+    Record,
+    State,
+    feature_of_class,
+)
+from gamefeatures.kernel.state.values import ATOMS, Encoder
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.component_lifecycle import renewed
 from gamefeatures.kernel.world.kernel import Kernel
-from gamefeatures.kernel.world.origins import Maker, Origin
+from gamefeatures.kernel.world.origins import Maker, Origin, Restorer, key_of
+
+_LINKS = ("owner", "instigator")
 
 
 class FieldRestorer:
-    """The half of restoring that deals in fields. While it is entered, it fills what starts.
+    """The part of restoring that deals in fields. While it is entered, it fills what starts.
 
     Travel uses it alone: actors start afresh in another world, and only their values come along.
+    What it has no record of, it leaves to the restorer that was there before it.
     """
 
     def __init__(self, kernel: Kernel, state: State) -> None:
         self.kernel, self.state = kernel, state
-        records: list[Record] = state.data["actors"]
-        self.unclaimed = {each["key"]: each for each in records}
+        self.unclaimed = {each.key: each for each in state.data.actors}
         """The records of the actors that have not been made again, by key."""
-        self._actors = {each["key"]: self.live(each) for each in records}
-        self._records = {id(self.live(each)): each for each in records if self.live(each)}
-        self._assigned = {(live, name) for live, name in state.data.get("assigned", ())}
-        """The fields in which play's value hid an override."""
+        self.is_live = bool(state.objects)
+        """Whether the state was captured here, and knows the objects that it describes."""
+        self.live = state.objects.get
+        self._outer: Restorer | None = None
+        self._actors: dict[str, Actor] = {}
+        self._records: dict[int, ActorRecord] = {}
+        for record in state.data.actors if self.is_live else ():
+            if actor := self.live(record.live):
+                self._actors[record.key], self._records[id(actor)] = actor, record
+        self._living: dict[str, Actor] | None = None
+        self._assigned = set(state.data.assigned)
         self._classes: dict[str, type | None] = {"": None}
+        self._fields: dict[str, list[str]] = {}
         self._encoder = Encoder(kernel.library, self._captured_key, state.objects.known_number)
-        self.decode = Decoder(state.objects, self.find_class, self.find_actor).decode
+        self.decode = Decoder(state.objects, self.find_class, self.find_actor, kernel.world).decode
 
     def __enter__(self) -> Self:
         self._outer, self.kernel.origins.restorer = self.kernel.origins.restorer, self
@@ -49,127 +67,146 @@ class FieldRestorer:
             self.kernel.origins.restorer = self._outer
 
     def note(self, maker: Maker) -> None:
-        pass
+        if self._outer is not None:
+            self._outer.note(maker)
 
     def was_spent(self, origin: Origin) -> bool:
-        return False
+        return self._outer is not None and self._outer.was_spent(origin)
 
     def recall(self, origin: Origin, cls: type[Actor]) -> Actor | None:
-        return None
+        return self._outer.recall(origin, cls) if self._outer else None
 
-    def saved_part(self, actor: Actor, cls: type) -> Any:
-        saved = (self.record_of(actor) or {}).get("extensions", {})
-        return saved.get(self._encoder.class_name(cls))
+    def saved_part(self, actor: Actor, cls: type) -> list[Record]:
+        if (record := self.record_of(actor)) is None:
+            return self._outer.saved_part(actor, cls) if self._outer else []
+        return record.extensions.get(self._encoder.class_name(cls), [])
 
     def fill(self, part: Actor | Component) -> None:
-        if (record := self.record_of(part if isinstance(part, Actor) else part.actor)) is None:
-            return
-        if isinstance(part, Actor):
-            self._fill_actor(part, record)
-            if self.find_class(record["type"]) is type(part):
-                self._fill_fields(part, record["type"], record)
-            return
-        for name, saved in record["components"].items():
-            if self.find_class(name) is type(part):
-                self._fill_fields(part, name, saved)
-
-    def live(self, record: Record) -> Any:
-        """Return the very thing that a record was made from, if that was in this process."""
-        return self.state.objects.get(record["live"])
+        is_actor = isinstance(part, Actor)
+        if (record := self._records.get(id(part if is_actor else part.actor))) is None:  # type: ignore[union-attr]
+            if self._outer is not None:
+                self._outer.fill(part)
+        elif is_actor:
+            self.fill_actor(part, record)  # type: ignore[arg-type]
+        else:
+            for name, saved in record.components.items():
+                if self.find_class(name) is type(part):
+                    self.fill_fields(part, name, saved)
 
     def find_class(self, name: str) -> type | None:
         if name not in self._classes:
-            found = self.kernel.library.class_named(name)
+            allowed, feature = self.state.features, feature_of_class(name)
+            is_allowed = allowed is None or feature in allowed or feature == "gamefeatures"
+            found = self.kernel.library.class_named(name) if is_allowed else None
             self._classes[name] = found or self.state.classes.get(name)
         return self._classes[name]
 
     def find_actor(self, key: str) -> Actor | None:
-        actor: Actor | None = self._actors.get(key)
-        return actor
+        """Return the actor that has a record's key, or else one that was in the world before."""
+        return self._actors.get(key) or (None if self.is_live else self._living_actors().get(key))
 
-    def record_of(self, actor: Actor) -> Record | None:
+    def record_of(self, actor: Actor) -> ActorRecord | None:
         return self._records.get(id(actor))
 
-    def actor_of(self, record: Record) -> Actor | None:
-        return self.find_actor(record["key"])
-
-    def actor_for(self, record: Record, cls: type[Actor]) -> Actor:
+    def actor_for(self, record: ActorRecord, cls: type[Actor]) -> Actor:
         """Return the object for a record's actor: the same as before, or a blank with its id."""
-        if (actor := self.actor_of(record)) is None:
-            actor = self._actors[record["key"]] = cls.__new__(cls)
-            actor.id, self._records[id(actor)] = record["id"], record
+        if (actor := self._actors.get(record.key)) is None:
+            actor = self._actors[record.key] = cls.__new__(cls)
+            actor.id, self._records[id(actor)] = record.id or self.kernel.actors.ids.take(), record
         return actor
 
-    def component_for(self, name: str, record: Record) -> Component | None:
+    def adopt_living(self) -> None:
+        """Let records that nothing has claimed describe the actors that have their keys."""
+        self._living = None
+        for key in () if self.is_live else self.unclaimed.keys() & self._living_actors():
+            actor = self._actors[key] = self._living_actors()[key]
+            self._records[id(actor)] = self.unclaimed.pop(key)
+
+    def component_for(self, name: str, record: ComponentRecord) -> Component | None:
         """Return a component that nothing declares again, ready to be added."""
-        cls, old = self.find_class(name), self.live(record)
+        cls, old = self.find_class(name), self.live(record.live)
         if cls is None or not issubclass(cls, Component):
             return None
         if type(old) is cls:
             return renewed(old)
         made: Component = object.__new__(cls)
-        construct(made, self.values_for(old, record, cls))
+        construct(made, self.values_for(old, record.fields, cls))
         return made
 
-    def values_for(self, old: Any, record: Record, cls: type) -> dict[str, Any]:
-        """Return the arguments with which to construct a part in another class than it had."""
-        if type(old) is cls and hasattr(old, "world"):
+    def values_for(self, old: Any, fields: dict[str, Any], cls: type) -> dict[str, Any]:
+        """Return the arguments with which to construct a part that has no object of its class."""
+        if type(old) is cls:
             return {}
-        given = (old and given_values(old)) or {}
-        data = {name: self._encoder.encode(value) for name, value in given.items()}
-        values = {}
-        for name, each in (data | record["fields"]).items():
-            with contextlib.suppress(UnreadableError):
-                values[name] = self.decode(each)
-        return {name: value for name, value in values.items() if name in constructor_keys(cls)}
+        if old is not None and (given := given_values(old)):
+            fields = {name: self._encoder.encode(each) for name, each in given.items()} | fields
+        keys, values = constructor_keys(cls), {}
+        for name, data in fields.items():
+            if name in keys and (value := self._decoded(data, MISSING)) is not MISSING:
+                values[name] = value
+        return values
 
-    def _fill_actor(self, actor: Actor, record: Record) -> None:
-        for name in ("name", "position"):
-            value = (
-                self.decode(record[name])
-                if name in record
-                else getattr(actor._declared_, name, MISSING)
-            )
-            # (0, 0) equals (0.0, 0.0), but the state hash tells them apart.
-            if value is not MISSING and repr(value) != repr(getattr(actor, name)):
-                setattr(actor, name, value)
-        for name, data in zip(("owner", "instigator"), record["links"], strict=True):
-            if (other := self.decode(data)) is not getattr(actor, name):
-                setattr(actor, name, other)
+    def fill_actor(self, actor: Actor, record: ActorRecord) -> None:
+        if record.id:
+            declared, position = actor._declared_, record.position
+            name = (declared.name if declared else "") if record.name is UNSET else record.name
+            if name != actor.name:
+                actor.name = self._decoded(name, "")
+            if position is UNSET:
+                position = declared.position if declared else None
+            if position != actor._position_:
+                actor.position = position
+            actor._position_ = position  # (0, 0) equals (0.0, 0.0), but hashes differently.
+            for link in _LINKS if record.links or actor._owner_ or actor._instigator_ else ():
+                other = self._decoded(record.links.get(link), None)
+                setattr(actor, link, other if isinstance(other, Actor) else None)
+        if self.find_class(record.type) is type(actor):
+            self.fill_fields(actor, record.type, record)
 
-    def _fill_fields(self, part: Actor | Component, class_name: str, record: Record) -> None:
-        overrides, changed = self.kernel.overrides, record["fields"]
-        known = [
-            n
-            for n in self.state.data["fields"].get(class_name, ())
-            if n in state_fields(type(part))
-        ]
-        declared = declared_fields(part) if len(changed) < len(known) else {}
-        for name in known:
-            current = overrides.base(part, name) if hasattr(part, name) else MISSING
-            if name in changed:
-                earlier = getattr(self.live(record), name, MISSING)
-                value = self._value(changed[name], current, earlier)
+    def fill_fields(
+        self, part: Actor | Component, class_name: str, record: ActorRecord | ComponentRecord
+    ) -> None:
+        if class_name not in self._fields:
+            had, has = self.state.data.classes.get(class_name, ()), state_fields(type(part))
+            self._fields[class_name] = [name for name in had if name in has]
+        overrides, changed = self.kernel.overrides or None, record.fields
+        declared = None
+        for name in self._fields[class_name]:
+            current, data = getattr(part, name, MISSING), changed.get(name, MISSING)
+            if overrides is None:
+                if current is data:
+                    continue
+            elif current is not MISSING:
+                current = overrides.base(part, name)
+            if data is not MISSING:
+                value = self._value(data, current, getattr(self.live(record.live), name, MISSING))
             else:
+                declared = declared or declared_fields(part)
                 value = declared.get(name, current)
                 value = current if is_same(current, value) else unshared(value)
-            if (record["live"], name) in self._assigned:
+            if (record.live, name) in self._assigned:
                 setattr(part, name, value)
             elif value is not current or (overrides and overrides.is_hidden(part, name)):
-                overrides.set_base(part, name, value)
+                self.kernel.overrides.set_base(part, name, value)
+
+    def _decoded(self, data: Any, otherwise: Any) -> Any:
+        try:
+            return data if type(data) in ATOMS else self.decode(data)
+        except UnreadableError:
+            return otherwise
 
     def _value(self, data: Any, current: Any, earlier: Any) -> Any:
         """Prefer an object that already has this value, since others may share it."""
         if type(data) in ATOMS:
             return current if is_same(current, data) else data
-        for candidate in (current, earlier):
+        for candidate in (current, earlier) if self.is_live else ():
             self._encoder.classes.clear()
             if self._encoder.encode(candidate) == data and not self._met_outdated():
                 return candidate
-        try:
-            return self.decode(data)
-        except UnreadableError:
-            return current
+        value = self._decoded(data, current)
+        return current if not self.is_live and self._reads_alike(current, value) else value
+
+    def _reads_alike(self, one: Any, other: Any) -> bool:
+        return type(one) is type(other) and self._encoder.encode(one) == self._encoder.encode(other)
 
     def _met_outdated(self) -> bool:
         """Whether the value just encoded holds a class that was reloaded, or maybe a component."""
@@ -179,5 +216,11 @@ class FieldRestorer:
         )
 
     def _captured_key(self, actor: Actor) -> str:
-        key: str = (self.record_of(actor) or {}).get("key", "")
-        return key
+        record = self.record_of(actor)
+        return record.key if record else f"#{actor.id}"
+
+    def _living_actors(self) -> dict[str, Actor]:
+        if self._living is None:
+            actors = self.kernel.index.actors.values()
+            self._living = {key_of(each): each for each in actors if id(each) not in self._records}
+        return self._living

@@ -4,39 +4,31 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
-from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
-from gamefeatures.kernel.base.scope import GAME, HOST, Scope
-from gamefeatures.kernel.state.capture import (
-    Contribution,
-    Record,
-    State,
-    capture,
-    method_of,
-    state_attachments,
-    state_timers,
-)
+from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.state.capture import capture
+from gamefeatures.kernel.state.contributions import ContributionRestorer
 from gamefeatures.kernel.state.declared import added_to
-from gamefeatures.kernel.state.fields import FieldRestorer
-from gamefeatures.kernel.state.values import UnreadableError
-from gamefeatures.kernel.world.actor import Actor, Attachment, extension, extensions_of, origin_of
+from gamefeatures.kernel.state.loose_ends import tie
+from gamefeatures.kernel.state.records import ActorRecord, Record, State
+from gamefeatures.kernel.state.values import ATOMS
+from gamefeatures.kernel.world.actor import Actor, extension, extensions_of, mark_kept, origin_of
 from gamefeatures.kernel.world.component import Component, EndReason
 from gamefeatures.kernel.world.kernel import Kernel
-from gamefeatures.kernel.world.origins import FLEETING, Maker, Origin
+from gamefeatures.kernel.world.origins import Origin
 from gamefeatures.kernel.world.ownership import AddedComponent
 from gamefeatures.kernel.world.templates import ActorTemplate
-from gamefeatures.kernel.world.timers import Timer
 from gamefeatures.kernel.world.world import BaseWorld
-
-T = TypeVar("T", bound=Contribution)
 
 
 @dataclass(frozen=True)
 class Restored:
-    """The event sent when a reload, a patch or a rollback has put every field back.
+    """The event sent when a reload, a patch, a rollback or a load has put every field back.
 
     `begin_play` may have run before the actors that its fields name were back, or not at all.
     A listener brings its tags and grants in line with the fields, and starts no timer or effect.
@@ -52,9 +44,7 @@ def restore(world: BaseWorld, state: State) -> Iterator[None]:
     """
     with Restoration(world.kernel, state) as restoration:
         yield
-        with world.kernel.activity:
-            restoration.finish()
-            restoration.close()
+        restoration.finish()
 
 
 @contextlib.contextmanager
@@ -65,300 +55,201 @@ def keeping_state(world: BaseWorld) -> Iterator[None]:
         yield
 
 
-class Restoration(FieldRestorer):
+class Restoration(ContributionRestorer):
     """One run of `restore`. An extension with a `restore` method is given this."""
 
     def __init__(self, kernel: Kernel, state: State) -> None:
         super().__init__(kernel, state)
-        self.exact: bool = state.data["whole"]
-        """Whether nothing may stay that the state lacks."""
-        self._gone = set(state.data["gone"])
-        self._gone_by_maker: dict[str, list[str]] = {}
-        for maker, _, name in (key.rpartition("/") for key in self._gone):
-            self._gone_by_maker.setdefault(maker, []).append(name)
-        self._scopes: dict[str, Scope] = {}
+        self.is_piece = state.data.ticks is None
+        """Whether the state says nothing of the rest of the world."""
         self._later: list[Callable[[], None]] = []
-        kernel.clock.set(state.data["ticks"])
-        kernel.actors.ids.next = max(kernel.actors.ids.next, state.data["next_id"])
-
-    # While set-up code runs
-
-    def note(self, maker: Maker) -> None:
-        self._scopes[maker.name()] = maker.scope
-        # Code that goes by its fields does not make again what has ended, yet that stays ended.
-        for name in self._gone_by_maker.pop(maker.name(), ()):
-            self.kernel.origins.spend(Origin(maker, name))
-
-    def was_spent(self, origin: Origin) -> bool:
-        made_by = origin.maker.actor and origin_of(origin.maker.actor)
-        return origin.key() in self._gone or bool(made_by and made_by.spent)
+        if state.data.ticks is not None:
+            kernel.clock.set(state.data.ticks)
+        kernel.actors.ids.next = max(kernel.actors.ids.next, state.data.next_id)
 
     def recall(self, origin: Origin, cls: type[Actor]) -> Actor | None:
         if (record := self.unclaimed.pop(origin.key(), None)) is None:
-            return None
+            return super().recall(origin, cls)
         actor = self.actor_for(record, cls)
         if self.kernel.index.actors.get(actor.id) is actor:  # It had outlived its maker.
             self.kernel.actors.destroy(actor, EndReason.REMOVED)
         return actor
 
-    # At the end
+    def knows(self, name: str) -> bool:
+        """Return whether the state has a level or a player of this name in the world."""
+        return any(e["on"] == name for each in self.state.data.extensions.values() for e in each)
 
     def later(self, call: Callable[[], None]) -> None:
         """Call when every actor is back."""
         self._later.append(call)
 
     def finish(self) -> None:
-        self.kernel.origins.run(None, self._finish)
-        self.kernel.origins.run(None, self.kernel.events.emit, Restored())
-
-    def reconcile(
-        self,
-        records: Sequence[Record],
-        things: Iterable[T],
-        *,
-        remove: Callable[[T], object],
-        revive: Callable[[Record, Scope], T | None],
-        stands_for: Callable[[T, Record], bool] = lambda thing, record: False,
-        even_if_ended: bool = False,
-    ) -> list[tuple[T, Record]]:
-        """Make some contributions those of the state, and return each with its record.
-
-        `stands_for` lets a newly declared thing take the place of one that play had made;
-        `even_if_ended`, also one that play had ended before it made its like.
-        """
-        origins, unmatched, pairs = self.kernel.origins, {id(each): each for each in things}, []
-        survivors = [unmatched.pop(id(self.live(record)), None) for record in records]
-        keys = {record["key"] for record in records} | (set() if even_if_ended else self._gone)
-        by_key = {each.origin.key(): each for each in unmatched.values() if each.origin}
-        new = [each for key, each in by_key.items() if key not in keys]
-        for record, survivor in zip(records, survivors, strict=True):
-            thing = by_key.pop(record["key"], None)
-            if not (thing or survivor):
-                thing = next((each for each in new if stands_for(each, record)), None)
-                new = [each for each in new if each is not thing]
-                if thing is not None and record["key"] is None:
-                    thing.origin = None  # type: ignore[misc]
-            if thing is not None:
-                del unmatched[id(thing)]
-            if thing is not None and survivor is not None:  # It had outlived its maker.
-                remove(thing)
-                survivor.origin = thing.origin  # type: ignore[misc]
-            origin = getattr(self.live(record), "origin", None)
-            thing = survivor or thing
-            scope = None if thing else self._scope_for(record, record["key"], origin)
-            if scope and (thing := self._attempt(scope, revive, record, scope)):
-                thing.origin = origin
-            if thing is not None:
-                origins.unspend(thing.origin)
-                pairs.append((thing, record))
-        for thing in unmatched.values():
-            if self.exact or (thing.origin and thing.origin.spent):
-                remove(thing)
-        return pairs
+        with self.kernel.activity:
+            self.kernel.origins.run(None, self._finish)
+            self.kernel.origins.run(None, self.kernel.events.emit, Restored())
+            self.close()
 
     def _finish(self) -> None:
         kernel, data = self.kernel, self.state.data
-        self._restore_extensions(data["extensions"], kernel.extensions, kernel.extension)
+        self.adopt_living()
+        others = {} if self.is_piece else kernel.extensions
+        self._restore_extensions(data.extensions, others, kernel.extension)
         self._remove_actors()
-        for record in data["actors"]:
-            if not ((actor := self.actor_of(record)) and actor.alive):
-                self._revive_actor(record)
-        present = [(a, r) for r in data["actors"] if (a := self.actor_of(r)) and a.alive]
+        self._revive_actors()
+        found = [(self._actors.get(each.key), each) for each in data.actors]
+        present = [(actor, record) for actor, record in found if actor and actor.alive]
         for actor, record in present:
-            self._restore_added(actor, record)
+            if record.added or (actor._components_ and record.id):
+                self._restore_added(actor, record)
         for call in self._later:
             call()
         for actor, record in present:
-            if actor.alive:
-                self._restore_actor_extensions(actor, record)
+            if (record.extensions or actor._extensions_) and actor.alive and record.id:
+                get = partial(extension, actor)
+                self._restore_extensions(record.extensions, extensions_of(actor), get)
         self._remove_actors()
-        self._restore_attachments()
-        for actor, _ in present:
-            parts: list[Actor | Component] = [actor, *actor.components]
-            for part in parts if actor.alive else ():
-                self.fill(part)
-        self._restore_timers()
-        self._restore_order()
-        for origin in kernel.origins.spent() if self.exact else ():
-            if origin.key() not in self._gone:
-                kernel.origins.unspend(origin)
-        version, internal, gauss = data["chance"]
-        kernel.chance.game.setstate((version, tuple(internal), gauss))
-        newest = max(
-            (each for each in kernel.index.actors if each < kernel.actors.ids.next), default=0
-        )
-        kernel.actors.ids.next = max(data["next_id"], newest + 1)
+        self.restore_attachments()
+        for actor, record in present:
+            if actor.alive:
+                self._fill_all(actor, record)
+        for loose_end in data.loose_ends:
+            tie(loose_end, self)
+        self.restore_timers()
+        if not self.is_piece:
+            self._restore_order(present)
+            self._restore_counts()
+
+    def _fill_all(self, actor: Actor, record: ActorRecord) -> None:
+        self.fill_actor(actor, record)
+        for name, saved in record.components.items():
+            if (component := actor._components_.get(self.find_class(name))) is not None:  # type: ignore[arg-type]
+                self.fill_fields(component, name, saved)
+        if record.kept and not (actor.kept or self.is_live):
+            mark_kept(actor, actor.scope)
 
     def _remove_actors(self) -> None:
-        for actor in reversed(list(self.kernel.index.actors.values())):
-            origin = origin_of(actor)
-            if self.record_of(actor) is None and (self.exact or (origin and origin.spent)):
+        unknown = [e for e in self.kernel.index.actors.values() if id(e) not in self._records]
+        for actor in reversed(unknown):
+            if self.exact or ((origin := origin_of(actor)) and origin.spent):
                 self.kernel.actors.destroy(actor, EndReason.REMOVED)
 
-    def _revive_actor(self, record: Record) -> None:
-        old, cls = self.live(record), self.find_class(record["type"])
-        origin = old and origin_of(old)
-        scope = self._scope_for(record, record["declared"], origin)
-        if scope is not None and cls is not None and issubclass(cls, Actor) and not cls._made_by_:
-            self._attempt(scope, self._spawn_again, record, cls, scope, origin)
+    def _revive_actors(self) -> None:
+        """Those from play start together, so that each finds the others that it refers to."""
+        created: list[tuple[Actor, ActorRecord]] = []
+        scopes: dict[object, Scope | None] = {}
 
-    def _spawn_again(self, record: Record, cls: type, scope: Scope, origin: Origin | None) -> None:
-        actor, actors = self.actor_for(record, cls), self.kernel.actors
-        declared, level, given = actor._declared_, actor.level, self.values_for(actor, record, cls)
-        own = (
-            self.component_for(name, each)
-            for name, each in record["components"].items()
-            if each["own"]
+        def start() -> None:
+            for actor, record in created:
+                if record.links or not ATOMS.issuperset(map(type, record.fields.values())):
+                    self.fill_actor(actor, record)
+            self.kernel.actors.start([actor for actor, _ in created])
+            created.clear()
+
+        for record in self.state.data.actors:
+            old = self._actors.get(record.key)
+            if record.id and not (old and old.alive):
+                origin = None if old is None else origin_of(old)
+                owner = record.owner, record.live_owner, record.declared, origin
+                if (scope := scopes.get(owner)) is None or scope.closed:
+                    if record.declared or not all(map(self.is_known, record.owner[1:])):
+                        start()  # One of those may yet make it, or its scope.
+                    scope = scopes[owner] = self.scope_for(*owner)
+                made = self._actors.get(record.key)
+                if scope is not None and not (made and made.alive):
+                    actor = self.attempt(scope, self._create_again, record, scope, old)
+                    created += [(actor, record)] if actor else []
+        start()
+
+    def _create_again(self, record: ActorRecord, scope: Scope, old: Actor | None) -> Actor | None:
+        cls = self.find_class(record.type)
+        if cls is None or not issubclass(cls, Actor) or cls._made_by_:
+            return None
+        template = self._template(record, cls) if record.template and old is None else None
+        components = [
+            component
+            for name, each in record.components.items()
+            if each.own and not (each.of_template and template)
+            if (component := self.component_for(name, each)) is not None
+        ]
+        values = self.values_for(old, record.fields, cls)
+        if template is None and record.tags:
+            template = ActorTemplate(type=cls, tags=record.tags)
+        set_up = self._as_before(record, old) if old or template else None
+        actor, position = self.actor_for(record, cls), record.position or None
+        return self.kernel.actors.create(
+            scope, cls, components, template, position, set_up, reuse=actor, values=values
         )
-        template = ActorTemplate(type=cls, tags=tuple(record["own_tags"]), values=given)
-        start = declared.position if declared else None
+
+    def _template(self, record: ActorRecord, cls: type) -> ActorTemplate | None:
+        with contextlib.suppress(DataError):
+            template = self.kernel.world.data(record.template, ActorTemplate)
+            return template if template.type is cls else None
+        return None
+
+    def _as_before(self, record: ActorRecord, old: Actor | None) -> Callable[[Actor], None]:
+        """Return what gives a revived actor its place among the declared."""
+        origin, level, declared = (old._origin_, old.level, old._declared_) if old else [None] * 3
+        self.kernel.origins.unspend(origin)
 
         def set_up(actor: Actor) -> None:
-            actor.level, actor._origin_ = level, origin
-            if type(actor) is self.state.classes.get(record["type"]) or not record["declared"]:
-                actor._declared_ = declared or (actor._declared_ if template.tags else None)
+            actor.level, actor._origin_, actor._template_ = level, origin, record.template
+            is_same_class = type(actor) is self.state.classes.get(record.type)
+            if declared and (is_same_class or not record.declared):
+                actor._declared_ = declared
 
-        components = [*filter(None, own)]
-        self.kernel.origins.unspend(origin)
-        actors.create(scope, Actor, components, template, start, set_up, reuse=actor)
-        actors.start([actor])
+        return set_up
 
-    def _restore_added(self, actor: Actor, record: Record) -> None:
+    def _restore_added(self, actor: Actor, record: ActorRecord) -> None:
         def revive(added: Record, scope: Scope) -> AddedComponent | None:
-            if component := self.component_for(added["type"], record["components"][added["type"]]):
+            saved = record.components.get(added["type"])
+            if component := saved and self.component_for(added["type"], saved):
                 actor.add(scope, component)
             return next((e for e in reversed(added_to(actor)) if e.cls is type(component)), None)
 
         def stands_for(thing: AddedComponent, added: Record) -> bool:
             return thing.cls is self.find_class(added["type"])
 
-        records, things = record.get("added", ()), added_to(actor)
-        if records or things:
-            self.reconcile(
-                records, things, remove=AddedComponent.end, revive=revive, stands_for=stands_for
-            )
+        if (things := added_to(actor)) or record.added:
+            end = AddedComponent.end
+            self.reconcile(record.added, things, remove=end, revive=revive, stands_for=stands_for)
 
-    def _restore_attachments(self) -> None:
-        def revive(record: Record, scope: Scope) -> Attachment | None:
-            actor, parent = self.find_actor(record["actor"]), self.find_actor(record["parent"])
-            if not (actor and actor.alive and parent and parent.alive):
-                return None
-            actor.attach(scope, parent, self.decode(record["offset"]))
-            return actor._attachment_
-
-        def stands_for(each: Attachment, record: Record) -> bool:
-            actor, parent = self.find_actor(record["actor"]), self.find_actor(record["parent"])
-            return each.actor is actor and each.parent is parent
-
-        def remove(each: Attachment) -> None:
-            self.kernel.faults.close(each.bond)
-
-        records = self.state.data.get("attachments", ())
-        by_actor = {self.find_actor(each["actor"]): each for each in records}
-        # Strays go first, or one that comes back could close a loop with them.
-        for each in state_attachments(self.kernel):
-            record = by_actor.get(each.actor)
-            is_stray = not (record and stands_for(each, record))
-            if is_stray and (self.exact or (each.origin and each.origin.spent)):
-                remove(each)
-        things = state_attachments(self.kernel)
-        self.reconcile(records, things, remove=remove, revive=revive, stands_for=stands_for)
-
-    def _restore_timers(self) -> None:
-        timers = self.kernel.timers
-
-        def revive(record: Record, scope: Scope) -> Timer | None:
-            old, holder = self.live(record), self.decode(record["holder"])
-            call = getattr(holder, record["method"], None)
-            if holder is None and old is not None and old.scope is scope:
-                call = old.call  # Only a scope that is still open can vouch for a closure.
-            start = timers.every if record["repeats"] else timers.after
-            return call and start(scope, record["seconds"], call)
-
-        def stands_for(timer: Timer, record: Record) -> bool:
-            holder, method = method_of(timer)
-            return method == record["method"] and holder is self.decode(record["holder"])
-
-        for timer, record in self.reconcile(
-            self.state.data["timers"],
-            state_timers(self.kernel),
-            remove=lambda timer: timer.step.end(),
-            revive=revive,
-            stands_for=stands_for,
-        ):
-            # Another length comes from an edit or from a field, and either is the truth.
-            if self.exact or timer.seconds == record["seconds"]:
-                timer.seconds = record["seconds"]
-                timer.reset(record["start"], record["periods"])
-
-    def _restore_order(self) -> None:
-        data, actors = self.state.data, self.kernel.index.actors
-        places = {record["id"]: place for place, record in enumerate(data["actors"])}
-        in_order = sorted(actors.items(), key=lambda item: places.get(item[0], math.inf))
+    def _restore_order(self, present: list[tuple[Actor, ActorRecord]]) -> None:
+        actors, order = self.kernel.index.actors, self.state.data.order
+        in_order = {actor.id: actor for actor, _ in present if actor.id in actors} | actors
         actors.clear()
         actors.update(in_order)
-        for record in data["actors"]:
-            if (actor := self.actor_of(record)) and actor.alive:
-                present = actor._components_
-                known = [
-                    cls for cls in map(self.find_class, record["components"]) if cls in present
-                ]
-                for cls in [*known, *(each for each in present if each not in known)]:
-                    present[cls] = present.pop(cls)
-        ranks = {(key, self.find_class(name)): at for at, (key, name) in enumerate(data["order"])}
+        for actor, record in present:
+            if len(components := actor._components_) > 1:
+                known = [e for e in map(self.find_class, record.components) if e in components]
+                for cls in [*known, *(each for each in components if each not in known)]:
+                    components[cls] = components.pop(cls)
+        ranks: dict[object, int] = {
+            (key, name and self.find_class(name)): at for at, (key, name) in enumerate(order)
+        }
 
         def rank(part: Actor | Component) -> float:
-            actor, cls = (part, None) if isinstance(part, Actor) else (part.actor, type(part))
-            record = self.record_of(actor)
-            return ranks.get((record["key"], cls), math.inf) if record else math.inf
+            actor, cls = (part, "") if isinstance(part, Actor) else (part.actor, type(part))
+            record = self._records.get(id(actor))
+            return ranks.get((record.key, cls), math.inf) if record else math.inf
 
         self.kernel.components.ticks.arrange(rank)
 
-    def _restore_actor_extensions(self, actor: Actor, record: Record) -> None:
-        saved = record.get("extensions", {})
-        self._restore_extensions(saved, extensions_of(actor), lambda cls: extension(actor, cls))
+    def _restore_counts(self) -> None:
+        """Take back the chance, the ids and the endings that set-up code has used."""
+        kernel, data, ids = self.kernel, self.state.data, self.kernel.actors.ids
+        for origin in kernel.origins.spent() if self.exact else ():
+            if origin.key() not in data.gone:
+                kernel.origins.unspend(origin)
+        if data.chance is not None:
+            kernel.chance.game.setstate(data.chance)
+        if data.next_id:
+            newest = max([each for each in kernel.index.actors if each < ids.next], default=0)
+            ids.next = max(data.next_id, newest + 1)
 
     def _restore_extensions(
-        self, saved: Record, present: dict[Any, Any], get: Callable[[Any], Any]
+        self, saved: dict[str, list[Record]], present: dict[Any, Any], get: Callable[[Any], Any]
     ) -> None:
         data = {self.find_class(name): each for name, each in saved.items()}
         for cls in dict.fromkeys([*present, *data]):
-            if hasattr(cls, "restore"):
-                get(cls).restore(data.get(cls), self)
-
-    def _scope_for(self, record: Record, declared: object, origin: Origin | None) -> Scope | None:
-        """Return the scope under which a missing thing comes back, if it is to."""
-        # If its maker has run again without making it, it is no longer declared.
-        if declared and not (self.exact or (origin and origin.maker.open)):
-            return None
-        feature, live, named = record["owner"]
-        if (own := self.state.objects.get(live)) and not own.closed:
-            return own  # type: ignore[no-any-return]
-        base, *untils = (self._named_scope(*each) for each in named)
-        if base is None and not declared:
-            base = self._named_scope(f"{feature}:", None)
-        scope = None if named[0][0] == FLEETING else base
-        for until in reversed(untils):
-            scope = scope and until and scope.child(until=until)
-        return scope
-
-    def _named_scope(self, name: str | None, live: int | None) -> Scope | None:
-        kernel, found = self.kernel, self.state.objects.get(live)
-        if found is None or found.closed:
-            found = self._scopes.get(name or "")
-        if found is None and name and name.endswith("/"):
-            actor = self.find_actor(name[:-1])
-            found = actor.scope if actor and actor.alive else None
-        elif found is None and name and name.endswith(":"):
-            ours = {HOST: kernel.world.scope, GAME: kernel.root}
-            found = ours.get(name[:-1]) or kernel.scope_of(name[:-1])
-        return None if found is None or found.closed else found
-
-    def _attempt(self, scope: Scope, call: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return call(*arguments)
-        except UnreadableError:
-            return None
-        except PLUGIN_ERRORS as error:
-            self.kernel.faults.report(error, scope, "bringing back what play had made")
-            return None
+            if hasattr(cls, "state_name"):
+                get(cls).restore(data.get(cls, []), self)

@@ -1,4 +1,4 @@
-"""Turns the values of fields into plain data, and back.
+"""Turns the values of fields into plain data.
 
 Numbers, text, bytes, True, False and None stay as they are. All else becomes a tuple that starts
 with a word for its kind. What cannot be described is noted by its place in a list of objects, so it
@@ -7,7 +7,6 @@ comes back only in the same process.
 
 from __future__ import annotations
 
-import contextlib
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -16,21 +15,29 @@ from typing import Any
 
 import msgspec
 
-from gamefeatures.kernel.data.introspection import constructor_keys, is_record, state_fields
+from gamefeatures.kernel.data.introspection import is_record, state_fields
 from gamefeatures.kernel.data.world_data import Library
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
 
 ATOMS = frozenset((type(None), bool, int, float, str, bytes))
-_DEEPEST = 100
+DEEPEST = 100
 _SEQUENCES = {"tuple": tuple, "list": list, "set": set, "frozenset": frozenset, "deque": deque}
-_MAPPINGS = {
+MAPPINGS = {
     "dict": dict,
     "Counter": Counter,
     "OrderedDict": OrderedDict,
     "defaultdict": defaultdict,
 }
-_WORDS: dict[type, str] = {cls: word for word, cls in (_SEQUENCES | _MAPPINGS).items()}
+PLAIN = {cls.__name__: cls for cls in (int, float, str, bool, list, set, dict, deque, Counter)}
+"""The classes that are no feature's, and that a value may name, as a `defaultdict` does."""
+AS_TEXT = {
+    *("datetime.date", "datetime.datetime", "datetime.time", "datetime.timedelta"),
+    *("decimal.Decimal", "uuid.UUID", "builtins.bytearray"),
+}
+"""msgspec turns these into text and back."""
+CONTAINERS: dict[str, Any] = _SEQUENCES | MAPPINGS
+_WORDS: dict[type, str] = {cls: word for word, cls in CONTAINERS.items()}
 
 
 class Objects:
@@ -39,6 +46,9 @@ class Objects:
     def __init__(self) -> None:
         self._things: list[object] = []
         self._numbers: dict[int, int] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._things)
 
     def number(self, thing: object) -> int:
         if id(thing) not in self._numbers:
@@ -50,7 +60,8 @@ class Objects:
         return self._numbers.get(id(thing), -1)
 
     def get(self, number: int | None) -> Any:
-        return self._things[number] if number is not None and number < len(self._things) else None
+        is_known = number is not None and 0 <= number < len(self._things)
+        return self._things[number] if is_known else None  # type: ignore[index]
 
 
 class _TooDeepError(Exception):
@@ -58,14 +69,19 @@ class _TooDeepError(Exception):
 
 
 class Encoder:
-    """Describes values. With no `number` for live things, equal games give equal data."""
+    """Describes values. With no `number` for live things, the data suits another process."""
 
     def __init__(
         self,
         library: Library,
         key_of: Callable[[Actor], str],
         number: Callable[[object], int | None] | None,
+        in_order: bool = False,
     ) -> None:
+        self.opaque = ""
+        """The class of something in the last value that no other process could make."""
+        self._in_order = in_order
+        self._count = 0
         self.classes: dict[type, str] = {}
         """Those that have been met, each with its name."""
         self._library, self._key_of, self._number = library, key_of, number
@@ -74,11 +90,12 @@ class Encoder:
     def encode(self, value: object) -> Any:
         if type(value) in ATOMS:
             return value
-        self._seen = {}
+        self._seen, self._count, self.opaque = {}, 0, ""
         try:
             return self._encode(value, 0)
         except _TooDeepError:
-            return "object", self.class_name(type(value)), self.live(value)
+            self.opaque = f"{type(value).__name__} that is nested over {DEEPEST} deep"
+            return "object", type(value).__name__, self.live(value), None
 
     def live(self, thing: object) -> int | None:
         return None if self._number is None else self._number(thing)
@@ -95,18 +112,23 @@ class Encoder:
         cls = type(value)
         if cls in ATOMS:
             return value
-        if depth > _DEEPEST:
+        if depth > DEEPEST:
             raise _TooDeepError
         if isinstance(value, Actor):
-            return "actor", self._key_of(value) if value.alive else None, self.live(value)
+            if value.alive:
+                return "actor", self._key_of(value), self.live(value)
+            remains = self._all([value.name, *(value.position or ())], depth)
+            return "destroyed", self.class_name(cls), remains, self.live(value)
         if isinstance(value, Component) and hasattr(value, "actor"):
             return "component", self._encode(value.actor, 0), self.class_name(cls), self.live(value)
         if isinstance(value, Enum):
             member = value.value if isinstance(value, Flag) else value.name
             return "enum", self.class_name(cls), member
         if isinstance(value, type):
-            return "class", self.class_name(value)
+            is_plain = PLAIN.get(value.__name__) is value
+            return "class", value.__name__ if is_plain else self.class_name(value)
         if isinstance(value, tuple) and hasattr(value, "_fields"):
+            self._count += 1
             named = zip(value._fields, self._all(value, depth), strict=True)
             return "record", self.class_name(cls), tuple(named)
         if cls in _WORDS or is_record(cls):
@@ -116,22 +138,26 @@ class Encoder:
             layout = numpy.lib.format.dtype_to_descr(value.dtype)
             shape = value.shape if isinstance(value, numpy.ndarray) else None
             return "array", self._encode(layout, depth), shape, value.tobytes()
+        if (name := f"{cls.__module__}.{cls.__name__}") in AS_TEXT:
+            return "text", name, msgspec.to_builtins(value), self.live(value)
         plain = next((base(value) for base in (str, int, float) if isinstance(value, base)), None)
-        return "object", self.class_name(cls), self.live(value), plain
+        self.opaque = self.opaque if plain is not None else cls.__name__
+        return "object", cls.__name__, self.live(value), plain
 
     def _container(self, value: Any, depth: int) -> Any:
         cls = type(value)
-        if _is_mutable(cls):
+        if is_mutable(cls):
             if id(value) in self._seen:
                 return "again", self._seen[id(value)]
-            self._seen[id(value)] = len(self._seen)
+            self._seen[id(value)] = self._count
+        self._count += 1
         if cls not in _WORDS:
             names = [name for name in state_fields(cls) if hasattr(value, name)]
             values = self._all([getattr(value, name) for name in names], depth)
             return "record", self.class_name(cls), tuple(zip(names, values, strict=True))
         word = _WORDS[cls]
-        if word in _MAPPINGS:
-            keys = self._in_fixed_order(value) if self._number is None else value
+        if word in MAPPINGS:
+            keys = self._in_fixed_order(value) if self._in_order else value
             items = self._all([each for key in keys for each in (key, value[key])], depth)
             return word, items, self._encode(getattr(value, "default_factory", None), depth)
         items = self._all(self._in_fixed_order(value) if "set" in word else value, depth)
@@ -145,110 +171,28 @@ class Encoder:
 
     def _in_fixed_order(self, keys: Iterable[Any]) -> list[Any]:
         """A set's order differs from process to process."""
-        apart = Encoder(self._library, self._key_of, None)
+        apart = Encoder(self._library, self._key_of, None, in_order=True)
         return sorted(keys, key=lambda key: repr(apart.encode(key)))
 
 
-class UnreadableError(Exception):
-    """A value's class or enum member is gone. Its field keeps what is declared."""
+def rewritten(data: Any, change: Callable[[Any], Any]) -> Any:
+    """Return an encoded value with `change` applied to each of its tuples, innermost first."""
+    if type(data) in ATOMS:
+        return data
+    match data:
+        case "record", name, fields:
+            data = "record", name, tuple((key, rewritten(each, change)) for key, each in fields)
+        case "component", holder, *rest:
+            data = "component", rewritten(holder, change), *rest
+        case "array", layout, *rest:
+            data = "array", rewritten(layout, change), *rest
+        case word, items, *rest if word in CONTAINERS:
+            inner = tuple(rewritten(each, change) for each in items)
+            data = word, inner, *(rewritten(each, change) for each in rest)
+    return change(data)
 
 
-class Decoder:
-    """Makes values from what an Encoder wrote, with the classes that are loaded now."""
-
-    def __init__(
-        self,
-        objects: Objects,
-        find_class: Callable[[str], type | None],
-        find_actor: Callable[[str], Actor | None],
-    ) -> None:
-        self._objects, self._find_class, self._find_actor = objects, find_class, find_actor
-        self._made: list[Any] = []
-
-    def decode(self, data: Any) -> Any:
-        self._made = []
-        try:
-            return self._decode(data)
-        except (LookupError, TypeError, ValueError) as error:
-            raise UnreadableError from error
-
-    def _decode(self, data: Any) -> Any:
-        if type(data) in ATOMS:
-            return data
-        match data:
-            case "actor", key, live:
-                return self._objects.get(live) or (key and self._find_actor(key))
-            case "component", holder, name, live:
-                actor, cls = self._decode(holder), self._find_class(name)
-                return (actor and cls and actor.get(cls)) or self._objects.get(live)
-            case "enum", name, member:
-                cls = self._class(name)
-                return cls[member] if isinstance(member, str) else cls(member)
-            case "class", name:
-                return self._class(name)
-            case "record", name, fields:
-                return self._record(self._class(name), fields)
-            case "again", number:
-                return self._made[number]
-            case "array", layout, shape, raw:
-                import numpy
-
-                dtype = numpy.lib.format.descr_to_dtype(self._decode(layout))
-                flat = numpy.frombuffer(raw, dtype)
-                return flat[0] if shape is None else flat.reshape(shape).copy()
-            case "object", _, live, *plain:
-                if (found := self._objects.get(live)) is None and not any(plain):
-                    raise LookupError
-                return plain[0] if found is None else found
-            case ("tuple" | "frozenset") as word, items:
-                return _SEQUENCES[word](map(self._decode, items))
-        return self._mutable(*data)
-
-    def _mutable(self, word: str, items: Any, extra: Any = None) -> Any:
-        """It is noted before it is filled, since it may contain itself."""
-        made: Any = deque(maxlen=extra) if word == "deque" else (_SEQUENCES | _MAPPINGS)[word]()
-        self._made.append(made)
-        values = [self._decode(each) for each in items]
-        if word in _SEQUENCES:
-            (made.update if word == "set" else made.extend)(values)
-            return made
-        for key, value in zip(values[::2], values[1::2], strict=True):
-            made[key] = value
-        if word == "defaultdict":
-            made.default_factory = self._decode(extra)
-        return made
-
-    def _record(self, cls: Any, fields: Any) -> Any:
-        if not (is_record(cls) or issubclass(cls, tuple)):
-            raise TypeError
-        made = None
-        if _is_mutable(cls):
-            self._made.append(made := object.__new__(cls))
-        values = {name: self._decode(each) for name, each in fields}
-        if made is None:
-            keys = getattr(cls, "_fields", None) or constructor_keys(cls)
-            return cls(**{name: value for name, value in values.items() if name in keys})
-        construct(made, values)
-        return made
-
-    def _class(self, name: str) -> Any:
-        if (cls := self._find_class(name)) is None:
-            raise LookupError
-        return cls
-
-
-def construct(blank: Any, values: dict[str, Any]) -> None:
-    """Initialize a new dataclass object, so that it has these values and defaults for the rest."""
-    cls, keys = type(blank), constructor_keys(type(blank))
-    if lacking := [name for name, required in keys.items() if required and name not in values]:
-        raise TypeError(f'{cls.__name__} has no value for "{lacking[0]}". Give it a default.')
-    with contextlib.suppress(Exception):  # It may take arguments that are no fields.
-        cls.__init__(blank, **{name: value for name, value in values.items() if name in keys})
-    for name in values.keys() & state_fields(cls):
-        object.__setattr__(blank, name, values[name])
-
-
-def _is_mutable(cls: Any) -> bool:
+def is_mutable(cls: Any) -> bool:
     if is_record(cls) and not issubclass(cls, msgspec.Struct):
         return not cls.__dataclass_params__.frozen
     return not issubclass(cls, tuple | frozenset | msgspec.Struct)

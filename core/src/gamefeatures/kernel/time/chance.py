@@ -16,8 +16,13 @@ class Chance:
 
     def __init__(self, seed: int | str) -> None:
         self.game = self.current = Random(seed)
-        self._seed = seed
+        self.seed = seed
         self._runners: dict[tuple[str, str], Runner] = {}
+
+    def start_again(self, seed: int | str) -> None:
+        """Give set-up code the numbers that it got when a saved world was first built."""
+        self.seed = seed
+        self.game.seed(seed)
 
     def apart(self, feature: str, purpose: str) -> Runner:
         """Return what runs code with a generator of its own, which the game's seed decides.
@@ -25,7 +30,7 @@ class Chance:
         Purposes share none, so a view that is drawn at any rate does not disturb what ticks.
         """
         if (feature, purpose) not in self._runners:
-            generator = Random(f"{self._seed} {feature} {purpose}")
+            generator = Random(f"{self.seed} {feature} {purpose}")
             self._runners[feature, purpose] = partial(self._run_with, generator)
         return self._runners[feature, purpose]
 

@@ -97,6 +97,10 @@ class Actor:
     _keepers_: int = 0
     _origin_: Origin | None = None
     _declared_: ActorTemplate | None = None
+    _template_: str = ""
+    """The id of the file that play spawned it from."""
+    _owner_: object = None
+    _instigator_: object = None
     _attachment_: Attachment | None = None
     _attached_: dict[int, Scope] | None = None
     _once_playing_: Sequence[Callable[[], None]] = ()
@@ -292,6 +296,14 @@ class _AttachedMoves:
                     self._due.popleft()
             finally:
                 self._due.clear()
+
+
+def destroyed_actor(cls: type[Actor], world: World, name: str, position: Sequence[float]) -> Actor:
+    """Return a stand-in for an actor that had been destroyed when a reference to it was saved."""
+    actor = object.__new__(cls)
+    actor.world, actor.name, actor.position = world, name, position or None
+    actor._phase_, actor._components_ = GONE, {}
+    return actor
 
 
 def extension(actor: Actor, cls: Callable[[Actor], T]) -> T:

@@ -93,8 +93,12 @@ class ActorLifecycle:
         *,
         origin: Origin | None = None,
         reuse: Actor | None = None,
+        values: Mapping[str, Any] | None = None,
     ) -> A:
-        """Construct an actor and attach its components. An ended actor can be `reuse`d for it."""
+        """Construct an actor and attach its components. An ended actor can be `reuse`d for it.
+
+        `values` are for its constructor, over those of the template.
+        """
         if template is not None:
             cls, components = from_template(template, cls, components)
         self._check(cls, components)
@@ -103,16 +107,20 @@ class ActorLifecycle:
             reuse = restorer.recall(origin, cls)
         actor: Any = cls.__new__(cls) if reuse is None else reuse
         scope.own(actor)
-        values = template.values if template else {}
+        if template is not None and template.values:
+            values = {
+                **{k: unshared(each) for k, each in template.values.items()},
+                **(values or {}),
+            }
         constructed = type(reuse) is cls and actor._phase_ == GONE and not values
         if reuse is None:
             actor.id = self.ids.take()
-        else:
+        elif actor._phase_ != NEW or type(actor) is not cls:
             _reset(actor, cls)
         actor.world, actor._components_, actor._spawner_ = self._kernel.world, {}, scope
         try:
             if not constructed:
-                self.construct(actor, values)
+                self.construct(actor, values or {})
             if template is not None or origin is not None:
                 _declare(actor, template, position, origin, components)
             elif position is not None:
@@ -287,7 +295,7 @@ class ActorLifecycle:
         if values or cls.__init__ is not object.__init__:
             self._constructing = cls
             try:
-                cls.__init__(actor, **{key: unshared(value) for key, value in values.items()})
+                cls.__init__(actor, **values)
             finally:
                 self._constructing = None
 
@@ -340,6 +348,7 @@ def _reset(actor: Actor, cls: type[Actor]) -> None:
     actor.__class__, actor._phase_, actor._once_playing_ = cls, NEW, ()
     actor._scope_ = actor._play_scope_ = actor._class_owner_ = None
     actor._origin_ = actor._declared_ = actor.level = None
+    actor._template_ = ""
 
 
 def _declare(

@@ -65,6 +65,9 @@ class Component(Declarable):
     """Where it plays and ticks besides the server, if its actor is replicated: nowhere, on the
     client whose player the actor is, or on all. What a `client` action adds plays regardless."""
 
+    outlasts_travel: ClassVar[bool] = False
+    """Whether its fields last for the whole game, if it is on the game state or on a player."""
+
     _idle_: bool = False
     _declared_: Mapping[str, Any] | None = None
     """The values that a template or set-up code gave to one of an actor's own."""

@@ -65,7 +65,7 @@ class ComponentLifecycle:
         check_unused(component)
         if actor._phase_ >= ENDING:
             raise ScopeClosedError(f"{actor!r} was destroyed, so nothing can be added to it.")
-        origin = self._origins.claim(f"component {type(component).__qualname__}")
+        origin = self._origins.claim(f"component {self._index[type(component)].label}")
         addition = AddedComponent(self.release, actor, scope, component, origin)
         existing = actor._components_.get(type(component))
         if existing is not None:
@@ -122,7 +122,7 @@ class ComponentLifecycle:
         scope, origins = owning_scope(component), self._origins
         if origins.restorer is not None:
             origins.restorer.fill(component)
-        maker = Maker(f"{type(component).__qualname__}.initialize", scope, component.actor)
+        maker = Maker(f"initialize {self._index[type(component)].label}", scope, component.actor)
         try:
             origins.run(maker, scope.bind(component.initialize))
         except PLUGIN_ERRORS as error:
@@ -154,7 +154,7 @@ class ComponentLifecycle:
         if info.begins:
             scope = component._play_scope_ = owning_scope(component).detached_child()
             try:
-                maker = self._origins.maker(type(component).__qualname__, scope, component.actor)
+                maker = self._origins.maker(info.label, scope, component.actor)
                 self._origins.run(maker, scope.bind(component.begin_play), scope)
             except PLUGIN_ERRORS as error:
                 self.stop(component, error, "begin_play", scope)

@@ -9,6 +9,7 @@ from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.origins import code_label
 
 Target = type[Actor] | type[Component]
 """An actor class with its subclasses, or a component class with its."""
@@ -39,6 +40,7 @@ class ClassInfo:
         "component_rules",
         "ends",
         "initializes",
+        "label",
         "members",
         "prepares",
         "ticks",
@@ -51,7 +53,7 @@ class ClassInfo:
             mro = cls.__mro__
             return next((owner for owner in mro if hook in vars(owner)), base) is not base
 
-        self.cls = cls
+        self.cls, self.label = cls, code_label(cls)
         self.members: dict[int, Actor] = {}
         self.component_rules: tuple[Rule, ...] = ()
         self.callback_rules: tuple[Rule, ...] = ()

@@ -25,6 +25,20 @@ FLEETING = "fleeting"
 """The label of a scope that no restoration opens again, so that its contents do not come back."""
 
 
+def code_label(code: Any) -> str:
+    """Return how a key mentions a class or function: "{package.Name}", which a rename can find."""
+    code = getattr(code, "func", code)
+    named = code if hasattr(code, "__qualname__") else type(code)
+    return (
+        f"{{{(getattr(named, '__module__', None) or '').partition('.')[0]}.{named.__qualname__}}}"
+    )
+
+
+def name_label(name: str) -> str:
+    """Return how a key mentions a name that may hold anything."""
+    return name.replace("%", "%25").replace("/", "%2F").replace("~", "%7E")
+
+
 def by_id(actor: Actor) -> int:
     return actor.id
 
@@ -58,6 +72,7 @@ class Maker:
     def next_name(self, what: str) -> str:
         """Number like things only among themselves, so that an edit renames few of them."""
         counts = self._counts = self._counts or {}
+        what = what.replace("/", "%2F")
         count = counts[what] = counts.get(what, 0) + 1
         return what if count == 1 else f"{what}~{count}"
 
@@ -101,8 +116,8 @@ class Restorer(Protocol):
     def fill(self, part: Actor | Component) -> None:
         """Give an actor or component the fields that were captured for it."""
 
-    def saved_part(self, actor: Actor, cls: type) -> Any:
-        """Return what was captured of one of an actor's extensions, or None."""
+    def saved_part(self, actor: Actor, cls: type) -> list[dict[str, Any]]:
+        """Return what was captured of one of an actor's extensions."""
 
 
 class Origins:

@@ -11,6 +11,7 @@ from gamefeatures.kernel.data.prototypes import copier, declared_values
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import ENDING, INITIALIZED, Component
 from gamefeatures.kernel.world.index import ActorIndex, Target, check_target
+from gamefeatures.kernel.world.origins import code_label
 from gamefeatures.kernel.world.ownership import check_agreement, check_shareable, share
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class EachRule:
         self._faults = kernel.faults
         self._origins = kernel.origins
         self._call = call
-        self._label = kernel.origins.label_for(f"each {callable_name(call)}")
+        self._label = kernel.origins.label_for(f"each {code_label(call)}")
         self._served: dict[int, Scope] = {}
         what = f"{callable_name(call)} ({target.__name__})"
         self.scope.record("each", what, lambda: kernel.index.remove_rule(self, serial))

@@ -9,7 +9,7 @@ from gamefeatures.kernel.base.listeners import Report
 from gamefeatures.kernel.base.scope import Scope, callable_name
 from gamefeatures.kernel.time.clock import Alarm, Clock, Schedule
 from gamefeatures.kernel.time.profiler import FeatureProfiler
-from gamefeatures.kernel.world.origins import Origins
+from gamefeatures.kernel.world.origins import Origins, code_label
 
 
 class Timers:
@@ -40,7 +40,7 @@ class Timer:
     """One callback that waits. It is due `periods` times `seconds` after `start`."""
 
     __slots__ = (
-        *("_timers", "alarm", "call", "origin", "periods"),
+        *("_timers", "alarm", "call", "is_absolute", "origin", "periods"),
         *("repeats", "scope", "seconds", "start", "step"),
     )
 
@@ -58,9 +58,9 @@ class Timer:
     ) -> None:
         timers.clock.span(seconds)  # It refuses a bad time before anything changes.
         self._timers, self.scope, self.call = timers, scope, call
-        self.seconds, self.repeats = seconds, repeats
+        self.seconds, self.repeats, self.is_absolute = seconds, repeats, bool(mark)
         what = callable_name(call)
-        self.origin = timers.origins.claim(f"timer {what}{mark}")
+        self.origin = timers.origins.claim(f"timer {code_label(call)}{mark}")
         self.step = scope.record("timer", what, self._cancel)
         timers.running[self] = None
         self._set(start, 1)

@@ -14,6 +14,7 @@ from gamefeatures.kernel.world.actor_lifecycle import IfBlocked
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.index import Target
 from gamefeatures.kernel.world.kernel import Kernel, Surroundings
+from gamefeatures.kernel.world.origins import code_label
 from gamefeatures.kernel.world.rules import EachRule
 from gamefeatures.kernel.world.templates import ActorTemplate
 
@@ -86,6 +87,7 @@ class BaseWorld:
         "nearby", or to "refuse" with a SpawnError.
         """
         kernel, actors = self.kernel, self.kernel.actors
+        template_id = template if isinstance(template, str) else ""
         if isinstance(template, str):
             template = self.data(template, ActorTemplate)
         actual = cls if template is None else template.type
@@ -96,11 +98,11 @@ class BaseWorld:
             setup = _linking(owner, instigator, setup)
         origin = None
         if kernel.origins.current is not None:
-            origin = kernel.origins.claim(
-                (template and template.name) or getattr(actual, "__name__", "")
-            )
+            origin = kernel.origins.claim((template and template.name) or code_label(actual))
         with kernel.activity:
             actor = actors.create(scope, cls, components, template, position, setup, origin=origin)
+            if template_id and origin is None:
+                actor._template_ = template_id
             if if_blocked != "spawn":
                 actors.move_to_free_spot(actor, if_blocked)
             actors.initialize(actor)
@@ -136,7 +138,8 @@ class BaseWorld:
 
     def on(self, scope: Scope, event_type: type[T], listener: Callable[[T], object]) -> None:
         """Hear each event of a class or its subclasses."""
-        self.kernel.events.listen(scope, event_type, listener)
+        from_play = self.kernel.origins.current is None
+        self.kernel.events.listen(scope, event_type, listener, from_play)
 
     def emit(self, event: object) -> None:
         """Send an event to its listeners at once, in the order in which they began to listen."""

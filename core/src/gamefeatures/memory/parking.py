@@ -1,0 +1,167 @@
+"""The pieces of one world's state that wait for what they belong to."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from msgspec import Struct
+
+from gamefeatures.kernel.activation.registry import FeatureRegistry
+from gamefeatures.kernel.base.scope import GAME, HOST
+from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.kernel.state.records import State, StateData, feature_of_class
+from gamefeatures.kernel.state.restore import Restoration
+from gamefeatures.kernel.world.actor import spawner_of
+from gamefeatures.kernel.world.kernel import Kernel
+from gamefeatures.kernel.world.origins import FLEETING
+from gamefeatures.memory.pieces import Roots, is_empty, joined, lasting, merged, split
+from gamefeatures.memory.versions import brought_up_to_date, dropped_parts, stamp_of
+
+log = logging.getLogger("gamefeatures")
+
+FEATURE, PERSON = "feature ", "person "
+UNPLACED = "lasting components"
+"""Names the components that outlast travel, and that the present world has no place for."""
+MOST_ABSENT_PEOPLE = 10_000
+
+Pieces = dict[str, list[StateData]]
+"""By what they wait for, such as "feature farm" or "level cave". The oldest come first."""
+
+
+class SavedWorld(Struct, omit_defaults=True):
+    """One world as plain data, with all that was parked in it."""
+
+    state: StateData
+    parked: Pieces = {}
+
+
+class Parking:
+    """One world's parked state. A piece stays here until its return is complete."""
+
+    features: FeatureRegistry
+    classes: dict[str, type]
+    """Those of the host that the game's states have named. All its worlds share this."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.pieces: Pieces = {}
+        self.remembers = False
+        """Whether levels and the map are kept as play leaves them."""
+        self._kernel = kernel
+
+    def capture(self, capture: Capture | None = None, root: str = "") -> StateData:
+        """Return the state as another process can read it; with `root`, only what is under that."""
+        capture, only = capture or Capture(self._kernel, False, "elsewhere"), None
+        if root:
+            roots, only = Roots([root]), []
+            for actor in self._kernel.index.actors.values():
+                key, (owner, _) = capture.key(actor), capture.owner(spawner_of(actor))
+                if roots.hold(key, owner, not key.startswith("#")):
+                    roots.add(key)
+                    only.append(actor)
+        state = capture.state(only)
+        of_host = {name: cls for name, cls in state.classes.items() if name.startswith("(")}
+        self.classes |= of_host
+        data = state.data
+        # A closure cannot come back, so its timer is left out.
+        data.timers = [each for each in data.timers if each["key"] or each["on"]]
+        data.features = {
+            name: stamp_of(self.features[name]) for name in self._kernel.feature_scopes
+        }
+        data.features |= dict.fromkeys(map(feature_of_class, of_host), (1, ()))
+        return split(data, roots=[FLEETING])[1] if capture.has_fleeting else data
+
+    def park(self, name: str, with_references: bool) -> None:
+        """Keep the state of a level or a player that is about to leave."""
+        self.pieces.pop(name, None)
+        data = self.capture(root="" if with_references else name)
+        self.pieces[name] = [split(data, roots=[name])[0]]
+        for oldest in [e for e in self.pieces if e.startswith(PERSON)][:-MOST_ABSENT_PEOPLE]:
+            del self.pieces[oldest]
+
+    def awaited(self, features: Collection[str]) -> list[str]:
+        """Return the names of the pieces that can come back once these features are in."""
+        present = self.with_host(features)
+        return [n for n in self.pieces if n.startswith(FEATURE) and n[len(FEATURE) :] in present]
+
+    def returning(self, name: str) -> Return | None:
+        return Return(self, self._kernel.feature_scopes, [name]) if name in self.pieces else None
+
+    @contextlib.contextmanager
+    def bringing_back(self, name: str) -> Iterator[None]:
+        """Let what the block makes go on from the piece of this name, if there is one."""
+        if (piece := self.returning(name)) is None:
+            yield
+            return
+        with Restoration(self._kernel, piece.state) as restoration:
+            yield
+            restoration.finish()
+        piece.complete()
+
+    def keep_unplaced(self, arrived: StateData, restoration: Restoration) -> None:
+        """Keep the game's lasting components that nothing here has added, for a later world."""
+        unplaced = lasting(arrived)
+        for record in unplaced.actors:
+            actor = restoration.find_actor(record.key) if record.key.startswith("game/") else None
+            record.added = []
+            record.components = {
+                name: each
+                for name, each in record.components.items()
+                if actor and (cls := restoration.find_class(name)) and actor.get(cls) is None
+            }
+        if any(each.components for each in unplaced.actors):
+            self.pieces[UNPLACED] = [unplaced]
+
+    def with_host(self, features: Collection[str]) -> set[str]:
+        return {*features, GAME, HOST, *map(feature_of_class, self.classes)}
+
+
+class Return:
+    """Some pieces on their way back into a world that has, or is getting, certain features.
+
+    Making one changes nothing. What needs another feature is parked again by `complete`.
+    """
+
+    def __init__(
+        self,
+        parking: Parking,
+        features: Collection[str],
+        names: Sequence[str],
+        others: Sequence[StateData] = (),
+        onto: State | None = None,
+    ) -> None:
+        self._parking, self._names = parking, names
+        self._left: Pieces = {}
+        registry, present = parking.features, parking.with_host(features)
+        pieces = [*others, *(piece for name in names for piece in parking.pieces[name])]
+        absent = {name for piece in pieces for name in piece.features} - present
+        self._ready = [self._readied(each, features, present) for each in pieces]
+        data = reduce(merged, [onto.data, *self._ready] if onto else self._ready)
+        loaded = {each.name for each in registry.catalog if each.while_loaded}
+        state, allowed = onto or State(data), (present | loaded) - absent
+        classes = parking.classes | state.classes
+        self.state = replace(state, data=data, classes=classes, features=allowed)
+
+    def complete(self) -> None:
+        parking = self._parking
+        for name in self._names:
+            parking.pieces.pop(name, None)
+        parking.pieces = joined(self._left, parking.pieces)
+        for piece in self._ready:
+            for notice in dropped_parts(piece, parking.features):
+                parking.features.notice(notice)
+            # A feature's share of a level or of a player that is away goes on waiting with them.
+            keys = [*piece.gone, *(each.key for each in piece.actors)] if parking.pieces else ()
+            for name in {key.partition("/")[0] for key in keys} & parking.pieces.keys():
+                parking.pieces[name] = [*parking.pieces[name], split(piece, roots=[name])[0]]
+
+    def _readied(self, piece: StateData, features: Collection[str], present: set[str]) -> StateData:
+        piece = brought_up_to_date(piece, features, self._parking.features)
+        for name in [each for each in piece.features if each not in present]:
+            part, piece = split(piece, feature=name)
+            if not is_empty(part):
+                self._left.setdefault(FEATURE + name, []).append(part)
+        return piece

@@ -1,0 +1,23 @@
+"""For plugins that store games: a whole game as plain data, and the way back."""
+
+from gamefeatures.game.resuming import MissingFeaturesError, resume_game
+from gamefeatures.game.saved_game import GameFacts, SavedFeature, SavedGame, capture_game
+from gamefeatures.kernel.state.records import ActorRecord, ComponentRecord, StateData
+from gamefeatures.kernel.state.values import rewritten
+from gamefeatures.memory.parking import SavedWorld
+from gamefeatures.memory.versions import StateChange
+
+__all__ = [
+    "ActorRecord",
+    "ComponentRecord",
+    "GameFacts",
+    "MissingFeaturesError",
+    "SavedFeature",
+    "SavedGame",
+    "SavedWorld",
+    "StateChange",
+    "StateData",
+    "capture_game",
+    "resume_game",
+    "rewritten",
+]

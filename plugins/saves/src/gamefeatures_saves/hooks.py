@@ -1,0 +1,90 @@
+"""The plugin's answers to the core."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gamefeatures import DataError, Engine, Game, GameFeaturesError, hookimpl
+from gamefeatures.state import StateChange, StateData
+from gamefeatures_saves.autosave import Autosaver
+from gamefeatures_saves.file import check_target
+from gamefeatures_saves.migrations import Migration
+from gamefeatures_saves.renames import Renamer
+from gamefeatures_saves.saving import load, save
+from gamefeatures_saves.slots import Slots
+
+if TYPE_CHECKING:
+    import click
+
+_AUTOSAVER = "saves.autosaver"
+"""The key under which a command's options hold its server's Autosaver."""
+
+
+@hookimpl
+def gamefeatures_update_state(data: StateData, change: StateChange) -> StateData:
+    data = Renamer(change).state(data) if change.renames else data
+    return Migration(change).state(data) if change.versions else data
+
+
+@hookimpl
+def gamefeatures_commands() -> list[click.Command]:
+    from gamefeatures_saves.command import saves
+
+    return [saves]
+
+
+@hookimpl
+def gamefeatures_options(command: str) -> list[click.Option]:
+    import click
+
+    file = click.Path(dir_okay=False, path_type=Path)
+    options = [
+        click.Option(["--load"], type=file, help="Go on from a saved game, in place of URL."),
+        click.Option(["--save"], type=file, help="Save the game at its end."),
+    ]
+    return options if command in ("run", "play", "serve") else []
+
+
+@hookimpl
+def gamefeatures_open_game(
+    engine: Engine,
+    url: str,
+    enable: tuple[str, ...],
+    disable: tuple[str, ...],
+    options: dict[str, Any],
+) -> Game | None:
+    source, target = options.get("load"), options.get("save")
+    if target:
+        check_target(target)
+    if target and engine.dedicated and target.exists() and target.stat().st_size and not source:
+        # The same command, run again, would put a new world in place of the old.
+        raise DataError(f"{target} holds a game. Go on with it by `--load {target}`, or move it.")
+    return load(engine, source, enable=enable, disable=disable, url=url) if source else None
+
+
+@hookimpl
+def gamefeatures_use_options(game: Game, options: dict[str, Any]) -> None:
+    if game.engine.dedicated and game.world.authority:
+        count = game.world.settings["saves"]["autosaves"]
+        target = partial(Slots.of(game).next_autosave, count, f"server-{options.get('port', 0)}")
+        if path := options.get("save"):
+            target = partial(Path, path)
+        options[_AUTOSAVER] = Autosaver(game, target, title="Server", report=partial(_tell, game))
+
+
+@hookimpl
+def gamefeatures_finish_game(game: Game, options: dict[str, Any]) -> None:
+    if autosaver := options.get(_AUTOSAVER):
+        autosaver.start()
+        autosaver.wait()
+    elif options.get("save"):
+        save(game, options["save"])
+
+
+def _tell(game: Game, path: Path | None, error: GameFeaturesError | None) -> None:
+    print(f"The game was not saved: {error}" if error else f"Saved to {path}", file=sys.stderr)
+    if error and game.ended:
+        game.end(success=False)

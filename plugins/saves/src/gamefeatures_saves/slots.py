@@ -1,0 +1,88 @@
+"""A folder of saves: named slots, a quick save, and autosaves that take turns."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import re
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from gamefeatures import DataError, Game
+from gamefeatures_saves.file import File, Summary, read_summary
+
+_ENDING = ".save"
+_STALE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One save in a folder. One that cannot be read has an `error`, and no `summary`."""
+
+    path: Path
+    title: str
+    time: datetime
+    summary: Summary | None
+    error: str = ""
+
+
+class Slots:
+    """The saves in a folder: by default, the user's own."""
+
+    def __init__(self, folder: File = "") -> None:
+        own = os.environ.get("GAMEFEATURES_DATA") or user_data_path("gamefeatures", appauthor=False)
+        self.folder: Path = Path(folder).expanduser() if folder else Path(own, "saves")
+
+    @classmethod
+    def of(cls, game: Game) -> Slots:
+        """Return those of the folder that a game's setting `saves.folder` names."""
+        return cls(game.world.settings["saves"]["folder"])
+
+    def all(self) -> list[Slot]:
+        """Return them, the newest first."""
+        found = []
+        for path in self.folder.glob(f"*{_ENDING}"):
+            with contextlib.suppress(OSError):  # Another process may be replacing it.
+                found.append(_slot(path))
+        return sorted(found, key=lambda each: each.time, reverse=True)
+
+    def named(self, title: str) -> Path:
+        """Return where to save under a title, which may be any text. This makes the folder."""
+        title = " ".join(title.casefold().split())
+        # The hash keeps titles apart, and away from the names that Windows reserves.
+        digest = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:8]
+        return self._file(f"{'-'.join(re.findall('[a-z0-9]+', title))[:40]}-{digest}".lstrip("-"))
+
+    def quick(self) -> Path:
+        """Return where the quick save is."""
+        return self._file("quick")
+
+    def next_autosave(self, count: int, stem: str = "auto") -> Path:
+        """Return the one of `count` autosaves to write next: an unused one, or the oldest."""
+        paths = [self._file(f"{stem}-{number}") for number in range(1, count + 1)]
+        with contextlib.suppress(OSError):
+            for draft in self.folder.glob(".gamefeatures-*.tmp"):  # A process was killed.
+                if draft.stat().st_mtime < time.time() - _STALE_SECONDS:
+                    draft.unlink()
+        return min(paths, key=lambda each: each.stat().st_mtime_ns if each.exists() else -1)
+
+    def _file(self, stem: str) -> Path:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise DataError(f"{self.folder} cannot be made: {error.strerror}.") from None
+        return self.folder / f"{stem}{_ENDING}"
+
+
+def _slot(path: Path) -> Slot:
+    changed = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    try:
+        summary = read_summary(path)
+    except DataError as error:
+        return Slot(path, path.stem, changed, None, str(error))
+    return Slot(path, summary.label.title or path.stem, summary.label.time or changed, summary)
