@@ -36,6 +36,7 @@ class Referee(Component):
         self._scope, self._match = scope, self.actor[Match]
         self._settings = self.world.settings["shooter_core"]
         scope.defer(self._clear)
+        self.world.on(scope, Scored, lambda _: self._judge() if PLAYING in self.phases else None)
         for tag in self.phases:
             self._run_phase(tag, self._match._open_phase(scope, tag))
         if not self.started:
@@ -47,14 +48,13 @@ class Referee(Component):
         self._run_phase(tag, phase)
 
     def _run_phase(self, tag: str, phase: Scope) -> None:
-        """Give a phase its listeners and timers, whether it is new or under way."""
+        """Give a phase its timers, whether it is new or under way."""
 
         def forget() -> None:
             self.phases = tuple(each for each in self.phases if each != tag)
 
         phase.defer(forget)
         if tag == PLAYING:
-            self.world.on(phase, Scored, lambda _: self._judge())
             self.world.every(phase, 0.25, self._judge)
         elif self.phase_ends_at is not None:
             self.world.at(

@@ -90,6 +90,7 @@ class NextLife(Component):
 
     def begin_play(self, scope: Scope) -> None:
         self._player, self._scope, self._wait = cast(Controller, self.actor), scope, scope.child()
+        self.world.on(scope, Restored, lambda _: self._watch())
         if self.waiting:
             self._set_timers()
 
@@ -102,7 +103,6 @@ class NextLife(Component):
         wait = self._wait = self._scope.child()
         if not self._player.bot:
             self.world.every(wait, _LINGER_SECONDS, self._choose_whom_to_watch)
-            self.world.on(wait, Restored, lambda _: self._watch())
         self.world.at(wait, self._player.state[Member].respawn_at, self._respawn)
 
     def _stop(self) -> None:

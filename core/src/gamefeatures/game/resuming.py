@@ -112,7 +112,7 @@ def _resume(session: Session, saved: SavedGame, url: str, choices: UserChoices) 
 
 def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> Job[Plan]:
     registry = session.features
-    unwanted = [*asked.disable, *(name for name, on in facts.switches.items() if not on)]
+    unwanted = [*asked.disable, *(facts.switches.keys() - {each.name for each in facts.features})]
     project = yield from session.core.prepare_to_play(replace(asked, disable=unwanted))
     enable: list[str] = []
     for offered in asked.enable:
@@ -127,7 +127,8 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
         raise MissingFeaturesError(missing)
     # Only names that are known here go on, so a file cannot offer a folder or a URL.
     features = [registry.catalog.register(registry[e.name]) for e in wanted if e.name in registry]
-    switches = {name: on for name, on in facts.switches.items() if name in registry}
+    had = {each.name for each in features}  # A lease may have held one that was switched off.
+    switches = {name: on or name in had for name, on in facts.switches.items() if name in registry}
     switches |= dict.fromkeys(off, False) | dict.fromkeys(enable, True)
     choices = UserChoices(
         facts.experience,

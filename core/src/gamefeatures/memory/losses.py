@@ -23,14 +23,14 @@ def losses(kernel: Kernel, capture: Capture) -> Iterator[tuple[str, str]]:
             yield (
                 timer.scope.feature.name,
                 f"{place_of(timer.call)}: a timer for {timer.step.what} was set during play, and "
-                "is not saved. Make it a method of an actor or a component.",
+                "is lost unless `begin_play` sets it again. Make it a method of a component.",
             )
     for listener in kernel.events.from_play:
         if lasts(scope := listener.step.scope):
             yield (
                 scope.feature.name,
                 f"{place_of(listener.call)}: the listener {listener.step.what} was added during "
-                "play, and is not saved. Add it in `begin_play`, and let a field say if it acts.",
+                "play, and is lost unless `begin_play` adds it again. Add it only there.",
             )
     for (cls, name), held in capture.opaque.items():
         yield (

@@ -15,6 +15,7 @@ from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, walk
 from gamefeatures.kernel.data.decode import Place, decode_as
+from gamefeatures.kernel.data.prototypes import field_names
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import MANIFEST, files_in, maps_in
 from gamefeatures.kernel.discovery.resolver import check_together
@@ -23,6 +24,7 @@ from gamefeatures.kernel.features.library import DataLibrary
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map, level_file, map_endings, map_reader, read_map
 from gamefeatures.maps.urls import GameUrl
+from gamefeatures.memory.versions import migration_of
 from gamefeatures.testing.references import absent_optional, check_file, check_text, texts_in
 from gamefeatures.testing.strays import stray_files
 
@@ -45,6 +47,18 @@ def file_problems(engine: Engine, feature: FeatureRecord) -> list[str]:
     return problems
 
 
+def _check_renames(feature: FeatureRecord, library: DataLibrary) -> None:
+    renames, place = feature.manifest.state.renames, library.place(f"{feature.name}/{MANIFEST}")
+    for old, new in renames.items():
+        holder, _, member = (new if "." in new else f"{old.rpartition('.')[0]}.{new}").rpartition(
+            "."
+        )
+        cls = library.class_named(f"{feature.name}:{renames.get(holder, holder) or member}")
+        is_there = cls and (not holder or member in field_names(cls) or hasattr(cls, member))
+        if not (is_there or new in renames):
+            raise (place / "state" / "renames" / old).error(f'the feature has no "{new}".')
+
+
 def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
     features, name = core_of(engine).features, feature.name
     library, loader = features.library, features.loader
@@ -53,6 +67,9 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
     if feature.source.package:
         library.names.import_module(feature.source.package)  # Without it, all else would fail.
     yield from _actions(main.place, main.specs)
+    if feature.manifest.state.migrate:
+        yield partial(migration_of, feature, features)
+    yield partial(_check_renames, feature, library)
     used: set[str] = set()
     yield lambda: used.update(loader.preload(feature))
     for target, values in feature.manifest.patches.items():

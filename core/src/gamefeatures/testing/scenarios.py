@@ -18,6 +18,7 @@ from gamefeatures.kernel.world.origins import Maker
 from gamefeatures.players.hud_slots import LAYERS, SLOTS
 from gamefeatures.testing.assignments import lasting_assignments
 from gamefeatures.testing.leak_finder import who_holds
+from gamefeatures.testing.saving import lost_by_saving, suspects
 from gamefeatures.testing.tracing import InjectedError, Tracer
 
 Finding = tuple[str, str]
@@ -37,6 +38,8 @@ class Scenarios:
         self._worlds: list[weakref.ref[World]] = []
         self._clients: list[Game] = []
         self._random = Random(0)
+        self._losses: list[str] = []
+        self._suspects: set[str] = set()
 
     def problems(self) -> Iterator[Finding]:
         name, engine = self._name, self._engine
@@ -63,6 +66,8 @@ class Scenarios:
                 scenarios.append((f"playing {each.id}", partial(self._own, each.id, None)))
         for step, scenario in scenarios:
             yield from ((step, message) for message in self._attempt(scenario))
+            yield from ((f"saving {step}", message) for message in self._losses)
+            self._losses = []
         gc.collect()
         if survivor := next(filter(None, (reference() for reference in self._worlds)), None):
             yield "after its games closed", who_holds(survivor, self._feature)
@@ -121,6 +126,9 @@ class Scenarios:
                     (player.press if random.random() < 0.5 else player.release)(key)
             _look(game)
             game.advance(seconds=_STEP_SECONDS)
+            if not self._suspects.issuperset(found := suspects(game, self._name)):
+                self._suspects.update(found)
+                self._save(game)
         before = game.state_hash()
         _look(game)
         if game.state_hash() != before:
@@ -128,6 +136,9 @@ class Scenarios:
                 "A widget's `view` changed the game. It is called at any rate, and in a replay "
                 "not at all, so it may only read."
             )
+
+    def _save(self, game: Game) -> None:
+        self._losses += lost_by_saving(game, self._name, self._tracer)
 
     def _as_client(self, game: Game) -> None:
         """Run the same actions where there is no authority, as a client does."""
@@ -155,6 +166,7 @@ class Scenarios:
             before, players = Counter(game.world.ledger()), len(game.players)
             with self._engine.features.activate(self._name, game.world):
                 self._play(game, seconds)
+                self._save(game)
                 self._as_client(game)
                 if game.players and game.players[0].pawn:
                     game.respawn(game.players[0])
@@ -217,6 +229,7 @@ class Scenarios:
     def _own(self, url: str, experience: str | None) -> Iterator[str]:
         game = self._open(url, experience, [], own=True)
         self._play(game, self._seconds)
+        self._save(game)
         self._as_client(game)
         if experience is not None:
             game.set_experience("gamefeatures/empty", disable=[self._name])

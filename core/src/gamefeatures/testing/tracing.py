@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable
 from types import FrameType
 
-from gamefeatures.kernel.base.scope import HOST, Scope, Undoable, UndoStep
+from gamefeatures.kernel.base.scope import HOST, LedgerLine, Scope, Undoable, UndoStep
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.importer import lies_in
 from gamefeatures.kernel.world.origins import Maker
@@ -62,6 +62,13 @@ class Tracer:
                     "Use the scope that you were given, or `scope.child(until=actor.scope)`."
                 )
         return list(left.values())[::-1]
+
+    def line_of(self, wanted: LedgerLine) -> str:
+        """Return "file:line: " for where the feature last added such a thing, if that is known."""
+        for _, entry, line in reversed(self._made):
+            if _described(entry) in (f'the {wanted.kind} "{wanted.what}"', f"a {wanted.what}"):
+                return f"{line}: "
+        return ""
 
     def _calling_line(self) -> tuple[str, bool]:
         """Return the feature's innermost line, and whether no other plugin's code lies below it."""

@@ -204,13 +204,13 @@ class Scope:
         self._entries.popitem()[1]._undo_(failures)
         return failures
 
-    def ledger(self) -> Iterator[LedgerLine]:
+    def ledger(self, with_presentation: bool = True) -> Iterator[LedgerLine]:
         scopes = [self]
         for scope in scopes:
             for entry in scope._entries.values():
                 for found in entry._ledger_(scope):
                     if isinstance(found, Scope):
-                        scopes.append(found)
+                        scopes += [found] if with_presentation or not found.presenter else []
                     else:
                         yield found
 
