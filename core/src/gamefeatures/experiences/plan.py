@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PureWindowsPath
 
@@ -54,8 +54,8 @@ class UserChoices:
     """Whether they were made for an earlier map, and so yield to what this one needs."""
     setup: Setup | None = None
     """A game to be like, over all of the above."""
-    missing: Collection[str] = ()
-    """Features that are not installed, and that the user has agreed to do without."""
+    missing: Mapping[str, bool] = field(default_factory=dict)
+    """What is not installed, and the user does without; each with whether they had enabled it."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,8 @@ def plan_change(
         chosen = "setup", choices.setup.experience, SETUP
     options = {key: value for key, value in now.url.options.items() if key != EXPERIENCE}
     url = replace(now.url, options=options) if choices.experience else now.url
-    choices = replace(choices, experience=choices.experience or now.choices.experience)
+    experience = choices.experience or now.choices.experience
+    choices = replace(choices, experience=experience, missing=now.choices.missing)
     choices = yield from _registered(features, choices)
     typed = {key.casefold(): str(value) for key, value in typed.items()}
     # A repeated option moves to the end, where it also wins over its other spelling.

@@ -42,7 +42,7 @@ class Selection:
                 filter(self._catalog.find, enable),
                 filter(self._catalog.find, disable),
             )
-        enable = (name for name in enable if normal_name(name) not in self._missing)
+        enable = (e for e in enable if normal_name(e) not in self._missing or self._catalog.find(e))
         enabled = [self._installed(name, place) for name in enable]
         for feature in enabled:
             self._enabled[feature] = f"enabled by {place}"

@@ -128,13 +128,14 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
     # Only names that are known here go on, so a file cannot offer a folder or a URL.
     features = [registry.catalog.register(registry[e.name]) for e in wanted if e.name in registry]
     had = {each.name for each in features}  # A lease may have held one that was switched off.
-    switches = {name: on or name in had for name, on in facts.switches.items() if name in registry}
+    earlier = facts.switches | {name: on for name, on in facts.missing.items() if on}
+    switches = {name: on or name in had for name, on in earlier.items() if name in registry}
     switches |= dict.fromkeys(off, False) | dict.fromkeys(enable, True)
     choices = UserChoices(
         facts.experience,
         [registry[name].name for name, on in switches.items() if on],
         [name for name, on in switches.items() if not on and name in registry],
-        missing=[name for name in off if name not in registry],
+        missing={n: earlier.get(n, False) for n in (*facts.missing, *off) if n not in registry},
     )
     typed = parse_url(registry, text)
     url = _url(facts, typed, shareable_options(facts.options, features, registry))

@@ -42,6 +42,8 @@ class GameFacts(Struct, frozen=True, kw_only=True):
     experience_source: str
     features: tuple[SavedFeature, ...]
     switches: dict[str, bool]
+    missing: dict[str, bool]
+    """The features that it went on without, each with whether the user had switched it on."""
     options: dict[str, str]
     """Those of its URL that are settings, and that any machine may share."""
     settings: dict[str, str]
@@ -107,6 +109,7 @@ def capture_game(game: Game) -> tuple[SavedGame, list[tuple[str, str]]]:
             for each, side in sides.items()
         ),
         switches=game.switches,
+        missing={n: on for n, on in plan.choices.missing.items() if n not in game.features},
         options=shareable_options(plan.url.options, sides, registry),
         settings=project_settings(plan, registry),
         seed=game.seed,

@@ -125,7 +125,9 @@ class LevelStreamer:
             stream = self._streams[name]
             showers = [*filter(None, map(capture.live, stream.showers))]
             owner = capture.owner(stream.listed_by.feature.scope)[0]
-            records.append({"level": name, "on": stream.label, "owner": owner, "live": showers})
+            owners = [*dict.fromkeys(capture.owner(each)[0] for each in stream.showers)]
+            record = {"level": name, "on": stream.label, "owner": owner, "live": showers}
+            records.append(record | {"shown_by": [] if showers else [*filter(None, owners)]})
         return records
 
     def restore(self, visible: list[Record], restoration: Restoration) -> None:
@@ -137,14 +139,20 @@ class LevelStreamer:
             scopes = [s for s in map(restoration.live, record["live"]) if s and not s.closed]
             if not scopes:
                 scopes = [stream.listed_by.child()]
-                restoration.later(partial(self._wait_for_others, stream, scopes[0]))
+                restoration.later(partial(self._hand_over, stream, scopes[0], record, restoration))
             for scope in scopes:
                 stream.want(scope, shown=True, now=True)
 
     def close(self) -> None:
         self.reader.close()
 
-    def _wait_for_others(self, stream: LevelStream, grace: Scope) -> None:
+    def _hand_over(
+        self, stream: LevelStream, grace: Scope, record: Record, restoration: Restoration
+    ) -> None:
+        """Unless set-up code has asked for a level again, those who had loaded it hold it."""
+        for owner in record["shown_by"] if len(stream.showers) == 1 else ():
+            if scope := restoration.scope_for(owner, (), False, None):
+                stream.want(scope, shown=True)
         if len(stream.showers) > 1:
             grace.close()
         else:

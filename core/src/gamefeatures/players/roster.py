@@ -209,7 +209,8 @@ class Roster:
         def possess() -> None:
             for slot, record in pairs:
                 pawn = record["pawn"] and (restoration.decode(record["pawn"]) or slot.pawn)
-                slot.player.possess(pawn if pawn and pawn.alive and slot.player.alive else None)
+                is_fit = isinstance(pawn, Pawn) and pawn.alive and slot.player.alive
+                slot.player.possess(pawn if is_fit else None)
 
         pairs = restoration.reconcile(
             records,

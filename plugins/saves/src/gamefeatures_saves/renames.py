@@ -89,6 +89,8 @@ class Renamer:
             return value and self._key(value)
         if name in ("owner", "actors"):
             return tuple(map(self._key, value))
+        if name == "shown_by":
+            return [tuple(map(self._key, each)) for each in value]
         if name in ("method", "field"):
             return self._member(record.get("type", ""), value)
         if name == "type":

@@ -1,7 +1,7 @@
 """Checks a state that has been read, so that even a piece which comes back much later is sound."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,6 +14,7 @@ DEEPEST = 100
 _Owner = Annotated[tuple[str, ...], Meta(min_length=1)]
 _Count = Annotated[int, Meta(ge=0, le=2**53)]
 _Time = Annotated[float, Meta(ge=0)]
+_Reference = Annotated[list[Any], Meta(min_length=3)] | None
 _ATOMS = frozenset((type(None), bool, int, float, str, bytes))
 _SHORTEST_INTERVAL = 1e-4
 
@@ -47,7 +48,7 @@ class _Attachment(_Owned):
     key: str | None
     on: str
     parent: str
-    offset: Any
+    offset: tuple[Literal["tuple"], list[Any]]
 
 
 class _LooseEnd(_Owned):
@@ -66,10 +67,10 @@ class _Attribute(_Owned):
 class _Effect(_Owned):
     key: str | None
     effect: Any
-    source: Any
+    source: _Reference
     level: float
-    given: Any
-    amounts: Any
+    given: tuple[Literal["dict"], list[Any], None]
+    amounts: tuple[Literal["list"], list[Any]]
     left: float
     age: Annotated[float, Meta(ge=0, lt=1e30)]
     periods: _Count
@@ -82,19 +83,21 @@ class _Player(_Owned):
     identity: str
     bot: bool
     local: bool
-    pawn: Any
+    pawn: _Reference
 
 
 class _Level(_Owned):
     level: str
     on: str
     live: tuple[()]
+    shown_by: list[_Owner]
 
 
 _OF_WORLD: dict[str, type[_Owned]] = {
     "gamefeatures:players": _Player,
     "gamefeatures:levels": _Level,
 }
+_ACTORS = ("actor", "destroyed")
 _ABILITIES = "gamefeatures:abilities"
 
 
@@ -131,7 +134,11 @@ def _check(records: list[dict[str, Any]], shape: type[_Owned] | None) -> None:
         raise ValueError("it has state of an unknown kind")
     for record in records:
         msgspec.convert(record, shape)
-        _check_values(v for k, v in record.items() if k not in ("owner", "actors", "live"))
+        if any(record.get(key) and record[key][0] not in _ACTORS for key in ("source", "pawn")):
+            raise ValueError("a reference is to no actor")
+        _check_values(
+            v for k, v in record.items() if k not in ("owner", "actors", "live", "shown_by")
+        )
 
 
 def _check_values(values: Iterable[Any]) -> None:
@@ -143,8 +150,11 @@ def _check_values(values: Iterable[Any]) -> None:
             break
     else:
         raise ValueError(f"a value is nested more than {DEEPEST} deep")
-    for value in values:
-        rewritten(value, _check_node)
+    try:
+        for value in values:
+            rewritten(value, _check_node)
+    except TypeError:
+        raise ValueError("a value is of an unknown kind") from None
 
 
 def _check_node(node: Any) -> Any:

@@ -97,6 +97,8 @@ class Actor:
     _keepers_: int = 0
     _origin_: Origin | None = None
     _declared_: ActorTemplate | None = None
+    _born_: tuple[str, Position | None] | None = None
+    """The name and the position that its constructor gave it."""
     _template_: str = ""
     """The id of the file that play spawned it from."""
     _owner_: object = None

@@ -361,10 +361,15 @@ def _declare(
     """Apply a template, and note what the actor starts with: its state is the difference."""
     template = template or _BLANK
     start = template.position if position is None else tuple(position)
+    # One that is made again still has the name and the place that play gave it.
+    name, place = actor._born_ = actor._born_ or (actor.name, actor._position_)
     actor.name, actor._origin_ = template.name or actor.name, origin
     actor._position_ = actor._position_ if start is None else start
     actor._declared_ = ActorTemplate(
-        name=actor.name, position=actor._position_, tags=template.tags, values=template.values
+        name=template.name or name,
+        position=place if start is None else start,
+        tags=template.tags,
+        values=template.values,
     )
     for tag in template.tags:
         actor.tags.add(actor.scope, tag)

@@ -107,6 +107,16 @@ class Component(Declarable):
     def end_play(self, reason: EndReason) -> None:
         """Called once for each `begin_play` that finished, just before its scope closes."""
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # A value that mentions a component in play means that one, also in a copy of the value.
+        if self._phase_ != NEW:
+            return self
+        made = memo[id(self)] = copy.copy(self)
+        vars(made).update(copy.deepcopy(vars(self), memo))
+        for name in getattr(self, "__slots__", ()):
+            setattr(made, name, copy.deepcopy(getattr(self, name), memo))
+        return made
+
 
 def transient(default: T) -> T:
     """Declare a field that is no part of the state, such as one that `begin_play` derives."""

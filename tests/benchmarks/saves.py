@@ -1,0 +1,128 @@
+"""Times saving and loading against pickle, in turns: `python tests/benchmarks/saves.py`.
+
+Both sides write and read a real file. Each figure is the best of several turns, in CPU time.
+"""
+
+import gc
+import os
+import pickle
+import statistics
+import tempfile
+import time
+import tracemalloc
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from gamefeatures import Actor, Component, Engine
+from gamefeatures_saves import Autosaver, load, save
+
+COUNT = 10_000
+TURNS = 9
+
+
+@dataclass
+class PlainSheep:
+    position: tuple
+    wool: float
+    age: int
+    breed: str
+
+
+@dataclass
+class Sheep(Actor):
+    wool: float = 0.0
+    age: int = 0
+    breed: str = ""
+
+
+@dataclass
+class Fleece(Component):
+    wool: float = 0.0
+    age: int = 0
+    breed: str = ""
+
+
+def flock(count):
+    random = Random(1)
+    return [
+        PlainSheep((random.random(), random.random()), random.random(), n % 9 + 1, f"no. {n % 50}")
+        for n in range(count)
+    ]
+
+
+def as_actors(world, plain):
+    for each in plain:
+        sheep = world.spawn(world.scope, Sheep, position=each.position)
+        sheep.wool, sheep.age, sheep.breed = each.wool, each.age, each.breed
+
+
+def as_components(world, plain):
+    for each in plain:
+        fleece = Fleece(each.wool, each.age, each.breed)
+        world.spawn(world.scope, Actor, fleece, position=each.position)
+
+
+def timed(work):
+    gc.collect()
+    start = time.process_time()
+    result = work()
+    spent = time.process_time() - start
+    getattr(result, "close", bool)()
+    return spent
+
+
+def peak_memory(work):
+    tracemalloc.start()
+    result, (_, peak) = work(), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    getattr(result, "close", bool)()
+    return peak
+
+
+def measure(populate, count, turns):
+    """Return the times of pickling, unpickling, saving and loading; and the memory of the last two."""
+    plain, file = flock(count), Path("flock.pickle")
+    with Engine(seed=1, project=None) as engine:
+        game = engine.open("")
+        populate(game.world, plain)
+        works = (
+            lambda: file.write_bytes(pickle.dumps(plain)),
+            lambda: pickle.loads(file.read_bytes()),
+            lambda: save(game, "flock.save"),
+            lambda: load(engine, "flock.save", classes=[Sheep, Fleece]),
+        )
+        times = [[*map(timed, works)] for _ in range(turns)]
+        memory = [*map(peak_memory, works[2:])]
+        assert works[3]().state_hash() == game.state_hash()
+    return [*map(min, zip(*times, strict=True)), *memory]
+
+
+def autosave():
+    """Return how long autosaves hold the game up: the median and the most, in frames."""
+    with Engine(seed=1, project=None) as engine:
+        game = engine.open("/shooter_maps/warehouse?bots=16?score_limit=0")
+        saver, delays = Autosaver(game, lambda: Path("auto.save")), []
+        for _ in range(30):
+            game.advance(seconds=1)
+            start = time.perf_counter()
+            saver.start()
+            delays.append(time.perf_counter() - start)
+            saver.wait()
+        return statistics.median(delays) * engine.tick_rate, max(delays) * engine.tick_rate
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for populate in (as_actors, as_components):
+            dumping, reading, saving, loading, *_ = small = measure(populate, COUNT, TURNS)
+            print(f"{populate.__name__}: saving {saving / dumping:.1f} of pickle, ", end="")
+            print(
+                f"loading {loading / reading:.1f} ({saving * 1e3:.0f} and {loading * 1e3:.0f} ms)"
+            )
+            large = measure(populate, 10 * COUNT, 3)
+            ratios = [one / other for one, other in zip(large[2:], small[2:], strict=True)]
+            print("  ten times: time {:.1f} and {:.1f}, memory {:.1f} and {:.1f}".format(*ratios))
+        print("An autosave of 16 bots: {:.2f} frames, at worst {:.2f}".format(*autosave()))
+        os.chdir("..")
