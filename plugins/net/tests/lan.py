@@ -22,7 +22,11 @@ class Lan:
         return self.stack.enter_context(Engine(seed=1, **arguments))
 
     def serve(self, url=QUIET, enable=(), engine=None, **arguments):
-        self.game = (engine or self.engine(dedicated=True)).open(url, enable=enable)
+        game = (engine or self.engine(dedicated=True)).open(url, enable=enable)
+        return self.listen(game, **arguments)
+
+    def listen(self, game, **arguments):
+        self.game = game
         self.server = Server(self.game, port=0, news=self.news.append, **arguments)
         self.port = int(self.server.address.rpartition(":")[2])
         return self.game

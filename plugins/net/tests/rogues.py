@@ -36,9 +36,12 @@ class Rogue:
         self.lan.until(has_come)
         return next((each for each in self.heard if isinstance(each, kind)), None)
 
-    def join(self):
-        self.say(m.Hello(m.PROTOCOL, "Rogue"))
-        self.say(m.Ready(self.wait_for(m.NewEpoch).epoch))
+    def get_ready(self, name, token):
+        self.say(m.Hello(m.PROTOCOL, name))
+        self.say(m.Ready(self.wait_for(m.NewEpoch).epoch, token))
+
+    def join(self, name="Rogue", token=b""):
+        self.get_ready(name, token)
         self.id = self.wait_for(m.Snapshot).player
         return self
 

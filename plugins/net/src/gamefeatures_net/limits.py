@@ -17,7 +17,10 @@ SECONDS_A_GUESS = 2.0
 """The pace at which an address's passwords are judged, once it has made those wrong guesses."""
 LONGEST_WAIT_TO_GUESS = 7.0
 """In seconds. Less than a client's timeout, so that it hears why it is refused."""
+SILENCE_TO_REPLACE = 2.0
+"""The seconds after which a silent connection makes way for its own player's next one."""
 
+TOKEN_BYTES = 32
 LONGEST_NAME = 24
 LONGEST_TEXT = 1000
 """Of a reason, a URL, or the name of a class, field or feature."""

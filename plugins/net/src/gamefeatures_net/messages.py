@@ -73,6 +73,8 @@ class Ready(Message, tag=2):
     """A client's word that it has built the game of this epoch."""
 
     epoch: Count
+    token: Annotated[bytes, Meta(max_length=limits.TOKEN_BYTES)] = b""
+    """In the first only: what proves it to be a player who was here before."""
 
 
 class Inputs(Message, tag=3):

@@ -11,6 +11,7 @@ from gamefeatures_net import limits, passwords
 from gamefeatures_net import messages as m
 from gamefeatures_net.client.connection import ServerConnection
 from gamefeatures_net.client.redirects import harmless
+from gamefeatures_net.client.tokens import token_for
 from gamefeatures_net.client.world_sync import WorldSync
 from gamefeatures_net.text import one_line
 from gamefeatures_net.transports.base import PORT, NetError, transport_for
@@ -30,6 +31,7 @@ class Client:
         address = str(GameUrl(url.scheme, url.host, url.port or PORT))
         self._server = ServerConnection(address, explanation.settings["net"])
         self._url, self._tick_rate = url, engine.tick_rate
+        self._name = one_line(url.options.get("name", ""), limits.LONGEST_NAME)
         self._transport = transport_for(engine, url.scheme)
         self._scope: Scope | None = None
         self._epoch = self._acknowledged = self._sent_at = 0
@@ -55,7 +57,7 @@ class Client:
         return self
 
     def arrive(self) -> None:
-        self._server.send(m.Ready(self._epoch))
+        self._server.send(m.Ready(self._epoch, token_for(self._url.host, self._name)))
         self._first_news = self._server.wait_for(m.Snapshot, m.NewEpoch, m.Redirect)
 
     def start(self, game: Game) -> None:
@@ -71,7 +73,7 @@ class Client:
     def _greet(self, password: str) -> m.NewEpoch:
         url, server = self._url, self._server
         server.open(self._transport, url.host, url.port or PORT)
-        server.send(m.Hello(m.PROTOCOL, one_line(url.options.get("name", ""), limits.LONGEST_NAME)))
+        server.send(m.Hello(m.PROTOCOL, self._name))
         answer = server.wait_for(m.NewEpoch, m.Challenge)
         if isinstance(answer, m.Challenge):
             if not password:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import itertools
 import time
 from collections.abc import Callable
 
@@ -48,6 +50,9 @@ class Admission:
                 self._hear(client, messages, now)
             if (reason := client.connection.closed) is not None:
                 self.drop(client, reason)
+        for client in list(self._clients):
+            if client.claim and client.identity is None:
+                self._settle_claim(client, *client.claim, now)
         if arrivals:
             self._make_way(arrivals)
         if now >= self._checked_at + _CHECK_SECONDS:
@@ -133,6 +138,31 @@ class Admission:
         client.waiting_since = now
         self._news(f"{client.name} joined.")
         self._changes.send_epoch(client, None)
+
+    def _settle_claim(
+        self, client: ClientConnection, token: bytes, since: float, now: float
+    ) -> None:
+        """Give a newcomer the first of its token's identities that no live connection holds.
+
+        A holder that has lost its line looks like a second window, until it speaks or stays silent.
+        """
+        for number in itertools.count():
+            # A hash, since saves and replays show the identity to anyone.
+            digest = hashlib.sha256(token + f"{number} {client.name}".encode()).hexdigest()
+            identity = digest[:32] if token else ""
+            holder = next((e for e in self._clients if token and e.identity == identity), None)
+            if holder is None:
+                break
+            if holder.heard_at <= since and self._game.world.settings["net"]["timeout"]:
+                if now < holder.heard_at + limits.SILENCE_TO_REPLACE:
+                    return
+                self.drop(holder, "Its player has joined again.")
+                break
+        client.identity = identity
+        try:
+            self._changes.seat(client)
+        except GameFeaturesError as error:
+            self.drop(client, str(error))
 
     def _make_way(self, arrivals: list[ClientConnection]) -> None:
         """Drop the oldest of those that wait, or idle connections could keep every newcomer out."""

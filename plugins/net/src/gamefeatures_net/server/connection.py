@@ -26,11 +26,16 @@ class ClientConnection:
         self.hello: m.Hello | None = None
         self.challenge: m.Challenge | None = None
         self.proof: m.Proof | None = None
+        self.claim: tuple[bytes, float] | None = None
+        """The token in its first Ready, and when that came."""
+        self.identity: str | None = None
+        """None until its claim is settled. Empty if it has sent no token."""
         self.has_spoken = False
-        self.waiting_since = self._heard_at = self._excused_at = now
+        self.waiting_since = self.heard_at = self._excused_at = now
         self.loading = False
         """Whether it has said that it is building a game, and so may be silent for longer."""
-        self._progress = (0, False)
+        self.progress = (0, False)
+        """The newest epoch that it has heard of, and whether it has built that game."""
         self.baseline: ClientBaseline | None = None
         """None until it has built the game of this epoch."""
         self.player: Controller | None = None
@@ -56,9 +61,9 @@ class ClientConnection:
     def count(self, messages: int, now: float) -> None:
         """Note that messages have come, and raise if they are too many."""
         rate, most = limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE
-        refilled = min(most, self._allowance + rate * (now - self._heard_at))
+        refilled = min(most, self._allowance + rate * (now - self.heard_at))
         self._allowance = max(self._allowance, refilled) - messages
-        self._heard_at, self.has_spoken = now, True
+        self.heard_at, self.has_spoken = now, True
         if self._allowance < 0:
             raise NetError(f"It sent too many messages: over {rate} a second.")
 
@@ -66,13 +71,13 @@ class ClientConnection:
         """The server was not listening for this long, which is no fault of the client's."""
         self._allowance += limits.MESSAGES_A_SECOND * seconds
         # Only once for each silence, or a server that keeps stalling would never drop anyone.
-        if self._heard_at >= self._excused_at:
+        if self.heard_at >= self._excused_at:
             self.waiting_since, self._excused_at = min(now, self.waiting_since + seconds), now
 
     def note_progress(self, epoch: int, ready: bool, now: float) -> None:
         """Only a step forward buys time: neither a repeat nor a change of the server's does."""
-        if (epoch, ready) > self._progress:
-            self._progress, self.loading, self.waiting_since = (epoch, ready), not ready, now
+        if (epoch, ready) > self.progress:
+            self.progress, self.loading, self.waiting_since = (epoch, ready), not ready, now
 
     def set_player(self, scope: Scope, player: Controller) -> None:
         self.player = player
@@ -84,7 +89,7 @@ class ClientConnection:
         if inputs.player and not own and inputs.player not in self.former_ids:
             raise NetError("It sent input for someone else's pawn.")
         if self.baseline is not None and self.baseline.acknowledge(inputs.acknowledged):
-            self.waiting_since = self._heard_at
+            self.waiting_since = self.heard_at
         if own:
             self._enqueue(inputs, tick_rate)
 

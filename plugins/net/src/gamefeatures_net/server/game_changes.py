@@ -45,13 +45,19 @@ class GameChanges:
         client.send(m.NewEpoch(self._epoch, self._setup, travel, tick_rate))
 
     def hear(self, client: ClientConnection, message: m.Loading | m.Ready, now: float) -> None:
-        """Note how far a client is. One that has built this epoch's game gets to play in it."""
-        epoch, ready = message.epoch, isinstance(message, m.Ready)
-        if epoch <= self._epoch:
-            client.note_progress(epoch, ready, now)
-        if ready and epoch == self._epoch and client.baseline is None:
+        """Note how far a client is."""
+        if isinstance(message, m.Ready) and client.claim is None:
+            client.claim = message.token, now
+        if message.epoch <= self._epoch:
+            client.note_progress(message.epoch, isinstance(message, m.Ready), now)
+        self.seat(client)
+
+    def seat(self, client: ClientConnection) -> None:
+        """Let a client play, if it has built this epoch's game and we know who it is."""
+        is_ready = client.progress == (self._epoch, True)
+        if is_ready and client.identity is not None and client.baseline is None:
             if client.player is None:
-                player = self._game.add_player(client.name, local=False)
+                player = self._game.add_player(client.name, local=False, identity=client.identity)
                 client.set_player(self.broadcast.scope, player)
             client.baseline = ClientBaseline(self.broadcast.store)
 

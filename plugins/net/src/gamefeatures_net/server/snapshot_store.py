@@ -67,7 +67,11 @@ class SnapshotStore:
         self.positions, self.everywhere, self.owned, self._changes = {}, set(), {}, {}
         for actor in self._world.actors():
             if actor.replicated:
-                record = self.records[actor.id] = known.get(actor.id) or ActorRecord(self, actor)
+                record = known.get(actor.id)
+                # A player who returns has new actors, under the old ids.
+                if record is None or record.actor is not actor:
+                    record = ActorRecord(self, actor)
+                self.records[actor.id] = record
                 record.read()
                 if (position := actor.position) is not None:
                     self.positions[actor.id] = position
