@@ -8,8 +8,9 @@ from random import Random
 import pytest
 
 from gamefeatures import DataError, Engine, FeatureError
-from gamefeatures.commands import game_command
+from gamefeatures.commands import Launch, game_command
 from gamefeatures_batch import open_replay, record
+from gamefeatures_saves import load, save
 
 ARENA = "/shooter_maps/warehouse?bots=3?warm_up_seconds=0"
 OLDER = "gamefeatures replay 1\nprecious"
@@ -288,6 +289,21 @@ def test_play_watches_a_replay(recorded, cli, monkeypatch):
         cli("play", "--replay", "game.replay", "--seconds", 9, "--json").json["state_hash"]
         == recorded
     )
+
+
+def test_a_game_from_a_save_is_not_recorded(cli, engine, caplog):
+    save(engine.open(""), "game.save")
+    for order in (1, -1):
+        options = ["--load=game.save", "--record=game.replay"][::order]
+        assert "Leave out --record or --load" in cli("run", *options, status=2).stderr
+    game = load(engine, "game.save")
+    with pytest.raises(DataError, match="from a save cannot be recorded"):
+        record(game, "game.replay")
+    # As the window does with a game that its menu has loaded.
+    engine.features.load("batch")
+    Launch(engine, options={"record": iter([Path("game.replay")]), "hash_every": 1}).begin(game)
+    game.advance(ticks=2)
+    assert ("played without a replay" in caplog.text, Path("game.replay").exists()) == (True, False)
 
 
 def test_a_served_game_is_recorded_with_its_clients(cli):

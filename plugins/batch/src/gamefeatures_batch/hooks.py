@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures import Engine, Game, hookimpl, local_file
+from gamefeatures import DataError, Engine, Game, hookimpl, local_file
 from gamefeatures_batch.replays.file import LONGEST_SILENCE
 from gamefeatures_batch.replays.playing import open_replay
-from gamefeatures_batch.replays.recording import HASH_EVERY, record
+from gamefeatures_batch.replays.recording import HASH_EVERY, NOT_FROM_A_SAVE, record
 from gamefeatures_batch.replays.writing import check_target, file_for_each_game
 
 if TYPE_CHECKING:
     import click
+
+log = logging.getLogger("gamefeatures.batch")
 
 
 @hookimpl
@@ -59,7 +62,9 @@ def gamefeatures_open_game(
 
 @hookimpl
 def gamefeatures_use_options(game: Game, options: dict[str, Any]) -> None:
-    if options.get("record"):
+    if options.get("record") and game.resumed:  # From the window's menu.
+        log.warning("%s This one is played without a replay.", NOT_FROM_A_SAVE)
+    elif options.get("record"):
         record(game, next(options["record"]), hash_every=options["hash_every"])
 
 
@@ -67,6 +72,8 @@ def _files(ctx: click.Context, option: click.Parameter, path: Path | None) -> It
     """Refuse a bad file before any game opens. From the menu, one command plays many."""
     if path is None:
         return None
+    if isinstance(ctx.params.get("load"), Path):
+        raise DataError(f"{NOT_FROM_A_SAVE} Leave out --record or --load.")
     watched = ctx.params.get("replay")
     check_target(path, [local_file(watched)] if isinstance(watched, Path) else [])
     return file_for_each_game(path)

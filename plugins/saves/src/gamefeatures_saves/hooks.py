@@ -42,7 +42,10 @@ def gamefeatures_options(command: str) -> list[click.Option]:
 
     file = click.Path(dir_okay=False, path_type=Path)
     options = [
-        click.Option(["--load"], type=file, help="Go on from a saved game, in place of URL."),
+        # Eager, so that other options can be checked against it.
+        click.Option(
+            ["--load"], type=file, is_eager=True, help="Go on from a saved game, in place of URL."
+        ),
         click.Option(["--save"], type=file, help="Save the game at its end."),
     ]
     return options if command in ("run", "play", "serve") else []

@@ -67,6 +67,7 @@ class Joined(Record, tag=1):
     name: str
     bot: bool
     local: bool
+    identity: str = ""
 
 
 class Left(Record, tag=2):

@@ -99,7 +99,9 @@ class Playback:
             case file.Joined() if record.number > players.count:
                 if len(players.present) >= file.MOST_PLAYERS:
                     raise DataError(f"The replay has more than {file.MOST_PLAYERS:,} players.")
-                game.add_player(record.name, bot=record.bot, local=record.local)
+                game.add_player(
+                    record.name, bot=record.bot, local=record.local, identity=record.identity
+                )
             case file.Left() if record.number in players.present:
                 players.present[record.number].destroy()
             case file.Left():

@@ -15,6 +15,7 @@ from gamefeatures_batch.replays.writing import Writer
 from gamefeatures_batch.versions import core_version, this_platform
 
 HASH_EVERY = 60
+NOT_FROM_A_SAVE = "A game that goes on from a save cannot be recorded."
 
 
 def record(game: Game, path: str | os.PathLike[str], *, hash_every: int = HASH_EVERY) -> Scope:
@@ -22,6 +23,8 @@ def record(game: Game, path: str | os.PathLike[str], *, hash_every: int = HASH_E
 
     Only an older replay is replaced, and only once the first tick has run.
     """
+    if game.resumed:
+        raise DataError(NOT_FROM_A_SAVE)
     if game.ticks or not game.world.authority:
         raise DataError("Only a game that is just starting can be recorded, and not on a client.")
     if not 1 <= hash_every <= file.LONGEST_SILENCE:
@@ -77,7 +80,9 @@ class _Recorder:
                 held = self._during_change if game.changing else self._left
                 held.append(file.Left(game.ticks, number))
 
-        joined = file.Joined(game.ticks, number, player.name, player.bot, player.local)
+        joined = file.Joined(
+            game.ticks, number, player.name, player.bot, player.local, player.identity
+        )
         if (left := file.Left(game.ticks, number)) in self._during_change:
             self._during_change.remove(left)
         elif game.changing:
