@@ -13,7 +13,7 @@ from gamefeatures_net.server.server import Server
 from gamefeatures_net.transports.base import HOST, PORT
 
 # On Windows, only Ctrl-Break can be sent to another process and handled there.
-_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+_STOPS = [getattr(signal, e) for e in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, e)]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -49,8 +49,16 @@ def serve(launch: Launch) -> None:
     with plugins_print_to_stderr():
         game = launch.open()
         launch.begin(game)
-        for stop in _STOPS:
-            signal.signal(stop, lambda *_: game.end(reason="The server was shut down."))
+        heard: list[int] = []
+
+        def stop(number: int, frame: object) -> None:
+            """Let the tick finish, or half of it would be saved. A second Ctrl-C does not wait."""
+            heard.append(number)
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            game.end(reason="The server was shut down.")
+
+        for each in _STOPS:
+            signal.signal(each, stop)
         server = Server(
             game,
             options["host"],
@@ -63,7 +71,7 @@ def serve(launch: Launch) -> None:
         )
         _say(f"Serving {game.map} on {server.address}")
         finished = launch.play(game)
-    launch.finish(game, interrupted=not finished)
+    launch.finish(game, interrupted=not finished or signal.SIGINT in heard)
 
 
 def _say(line: str) -> None:
