@@ -14,6 +14,12 @@ class Purse(Component):
     size: int = 1
 
 
+@dataclass
+class Calendar(Component):
+    outlasts_travel = True
+    day: int = replicated(1)
+
+
 class Chest(Actor):
     replicated = True
 
@@ -43,6 +49,25 @@ FILES = {
     "actors/chest.toml": f'type = "@:Chest"\n{PURSE}',
     "maps/pit.toml": '[[objects]]\ntemplate = "mine/chest"\nname = "placed"\nposition = [5, 5]',
     "experiences/dig.toml": 'pawn = "mine/hero"\ncontroller = "@:Miner"',
+}
+BY_WAY_OF_PIT = {"transition": "/mine/pit", "transition_seconds": 0.2}
+CALENDARS = """
+    requires = ["mine"]
+    actions = [
+        { type = "AddComponents", to = "GameState", components = ["@:Calendar"] },
+        { type = "AddComponents", to = "PlayerState", components = ["@:Calendar"] },
+    ]
+"""
+FARM = {
+    "experiences/tend.toml": 'pawn = "mine/hero"\nremember = true',
+    "maps/barn.toml": 'experience = "farm/tend"',
+    "maps/field.toml": """
+        experience = "farm/tend"
+        objects = [
+            { template = "mine/chest", name = "gone", position = [1, 1] },
+            { template = "mine/chest", name = "moved", position = [2, 2] },
+        ]
+    """,
 }
 
 
@@ -189,6 +214,31 @@ def test_the_actors_of_a_feature_that_leaves_slowly_stay_until_it_has_left(lan, 
         False,
         game.features,
     )
+
+
+@pytest.mark.parametrize("how", [{}, {"seamless": True}, {"seamless": True, **BY_WAY_OF_PIT}])
+def test_clients_see_what_outlasts_travel_and_a_map_as_it_was_left(lan, play, write, how):
+    game, client = play(write("farm", CALENDARS, FARM))
+
+    def travel(url):
+        game.travel(url, **how)
+        lan.until(lambda: game.map == client.map == url and client.state != "loading")
+        assert_follows(lan, client)
+
+    def on_the_map(game):
+        return {e.name: (e.position, e[Purse].coins) for e in game.world.actors(Chest)}
+
+    travel("/farm/field")
+    game.game_state[Calendar].day, game.players[0].state[Calendar].day = 5, 6
+    chests = {each.name: each for each in game.world.actors(Chest)}
+    chests["gone"].destroy()
+    chests["moved"].position, chests["moved"][Purse].coins = (9.0, 9.0), 3
+    game.world.spawn(game.world.scope_of("farm"), Chest, Purse(coins=8)).name = "new"
+    left = on_the_map(game)
+    for url in ("/farm/barn", "/farm/field"):
+        travel(url)
+        days = client.game_state[Calendar].day, client.local_player.state[Calendar].day
+        assert (days, on_the_map(client) == left) == ((5, 6), url == "/farm/field")
 
 
 def test_changes_between_the_same_ticks_all_reach_a_client(lan, play, mod):
