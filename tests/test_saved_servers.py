@@ -10,8 +10,8 @@ import pytest
 from processes import PATIENT, hear, result, serve, starter, until
 
 from gamefeatures import PlayerInput
-from gamefeatures_saves import Slots, save
-from shooter_core import Equipment
+from gamefeatures_saves import Slots, load, save
+from shooter_core import Equipment, Match
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="has no SIGTERM")
 
@@ -86,6 +86,18 @@ def test_a_server_saves_to_the_data_folder_as_it_goes_and_when_stopped(start, ho
     saved = [each.summary.game.ticks for each in Slots().all()]
     assert (len(saved), saved[0], saved[-1] < ticks) == (3, ticks, True)
     assert Slots().folder == Path("data/saves").resolve()
+
+
+def test_the_save_of_a_finished_match_ends_or_goes_on_to_the_next_map(engine):
+    game = engine.open(f"{ARENA}?score_limit=1?post_game_seconds=0.1")
+    Match.of(game.world).add_score("Red")
+    game.advance(seconds=1)
+    save(game, WORLD)
+    games = [game, load(engine, WORLD), load(engine, WORLD, url="?rotation=courtyard")]
+    for each in games:
+        each.advance(ticks=5)
+    assert [each.ended for each in games] == [True, True, False]
+    assert games[2].map == "/shooter_maps/courtyard"
 
 
 def test_a_server_whose_last_save_fails_exits_1(start):

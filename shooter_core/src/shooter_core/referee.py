@@ -100,10 +100,10 @@ class Referee(Component):
 
     def _move_on(self) -> None:
         game, rotation = self.world.game, list(self._settings["rotation"])
-        self.phase_ends_at = None
         if not rotation:
-            game.end()
+            game.end()  # The deadline stays, so that a save made now ends too once it is loaded.
             return
+        self.phase_ends_at = None
         game.travel(next_url(rotation, game.map, game.experience), seamless=True, kind="partial")
         # This world ends with the travel, so it is only still here if the map failed to load.
         self.world.after(self._scope, 1, self._warm_up)
