@@ -1,4 +1,4 @@
-"""Random play, failing changes, reloads, patches and travel keep what play made, and replay.
+"""Random play, failing changes, reloads, patches, travel and saves keep what play made, and replay.
 
 For a longer run than the tests', give a number of steps: `python tests/test_kept_state.py 1000000`.
 """
@@ -11,8 +11,9 @@ from random import Random
 
 import pytest
 
-from gamefeatures import Engine, GameFeaturesError, capture
+from gamefeatures import Engine, GameFeaturesError, LoadState, capture
 from gamefeatures_batch import open_replay, record
+from gamefeatures_saves import load, save
 
 FARM = """
 import enum
@@ -163,6 +164,7 @@ FILES = {
     "farm/experiences/summer.toml": 'pawn = "farm/hand"\ngame_mode = "farm:Season"',
     "farm/experiences/autumn.toml": """
         extends = "farm/summer"
+        remember = true
         enable = ["meadow"]
         actions = [{ type = "farm:Hire" }]
     """,
@@ -218,7 +220,7 @@ class Run:
 
     def step(self):
         steps = (self.play, self.refused, self.reload, self.lease, self.change, self.travel)
-        (step,) = self.random.choices(steps, (100, 2, 1, 3, 1, 1))
+        (step,) = self.random.choices((*steps, self.save), (100, 2, 1, 3, 1, 1, 1))
         game = self.random.choice(self.games)
         self.steps.append((step.__name__, self.games.index(game)))
         step(game)
@@ -262,6 +264,25 @@ class Run:
     def travel(self, game):
         url = f"{self.random.choice(MAPS)}?experience={self.random.choice(EXPERIENCES)}"
         game.travel(url, seamless=self.random.random() < 0.5)
+
+    def save(self, game):
+        def copy_of(game, **choices):
+            assert save(game, file) == []
+            copies.append(load(self.engine, file, **choices))
+            return copies[-1]
+
+        def places(game):
+            return {each.id: each.position for each in game.world.actors()}
+
+        file, copies = self.folder / "game.save", []
+        if game.state is LoadState.LOADED:  # What is leaving slowly does not come along.
+            assert copy_of(game).state_hash() == game.state_hash()
+            if "meadow" in game.features:
+                back = copy_of(copy_of(game, disable=["meadow"]), enable=["meadow"])
+                assert places(back) == places(game)
+        for each in copies:
+            assert not each.world.faults
+            each.close()
 
     def unchanged(self, change, refused):
         before = [state_of(game) for game in self.games]

@@ -65,6 +65,64 @@ def test_the_check_finds_it_and_says_where(doing, line, found):
         assert_feature_is_sound(doing(line))
 
 
+MILL = """
+from dataclasses import dataclass
+from gamefeatures import Component
+@dataclass
+class Mill(Component):
+    turning: bool = False
+    sails: object = None
+    def begin_play(self, scope):
+        self._scope, self._turns = scope, 0
+        self.world.after(scope, 0.2, self.start)
+        %s
+    def start(self):
+        self.turning = True
+        %s
+"""
+
+
+@pytest.mark.parametrize(
+    ("at_first", "in_play", "found"),
+    [
+        ("", "self.world.after(self._scope, 0.2, lambda: 0)", r':14: the timer "Mill.start.*gone'),
+        (
+            "",
+            "self.world.on(self._scope, int, print)",
+            r':14: the listener "print \(int\)" is gone',
+        ),
+        ("", "self.actor.tags.add(self._scope, 'Busy')", r':14: the tag "Busy on Pawn" is gone'),
+        ("", "self._turns += 1", r":9: Mill._turns is not as it was.*Make it a dataclass field"),
+        ("", "self.sails = object()", r":7: Mill.sails holds a object, which is not saved"),
+        ("", "self.world.after(self._scope, 0.2, self.start)", None),
+        (
+            "self.turning and self.actor.tags.add(scope, 'Busy')",
+            "self.actor.tags.add(self._scope, 'Busy')",
+            None,
+        ),
+    ],
+)
+def test_the_check_names_what_a_save_would_lose(write, at_first, in_play, found):
+    actions = 'actions = [{ type = "AddComponents", to = "Pawn", components = ["mod:Mill"] }]'
+    problems = check_feature(write("mod", actions, code=MILL % (at_first, in_play)), seconds=1)
+    assert len(problems) == bool(found), problems
+    assert not found or re.search(rf"__init__\.py{found}", problems[0].message), problems
+
+
+@pytest.mark.parametrize(
+    ("table", "found"),
+    [
+        ('renames = { Kiln = "Mill", "Mill.on" = "Mill.turning", "Kiln.go" = "start" }', None),
+        ('renames = { Kiln = "Mil" }', 'has no "Mil"'),
+        ('renames = { "Mill.on" = "Mill.turnin" }', 'has no "Mill.turnin"'),
+        ('version = 2\nmigrate = "mod:migrate"', "state.migrate"),
+    ],
+)
+def test_the_check_reads_the_state_table(write, table, found):
+    problems = check_feature(write("mod", f"[state]\n{table}", code=MILL % ("", "")))
+    assert [found in each.message for each in problems] == [True] * bool(found), problems
+
+
 def test_a_tidy_feature_passes(doing):
     assert check_feature(doing("world.each(scope, Pawn, lambda p, s: p.tags.add(s, 'A'))")) == []
 

@@ -30,6 +30,19 @@ class PlainSheep:
 
 
 @dataclass
+class PlainFleece:
+    wool: float
+    age: int
+    breed: str
+
+
+@dataclass
+class PlainBody:
+    position: tuple
+    fleece: PlainFleece
+
+
+@dataclass
 class Sheep(Actor):
     wool: float = 0.0
     age: int = 0
@@ -55,12 +68,14 @@ def as_actors(world, plain):
     for each in plain:
         sheep = world.spawn(world.scope, Sheep, position=each.position)
         sheep.wool, sheep.age, sheep.breed = each.wool, each.age, each.breed
+    return plain
 
 
 def as_components(world, plain):
     for each in plain:
         fleece = Fleece(each.wool, each.age, each.breed)
         world.spawn(world.scope, Actor, fleece, position=each.position)
+    return [PlainBody(e.position, PlainFleece(e.wool, e.age, e.breed)) for e in plain]
 
 
 def timed(work):
@@ -82,10 +97,10 @@ def peak_memory(work):
 
 def measure(populate, count, turns):
     """Return the times of pickling, unpickling, saving and loading; and the memory of the last two."""
-    plain, file = flock(count), Path("flock.pickle")
+    file = Path("flock.pickle")
     with Engine(seed=1, project=None) as engine:
         game = engine.open("")
-        populate(game.world, plain)
+        plain = populate(game.world, flock(count))  # A dataclass for each actor and component.
         works = (
             lambda: file.write_bytes(pickle.dumps(plain)),
             lambda: pickle.loads(file.read_bytes()),

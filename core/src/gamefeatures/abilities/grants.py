@@ -56,7 +56,7 @@ class Grant:
 
         for event_type, listener in ((ability.started_by, start), (ability.stopped_by, stop)):
             if event_type is not None:
-                world.on(self.scope, event_type, listener)
+                world.kernel.events.listen(self.scope, event_type, listener)
 
     def check(self) -> Outcome:
         if self.faulted or self.scope.closed:

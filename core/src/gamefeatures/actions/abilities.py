@@ -53,7 +53,7 @@ class AddAbilities(WorldAction):
                     granted.close()
                     self._follow(world, scope, set_id, label)
 
-        world.on(granted, DataChanged, grant_again)
+        world.kernel.events.listen(granted, DataChanged, grant_again)
 
 
 def _grant(ability_set: AbilitySet, actor: Actor, scope: Scope) -> None:

@@ -29,6 +29,7 @@ def save(game: Game, path: File, *, label: Label | None = None, picture: bytes =
         with _no_collecting():
             saved, losses = captured(game)
             file.write(Path(path), saved, label or Label(), picture)
+            del saved  # Or the collector would go through it when it is back on.
         lost.extend(losses)
         for each in losses:
             log.warning("%s", each)
@@ -59,7 +60,7 @@ def load(
     `classes` are the host's own actors, components and dataclasses, which no feature holds.
     """
     with _no_collecting():
-        _, saved = file.read(path)
+        saved = file.read(path)[1]
         engine.features.load("saves")  # Its hook applies renames and migrations.
         try:
             return resume_game(
@@ -68,6 +69,8 @@ def load(
         except GameFeaturesError as error:
             error.args = (f"{path} cannot be loaded: {error}",)
             raise
+        finally:
+            del saved
 
 
 def discard_parked(path: File, features: Iterable[str]) -> None:

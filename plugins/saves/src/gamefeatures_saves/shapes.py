@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from gamefeatures.state import StateData, rewritten
+from gamefeatures.state import ActorRecord, ComponentRecord, StateData, rewritten
 
 DEEPEST = 100
 """How far values may nest. In the file, a level takes up to three."""
@@ -112,14 +112,14 @@ def check_state(state: StateData) -> None:
     ids = [each.id for each in state.actors if each.id]
     if len(set(ids)) < len(ids) or min(ids, default=0) < 0 or max(ids, default=0) > 2**53:
         raise ValueError("its actors' ids are wrong")
+    parts: list[ActorRecord | ComponentRecord] = [
+        *state.actors,
+        *(e for actor in state.actors for e in actor.components.values()),
+    ]
+    _check_values([value for part in parts for value in part.fields.values()])
     for actor in state.actors:
         if actor.id and not actor.owner:
             raise ValueError(f"the actor {actor.key} has no owner")
-        if not _ATOMS.issuperset(map(type, actor.fields.values())):
-            _check_values(actor.fields.values())
-        for component in actor.components.values():
-            if not _ATOMS.issuperset(map(type, component.fields.values())):
-                _check_values(component.fields.values())
         if actor.links or actor.added or actor.extensions or actor.name:
             _check_values([actor.name or "", *actor.links.values()])
             _check(actor.added, _Added)

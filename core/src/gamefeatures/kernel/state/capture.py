@@ -27,7 +27,7 @@ from gamefeatures.kernel.state.records import (
     feature_of_class,
 )
 from gamefeatures.kernel.state.values import ATOMS, Encoder, Objects
-from gamefeatures.kernel.world.actor import Actor, Attachment, spawner_of
+from gamefeatures.kernel.world.actor import Actor, Attachment
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING, Maker, Numbering, Origin, by_id, key_of
@@ -82,7 +82,9 @@ class Capture:
         self._owners: dict[Scope, Owners] = {}
         self._classes: dict[type, tuple[str, dict[str, Any]]] = {}
         self._assigned: list[tuple[int | None, str]] = []
-        self._overrides = kernel.overrides if kernel.overrides and not self._is_hash else None
+        self._overrides = (
+            kernel.overrides if kernel.overrides.stacks and not self._is_hash else None
+        )
         numbers = self._objects.number if self._is_live else None
         self._encoder = Encoder(kernel.library, self.key, numbers, in_order=self._is_hash)
         self.encode, self.live = self._encoder.encode, self._encoder.live
@@ -144,17 +146,17 @@ class Capture:
 
     def _actor(self, actor: Actor) -> ActorRecord:
         """Each step first asks if it has anything to do, since most actors are simple."""
-        scope, position = spawner_of(actor), actor.position
+        scope, position = actor._spawner_, actor._position_
         owner, scopes = self._owners.get(scope) or self.owner(scope)
         name, fields = self._changed_fields(actor)
         if position is not None and not ATOMS.issuperset(map(type, position)):
             position = tuple(map(float, position))
-        record = ActorRecord(self.key(actor), actor.id, name, owner, fields, position)
+        key = self.key(actor) if actor._origin_ or self._is_hash else f"#{actor.id}"
+        record = ActorRecord(key, actor.id, name, owner, fields, position)
         if actor.name or actor._declared_:
             self._add_declaration(record, actor)
         if len(owner) > 1 and not record.declared:
             self.has_fleeting |= FLEETING in owner[1:]
-        has_additions = False
         for component in actor._components_.values():
             name, fields = self._changed_fields(component)
             own = not component._owners_
@@ -165,8 +167,7 @@ class Capture:
                 part.live = self.live(component)
             elif not (own or self._is_hash) and len(component._owners_) == 1:
                 part.by = component._owners_[0].scope.feature.name
-            has_additions |= not own
-        if has_additions:
+        if actor._has_additions_:
             record.added = [
                 self.contribution(each) | self._of_class(each.cls) for each in added_to(actor)
             ]
@@ -196,10 +197,9 @@ class Capture:
             record.position = UNSET
 
     def _changed_fields(self, part: Actor | Component) -> tuple[str, dict[str, Any]]:
-        cls, overrides, changed = type(part), self._overrides, dict[str, Any]()
-        if cls not in self._classes:
-            self._classes[cls] = self._encoder.class_name(cls), state_fields(cls)
-        class_name, defaults = self._classes[cls]
+        cls, overrides = type(part), self._overrides
+        changed: dict[str, Any] = {}
+        class_name, defaults = self._classes.get(cls) or self._meet(cls)
         if not defaults:
             return class_name, changed
         declared = defaults
@@ -221,6 +221,9 @@ class Capture:
                 if self._encoder.opaque:
                     self.opaque[cls, name] = self._encoder.opaque
         return class_name, changed
+
+    def _meet(self, cls: type) -> tuple[str, dict[str, Any]]:
+        return self._classes.setdefault(cls, (self._encoder.class_name(cls), state_fields(cls)))
 
     def _part_key(self, part: Actor | Component) -> tuple[str, str]:
         if isinstance(part, Actor):

@@ -154,14 +154,17 @@ class Decoder:
 
 def construct(blank: Any, values: dict[str, Any]) -> None:
     """Initialize a new dataclass object, so that it has these values and defaults for the rest."""
-    cls, keys = type(blank), constructor_keys(type(blank))
-    if keys.keys() != values.keys():
+    cls = type(blank)
+    try:
+        cls.__init__(blank, **values)
+    except Exception:  # Some fields are no arguments, or some arguments no fields.
+        keys = constructor_keys(cls)
         if lacking := [name for name, required in keys.items() if required and name not in values]:
-            raise TypeError(f'{cls.__name__} has no value for "{lacking[0]}". Give it a default.')
-        given = {name: value for name, value in values.items() if name in keys}
-    else:
-        given = values
-    with contextlib.suppress(Exception):  # It may take arguments that are no fields.
-        cls.__init__(blank, **given)
-    for name in values.keys() & state_fields(cls):
-        object.__setattr__(blank, name, values[name])
+            message = f'{cls.__name__} has no value for "{lacking[0]}". Give it a default.'
+            raise TypeError(message) from None
+        with contextlib.suppress(Exception):
+            cls.__init__(blank, **{name: value for name, value in values.items() if name in keys})
+        values = {name: values[name] for name in values.keys() & state_fields(cls)}
+    for name, value in values.items():  # `__post_init__` must not repeat history.
+        if getattr(blank, name, MISSING) is not value:
+            object.__setattr__(blank, name, value)

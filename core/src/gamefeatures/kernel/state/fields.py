@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import KeysView
 from dataclasses import MISSING
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from msgspec import UNSET
 
 from gamefeatures.kernel.data.introspection import constructor_keys, state_fields
 from gamefeatures.kernel.data.prototypes import unshared
+from gamefeatures.kernel.data.world_data import Library
 from gamefeatures.kernel.state.declared import declared_fields, given_values, is_same
 from gamefeatures.kernel.state.decoder import Decoder, UnreadableError, construct
 from gamefeatures.kernel.state.records import (
@@ -26,6 +28,19 @@ from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import Maker, Origin, Restorer, key_of
 
 _LINKS = ("owner", "instigator")
+
+
+class _Classes(dict[str, type | None]):
+    """The class that each name in a state means now, if any."""
+
+    def __init__(self, library: Library, state: State) -> None:
+        self._library, self._state = library, state
+
+    def __missing__(self, name: str) -> type | None:
+        allowed, feature = self._state.features, feature_of_class(name)
+        is_allowed = allowed is None or feature in allowed or feature == "gamefeatures"
+        found = self._library.class_named(name) if name and is_allowed else None
+        return self.setdefault(name, found or self._state.classes.get(name))
 
 
 class FieldRestorer:
@@ -50,8 +65,12 @@ class FieldRestorer:
                 self._actors[record.key], self._records[id(actor)] = actor, record
         self._living: dict[str, Actor] | None = None
         self._assigned = set(state.data.assigned)
-        self._classes: dict[str, type | None] = {"": None}
+        self.classes = _Classes(kernel.library, state)
+        self.find_class = self.classes.__getitem__
         self._fields: dict[str, list[str]] = {}
+        self._keys: dict[type, KeysView[str]] = {}
+        self._constructed: set[int] = set()
+        """The parts that were constructed with all their values, and need no first filling."""
         self._encoder = Encoder(kernel.library, self._captured_key, state.objects.known_number)
         self.decode = Decoder(state.objects, self.find_class, self.find_actor, kernel.world).decode
 
@@ -82,6 +101,9 @@ class FieldRestorer:
         return record.extensions.get(self._encoder.class_name(cls), [])
 
     def fill(self, part: Actor | Component) -> None:
+        if id(part) in self._constructed:
+            self._constructed.remove(id(part))
+            return
         is_actor = isinstance(part, Actor)
         if (record := self._records.get(id(part if is_actor else part.actor))) is None:  # type: ignore[union-attr]
             if self._outer is not None:
@@ -92,14 +114,6 @@ class FieldRestorer:
             for name, saved in record.components.items():
                 if self.find_class(name) is type(part):
                     self.fill_fields(part, name, saved)
-
-    def find_class(self, name: str) -> type | None:
-        if name not in self._classes:
-            allowed, feature = self.state.features, feature_of_class(name)
-            is_allowed = allowed is None or feature in allowed or feature == "gamefeatures"
-            found = self.kernel.library.class_named(name) if is_allowed else None
-            self._classes[name] = found or self.state.classes.get(name)
-        return self._classes[name]
 
     def find_actor(self, key: str) -> Actor | None:
         """Return the actor that has a record's key, or else one that was in the world before."""
@@ -130,16 +144,22 @@ class FieldRestorer:
         if type(old) is cls:
             return renewed(old)
         made: Component = object.__new__(cls)
-        construct(made, self.values_for(old, record.fields, cls))
+        construct(made, values := self.values_for(old, record.fields, cls))
+        if values is record.fields:
+            self._constructed.add(id(made))
         return made
 
     def values_for(self, old: Any, fields: dict[str, Any], cls: type) -> dict[str, Any]:
-        """Return the arguments with which to construct a part that has no object of its class."""
+        """Return the arguments with which to construct a part: `fields` itself, if that will do."""
         if type(old) is cls:
             return {}
+        if cls not in self._keys:
+            self._keys[cls] = constructor_keys(cls).keys()
+        keys, values = self._keys[cls], {}
+        if old is None and fields.keys() <= keys and ATOMS.issuperset(map(type, fields.values())):
+            return fields
         if old is not None and (given := given_values(old)):
             fields = {name: self._encoder.encode(each) for name, each in given.items()} | fields
-        keys, values = constructor_keys(cls), {}
         for name, data in fields.items():
             if name in keys and (value := self._decoded(data, MISSING)) is not MISSING:
                 values[name] = value
@@ -147,19 +167,22 @@ class FieldRestorer:
 
     def fill_actor(self, actor: Actor, record: ActorRecord) -> None:
         if record.id:
-            declared, position = actor._declared_, record.position
-            name = (declared.name if declared else "") if record.name is UNSET else record.name
+            declared, name, position = actor._declared_, record.name, record.position
+            if name is UNSET:
+                name = declared.name if declared else ""
             if name != actor.name:
                 actor.name = self._decoded(name, "")
             if position is UNSET:
                 position = declared.position if declared else None
-            if position != actor._position_:
-                actor.position = position
-            actor._position_ = position  # (0, 0) equals (0.0, 0.0), but hashes differently.
-            for link in _LINKS if record.links or actor._owner_ or actor._instigator_ else ():
-                other = self._decoded(record.links.get(link), None)
-                setattr(actor, link, other if isinstance(other, Actor) else None)
-        if self.find_class(record.type) is type(actor):
+            if position is not actor._position_:
+                if position != actor._position_:
+                    actor.position = position
+                actor._position_ = position  # (0, 0) equals (0.0, 0.0), but hashes differently.
+            if record.links or actor._owner_ or actor._instigator_:
+                for link in _LINKS:
+                    other = self._decoded(record.links.get(link), None)
+                    setattr(actor, link, other if isinstance(other, Actor) else None)
+        if self.classes[record.type] is type(actor):
             self.fill_fields(actor, record.type, record)
 
     def fill_fields(
@@ -168,14 +191,12 @@ class FieldRestorer:
         if class_name not in self._fields:
             had, has = self.state.data.classes.get(class_name, ()), state_fields(type(part))
             self._fields[class_name] = [name for name in had if name in has]
-        overrides, changed = self.kernel.overrides or None, record.fields
-        declared = None
+        overrides, changed, declared = self.kernel.overrides, record.fields, None
         for name in self._fields[class_name]:
             current, data = getattr(part, name, MISSING), changed.get(name, MISSING)
-            if overrides is None:
-                if current is data:
-                    continue
-            elif current is not MISSING:
+            if current is data and not overrides.stacks:
+                continue
+            if current is not MISSING:
                 current = overrides.base(part, name)
             if data is not MISSING:
                 value = self._value(data, current, getattr(self.live(record.live), name, MISSING))
@@ -185,8 +206,8 @@ class FieldRestorer:
                 value = current if is_same(current, value) else unshared(value)
             if (record.live, name) in self._assigned:
                 setattr(part, name, value)
-            elif value is not current or (overrides and overrides.is_hidden(part, name)):
-                self.kernel.overrides.set_base(part, name, value)
+            elif value is not current or overrides.is_hidden(part, name):
+                overrides.set_base(part, name, value)
 
     def _decoded(self, data: Any, otherwise: Any) -> Any:
         try:

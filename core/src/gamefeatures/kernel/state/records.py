@@ -16,7 +16,7 @@ it is on. `needs` names a second feature that it cannot do without.
 """
 
 
-class _Compact(Struct, omit_defaults=True, repr_omit_defaults=True):
+class _Compact(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """Leaves defaults out, so that a new field changes neither old files nor hashes."""
 
 

@@ -16,7 +16,6 @@ from gamefeatures.kernel.state.contributions import ContributionRestorer
 from gamefeatures.kernel.state.declared import added_to
 from gamefeatures.kernel.state.loose_ends import tie
 from gamefeatures.kernel.state.records import ActorRecord, Record, State
-from gamefeatures.kernel.state.values import ATOMS
 from gamefeatures.kernel.world.actor import Actor, extension, extensions_of, mark_kept, origin_of
 from gamefeatures.kernel.world.component import Component, EndReason
 from gamefeatures.kernel.world.kernel import Kernel
@@ -63,6 +62,8 @@ class Restoration(ContributionRestorer):
         self.is_piece = state.data.ticks is None
         """Whether the state says nothing of the rest of the world."""
         self._later: list[Callable[[], None]] = []
+        self._unfilled: list[Actor] = []
+        """Revived actors that may refer to others which were not back yet."""
         if state.data.ticks is not None:
             kernel.clock.set(state.data.ticks)
         kernel.actors.ids.next = max(kernel.actors.ids.next, state.data.next_id)
@@ -96,10 +97,10 @@ class Restoration(ContributionRestorer):
         self._restore_extensions(data.extensions, others, kernel.extension)
         self._remove_actors()
         self._revive_actors()
-        found = [(self._actors.get(each.key), each) for each in data.actors]
-        present = [(actor, record) for actor, record in found if actor and actor.alive]
+        living, found = kernel.index.actors, self._actors.get
+        present = [(a, e) for e in data.actors if (a := found(e.key)) and living.get(a.id) is a]
         for actor, record in present:
-            if record.added or (actor._components_ and record.id):
+            if record.added or (actor._has_additions_ and record.id):
                 self._restore_added(actor, record)
         for call in self._later:
             call()
@@ -110,8 +111,10 @@ class Restoration(ContributionRestorer):
         self._remove_actors()
         self.restore_attachments()
         for actor, record in present:
-            if actor.alive:
-                self._fill_all(actor, record)
+            if actor.id in living:
+                self.fill_actor(actor, record)
+                if record.components or record.kept:
+                    self._fill_parts(actor, record)
         for loose_end in data.loose_ends:
             tie(loose_end, self)
         self.restore_timers()
@@ -119,8 +122,7 @@ class Restoration(ContributionRestorer):
             self._restore_order(present)
             self._restore_counts()
 
-    def _fill_all(self, actor: Actor, record: ActorRecord) -> None:
-        self.fill_actor(actor, record)
+    def _fill_parts(self, actor: Actor, record: ActorRecord) -> None:
         for name, saved in record.components.items():
             if (component := actor._components_.get(self.find_class(name))) is not None:  # type: ignore[arg-type]
                 self.fill_fields(component, name, saved)
@@ -128,54 +130,58 @@ class Restoration(ContributionRestorer):
             mark_kept(actor, actor.scope)
 
     def _remove_actors(self) -> None:
-        unknown = [e for e in self.kernel.index.actors.values() if id(e) not in self._records]
+        records = self._records
+        unknown = [each for each in self.kernel.index.actors.values() if id(each) not in records]
         for actor in reversed(unknown):
             if self.exact or ((origin := origin_of(actor)) and origin.spent):
                 self.kernel.actors.destroy(actor, EndReason.REMOVED)
 
     def _revive_actors(self) -> None:
         """Those from play start together, so that each finds the others that it refers to."""
-        created: list[tuple[Actor, ActorRecord]] = []
-        scopes: dict[object, Scope | None] = {}
-
-        def start() -> None:
-            for actor, record in created:
-                if record.links or not ATOMS.issuperset(map(type, record.fields.values())):
-                    self.fill_actor(actor, record)
-            self.kernel.actors.start([actor for actor, _ in created])
-            created.clear()
-
+        created: list[Actor] = []
+        scope: Scope | None = None
+        last: ActorRecord | None = None
         for record in self.state.data.actors:
             old = self._actors.get(record.key)
-            if record.id and not (old and old.alive):
-                origin = None if old is None else origin_of(old)
-                owner = record.owner, record.live_owner, record.declared, origin
-                if (scope := scopes.get(owner)) is None or scope.closed:
-                    if record.declared or not all(map(self.is_known, record.owner[1:])):
-                        start()  # One of those may yet make it, or its scope.
-                    scope = scopes[owner] = self.scope_for(*owner)
-                made = self._actors.get(record.key)
-                if scope is not None and not (made and made.alive):
-                    actor = self.attempt(scope, self._create_again, record, scope, old)
-                    created += [(actor, record)] if actor else []
-        start()
+            if not record.id or (old and old.alive):
+                continue
+            is_like_last = last and not (old or record.declared) and last.owner == record.owner
+            if not (is_like_last and scope and not scope.closed):
+                if record.declared or not all(map(self.is_known, record.owner[1:])):
+                    self._start(created)  # One of those may yet make it, or its scope.
+                old, last = self._actors.get(record.key), record
+                owner = record.owner, record.live_owner, record.declared, old and origin_of(old)
+                scope = None if old and old.alive else self.scope_for(*owner)  # type: ignore[arg-type]
+            if scope and (actor := self.attempt(scope, self._create_again, record, scope, old)):
+                created.append(actor)
+        self._start(created)
+
+    def _start(self, created: list[Actor]) -> None:
+        unfilled, self._unfilled = self._unfilled, []
+        for actor in unfilled:
+            self.fill(actor)
+        self.kernel.actors.start(created)
+        created.clear()
 
     def _create_again(self, record: ActorRecord, scope: Scope, old: Actor | None) -> Actor | None:
-        cls = self.find_class(record.type)
+        cls, template, components = self.classes[record.type], None, []
         if cls is None or not issubclass(cls, Actor) or cls._made_by_:
             return None
-        template = self._template(record, cls) if record.template and old is None else None
-        components = [
-            component
-            for name, each in record.components.items()
-            if each.own and not (each.of_template and template)
-            if (component := self.component_for(name, each)) is not None
-        ]
-        values = self.values_for(old, record.fields, cls)
-        if template is None and record.tags:
-            template = ActorTemplate(type=cls, tags=record.tags)
+        if record.template and old is None:
+            template = self._template(record, cls)
+        for name, each in record.components.items():
+            is_due = each.own and not (each.of_template and template)
+            if is_due and (component := self.component_for(name, each)) is not None:
+                components.append(component)
         set_up = self._as_before(record, old) if old or template else None
-        actor, position = self.actor_for(record, cls), record.position or None
+        if record.tags and template is None:
+            template = ActorTemplate(type=cls, tags=record.tags)
+        actor, values = self.actor_for(record, cls), self.values_for(old, record.fields, cls)
+        if values is record.fields and not (record.links or record.name):
+            self._constructed.add(id(actor))
+        else:
+            self._unfilled.append(actor)
+        position = record.position or None
         return self.kernel.actors.create(
             scope, cls, components, template, position, set_up, reuse=actor, values=values
         )
@@ -219,7 +225,7 @@ class Restoration(ContributionRestorer):
         actors.clear()
         actors.update(in_order)
         for actor, record in present:
-            if len(components := actor._components_) > 1:
+            if len(record.components) > 1 and (components := actor._components_):
                 known = [e for e in map(self.find_class, record.components) if e in components]
                 for cls in [*known, *(each for each in components if each not in known)]:
                     components[cls] = components.pop(cls)

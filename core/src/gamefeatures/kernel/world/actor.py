@@ -95,6 +95,8 @@ class Actor:
     _position_: Position | None = None
     _move_listeners_: Listeners | None = None
     _keepers_: int = 0
+    _has_additions_: bool = False
+    """Whether `add` has ever been called on it."""
     _origin_: Origin | None = None
     _declared_: ActorTemplate | None = None
     _born_: tuple[str, Position | None] | None = None
@@ -190,7 +192,7 @@ class Actor:
 
         If the actor already has one that was declared equal, that one is shared and returned.
         """
-        kernel = self.world.kernel
+        kernel, self._has_additions_ = self.world.kernel, True
         with kernel.activity:
             return kernel.components.add(self, scope, component)
 

@@ -28,10 +28,7 @@ class Overrides:
 
     def __init__(self, rank: Callable[[str], int]) -> None:
         self._rank = rank
-        self._stacks: dict[tuple[int, str], _Stack] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._stacks)
+        self.stacks: dict[tuple[int, str], _Stack] = {}
 
     def add(self, scope: Scope, part: Actor | Component, values: Mapping[str, Any]) -> None:
         fields = field_names(part)
@@ -44,16 +41,16 @@ class Overrides:
 
     def base(self, part: object, name: str) -> Any:
         """Return what a field would hold without its overrides."""
-        value, stack = getattr(part, name), self._stacks.get((id(part), name))
+        value, stack = getattr(part, name), self.stacks.get((id(part), name))
         return stack.base if stack and value is stack.shown else value
 
     def is_hidden(self, part: object, name: str) -> bool:
         """Return whether a field has overrides, but shows what was assigned to it since."""
-        stack = self._stacks.get((id(part), name))
+        stack = self.stacks.get((id(part), name))
         return stack is not None and getattr(part, name) is not stack.shown
 
     def set_base(self, part: object, name: str, value: Any) -> None:
-        if stack := self._stacks.get((id(part), name)):
+        if stack := self.stacks.get((id(part), name)):
             stack.base = value
             value = stack.shown
         setattr(part, name, value)
@@ -66,7 +63,7 @@ class Overrides:
         actor = part if isinstance(part, Actor) else part.actor
         step = scope.record("override", f"{type(part).__name__}.{name}", remove, actor.scope)
         current = getattr(part, name)
-        stack = self._stacks.setdefault((id(part), name), _Stack(current, current))
+        stack = self.stacks.setdefault((id(part), name), _Stack(current, current))
         stack.layers[step] = value
         self._show(part, name, stack)
 
@@ -74,6 +71,6 @@ class Overrides:
         stack.base = self.base(part, name)
         layers = sorted(stack.layers, key=lambda step: self._rank(step.scope.feature.name))
         if not layers:
-            del self._stacks[id(part), name]
+            del self.stacks[id(part), name]
         setattr(part, name, stack.layers[layers[-1]] if layers else stack.base)
         stack.shown = getattr(part, name)
