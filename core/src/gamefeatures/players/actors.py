@@ -70,6 +70,7 @@ class Controller(Actor):
     _pawn_: Pawn | None = None
     _possession_: Scope | None = None
     _input_hearers_: Listeners | None = None
+    _park_: Callable[[Controller], None] | None = None
 
     @property
     def pawn(self) -> Pawn | None:
@@ -85,10 +86,8 @@ class Controller(Actor):
 
     def destroy(self) -> None:
         """Take the player out of the game. One with an `identity` can return as they were."""
-        if self.identity and self.alive:
-            from gamefeatures.players.roster import Roster
-
-            self.world.kernel.extension(Roster).park(self)
+        if self.identity and self.alive and self._park_:
+            self._park_(self)
         super().destroy()
 
     def press(self, tag: str) -> None:

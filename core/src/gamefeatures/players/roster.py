@@ -98,6 +98,7 @@ class Roster:
             raise SpawnError(f"{name} could not join: {describe(error)}") from error
         player.state, state.player = state, player
         player.bot, player.local, player.identity = who
+        player._park_ = self.park
         ability_system(state).needs_pawn = True
         slot = PlayerSlot(player, scope, origins.claim(f"player {name}"), maker, kept_pawn)
 
