@@ -1,6 +1,7 @@
 """Checks a state that has been read, so that even a piece which comes back much later is sound."""
 
 from collections.abc import Iterable
+from random import Random
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -104,6 +105,11 @@ _ABILITIES = "gamefeatures:abilities"
 def check_state(state: StateData) -> None:
     if state.whole or state.assigned or not 0 <= (state.ticks or 0) + state.next_id <= 2**53:
         raise ValueError("a world's counts are wrong")
+    if state.chance is not None:
+        try:
+            Random().setstate(state.chance)
+        except (OverflowError, TypeError, ValueError):
+            raise ValueError("its random numbers are wrong") from None
     _check(state.timers, _Timer)
     _check(state.attachments, _Attachment)
     _check(state.loose_ends, _LooseEnd)
