@@ -1,7 +1,13 @@
 """For plugins that store games: a whole game as plain data, and the way back."""
 
 from gamefeatures.game.resuming import MissingFeaturesError, resume_game
-from gamefeatures.game.saved_game import GameFacts, SavedFeature, SavedGame, capture_game
+from gamefeatures.game.saved_game import (
+    GameFacts,
+    SavedFeature,
+    SavedGame,
+    capture_game,
+    personal_options,
+)
 from gamefeatures.kernel.state.records import ActorRecord, ComponentRecord, StateData
 from gamefeatures.kernel.state.values import rewritten
 from gamefeatures.memory.parking import SavedWorld
@@ -18,6 +24,7 @@ __all__ = [
     "StateChange",
     "StateData",
     "capture_game",
+    "personal_options",
     "resume_game",
     "rewritten",
 ]

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -28,6 +28,9 @@ from gamefeatures.experiences.url_options import PLAYER_NAME
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.game.game import Game
 from gamefeatures.kernel.base.errors import GameFeaturesError
+
+if TYPE_CHECKING:
+    from gamefeatures.cli.host import Host
 
 FAILED = 1
 INTERRUPTED = 130
@@ -57,8 +60,11 @@ class Launch:
 
     def open(self, *, wait: bool = True) -> Game:
         """Open the game. Once it has loaded, call `begin`."""
-        features = core_of(self.engine).features
-        game: Game | None = features.hooks.call(
+        return self.open_by_option() or self.open_url(wait=wait)
+
+    def open_by_option(self) -> Game | None:
+        """Open the game that a feature's option asks for in place of the URL, if one does."""
+        game: Game | None = core_of(self.engine).features.hooks.call(
             "open_game",
             engine=self.engine,
             url=self.url,
@@ -66,8 +72,10 @@ class Launch:
             disable=self.disable,
             options=self.options,
         )
-        if game is not None:
-            return game
+        return game
+
+    def open_url(self, *, wait: bool = True) -> Game:
+        """Open a new game on the URL, whatever the options ask for."""
         if self.url_is_missing:
             raise click.UsageError("Missing argument 'URL'.")
         return self.engine.open(
@@ -86,6 +94,11 @@ class Launch:
         present = sum(each.local and not each.bot for each in game.players) if game.resumed else 0
         for number in range(present + 1, self.players + 1) if not game.following else ():
             game.add_player(name if name and number == 1 else f"Player {number}")
+
+    def show(self, game: Game, host: Host) -> None:
+        """Let features add to the menus and keys of the host, once the game has begun."""
+        hooks = core_of(self.engine).features.hooks
+        hooks.call("use_host", game=game, host=host, options=self.options)
 
     def play(self, game: Game) -> bool:
         """Run the game for `seconds`, or to its end. Return False if Ctrl-C stopped it.

@@ -46,6 +46,10 @@ class GameHooks(FeatureHooks):
         """Act on those options' values, once the command has opened its game."""
 
     @hookspec
+    def gamefeatures_use_host(self, game: Game, host: Any, options: dict[str, Any]) -> None:
+        """Add to the menus and keys of a `commands.Host`, for each game that it begins to show."""
+
+    @hookspec
     def gamefeatures_finish_game(self, game: Game, options: dict[str, Any]) -> None:
         """Act on a command's game once it has been played, just before it closes."""
 

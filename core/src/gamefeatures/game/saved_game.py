@@ -15,6 +15,7 @@ from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.data.patches import SETTINGS, setting_text
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.state.capture import Capture
+from gamefeatures.maps.urls import is_password
 from gamefeatures.memory.losses import losses
 from gamefeatures.memory.parking import FEATURE, SavedWorld
 from gamefeatures.memory.pieces import is_empty, split
@@ -134,6 +135,17 @@ def shareable_options(
         return is_setting or name in (EXPERIENCE, PLAYER_NAME)
 
     return {name: text for name, text in options.items() if is_fit(name, text)}
+
+
+def personal_options(game: Game) -> dict[str, str]:
+    """Return the URL's `feature.setting` options that no save holds, but for passwords."""
+    registry = session_of(game).features
+    return {
+        name: text
+        for name, text in game.url.options.items()
+        for patch in option_patches(registry, {name: text}, (), typed=())
+        if not (is_shareable(patch, registry) or is_password(name))
+    }
 
 
 def project_settings(plan: Plan, registry: FeatureRegistry) -> dict[str, str]:

@@ -31,9 +31,9 @@ class Bar:
 
 @dataclass(frozen=True)
 class Image:
-    """A picture, by its `feature/path`. As text it reads `alt`."""
+    """A picture, by its `feature/path` or as the bytes of its file. As text it reads `alt`."""
 
-    source: FeatureFile
+    source: FeatureFile | bytes
     alt: str = ""
     style: str = ""
     size: tuple[float, float] | None = None

@@ -10,8 +10,10 @@ from gamefeatures import Engine, Feature, GameFeaturesError, read_bytes
 from gamefeatures_topdown import ImageFile
 
 
-def read_asset(engine: Engine, name: str) -> bytes:
+def read_asset(engine: Engine, name: str | bytes) -> bytes:
     """Read a `feature/path`, with either slash and in any letter case, or a map's image."""
+    if isinstance(name, bytes):
+        return name
     if isinstance(name, ImageFile):
         return read_bytes(name.file, name)
     feature, _, path = name.replace("\\", "/").partition("/")

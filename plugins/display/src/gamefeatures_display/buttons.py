@@ -58,6 +58,8 @@ class Buttons:
             # The button is that of the last frame, and may have gone since.
             with contextlib.suppress(KeyError):
                 player.hud.click(pointed[1])
+        if player.hud.focus is not focus:  # The arrows have chosen nothing in the next screen.
+            self._cursor = self._pointer
         return pointed is not None
 
     def type(self, player: Controller, text: str) -> None:
@@ -85,5 +87,6 @@ class Buttons:
             )
             for r, _ in self.shown
         ]
-        ahead = [(far + 2 * aside, centre) for far, aside, centre in ways if far > 8]
-        self._cursor = min(ahead)[1] if ahead else self._cursor
+        # One that lies more to the side than ahead is the last resort.
+        ahead = [(aside > far, far + 2 * aside, centre) for far, aside, centre in ways if far > 8]
+        self._cursor = min(ahead)[2] if ahead else self._cursor

@@ -42,24 +42,29 @@ def play(launch: Launch) -> None:
         print(f"{plain(error)} Here is a short match as text instead.", file=sys.stderr)
         _play_as_text(launch)
         return
-    with screen, plugins_print_to_stderr(), files_read() as inputs:
-        app = App(launch, screen)
-        finished = app.run()
-        if screenshot:
-            check_screenshot(screenshot, launch.engine, inputs)
-            screen.save(screenshot)
-    if launch.as_json or launch.seconds is not None or app.game.world.faults or not finished:
-        launch.finish(app.game, interrupted=not finished)
+    with screen:  # It outlasts the game's end, of which a feature may want a picture.
+        with plugins_print_to_stderr(), files_read() as inputs:
+            app = App(launch, screen)
+            finished = app.run()
+            if screenshot:
+                check_screenshot(screenshot, launch.engine, inputs)
+                screen.save(screenshot)
+        launch.options = app.launch.options
+        if launch.as_json or launch.seconds is not None or app.game.world.faults or not finished:
+            launch.finish(app.game, interrupted=not finished)
+        with plugins_print_to_stderr():
+            launch.end(app.game)
 
 
 def _play_as_text(launch: Launch) -> None:
     maps = launch.engine.maps()
-    launch.url = launch.url or (maps[0].id if maps else "")
     launch.seed = secrets.randbits(32) if launch.seed is None else launch.seed
     launch.players, interrupted = 0, False
     left = _TEXT_SECONDS if launch.seconds is None else launch.seconds
     with plugins_print_to_stderr():
-        game = launch.open()
+        if (game := launch.open_by_option()) is None:
+            launch.url = launch.url or (maps[0].id if maps else "")
+            game = launch.open_url()
         launch.begin(game)
         try:
             while left > 0 and not game.ended:

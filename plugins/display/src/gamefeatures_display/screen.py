@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +21,7 @@ from gamefeatures_display.drawing.theme import backdrop
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
-from gamefeatures_display.screenshots import save_screenshot
+from gamefeatures_display.screenshots import save_screenshot, thumbnail_of
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
 from gamefeatures_input import KeyboardLayout, Keys
@@ -117,12 +119,22 @@ class Screen:
         if self._scene is not None:
             self._scene.remember()
 
-    def draw(self, seconds: float, *, between: float = 1.0, overlay: Element | None = None) -> None:
-        """Draw a frame that comes `seconds` after the last, `between` two ticks, from 0 to 1."""
+    def draw(
+        self,
+        seconds: float,
+        *,
+        between: float = 1.0,
+        overlay: Element | None = None,
+        message: Element = "",
+    ) -> None:
+        """Draw a frame that comes `seconds` after the last, `between` two ticks, from 0 to 1.
+
+        An `overlay` covers it as a menu does. A `message` stands at the bottom, over everything.
+        """
         surface, scene, view, player = self.surface, self._scene, self._view, self._player
         if scene is not None and scene.world.game.map:
             scene.between = between
-            self._draw_world(scene, seconds)
+            self._draw_world(surface, scene, seconds)
         else:
             if self._backdrop is None or self._backdrop.size != surface.size:
                 self._backdrop = backdrop(surface.size)
@@ -131,6 +143,7 @@ class Screen:
         if self._devices.on_pad and scene is not None:
             pointer = view.ahead_of_focus()
         self._hud.draw(surface, player, scene, view, pointer, overlay)
+        self._hud.draw_message(surface, message)
         if pygame.mouse.get_visible() == self._hud.draws_pointer:
             pygame.mouse.set_visible(not self._hud.draws_pointer)
         self._pictures.next_frame()
@@ -140,6 +153,14 @@ class Screen:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the last frame as a .png, .jpg or .bmp file: whole, or not at all."""
         save_screenshot(self.surface, Path(path))
+
+    def thumbnail(self) -> Callable[[], bytes]:
+        """Draw the world alone. Return what any thread may call for a small PNG, or for b""."""
+        if self._scene is None or not self._scene.world.game.map:
+            return bytes
+        surface = pygame.Surface(self.surface.size, 0, self.surface)
+        self._draw_world(surface, self._scene, 0.0)
+        return partial(thumbnail_of, surface)
 
     def close(self) -> None:
         """Close the window."""
@@ -158,8 +179,8 @@ class Screen:
         self._layout_scope = Scope()
         self._input.provide(self._layout_scope, KeyboardLayout, current_layout())
 
-    def _draw_world(self, scene: Scene, seconds: float) -> None:
-        surface, view, player = self.surface, self._view, self._player
+    def _draw_world(self, surface: pygame.Surface, scene: Scene, seconds: float) -> None:
+        view, player = self._view, self._player
         subject = player.viewpoint if player else next(iter(scene.world.actors(Pawn)), None)
         try:
             if subject is not None:

@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pygame
+from PIL import Image, ImageOps
 
 from gamefeatures import DataError, Engine, check_replaceable, write_atomically
 from gamefeatures_display.assets import folders_of
 
+_THUMBNAIL = (384, 216)
 _SIGNATURES = {".png": b"\x89PNG", ".jpg": b"\xff\xd8", ".jpeg": b"\xff\xd8", ".bmp": b"BM"}
 
 
@@ -19,6 +21,13 @@ def save_screenshot(surface: pygame.Surface, path: Path) -> None:
     picture = io.BytesIO()
     pygame.image.save(surface, picture, f"screenshot{path.suffix.lower()}")
     write_atomically(path, picture.getvalue())
+
+
+def thumbnail_of(surface: pygame.Surface) -> bytes:
+    """Return the middle of a surface as a small PNG. Pillow lets other threads run meanwhile."""
+    whole = Image.frombytes("RGB", surface.size, pygame.image.tobytes(surface, "RGB"))
+    ImageOps.fit(whole, _THUMBNAIL, Image.Resampling.BOX).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def check_screenshot(path: Path, engine: Engine, inputs: Iterable[Path] = ()) -> None:

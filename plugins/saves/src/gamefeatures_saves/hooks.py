@@ -19,8 +19,12 @@ from gamefeatures_saves.slots import Slots
 if TYPE_CHECKING:
     import click
 
+    from gamefeatures.commands import Host
+
 _AUTOSAVER = "saves.autosaver"
 """The key under which a command's options hold its server's Autosaver."""
+_MENUS = "saves.menus"
+"""And the key of its window's SaveMenus."""
 
 
 @hookimpl
@@ -79,7 +83,16 @@ def gamefeatures_use_options(game: Game, options: dict[str, Any]) -> None:
 
 
 @hookimpl
+def gamefeatures_use_host(game: Game, host: Host, options: dict[str, Any]) -> None:
+    from gamefeatures_saves.menus.entries import SaveMenus
+
+    options[_MENUS] = SaveMenus(game, host)
+
+
+@hookimpl
 def gamefeatures_finish_game(game: Game, options: dict[str, Any]) -> None:
+    if menus := options.pop(_MENUS, None):
+        menus.leave()
     if autosaver := options.get(_AUTOSAVER):
         autosaver.start()
         autosaver.wait()

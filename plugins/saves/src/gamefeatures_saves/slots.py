@@ -14,10 +14,12 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from gamefeatures import DataError, Game
-from gamefeatures_saves.file import File, Summary, read_summary
+from gamefeatures_saves.file import File, Summary, read, read_summary
 
 _ENDING = ".save"
+QUICK = f"quick{_ENDING}"
 _STALE_SECONDS = 3600
+_SERVERS = re.compile(r"server-\w+-\d{1,3}")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Slot:
     time: datetime
     summary: Summary | None
     error: str = ""
+
+    @property
+    def is_named(self) -> bool:
+        """Whether a player chose its title: see `Slots.named`."""
+        return bool(re.fullmatch("(.*-)?[0-9a-f]{8}", self.path.stem))
 
 
 class Slots:
@@ -51,25 +58,42 @@ class Slots:
                 found.append(_slot(path))
         return sorted(found, key=lambda each: each.time, reverse=True)
 
+    def latest(self) -> Slot | None:
+        """Return the newest that is whole, but none of a server's autosaves."""
+        for slot in self.all():
+            if slot.summary and not _SERVERS.fullmatch(slot.path.stem):
+                with contextlib.suppress(DataError):
+                    read(slot.path)
+                    return slot
+        return None
+
     def named(self, title: str) -> Path:
         """Return where to save under a title, which may be any text. This makes the folder."""
-        title = " ".join(title.casefold().split())
-        # The hash keeps titles apart, and away from the names that Windows reserves.
-        digest = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:8]
-        return self._file(f"{'-'.join(re.findall('[a-z0-9]+', title))[:40]}-{digest}".lstrip("-"))
+        return self._file(stem_of(title))
 
     def quick(self) -> Path:
         """Return where the quick save is."""
-        return self._file("quick")
+        return self._file(QUICK.removesuffix(_ENDING))
 
-    def next_autosave(self, count: int, stem: str = "auto") -> Path:
-        """Return the one of `count` autosaves to write next: an unused one, or the oldest."""
+    def next_autosave(self, count: int, stem: str = "auto", keep: Path | None = None) -> Path:
+        """Return the one of `count` autosaves to write next: an unused one, or the oldest.
+
+        It is `keep` only if there is no other.
+        """
         paths = [self._file(f"{stem}-{number}") for number in range(1, count + 1)]
+        paths = [each for each in paths if each != keep] or paths
         with contextlib.suppress(OSError):
             for draft in self.folder.glob(".gamefeatures-*.tmp"):  # A process was killed.
                 if draft.stat().st_mtime < time.time() - _STALE_SECONDS:
                     draft.unlink()
         return min(paths, key=lambda each: each.stat().st_mtime_ns if each.exists() else -1)
+
+    def delete(self, slot: Slot) -> None:
+        """Delete a save, or raise a DataError."""
+        try:
+            slot.path.unlink(missing_ok=True)
+        except OSError as error:
+            raise DataError(f"{slot.path} cannot be deleted: {error.strerror}.") from None
 
     def _file(self, stem: str) -> Path:
         try:
@@ -77,6 +101,13 @@ class Slots:
         except OSError as error:
             raise DataError(f"{self.folder} cannot be made: {error.strerror}.") from None
         return self.folder / f"{stem}{_ENDING}"
+
+
+def stem_of(title: str) -> str:
+    title = " ".join(title.casefold().split())
+    # The hash keeps titles apart, and away from the names that Windows reserves.
+    digest = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:8]
+    return f"{'-'.join(re.findall('[a-z0-9]+', title))[:40]}-{digest}".lstrip("-")
 
 
 def _slot(path: Path) -> Slot:

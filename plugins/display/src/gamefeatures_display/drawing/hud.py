@@ -74,6 +74,9 @@ class HudPainter:
         if (pointed := self._buttons.pointed()) and "disabled" not in pointed[1].style:
             surface.blit(self._layout.plate(*pointed[0].size, TEXT, TEXT, 30), pointed[0])
 
+    def draw_message(self, surface: pygame.Surface, message: Element) -> None:
+        self._put(surface, self._layout.box(message, 0.5), (0.5, 1.0))
+
     def _slots_of(
         self, player: Controller, size: tuple[int, int], paused: bool
     ) -> list[tuple[Box, Vec]]:

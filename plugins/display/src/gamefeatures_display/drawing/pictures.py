@@ -16,6 +16,8 @@ from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_display.store import MIB, NoRoomError, Store
 from gamefeatures_topdown import Frame, ImageFile
 
+Source = str | bytes
+"""The name of a file, or its contents."""
 Colour = tuple[int, int, int, int]
 WHITE: Colour = (255, 255, 255, 255)
 _LARGEST = 8192
@@ -49,7 +51,7 @@ class Pictures:
         self.generation = 0
         """Changes when files may have, so that whatever was made of them is made again."""
         self._engine, self._errors = engine, errors
-        self._sizes: dict[str, tuple[int, int] | None] = {}
+        self._sizes: dict[Source, tuple[int, int] | None] = {}
         """None for a file that cannot be drawn."""
         self._files = Store[pygame.Surface]("the pictures in view", 512 * MIB, spare=512 * MIB)
         self._transformed = Store[Placed](
@@ -68,10 +70,10 @@ class Pictures:
         self._files.next_frame()
         self._transformed.next_frame()
 
-    def size(self, image: str) -> tuple[int, int]:
+    def size(self, image: Source) -> tuple[int, int]:
         return self._size(image) or self._stand_in.size
 
-    def transformed(self, image: str, transform: Transform) -> Placed:
+    def transformed(self, image: Source, transform: Transform) -> Placed:
         key = _key(image)
         original = self._files.find(key)
         try:
@@ -81,16 +83,16 @@ class Pictures:
                 lambda: self._make(original or self._load(image), transform),
             )
         except NoRoomError as error:
-            self._errors.note(f"The picture {image} cannot be drawn", error)
+            self._errors.note(_cannot_draw(image), error)
             return Placed(self._stand_in, -16, -16)
 
-    def _size(self, image: str) -> tuple[int, int] | None:
+    def _size(self, image: Source) -> tuple[int, int] | None:
         if _key(image) not in self._sizes:
             with self._or_give_up(image):
                 self._sizes[_key(image)] = size_of(read_asset(self._engine, image))
         return self._sizes[_key(image)]
 
-    def _load(self, image: str) -> pygame.Surface:
+    def _load(self, image: Source) -> pygame.Surface:
         if size := self._size(image):
             with self._or_give_up(image):
                 return self._files.add(
@@ -101,13 +103,13 @@ class Pictures:
         return self._stand_in
 
     @contextmanager
-    def _or_give_up(self, image: str) -> Iterator[None]:
+    def _or_give_up(self, image: Source) -> Iterator[None]:
         try:
             yield
         except NoRoomError:
             raise  # There may be room in a later frame.
         except (GameFeaturesError, *BAD_VALUE) as error:
-            self._errors.note(f"The picture {image} cannot be drawn", error)
+            self._errors.note(_cannot_draw(image), error)
             self._sizes[_key(image)] = None
 
     def _make(self, picture: pygame.Surface, transform: Transform) -> Placed:
@@ -157,7 +159,12 @@ def _bytes_of(transform: Transform) -> int:
     return 4 * round((width * cos + height * sin) * (width * sin + height * cos)) + 256
 
 
-def _key(image: str) -> str:
+def _cannot_draw(image: Source) -> str:
+    name = f"of {len(image):,} bytes" if isinstance(image, bytes) else image
+    return f"The picture {name} cannot be drawn"
+
+
+def _key(image: Source) -> Source:
     return str(image.file) if isinstance(image, ImageFile) else image
 
 

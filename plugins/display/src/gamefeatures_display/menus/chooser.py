@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -38,6 +39,8 @@ class Chooser(Widget):
         self.selection = Selection()
         self.explanation: Explanation | None = None
         self.message, self.is_error = "", False
+        self.entries: Callable[[], list[Element]] = list
+        """Gives what features have added to the row of buttons."""
         self._pages: dict[str, int] = {}
 
     def look_for_choices(self) -> None:

@@ -47,6 +47,7 @@ class MainMenu(Chooser):
             self.lists(),
             Row(
                 Button("Quit", lambda: self.world.emit(Quit())),
+                *self.entries(),
                 Button("Start", lambda: self.world.emit(start_of(self.selection)), "primary"),
                 *(online if "net" in self.engine.features else ()),
             ),

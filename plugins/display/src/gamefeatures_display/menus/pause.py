@@ -57,6 +57,7 @@ class PauseMenu(Chooser):
             Row(
                 Button("Leave", lambda: self.world.emit(ToMenu(start_of(self.selection)))),
                 Button("Resume", lambda: self.player.hud.remove(self), "primary"),
+                *self.entries(),
             ),
             Text(busy or " ", "small dim"),
         )

@@ -1,0 +1,30 @@
+"""A box that asks before something is done, or says why it was not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gamefeatures import Button, Column, Element, Row, Text, Widget
+
+
+@dataclass
+class Dialog(Widget):
+    """A question whose safe answer is the main button; or with no `action`, a notice."""
+
+    title: str
+    text: str
+    action: str = ""
+    act: Callable[[], object] = tuple
+
+    def view(self) -> Element:
+        close = Button("Cancel" if self.action else "OK", self._close, "primary")
+        buttons = Row(Button(self.action, self._accept) if self.action else "", close)
+        return Column(Text(self.title, "title accent"), self.text, buttons, style="panel wide")
+
+    def _close(self) -> None:
+        self.player.hud.remove(self)
+
+    def _accept(self) -> None:
+        self._close()
+        self.act()

@@ -1,0 +1,141 @@
+"""What saved games add to a host: entries in its menus, F5 and F9, and autosaves."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gamefeatures import Button, Element, Game, GameFeaturesError, Row
+from gamefeatures.state import MissingFeaturesError
+from gamefeatures_saves.autosave import Autosaver
+from gamefeatures_saves.file import read_summary
+from gamefeatures_saves.menus.dialog import Dialog
+from gamefeatures_saves.menus.lists import LoadList, SaveList
+from gamefeatures_saves.menus.loading import load_beside
+from gamefeatures_saves.slots import QUICK, Slots
+
+if TYPE_CHECKING:
+    from gamefeatures.commands import Host
+
+_BRIEF_SECONDS = 60
+"""The autosaves of shorter visits take turns among themselves, and push out no others."""
+
+
+class SaveMenus:
+    """Saving and loading for one game that a host shows, until that game closes."""
+
+    def __init__(self, game: Game, host: Host) -> None:
+        self._game, self._host, self._first_tick = game, host, game.ticks
+        self._saved: object = None
+        """The moment of the last save that the player made."""
+        self._loaded: Path | None = None
+        """The save that was last chosen, which no autosave should replace."""
+        self._latest = Slots.of(game).latest() if host.at_title else None
+        self._listed = False
+        """Whether saves may have been deleted since `_latest` was found."""
+        self._can_save = not (host.at_title or game.following)
+        self._autosaves = self._can_save and host.command.seconds is None
+        self._saver = Autosaver(
+            game,
+            partial(self._next_autosave, "auto") if self._autosaves else None,
+            picture=host.thumbnail,
+            report=partial(self._report, "Autosaved", None),
+        )
+        host.add_to_menu(game.scope, self._entries)
+        host.on_key(game.scope, "f5", self._quick_save)
+        host.on_key(game.scope, "f9", self._quick_load)
+
+    def leave(self) -> None:
+        """Autosave, unless the game is over or is just as the player saved it."""
+        game = self._game
+        self._saver.wait()
+        is_wanted = self._autosaves and game.world.settings["saves"]["autosave_seconds"]
+        if is_wanted and not game.ended and self._saved != self._moment():
+            is_brief = game.ticks - self._first_tick < _BRIEF_SECONDS * game.engine.tick_rate
+            target = partial(self._next_autosave, "brief" if is_brief else "auto")
+            self._saver.start(target, report=partial(self._report, "", None))
+            self._saver.wait()
+
+    def _entries(self) -> Element:
+        if self._listed and self._host.at_title:
+            self._latest, self._listed = Slots.of(self._game).latest(), False
+        latest = self._latest
+        return Row(
+            Button("Save", partial(self._list, SaveList, self._save)) if self._can_save else "",
+            Button("Load", partial(self._list, LoadList, self._load)),
+            Button("Continue", partial(self._load, latest.path), "primary") if latest else "",
+        )
+
+    def _list(self, screen: type[SaveList | LoadList], act: Callable[..., object]) -> None:
+        self._saver.wait()
+        self._listed = True
+        self._host.show(screen(self._host, Slots.of(self._game), act))
+
+    def _quick_save(self) -> None:
+        if self._can_save:
+            self._save(Slots.of(self._game).quick, "Quick save")
+        elif not self._host.at_title:
+            self._host.tell("A replay or another machine's game cannot be saved.", good=False)
+
+    def _quick_load(self) -> None:
+        self._saver.wait()
+        path = Slots.of(self._game).folder / QUICK
+        if self._game.online:  # One slip of a finger should not end everybody's game.
+            self._host.tell("In a network game, load from the menu.", good=False)
+        elif not os.path.lexists(path):
+            self._host.tell("There is no quick save yet. F5 makes one.", good=False)
+        else:
+            self._load(path)
+
+    def _save(self, target: Callable[[], Path], title: str) -> None:
+        self._saver.start(target, title, partial(self._report, f'Saved "{title}"', self._moment()))
+
+    def _load(self, path: Path, without: Sequence[str] = ()) -> None:
+        host, self._loaded = self._host, path
+        try:
+            title = read_summary(path).label.title or path.stem
+            host.switch_to(load_beside(self._game, host.command, path, without))
+        except MissingFeaturesError as error:
+            self._refuse(self._offer(path, without, error))
+        except Exception as error:  # Whatever it was, the game that runs must go on.
+            cause = str(error) if isinstance(error, GameFeaturesError) else repr(error)
+            self._refuse(Dialog("Not loaded", cause))
+        else:
+            host.tell(f'Loaded "{title}"')
+
+    def _offer(self, path: Path, without: Sequence[str], error: MissingFeaturesError) -> Dialog:
+        names = ", ".join(e.name + f" {e.version}" * (e.version != "0") for e in error.features)
+        it, its = ("it", "Its") if len(error.features) == 1 else ("them", "Their")
+        return Dialog(
+            "This save needs what is not installed",
+            f"Missing: {names}\n\nYou can play without {it}. {its} state is kept in later saves, "
+            f"and comes back when you bring {it} back.",
+            f"Load without {it}",
+            partial(self._load, path, [*without, *(each.name for each in error.features)]),
+        )
+
+    def _refuse(self, dialog: Dialog) -> None:
+        if self._game.local_player:
+            self._host.show(dialog)
+        else:
+            self._host.tell(dialog.text, good=False)
+
+    def _next_autosave(self, stem: str) -> Path:
+        count = self._game.world.settings["saves"]["autosaves"]
+        return Slots.of(self._game).next_autosave(count, stem, keep=self._loaded)
+
+    def _moment(self) -> object:
+        """A paused game changes only by its features and settings."""
+        return self._game.ticks, self._game.setup
+
+    def _report(
+        self, news: str, moment: object, path: Path | None, error: GameFeaturesError | None
+    ) -> None:
+        if error:
+            self._host.tell(f"The game was not saved: {error}", good=False)
+        elif news:
+            self._saved = moment
+            self._host.tell(news)
