@@ -195,3 +195,15 @@ def test_a_feature_provides_commands_and_options_and_is_loaded_on_first_use(cli,
     assert cli("fatigue").stdout == "loaded\n"
     result = cli("run", "", "--guest", "Bo", "--players", 0, "--seconds", 0, "--json").json
     assert result["players"] == [{"name": "Bo", "position": [0, 0]}]
+
+
+def test_command_hooks_of_a_folder_that_is_enabled_load_before_the_game_opens(cli, write):
+    hooks = """
+        from gamefeatures import hookimpl
+
+        @hookimpl
+        def gamefeatures_open_game(engine):
+            return engine.open("")
+    """
+    early = write("early", 'hooks = "early"\nprovides.command_hooks = ["run"]', code=hooks)
+    assert cli("run", "nowhere", "--enable", early, "--seconds", 0, "--json").json["map"] == ""

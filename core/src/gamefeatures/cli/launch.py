@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import functools
 import math
+import os
 import sys
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -188,6 +189,9 @@ def game_command(
             core = core_of(launch.engine)
             with plugins_print_to_stderr():
                 core.run(core.prepare_to_play(choices))
+                for path in filter(os.path.exists, launch.enable):  # It may have `command_hooks`.
+                    with contextlib.suppress(GameFeaturesError):  # Opening the game will say why.
+                        launch.engine.features.register(path)
                 for each in core.features.providers("command_hooks").get(function.__name__, ()):
                     if each.name not in core.features.switched_off:
                         core.run(core.features.load(each.name))
