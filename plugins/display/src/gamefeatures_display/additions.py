@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import textwrap
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -14,6 +15,8 @@ log = logging.getLogger("gamefeatures.display")
 T = TypeVar("T")
 
 _GOOD_SECONDS, _BAD_SECONDS = 2.5, 10.0
+_LETTERS_IN_A_LINE = 60
+"""Few enough to leave the corners of the HUD free."""
 
 
 class Additions:
@@ -36,6 +39,7 @@ class Additions:
             log.error("%s", plain(text))
         elif self._is_bad and self._message_seconds > _BAD_SECONDS - _GOOD_SECONDS:
             return  # There has been no time to read the bad news.
+        text = textwrap.fill(text, _LETTERS_IN_A_LINE)
         self.message = Row(Text(text, "good" if good else "warning"), style="panel")
         self._message_seconds, self._is_bad = _GOOD_SECONDS if good else _BAD_SECONDS, not good
 
