@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Callable
 from typing import TypeVar
 
-from gamefeatures import Element, Row, Scope, Text
+from gamefeatures import Column, Element, Scope, Text
 from gamefeatures.commands import plain
 
 log = logging.getLogger("gamefeatures.display")
@@ -39,8 +39,9 @@ class Additions:
             log.error("%s", plain(text))
         elif self._is_bad and self._message_seconds > _BAD_SECONDS - _GOOD_SECONDS:
             return  # There has been no time to read the bad news.
-        text = textwrap.fill(text, _LETTERS_IN_A_LINE)
-        self.message = Row(Text(text, "good" if good else "warning"), style="panel")
+        lines = textwrap.wrap(text, _LETTERS_IN_A_LINE, break_on_hyphens=False, max_lines=8)
+        colour = "good" if good else "warning"
+        self.message = Column(*(Text(each, colour) for each in lines), style="panel")
         self._message_seconds, self._is_bad = _GOOD_SECONDS if good else _BAD_SECONDS, not good
 
     def entries(self) -> list[Element]:
