@@ -96,7 +96,7 @@ def peak_memory(work):
 
 
 def measure(populate, count, turns):
-    """Return the times of pickling, unpickling, saving and loading; and the memory of the last two."""
+    """Return the times to pickle, unpickle, save and load; and the memory of the last two."""
     file = Path("flock.pickle")
     with Engine(seed=1, project=None) as engine:
         game = engine.open("")

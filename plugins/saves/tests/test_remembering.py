@@ -3,6 +3,7 @@
 import pytest
 
 from gamefeatures import Actor
+from shooter_core import Member
 
 YARD, LANE = (f"/land/{name}?experience=land/story" for name in ("yard", "lane"))
 TRAVELS = {
@@ -173,3 +174,21 @@ def test_a_player_and_a_feature_that_are_both_away_return_in_either_order(farm, 
     game.add_player("Bo", local=False, identity="b")
     game = farm.again(enable=["farm"])
     assert game.add_player("Bo", local=False, identity="b").pawn[farm.code.Purse].coins == 3
+
+
+def test_the_shooters_record_lasts_only_for_its_match(engine):
+    def after_a_break(meanwhile):
+        bo = game.add_player("Bo", local=False, identity="b")
+        bo.state[Member].eliminations = 3
+        bo.destroy()
+        game.advance(ticks=1)
+        meanwhile()
+        bo = game.add_player("Bo", local=False, identity="b")
+        count = bo.state[Member].eliminations
+        bo.destroy()
+        return count
+
+    url = "/shooter_maps/warehouse?bots=0"
+    game = engine.open(url)
+    assert after_a_break(lambda: None) == 3
+    assert after_a_break(lambda: game.travel(url, seamless=True)) == 0

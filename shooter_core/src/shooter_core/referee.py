@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gamefeatures import Component, Scope, World, WorldAction
+from gamefeatures import Actor, Component, Restored, Scope, World, WorldAction
 from shooter_core.field_types import Side
 from shooter_core.match import OVERTIME, PLAYING, POST_GAME, WARM_UP, Match, Scored
 from shooter_core.rotation import next_url
@@ -27,6 +27,8 @@ class Referee(Component):
     """The component that takes the GameState's Match through its phases."""
 
     started: bool = False
+    began: int = 0
+    """The game's tick at which it started."""
     phases: tuple[str, ...] = ()
     """Those that it has started and nobody has ended, the outermost first."""
     phase_ends_at: float | None = None
@@ -41,6 +43,13 @@ class Referee(Component):
             self._run_phase(tag, self._match._open_phase(scope, tag))
         if not self.started:
             self._warm_up()
+        self.world.each(scope, Member, self._admit)
+        self.world.on(scope, Restored, lambda _: [*map(self._admit, self.world.actors(Member))])
+
+    def _admit(self, state: Actor, scope: Scope | None = None) -> None:
+        """A player who was away may return with the record of an earlier match."""
+        if (member := state[Member]).match != self.began:
+            member.match, member.eliminations, member.deaths = self.began, 0, 0
 
     def _start_phase(self, tag: str, ends_at: float | None = None) -> None:
         phase = self._match.start_phase(self._scope, tag)
@@ -63,7 +72,9 @@ class Referee(Component):
 
     def _warm_up(self) -> None:
         self._clear()
-        self.started = True
+        self.started, self.began = True, self.world.game.ticks
+        for state in self.world.actors(Member):
+            self._admit(state)
         if seconds := self._settings["warm_up_seconds"]:
             self._match.started_at += seconds
             self._start_phase(WARM_UP, self._match.started_at)

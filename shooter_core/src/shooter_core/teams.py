@@ -46,6 +46,8 @@ class Member(Component):
     deaths: int = replicated(0)
     respawn_at: float = replicated(0.0)
     """The world's time at which the next pawn is due."""
+    match: int = 0
+    """The game's tick at which the match of this record began."""
 
 
 def teams_in(world: World) -> list[Team]:

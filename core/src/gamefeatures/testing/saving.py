@@ -84,7 +84,8 @@ def _changed_values(game: Game, loaded: Game, feature: str, named: list[str]) ->
         what = f"{cls.__name__}.{name}"
         if now != value and not any(what in text for text in named):
             advice = "" if name in field_names(cls) else " Make it a dataclass field."
-            yield f"{place_of(cls, name)}: {what} is not as it was after saving and loading.{advice}"
+            where = place_of(cls, name)
+            yield f"{where}: {what} is not as it was after saving and loading.{advice}"
 
 
 def _values(game: Game, feature: str) -> dict[tuple[str, type, str], Any]:
