@@ -28,7 +28,7 @@ def label(keys):
         ("experience/duel.toml", "experiences/duel.toml"),
         ("Effect/burn.toml", "effects/burn.toml"),
         ("map/yard.toml", "maps/yard.toml"),
-        ("effects/fire/burn.toml", "effects/burn.toml"),
+        ("experiences/old/duel.toml", "experiences/duel.toml"),
         ("data/actors/crate.toml", "actors/crate.toml"),
         ("actors/crate.toml.txt", "actors/crate.toml"),
         ("pawns/hero.yaml", "pawns/hero.toml"),

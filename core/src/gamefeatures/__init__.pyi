@@ -55,10 +55,12 @@ from .kernel.base.scope import Scope as Scope
 from .kernel.base.scope import UndoError as UndoError
 from .kernel.data.decode import FeatureFile as FeatureFile
 from .kernel.data.decode import Refers as Refers
+from .kernel.data.patch_stack import Clash as Clash
 from .kernel.data.tags import Tag as Tag
 from .kernel.data.tags import TagQuery as TagQuery
 from .kernel.data.tags import check_tag as check_tag
 from .kernel.data.world_data import DataChanged as DataChanged
+from .kernel.data.world_data import DataListChanged as DataListChanged
 from .kernel.data.world_data import SettingChanged as SettingChanged
 from .kernel.discovery.feature import Feature as Feature
 from .kernel.discovery.feature import FeatureState as FeatureState

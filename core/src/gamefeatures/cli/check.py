@@ -1,6 +1,8 @@
 """`gamefeatures check`."""
 
+import contextlib
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -8,11 +10,16 @@ import click
 from gamefeatures.cli.common_options import json_option, verbose_option
 from gamefeatures.cli.launch import FAILED
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
+from gamefeatures.experiences.explanation import patch_stacks
 from gamefeatures.experiences.project import PROJECT_FILE, read_project
 from gamefeatures.game.engine import Engine, core_of
-from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
+from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import exists, is_folder, local_file
+from gamefeatures.kernel.data.patch_stack import clashes
+from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import named_feature, scheme_of
+from gamefeatures.kernel.discovery.resolver import declares_conflict, ordered
 
 
 @click.command()
@@ -64,6 +71,36 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
             print(plain(f"{url}: {count if problems else 'ok'}"), flush=True)
             for problem in problems:
                 print(plain(f"  {problem}"))
+    _tell_of_clashes(features or (*installed, *loose), loose)
     if as_json:
         print_json({url: [*map(dataclasses.asdict, found)] for url, found in results.items()})
     ctx.exit(FAILED if any(results.values()) else 0)
+
+
+def _tell_of_clashes(checked: Sequence[str], project: Sequence[str]) -> None:
+    """Each is sound alone, so a clash with another, or with one of the project's, is a notice."""
+    with plugins_print_to_stderr(), Engine(project=None) as engine:
+        core, found = core_of(engine), dict[str, list[FeatureRecord]]()
+        for url in dict.fromkeys([*project, *checked]):
+            with contextlib.suppress(GameFeaturesError):
+                found[url] = core.run(core.features.register(url, Path.cwd()))
+        together: set[FeatureRecord] = set()
+        for roots in found.values():
+            with contextlib.suppress(GameFeaturesError):  # The check has said what is wrong.
+                needed = core.features.loader.needed(roots)
+                patch_stacks(core.features, [*needed])
+                together.update(needed)
+        order = [*map(normal_name, read_project(Path(PROJECT_FILE)).order)]
+        names = {each.name for url in checked for each in found.get(url, ())}
+        for target, layers in patch_stacks(core.features, ordered(together, order)).items():
+            for clash in clashes(target, layers):
+                winner, rivals = (
+                    core.features[clash.winner],
+                    map(core.features.__getitem__, clash.losers),
+                )
+                can_meet = any(
+                    not (declares_conflict(winner, each) or declares_conflict(each, winner))
+                    for each in rivals
+                )
+                if can_meet and not names.isdisjoint([clash.winner, *clash.losers]):
+                    core.features.notice(str(clash))

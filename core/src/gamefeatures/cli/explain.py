@@ -46,24 +46,19 @@ def _print_explanation(result: dict[str, Any]) -> None:
     print_table("", ["Feature, in order", "Version", "Why"], map(list, features))
     print_table("", ["Disabled", "By"], [list(each.values()) for each in result["disabled"]])
     print_table("", ["Then the actions of"], [[file] for file in result["actions_from"]])
-    values = [
+    steps = [
         (
-            each["id"],
-            each["key"],
-            shown(each["value"]),
-            each["set_by"],
-            "; ".join(f"{shown(old['value'])} from {old['set_by']}" for old in each["overrides"]),
+            *((value["id"], value["key"]) if number == 0 else ("", "")),
+            step["how"],
+            "" if step["value"] is None else shown(step["value"]),
+            step["set_by"],
         )
-        for each in result["values"]
+        for value in result["values"]
+        for number, step in enumerate([*reversed(value["overrides"]), value])
     ]
-    print_table("", ["In", "Key", "Value", "Set by", "Overrides"], values)
-    contested = [
-        (e["id"], e["key"], " and ".join(e["contested_by"]))
-        for e in result["values"]
-        if e["contested_by"]
-    ]
+    print_table("", ["In", "Key", "Step", "Value", "From"], steps)
     print_table(
         "Set by more than one feature. The last in the order wins",
-        ["In", "Key", "Features"],
-        contested,
+        ["In", "Key", "Winner", "Lost"],
+        [(e["id"], e["key"], e["winner"], ", ".join(e["losers"])) for e in result["clashes"]],
     )

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gamefeatures.experiences.plan import Plan
 from gamefeatures.kernel.activation.registry import FeatureRegistry
-from gamefeatures.kernel.base.names import normal_name, spelling_in
 from gamefeatures.kernel.data.decode import PASSWORD
-from gamefeatures.kernel.data.patches import SETTINGS, Patch, checked_settings, leaves
+from gamefeatures.kernel.data.patch_stack import Clash, Layer, PatchStack, clashes
+from gamefeatures.kernel.data.patches import SETTINGS, Patch, kind_of
 from gamefeatures.kernel.data.tags import lineage
+from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import MANIFEST
 from gamefeatures.kernel.discovery.resolver import check_together, ordered
 
@@ -39,6 +40,8 @@ class Opinion:
 
     value: Any
     set_by: str
+    how: str = ""
+    """An operation, such as "multiply 1.5"; or nothing, if the file gives the value itself."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ class ChosenValue:
     overrides: list[Opinion]
     """The latest first."""
     contested_by: list[str]
-    """The features that each set it, or a part of it, if there are two or more."""
+    """The features that clash over it."""
+    how: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Explanation:
     disabled: list[DisabledFeature]
     actions_from: list[str]
     values: list[ChosenValue]
+    clashes: list[Clash]
 
     @property
     def settings(self) -> dict[str, dict[str, Any]]:
@@ -86,18 +91,8 @@ def explanation(features: FeatureRegistry, plan: Plan) -> Explanation:
     everywhere = features.leased_everywhere(plan.disabled)
     reasons = dict.fromkeys(everywhere, "active in every game") | plan.features
     check_together(reasons)
-    active = ordered(reasons)
-    defaults = [
-        Patch(f"{each.name}/{SETTINGS}", each.manifest.settings, features.library.place(file))
-        for each in active
-        for file in [f"{each.name}/{MANIFEST}"]
-    ]
-    patches = [
-        patch
-        for each in active
-        for optional in (None, *(other.name for other in active))
-        for patch in features.loader.patches(each, optional)
-    ]
+    active = ordered(reasons, plan.order)
+    stacks = patch_stacks(features, active, [*plan.overrides, *plan.url_overrides])
     return Explanation(
         map=plan.map.id,
         experience=plan.experience,
@@ -107,46 +102,47 @@ def explanation(features: FeatureRegistry, plan: Plan) -> Explanation:
         features=[ChosenFeature(each.name, each.version, reasons[each]) for each in active],
         disabled=[DisabledFeature(each.name, str(by)) for each, by in plan.disabled.items()],
         actions_from=[extra.place.file for extra in plan.action_sets],
-        values=list(_values(features, defaults, patches, [*plan.overrides, *plan.url_overrides])),
+        values=[each for target in stacks for each in _values(features, target, stacks[target])],
+        clashes=[each for target in stacks for each in clashes(target, stacks[target])],
     )
 
 
-def _values(
-    features: FeatureRegistry, defaults: list[Patch], rivals: list[Patch], overrides: list[Patch]
-) -> Iterator[ChosenValue]:
-    history: dict[tuple[str, str], list[Opinion]] = {}
-    spellings: dict[tuple[str, str], str] = {}
-    setters: dict[tuple[str, str], set[str]] = {}
-    setters_below: dict[tuple[str, str], set[str]] = {}
-    for patch in rivals:
-        author = patch.place.file.partition("/")[0]
-        for key, _ in leaves(patch.values):
-            setters.setdefault((patch.target, normal_name(key)), set()).add(author)
-            for level in lineage(normal_name(key)):
-                setters_below.setdefault((patch.target, level), set()).add(author)
-    for patch in (*defaults, *rivals, *overrides):
-        feature, _, name = patch.target.partition("/")
-        values = patch.values
-        if name == SETTINGS:
-            values = checked_settings(features.library.defaults(feature), patch)
-        for written, value in leaves(values):
-            key = spellings.setdefault((patch.target, normal_name(written)), written)
-            if name != SETTINGS and (patch.target, key) not in history:
-                original = _at(features.library.table(patch.target), key)
-                own = [] if original is None else [Opinion(original, f"{patch.target}.toml")]
-                history[patch.target, key] = own
-            history.setdefault((patch.target, key), []).append(Opinion(value, patch.place.file))
-    for (target, key), (*earlier, last) in history.items():
-        if key == PASSWORD and SETTINGS in features[target.partition("/")[0]].manifest.personal:
-            continue
-        above = (setters.get((target, level), ()) for level in lineage(normal_name(key)))
-        by = sorted(setters_below.get((target, normal_name(key)), set()).union(*above))
-        yield ChosenValue(
-            target, key, last.value, last.set_by, earlier[::-1], by if len(by) > 1 else []
+def patch_stacks(
+    features: FeatureRegistry, active: Sequence[FeatureRecord], overrides: Sequence[Patch] = ()
+) -> dict[str, list[Layer]]:
+    """Return what features' patches, in order, would do to each target."""
+    library, names = features.library, {each.name for each in active}
+    patches = [
+        patch
+        for each in active
+        for optional in (None, *(e.name for e in each.manifest.optional if e.name in names))
+        for patch in features.loader.patches(each, optional)
+    ]
+    by_target: dict[str, list[Patch]] = {f"{each.name}/{SETTINGS}": [] for each in active}
+    for patch in (*patches, *overrides):
+        owners = [e.name for e in active if patch.feature in ("*", e.name)] if patch.is_wide else ()
+        files = (
+            e for name in owners for e in library.full_ids(name).get(kind_of(patch.target), ())
         )
+        for target in (
+            (e for e in files if library.reaches(patch, e)) if patch.is_wide else [patch.target]
+        ):
+            by_target.setdefault(target, []).append(patch)
+    return {target: PatchStack(library, target).layers(each) for target, each in by_target.items()}
 
 
-def _at(table: Any, key: str) -> Any:
-    for part in key.split("."):
-        table = table.get(spelling_in(table, part)) if isinstance(table, dict) else None
-    return table
+def _values(features: FeatureRegistry, target: str, layers: list[Layer]) -> Iterator[ChosenValue]:
+    feature, history = features[target.partition("/")[0]], dict[str, list[Opinion]]()
+    is_settings = target.endswith(f"/{SETTINGS}")
+    for key, value in feature.manifest.settings.items() if is_settings else ():
+        history[key] = [Opinion(value, f"{feature.name}/{MANIFEST}")]
+    for layer in layers:
+        for edit in layer.edits:
+            own = [] if edit.before is None else [Opinion(edit.before, f"{target}.toml")]
+            steps = history.setdefault(edit.path[0] if is_settings else ".".join(edit.path), own)
+            steps.append(Opinion(edit.after, layer.patch.place.file, edit.how))
+    rivals = {each.key: sorted([each.winner, *each.losers]) for each in clashes(target, layers)}
+    for key, (*earlier, last) in history.items():
+        if key != PASSWORD or SETTINGS not in feature.manifest.personal:
+            by = next((rivals[each] for each in lineage(key) if each in rivals), [])
+            yield ChosenValue(target, key, last.value, last.set_by, earlier[::-1], by, last.how)

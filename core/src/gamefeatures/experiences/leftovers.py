@@ -13,7 +13,7 @@ from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import AbsentNameError, DataError
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.data.decode import PASSWORD, Place
-from gamefeatures.kernel.data.patches import SETTINGS, Patch, patched
+from gamefeatures.kernel.data.patches import Patch
 from gamefeatures.kernel.discovery.feature_urls import named_feature
 from gamefeatures.kernel.discovery.manifest import Table
 from gamefeatures.players.roles import ROLES
@@ -61,11 +61,21 @@ def without_leftovers(project: Project, features: FeatureRegistry) -> Project:
                 changes[key] = None
         return msgspec.structs.replace(layer, **changes)
 
-    shared = {"settings": absent, "patches": absent_owner, "pawn": absent_owner}
+    def absent_target(target: str) -> str:
+        kind = normal_name(target).partition("/")[2].removesuffix("/*")
+        if (
+            target.startswith("*/")
+            and "/" not in kind
+            and kind not in features.library.kind_names()
+        ):
+            return f'no installed feature declares the kind "{kind}".'
+        return absent_owner(target)
+
+    shared = {"settings": absent, "patches": absent_target, "pawn": absent_owner}
     checks: dict[str, Callable[[str], str]] = {**shared, **dict.fromkeys(ROLES, _absent_code)}
     root = Place(PROJECT_FILE)
     own = {"experience": absent_experience, "experiences": absent_experience}
-    project = clean(project, root, checks | own | {"transition_map": absent_owner})
+    project = clean(project, root, checks | own | {"transition_map": absent_owner, "order": absent})
     layers: dict[str, Layer] = {
         name: clean(layer, root / "experiences" / name, checks | {"enable": absent})
         for name, layer in project.experiences.items()
@@ -79,7 +89,7 @@ def fitting_patch(features: FeatureRegistry, target: str, values: Table, place: 
     while True:
         try:
             patch = library.patch(target, values, place)
-            if not (features.browsing or patch.target.endswith(f"/{SETTINGS}")):
+            if patch.is_for_one_file and not features.browsing:
                 _build_to_find_absent(features, patch)
             return patch
         except DataError as error:
@@ -92,9 +102,8 @@ def fitting_patch(features: FeatureRegistry, target: str, values: Table, place: 
 
 def _build_to_find_absent(features: FeatureRegistry, patch: Patch) -> None:
     """Other errors wait for the world, where features' patches may make this one fit."""
-    library = features.library
     try:
-        library.build(patch.target, patched(library.table(patch.target), patch.values, patch.place))
+        features.library.build_with(patch)
     except DataError as error:
         if (absent := _absent_cause(error)) and _names(patch.values, absent.name):
             raise

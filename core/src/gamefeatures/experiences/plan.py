@@ -26,7 +26,7 @@ from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.requests import Job
 from gamefeatures.kernel.data.decode import Place, named_class
-from gamefeatures.kernel.data.patches import SETTINGS, Patch
+from gamefeatures.kernel.data.patches import SETTINGS, Patch, owner_of
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
 from gamefeatures.kernel.discovery.manifest import Table
@@ -54,6 +54,8 @@ class UserChoices:
     """Whether they were made for an earlier map, and so yield to what this one needs."""
     setup: Setup | None = None
     """A game to be like, over all of the above."""
+    order: Sequence[str] = ()
+    """A saved game's order of features, over the project file's."""
     missing: Mapping[str, bool] = field(default_factory=dict)
     """What is not installed, and the user does without; each with whether they had enabled it."""
 
@@ -83,6 +85,7 @@ class Plan:
     pawn: str | None
     roles: dict[str, tuple[Place, str]]
     remember: bool
+    order: Sequence[str]
 
     def role_classes(self) -> RoleClasses:
         """Import the classes that the plan names."""
@@ -148,6 +151,7 @@ def plan_change(
     url = replace(now.url, options=options) if choices.experience else now.url
     experience = choices.experience or now.choices.experience
     choices = replace(choices, experience=experience, missing=now.choices.missing)
+    choices = replace(choices, order=() if project.order else now.choices.order)
     choices = yield from _registered(features, choices)
     typed = {key.casefold(): str(value) for key, value in typed.items()}
     # A repeated option moves to the end, where it also wins over its other spelling.
@@ -218,7 +222,8 @@ def _plan(
         roles.pop("pawn", None)
         roles |= {"pawn": (SETUP, setup.pawn)} if setup.pawn else {}
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
-    selected = selection.finish(features.loader)
+    order = _order(project, choices, keep_own=bool(url.host))
+    selected = selection.finish(features.loader, order)
     leased = features.leased_everywhere(selection.disabled)
     enabled = dict.fromkeys([*selected, *leased])
     own = [p for voice in (defaults, *users) for p in _users_patches(features, enabled, *voice)]
@@ -242,10 +247,19 @@ def _plan(
         url_overrides=typed,
         pawn=pawn,
         roles=roles,
+        order=order,
         remember=next(
             (e.content.remember for e in chain[::-1] if e.content.remember is not None), False
         ),
     )
+
+
+def _order(project: Project, choices: UserChoices, keep_own: bool) -> tuple[str, ...]:
+    """The project file orders only what the game that is followed, or the saved one, lacks."""
+    own, setup = dict.fromkeys(map(normal_name, project.order)), choices.setup
+    given = choices.order if setup is None else setup.order
+    theirs = {*given, *(each.name for each in setup.features)} if setup else given
+    return (*given, *(name for name in own if name not in theirs and (keep_own or not setup)))
 
 
 def _layer_experiences(
@@ -302,7 +316,7 @@ def _users_patches(
 ) -> Iterator[Patch]:
     """Those that no longer fit a feature that is off are leftovers too."""
     for target, values, at in _patch_entries(place, layer):
-        owner = features.catalog.find(target.partition("/")[0])
+        owner = features.catalog.find(owner_of(target))
         try:
             fit = partial(fitting_patch, features) if owner in enabled else features.library.patch
             yield fit(target, values, at)

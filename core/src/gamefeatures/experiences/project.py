@@ -20,6 +20,8 @@ class Project(Defaults, frozen=True, kw_only=True):
 
     features: tuple[str, ...] = ()
     """Feature URLs to register. Paths count from the file's folder."""
+    order: tuple[str, ...] = ()
+    """Features to put as late as their dependents allow, in this order. A later one wins."""
     experience: str | None = None
     transition_map: str | None = None
     transition_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0

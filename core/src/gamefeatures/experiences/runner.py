@@ -147,7 +147,9 @@ class ExperienceRunner(Scene):
         plan = prepared.plan
         disabled = dict.fromkeys(plan.disabled) if plan.choices.setup else plan.disabled
         request = FeatureRequest(plan.roots, plan.features, plan.action_sets, disabled)
-        return replace(self.active.wanted.with_request(self, request), plan=prepared)
+        return replace(
+            self.active.wanted.with_request(self, request), plan=prepared, order=plan.order
+        )
 
     def begin(self) -> None:
         """Declare the first experience loaded: run its callbacks, and spawn the players' pawns."""
@@ -165,6 +167,7 @@ class ExperienceRunner(Scene):
             restoration.finish()
             self.parking.keep_unplaced(piece.state.data, restoration)
             piece.complete()
+            self._map_actors.follow_features()
         return restoration.failures
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int) -> None:
@@ -185,6 +188,7 @@ class ExperienceRunner(Scene):
             start=plan.url.start,
             experience=plan.experience,
             pawn=plan.pawn,
+            order=tuple(name for name in plan.order if features.catalog.find(name) in sides),
             features=tuple(map(stamp, sides, sides.values())),
             patches=serialise_patches(
                 [*plan.users_overrides, *plan.url_overrides], features, sides
@@ -268,6 +272,8 @@ class ExperienceRunner(Scene):
     def after_features(self, prepared: PreparedPlan, back: bool) -> None:
         kernel, placed = self.kernel, self._placed
         self._map_actors.hand_over()
+        if self._levels_due:
+            self._map_actors.follow_features(is_new=True)
         authors = [
             kernel.scope_of(name) or self.scope for _, name in prepared.roles.classes.values()
         ]
@@ -284,6 +290,7 @@ class ExperienceRunner(Scene):
     def start(self, prepared: PreparedPlan, back: bool) -> None:
         if not back:
             self.kernel.data.check_overrides()
+            self._map_actors.check_patches()
             self.roster.check_pawn_data()
         self.kernel.actors.release_starts()
         if self.active.wanted.plan is None:
@@ -319,7 +326,7 @@ class ExperienceRunner(Scene):
 
     def _all_features(self, plan: Plan) -> list[FeatureRecord]:
         leased = [*self.active.wanted.sides(), *self._features.leased_everywhere(plan.disabled)]
-        return ordered({*plan.features, *leased})
+        return ordered({*plan.features, *leased}, plan.order)
 
     def _templates(self, plan: Plan) -> list[ActorTemplate]:
         features = self._all_features(plan)

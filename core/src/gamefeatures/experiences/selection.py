@@ -1,7 +1,7 @@
 """Which features a game has: each layer switches some on and some off, and the later one wins."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from gamefeatures.kernel.base.errors import DataError, FeatureError
 from gamefeatures.kernel.base.names import normal_name
@@ -79,7 +79,7 @@ class Selection:
         ]
         self.disabled, self._blanket = dict.fromkeys(others, place), set(others)
 
-    def finish(self, loader: Loader) -> dict[FeatureRecord, str]:
+    def finish(self, loader: Loader, order: Sequence[str]) -> dict[FeatureRecord, str]:
         """Return the features in activation order, each with the reason for it."""
         for feature, reason in self._essential.items():
             place = self.disabled.pop(feature, None)
@@ -96,7 +96,7 @@ class Selection:
             if feature not in reasons:
                 reasons[feature] = f"required by {chain[-2]}"
         check_together(chains)
-        return {feature: reasons[feature] for feature in ordered(chains)}
+        return {feature: reasons[feature] for feature in ordered(chains, order)}
 
     def _installed(self, name: str, place: Place) -> FeatureRecord:
         feature = self._catalog.find(name)

@@ -5,6 +5,7 @@ Replays store it by its fields' names: add a field with a default, and rename no
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
@@ -15,13 +16,15 @@ from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.files import check_contents
 from gamefeatures.kernel.data.decode import NamesCodeError, Place, PlainText
-from gamefeatures.kernel.data.patches import SETTINGS, Patch, patched
+from gamefeatures.kernel.data.patches import SETTINGS, Patch
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
 
 Travel = Literal["hard", "seamless"]
 
 SETUP = Place("the game that is followed")
+EVERY = "*"
+_REFERENCE = re.compile(r"[\w.]+:[\w.]+")
 
 
 class Stamp(msgspec.Struct, frozen=True):
@@ -50,17 +53,22 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     """Those that are not in the features' files: the project file's, and the URL's."""
     server_patches: tuple[tuple[str, dict[str, Any]], ...] = ()
     """Those of `server` features, which a client needs though it lacks the features."""
+    order: tuple[str, ...] = ()
+    """The features that the user has put late."""
 
     def for_clients(self) -> Setup:
         """Return it without the features of one side, whose settings may be secret."""
         shared = tuple(each for each in self.features if each.side == "both")
-        names = {each.name for each in shared}
+        names = {EVERY, *(each.name for each in shared)}
         patches = tuple(
             each
             for each in (*self.server_patches, *self.patches)
             if each[0].partition("/")[0] in names
         )
-        return msgspec.structs.replace(self, features=shared, patches=patches, server_patches=())
+        order = tuple(name for name in self.order if name in names)
+        return msgspec.structs.replace(
+            self, features=shared, patches=patches, server_patches=(), order=order
+        )
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -113,7 +121,8 @@ def patches_of(setup: Setup, features: FeatureRegistry) -> Iterator[Patch]:
     for target, values in setup.patches:
         check_contents(values, f"A patch of {SETUP}")
         library = features.library
-        if library.is_registered(target.partition("/")[0]):
+        owner, kind, *_ = f"{target}/".split("/")
+        if kind in library.kind_names() if owner == EVERY else library.is_registered(owner):
             patch = library.patch(target, values, library.place(SETUP.file))
             if not is_shareable(patch, features):
                 raise SETUP.error(f"it may not patch {target} like this.")
@@ -128,14 +137,16 @@ def serialise_patches(
     return tuple(
         (each.target, msgspec.msgpack.decode(msgspec.msgpack.encode(each.values, enc_hook=str)))
         for each in patches
-        if each.target.endswith(f"/{SETTINGS}") or features[each.target.partition("/")[0]] in active
+        if each.target.endswith(f"/{SETTINGS}")
+        or each.feature == EVERY
+        or features[each.feature] in active
         if is_shareable(each, features)
     )
 
 
 def left_to_us(patches: Iterable[Patch], setup: Setup, features: FeatureRegistry) -> list[Patch]:
     """Return those of this machine's patches that hold while it follows a setup."""
-    theirs = {each.name for each in setup.features}
+    theirs = {EVERY, *(each.name for each in setup.features)}
     return [
         each
         for each in patches
@@ -146,16 +157,23 @@ def left_to_us(patches: Iterable[Patch], setup: Setup, features: FeatureRegistry
 def is_shareable(patch: Patch, features: FeatureRegistry) -> bool:
     """Return whether a patch belongs in a Setup. The others are each machine's own business."""
     owner, _, name = patch.target.partition("/")
-    manifest, library = features[owner].manifest, features.library
-    if manifest.side == "client" or name.rpartition("/")[2] in manifest.personal:
+    manifest = None if owner == EVERY else features[owner].manifest
+    if manifest and (manifest.side == "client" or name.rpartition("/")[2] in manifest.personal):
         return False
+    if name != SETTINGS and not patch.is_for_one_file:
+        return not _has_reference(patch.values)
     if name != SETTINGS:
         try:
-            values = _as_plain_text(patch.values)
-            library.build(patch.target, patched(library.table(patch.target), values, patch.place))
+            features.library.build_with(replace(patch, values=_as_plain_text(patch.values)))
         except DataError as error:
             return not isinstance(error, NamesCodeError)
     return True
+
+
+def _has_reference(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return any(map(_has_reference, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, str) and _REFERENCE.fullmatch(value) is not None
 
 
 def _as_plain_text(value: Any) -> Any:

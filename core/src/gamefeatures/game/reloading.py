@@ -75,7 +75,7 @@ def _is_only_data(core: EngineCore, feature: FeatureRecord, path: str) -> bool:
 def _reread(core: EngineCore, feature: FeatureRecord) -> None:
     """Data needs no action to run again: it changes as a patch would change it."""
     library, loader, before = core.features.library, core.features.loader, feature.edition
-    feature.edition = replace(before, tables={}, listings={}, data_files=None)
+    feature.edition = replace(before, tables={}, listings={}, data_ids=([], {}), data_files=None)
     try:
         library.check_files(feature, loader.skips)
         if feature.while_loaded is not None:

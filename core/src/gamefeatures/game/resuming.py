@@ -135,6 +135,7 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
         facts.experience,
         [registry[name].name for name, on in switches.items() if on],
         [name for name, on in switches.items() if not on and name in registry],
+        order=facts.order,
         missing={n: earlier.get(n, False) for n in (*facts.missing, *off) if n not in registry},
     )
     typed = parse_url(registry, text)

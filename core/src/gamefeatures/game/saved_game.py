@@ -45,6 +45,7 @@ class GameFacts(Struct, frozen=True, kw_only=True):
     switches: dict[str, bool]
     missing: dict[str, bool]
     """The features that it went on without, each with whether the user had switched it on."""
+    order: tuple[str, ...] = ()
     options: dict[str, str]
     """Those of its URL that are settings, and that any machine may share."""
     settings: dict[str, str]
@@ -110,6 +111,7 @@ def capture_game(game: Game) -> tuple[SavedGame, list[tuple[str, str]]]:
             for each, side in sides.items()
         ),
         switches=game.switches,
+        order=tuple(plan.order),
         missing={n: on for n, on in plan.choices.missing.items() if n not in game.features},
         options=shareable_options(plan.url.options, sides, registry),
         settings=project_settings(plan, registry),
@@ -155,4 +157,5 @@ def project_settings(plan: Plan, registry: FeatureRegistry) -> dict[str, str]:
         for patch in patches
         if is_shareable(patch, registry)
         for key, value in patch.values.items()
+        if not isinstance(value, Mapping)  # An operation is balance, and today's holds.
     }

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.files import read_toml
-from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.names import normal_name, spelling_in
 from gamefeatures.kernel.base.paths import file_at, is_file, local_file
 from gamefeatures.kernel.base.requests import Job, SlowStep
 from gamefeatures.kernel.data.decode import Place, decode_as
@@ -78,6 +78,19 @@ class Map:
     def shared_id(self) -> str:
         """What other people are told: of a loose map, the file's name without its folder."""
         return self.id if self.feature else PureWindowsPath(self.id).name
+
+    @property
+    def patch_target(self) -> str:
+        """What patches know it by. A loose map takes none."""
+        path = normal_name(self.file.path).rpartition(".")[0]
+        return f"{self.feature.name}/{path}" if self.feature and path.startswith("maps/") else ""
+
+    def name_of(self, index: int) -> str:
+        """Return the name of one of its actors, counting `actors` and then `objects`."""
+        actors = self.data.actors
+        if index >= len(actors):
+            return self.data.objects[index - len(actors)].name
+        return str(actors[index].get(spelling_in(actors[index], "name"), ""))
 
     @property
     def memory_id(self) -> str:

@@ -1,7 +1,8 @@
-"""Makes the actors of a world's map and levels, and again when their template files change."""
+"""Makes the actors of a world's map and levels, and again when features change them."""
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -14,7 +15,8 @@ from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import Maker, Origin, code_label
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map
-from gamefeatures.maps.map_source import Features, MapSource, TemplateFile
+from gamefeatures.maps.map_source import Features, MapSource, Recipe
+from gamefeatures.memory.parking import Parking
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,11 @@ class MapOrigin(Origin):
 
 @dataclass(eq=False)
 class _Object:
-    """A map's object with a class. While that class's feature is away, it is scenery."""
+    """A map's object with a class or a name, by which features can change it."""
 
     placed: PlacedMap
     origin: MapOrigin
-    file: TemplateFile
+    recipe: Recipe
     life: Scope
     actor: Actor | None = None
 
@@ -75,15 +77,16 @@ class MapActors:
         origin = MapOrigin(maker, maker.next_name(what))
         origin.index = index
         self._kernel.origins.admit(origin)
-        if item is None or not item.template:
+        if not ((item and item.template) or (placed.map.name_of(index) and placed.map.feature)):
             return self._spawn(maker.scope, placed, origin, template)
-        made = _Object(
-            placed, origin, self.source.file_of(placed.map, index, features), maker.scope.child()
-        )
+        recipe = self.source.recipe(placed.map, index, features)
+        made = _Object(placed, origin, recipe, maker.scope.child())
         maker.scope.record("object", "", lambda: self._objects.pop(made))
         self._objects[made] = None
         self._hand_over(made)
-        made.actor = self._spawn(made.life, placed, origin, template)
+        if recipe.changes:
+            template = self.source.template(placed.map, index, features, recipe.changes)
+        made.actor = None if recipe.is_removed else self._spawn(made.life, placed, origin, template)
         return made.actor
 
     def locate(self, actor: Actor, level: str | None, object_id: int) -> None:
@@ -100,39 +103,62 @@ class MapActors:
         for each in self._objects:
             self._hand_over(each)
 
-    def follow_features(self) -> None:
-        """Make anew each object whose file has come, gone or changed."""
-        patched = []
+    def check_patches(self) -> None:
+        """Raise if a new patch does not fit one of the objects."""
+        for each in self._objects:
+            found, index = each.placed.map, each.origin.index
+            if (changes := self.source.recipe(found, index, None).changes) != each.recipe.changes:
+                self.source.template(found, index, None, changes)
+
+    def follow_features(self, is_new: bool = False) -> None:
+        """Make anew each object whose file or patches have changed. A new map has no state yet."""
+        patched, restorer = [], self._kernel.origins.restorer
+        parked = self._kernel.extension(Parking).pieces
         for each in list(self._objects):
-            file = self.source.file_of(each.placed.map, each.origin.index, None)
+            now, was = self.source.recipe(each.placed.map, each.origin.index, None), each.recipe
             lost = each.actor is not None and not (each.actor.alive or each.origin.spent)
             # Keeping a replica's state would bring it back as it was. The server has that state.
             is_replica = (each.placed.level, each.origin.index) in self.awaiting_server
-            is_new = file != each.file if is_replica else file[0] != each.file[0]
-            if each.life.closed or is_new or lost:
-                self._remake(each, file)
-            elif file != each.file:
-                patched.append((each, file))
+            starts_afresh = now != was if is_replica else now.file != was.file
+            waits = bool(parked) and not now.is_removed and each.origin.key() in parked
+            if (now.is_removed != was.is_removed or waits) and not (is_new or is_replica):
+                if restorer is None:  # It would undo this. Another call follows its end.
+                    self._remove_or_return(each, now)
+            elif each.life.closed or starts_afresh or lost or now.is_removed != was.is_removed:
+                self._remake(each, now)
+            elif now != was:
+                patched.append((each, now))
         if patched:
             with keeping_state(self._kernel.world):
-                for each, file in patched:
-                    self._remake(each, file)
+                for each, now in patched:
+                    self._remake(each, now)
 
-    def _remake(self, made: _Object, file: TemplateFile) -> None:
+    def _remove_or_return(self, made: _Object, recipe: Recipe) -> None:
+        """What play has made of an object waits while a patch removes it."""
+        parking, key = self._kernel.extension(Parking), made.origin.key()
+        if recipe.is_removed and made.actor is not None and made.actor.alive:
+            parking.park(key, with_references=True)
+        with nullcontext() if recipe.is_removed else parking.bringing_back(key):
+            self._remake(made, recipe)
+
+    def _remake(self, made: _Object, recipe: Recipe) -> None:
         kernel, placed = self._kernel, made.placed
         if made.actor is not None:
             kernel.actors.destroy(made.actor, EndReason.REMOVED)
+            if (restorer := kernel.origins.restorer) is not None:
+                restorer.let_go(made.actor)
         kernel.faults.close(made.life)
         if not placed.maker.open:
             return
-        made.life, made.file, made.actor = placed.maker.scope.child(), file, None
+        made.life, made.recipe, made.actor = placed.maker.scope.child(), recipe, None
         self._hand_over(made)
         try:
-            template = self.source.template(placed.map, made.origin.index, None)
-            made.actor = self._spawn(made.life, placed, made.origin, template)
+            if not recipe.is_removed:
+                template = self.source.template(placed.map, made.origin.index, None, recipe.changes)
+                made.actor = self._spawn(made.life, placed, made.origin, template)
         except PLUGIN_ERRORS as error:
             kernel.faults.report(error, made.life, f"an object of {placed.level}")
-        kernel.actors.start([made.actor] if made.actor else [])
+        kernel.actors.start_unless_held([made.actor] if made.actor else [])
 
     def _spawn(
         self, scope: Scope, placed: PlacedMap, origin: MapOrigin, template: ActorTemplate
@@ -157,7 +183,7 @@ class MapActors:
         )
 
     def _hand_over(self, made: _Object) -> None:
-        home = self._kernel.scope_of((made.file[0] or "").partition("/")[0])
+        home = self._kernel.scope_of((made.recipe.file or "").partition("/")[0])
         if home is not None and made.life.until is None and not made.life.closed:
             made.life.hand_to(home.feature)
             made.life.end_with(home)

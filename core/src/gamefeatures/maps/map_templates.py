@@ -2,15 +2,18 @@
 
 import logging
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import msgspec
+
 from gamefeatures.kernel.base.errors import DataError, did_you_mean
 from gamefeatures.kernel.data.decode import Place, decode_as, decode_fields
+from gamefeatures.kernel.data.edits import patched
 from gamefeatures.kernel.data.introspection import constructor_keys
 from gamefeatures.kernel.discovery.feature import FeatureRecord
-from gamefeatures.kernel.discovery.manifest import files_in
+from gamefeatures.kernel.discovery.manifest import Table
 from gamefeatures.kernel.features.library import DataLibrary
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map
@@ -19,6 +22,10 @@ from gamefeatures.maps.map_values import ValueConverter, name_key
 from gamefeatures.players.actors import PlayerStart
 
 log = logging.getLogger("gamefeatures")
+
+Change = tuple[Mapping[str, Any], Place]
+"""What one patch says of one object."""
+_POSITION = "position"
 
 
 class _NoCode:
@@ -40,12 +47,42 @@ class TemplateMaker:
         self._said: set[str] = set()
         self._index: tuple[tuple[FeatureRecord, ...], dict[str, list[str]]] = ((), {})
 
-    def make(self, found: Map, index: int, features: Collection[FeatureRecord]) -> ActorTemplate:
+    def make(
+        self,
+        found: Map,
+        index: int,
+        features: Collection[FeatureRecord],
+        changes: Sequence[Change] = (),
+    ) -> ActorTemplate:
         """Return the template of one of a map's actors, counting `actors` and then `objects`."""
-        data, place = found.data, found.place
-        if index < len(data.actors):
-            return decode_as(ActorTemplate, data.actors[index], place / "actors" / index)
-        item = data.objects[index - len(data.actors)]
+        actors = found.data.actors
+        if index < len(actors):
+            table, place = actors[index], found.place / "actors" / index
+            make: Callable[[Table], ActorTemplate] = partial(decode_as, ActorTemplate, place=place)
+        else:
+            item = found.data.objects[index - len(actors)]
+            make = partial(self._of_object, found, item, features)
+            table = {_POSITION: [*item.position]} if item.position and changes else {}
+        template = make(table)
+        for change, place in changes:
+            table = patched(table, change, place, lambda built=template: built)[0]  # type: ignore[misc]
+            try:
+                template = make(table)
+            except DataError as error:
+                raise place.error(f"with this patch, {error}") from None
+        return template
+
+    def _of_object(
+        self, found: Map, item: MapObject, features: Collection[FeatureRecord], table: Table
+    ) -> ActorTemplate:
+        """A `table` holds what patches have made of its position and properties."""
+        place = found.place
+        if table:
+            values = dict(table)
+            position = {_POSITION: values.pop(_POSITION)} if _POSITION in values else {}
+            where = decode_as(ActorTemplate, position, place).position
+            properties = {**item.properties, **values}
+            item = msgspec.structs.replace(item, position=where, properties=properties)
         here = Place(
             f"{place.file}, {item.where}" if item.where else place.file, _NoCode(self._library)
         )
@@ -61,7 +98,7 @@ class TemplateMaker:
         self, data: MapData, index: int, features: Collection[FeatureRecord]
     ) -> str | None:
         """Return the file that gives one of a map's objects its class, if one does."""
-        name = data.objects[index - len(data.actors)].template
+        name = data.objects[index - len(data.actors)].template if index >= len(data.actors) else ""
         found = self._ids(tuple(features)).get(name_key(name), [])
         return found[0] if found else None
 
@@ -103,8 +140,9 @@ class TemplateMaker:
         if self._index[0] != features:
             index: dict[str, list[str]] = {}
             for feature in features:
-                for stem in files_in(feature.files, "actors", (".toml",)):
-                    for name in (stem, f"{feature.name}/{stem}"):
+                for full_id in self._library.full_ids(feature.name).get("actors", ()):
+                    stem = full_id.split("/", 2)[2]
+                    for name in (stem.rpartition("/")[2], f"{feature.name}/{stem}"):
                         index.setdefault(name_key(name), []).append(f"{feature.name}/{stem}")
             self._index = features, index
         return self._index[1]

@@ -18,7 +18,7 @@ from typing import Annotated, Any, Literal
 
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.data.decode import Place, Refers, decode
+from gamefeatures.kernel.data.decode import Place, Refers, Scaled, decode
 from gamefeatures.kernel.data.introspection import annotation_of, constructor_keys, is_record
 from gamefeatures.kernel.world.actor import Actor
 
@@ -60,6 +60,8 @@ class ValueConverter:
         return converted
 
     def _value(self, annotation: Any, value: Any, place: Place) -> Any:
+        if type(value) is Scaled:  # Decoding rounds it, if need be.
+            return value
         if isinstance(value, PurePosixPath):
             value = posixpath.normpath(self.folder / value)
         origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)

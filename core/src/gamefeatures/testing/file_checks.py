@@ -15,14 +15,16 @@ from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, walk
 from gamefeatures.kernel.data.decode import Place, decode_as
+from gamefeatures.kernel.data.patches import MAPS, kind_of, owner_of
 from gamefeatures.kernel.data.prototypes import field_names
 from gamefeatures.kernel.discovery.feature import FeatureRecord
-from gamefeatures.kernel.discovery.manifest import MANIFEST, files_in, maps_in
+from gamefeatures.kernel.discovery.manifest import MANIFEST, data_files_in, files_in, maps_in
 from gamefeatures.kernel.discovery.resolver import check_together
 from gamefeatures.kernel.features.action_list import build_action
 from gamefeatures.kernel.features.library import DataLibrary
 from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map, level_file, map_endings, map_reader, read_map
+from gamefeatures.maps.map_source import changes_by_name
 from gamefeatures.maps.urls import GameUrl
 from gamefeatures.memory.versions import migration_of
 from gamefeatures.testing.references import absent_optional, check_file, check_text, texts_in
@@ -73,13 +75,10 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
     used: set[str] = set()
     yield lambda: used.update(loader.preload(feature))
     for target, values in feature.manifest.patches.items():
-        if (
-            target.partition("/")[0] in features
-            or normal_name(target).partition("/")[0] in feature.requires
-        ):
-            yield partial(library.patch, target, values, main.place / "patches" / target)
+        if owner_of(target) in ("*", *feature.requires) or owner_of(target) in features:
+            yield partial(_patch, engine, target, values, main.place / "patches" / target)
     for kind in library.kind_names():
-        for stem in files_in(feature.files, kind, (".toml",)):
+        for stem in data_files_in(feature.files, kind, (".toml",)):
             yield partial(_data, library, f"{name}/{kind}/{stem}")
     for kind, cls in (("action_sets", ActionSet), ("experiences", Experience)):
         for stem in files_in(feature.files, kind, (".toml",)):
@@ -114,6 +113,14 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
 def _actions(place: Place, specs: Sequence[dict[str, Any]]) -> Iterator[Attempt]:
     for index, spec in enumerate(specs):
         yield partial(build_action, spec, place / "actions" / index, dedicated=False)
+
+
+def _patch(engine: Engine, target: str, values: dict[str, Any], place: Place) -> None:
+    core = core_of(engine)
+    patch = core.features.library.patch(target, values, place)
+    if kind_of(patch.target) == MAPS:
+        url = GameUrl(map=f"/{patch.target.replace(f'/{MAPS}/', '/', 1)}")
+        changes_by_name(core.run(read_map(core.features, url)), [patch], _refuse)
 
 
 def _data(library: DataLibrary, full_id: str) -> None:

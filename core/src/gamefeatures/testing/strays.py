@@ -57,7 +57,8 @@ def _proper_path(
         return None
     in_place = path.parts[0] == kind
     if path.name.endswith(map_endings if kind == "maps" else ".toml"):
-        return str(path) if in_place and kind == "maps" else f"{kind}/{path.name}"
+        is_flat = kind in ("action_sets", "experiences", "tags")
+        return str(path) if in_place and not is_flat else f"{kind}/{path.name}"
     if in_place and path.name.endswith(_MEANT_AS_TOML):
         return f"{kind}/{path.name.partition('.')[0]}.toml"
     return None

@@ -20,11 +20,15 @@ class AddBots(WorldAction):
         if not world.authority:
             return
 
+        loaded = False
+
         def give_brain(player: Controller, life: Scope) -> None:
             if player.bot and player.scope.feature is scope.feature:
                 player.add(life, Brain())
 
         def match_setting() -> None:
+            nonlocal loaded
+            loaded = True
             bots = [each for each in world.game.players if each.bot and Brain in each]
             wanted = world.settings["shooter_core"]["bots"]
             while len(bots) > wanted:
@@ -35,7 +39,9 @@ class AddBots(WorldAction):
                 bots.append(world.game.add_player(name, bot=True, scope=scope))
 
         def follow(change: SettingChanged) -> None:
-            if (change.feature, change.key) == ("shooter_core", "bots"):
+            is_ours = (change.feature, change.key) == ("shooter_core", "bots")
+            # A game that is being built gets its bots once it has loaded.
+            if is_ours and loaded:
                 # Later, so that nobody joins or leaves in the middle of a change.
                 world.after(scope, 0, match_setting)
 

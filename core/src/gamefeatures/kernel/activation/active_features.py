@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -81,14 +81,18 @@ class ActiveFeatures:
         self.kernel = kernel
         self.scene = scene
         self.wanted = Wanted()
+        self.order: Sequence[str] = ()
         self.scopes: dict[Unit, Scope] = {}
+        self._optional_patchers: dict[FeatureRecord, None] = {}
         self._loader = loader
         self._leave_seconds = leave_seconds
         self._delays = kernel.extension(LeaveDelays) if kernel else None
 
     @property
     def features(self) -> list[FeatureRecord]:
-        return ordered([each for each in self.scopes if isinstance(each, FeatureRecord)])
+        return ordered(
+            [each for each in self.scopes if isinstance(each, FeatureRecord)], self.order
+        )
 
     @property
     def units(self) -> list[Unit]:
@@ -141,6 +145,7 @@ class ActiveFeatures:
             self._delays.call_off(scope.feature)
         failures = scope.undo()
         del self.scopes[unit]
+        self._optional_patchers.pop(unit, None)  # type: ignore[arg-type]
         if isinstance(unit, FeatureRecord) and was_in:
             unit.update(activations=-1)
         if self.kernel is not None:
@@ -162,13 +167,16 @@ class ActiveFeatures:
                 if self._delays and each not in retiring:
                     self._delays.call_off(self.scopes[each].feature)
             needed: set[str] = set()
-            for unit in retiring:
-                feature = unit if isinstance(unit, FeatureRecord) and unit not in hurry else None
-                if feature and (feature.name in needed or self._holds_on(feature)):
-                    needed.update(feature.requires)
-                else:
-                    failures += self.take_out(unit)
-            self.rank(self.features)
+            with self.kernel.data.holding_events() if self.kernel else nullcontext():
+                for unit in retiring:
+                    feature = (
+                        unit if isinstance(unit, FeatureRecord) and unit not in hurry else None
+                    )
+                    if feature and (feature.name in needed or self._holds_on(feature)):
+                        needed.update(feature.requires)
+                    else:
+                        failures += self.take_out(unit)
+                self.rank(self.features)
             self.scene.settle(rebuilt)
             if self.kernel is not None and (retiring or rebuilt is not None):
                 self.kernel.forget_unused_classes()
@@ -176,11 +184,15 @@ class ActiveFeatures:
 
     def close(self) -> Failures:
         self.wanted = Wanted()
+        if self.kernel is not None:
+            self.kernel.data.hold_events()  # Nobody is left to hear.
         return [failure for unit in reversed(self.units) for failure in self.take_out(unit)]
 
     def rank(self, features: Iterable[FeatureRecord]) -> None:
         if self.kernel is not None:
-            self.kernel.set_feature_order([each.name for each in ordered(set(features))])
+            self.kernel.set_feature_order(
+                [each.name for each in ordered(set(features), self.order)]
+            )
 
     def catching(self, owners: list[Owner]) -> AbstractContextManager[Failures]:
         return self.kernel.faults.catching(owners) if self.kernel else nullcontext([])
@@ -192,11 +204,16 @@ class ActiveFeatures:
 
     def _add_optional_patches(self, newcomer: FeatureRecord) -> None:
         """A patch for an optional feature holds while both are here, whichever came first."""
-        for other in self.scopes:
-            if self.kernel is None or not isinstance(other, FeatureRecord):
-                continue
-            for author, target in ((newcomer, other), (other, newcomer)):
-                if author.manifest.optional and author.manifest.patches:
-                    for patch in self._loader.patches(author, target.name):
-                        both = self.scopes[author].child(until=self.scopes[target])
-                        self.kernel.data.add(both, patch)
+        if self.kernel is None:
+            return
+        scopes, pairs = (
+            self.kernel.feature_scopes,
+            [(e, newcomer.name) for e in self._optional_patchers],
+        )
+        if newcomer.manifest.optional and newcomer.manifest.patches:
+            self._optional_patchers[newcomer] = None
+            pairs += [(newcomer, e.name) for e in newcomer.manifest.optional if e.name in scopes]
+        for author, target in pairs:
+            if any(each.name == target for each in author.manifest.optional):
+                for patch in self._loader.patches(author, target):
+                    self.kernel.data.add(self.scopes[author].child(until=scopes[target]), patch)

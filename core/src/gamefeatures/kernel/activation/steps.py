@@ -46,6 +46,8 @@ class Wanted:
     requests: Mapping[object, FeatureRequest] = field(default_factory=dict)
     plan: Any = None
     """The scene's business. With none, a world has not opened, and no feature goes in."""
+    order: Sequence[str] = ()
+    """The features that the user wants late, in this order."""
 
     def with_request(self, holder: object, request: FeatureRequest | None) -> Wanted:
         requests = {**self.requests, holder: request}
@@ -55,7 +57,7 @@ class Wanted:
         """Return the features in order, each with the side that it runs on."""
         holding = self._holding()
         roots = {feature for each in holding for feature in each.roots}
-        found = sides({feature for each in holding for feature in each.features}, roots)
+        found = sides({feature for each in holding for feature in each.features}, roots, self.order)
         return dict(reversed(found.items()))
 
     def units(self, authority: bool) -> list[Unit]:

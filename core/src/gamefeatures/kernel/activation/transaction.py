@@ -138,6 +138,7 @@ class _Run:
             self._restoration = restorations.enter_context(Restoration(self._kernel, state))
         steps = steps_between(active.units, self._units)
         with self.scene.working():
+            active.order = self._wanted.order
             active.rank([*active.features, *steps.features])
             self._take(partial(self.scene.before_features, plan))
             for feature in steps.features:
@@ -145,6 +146,8 @@ class _Run:
             self._take(partial(self.scene.after_features, plan, self._back))
             for action_set in steps.action_sets:
                 self._enter(action_set)
+            if self._kernel is not None and not self._back:
+                self._kernel.data.check_new_patches()
             self._take(partial(self.scene.start, plan, self._back))
 
     def finish(self) -> None:

@@ -6,6 +6,7 @@ and cannot follow `type = "module:Name"`.
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import math
 import types
@@ -53,6 +54,14 @@ class PlainText(str):
 
 class NamesCodeError(DataError):
     """PlainText stands where code is named."""
+
+
+class Scaled(float):
+    """What a patch has made of a whole number. A field that takes no fraction rounds it."""
+
+    @property
+    def rounded(self) -> int:
+        return math.floor(self + 0.5)
 
 
 class Vocabulary(Protocol):
@@ -108,6 +117,10 @@ def decode_as(cls: type[T], value: object, place: Place) -> T:
 def decode(annotation: Any, value: object, place: Place) -> Any:
     if annotation is type(value) and annotation in (str, int, bool):
         return value
+    if type(value) is Scaled:
+        with contextlib.suppress(DataError):
+            return decode(annotation, float(value), place)
+        return decode(annotation, value.rounded, place)
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         return _annotated(arguments[0], arguments[1:], value, place)
@@ -116,7 +129,7 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
     if origin is type or annotation is type:
         return named_class(arguments[0] if arguments else object, value, place)
     if origin is abc.Callable:
-        return _function(value, place)
+        return named_function(value, place)
     if origin in _SEQUENCES and arguments:
         return _sequence(origin, arguments, value, place)
     if origin in _MAPPINGS and arguments:
@@ -166,13 +179,6 @@ def named_class(base: Any, reference: object, place: Place) -> Any:
     if not (isinstance(found, type) and issubclass(found, bases)):
         wanted = " or ".join(option.__name__ for option in bases)
         raise place.error(f'"{reference}" is not a subclass of {wanted}.')
-    return found
-
-
-def named_function(reference: object, place: Place) -> Callable[..., Any]:
-    found: object = _resolve(reference, place)
-    if not callable(found):
-        raise place.error(f'"{reference}" is not a function.')
     return found
 
 
@@ -291,8 +297,8 @@ def _mapping(arguments: tuple[Any, ...], table: dict[str, Any], place: Place) ->
     return result
 
 
-def _function(reference: object, place: Place) -> object:
-    found = _resolve(reference, place)
+def named_function(reference: object, place: Place) -> Callable[..., Any]:
+    found: object = _resolve(reference, place)
     if not callable(found):
         raise place.error(f'"{reference}" is not a function.')
     return found

@@ -1,16 +1,18 @@
 """Changes to someone else's data or settings, kept apart from the original so they can leave."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from gamefeatures.kernel.base.errors import did_you_mean
-from gamefeatures.kernel.base.names import spelling_in
-from gamefeatures.kernel.data.decode import PASSWORD, Place, respelled
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.data.decode import PASSWORD, Place, Scaled, respelled
+from gamefeatures.kernel.data.edits import Edit, is_operation, patched
 
 SETTINGS = "settings"
 """`feature/settings` is the id by which a patch reaches a feature's settings."""
+MAPS = "maps"
 
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
@@ -18,31 +20,38 @@ _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """Values to lay over one data file, or over one feature's settings."""
+    """Values to lay over a data file, every file of a kind, a map or a feature's settings."""
 
     target: str
     values: Mapping[str, Any]
     place: Place
+    author: str = ""
+    """The feature whose manifest holds it. Others' patches lie over all features'."""
+    builds_on: Collection[str] = ()
+    """The features that its author requires or is optional on, and may mean to overrule."""
+
+    @property
+    def feature(self) -> str:
+        """The one whose data it patches, or "*"."""
+        return self.target.partition("/")[0]
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is for every file of a kind."""
+        return self.target.endswith("/*")
+
+    @property
+    def is_for_one_file(self) -> bool:
+        return not self.is_wide and kind_of(self.target) not in (SETTINGS, MAPS)
 
 
-def patched(original: Any, change: Any, place: Place) -> Any:
-    """Return `original` with a change on top. Tables merge; anything else is replaced.
+def kind_of(target: str) -> str:
+    return target.split("/")[1]
 
-    A table that meets a list changes the items that its keys name, by position or by `type`.
-    """
-    if not (isinstance(change, Mapping) and isinstance(original, dict | list)):
-        return change
-    result = original.copy()
-    for key, value in respelled(change, result if isinstance(result, dict) else (), place).items():
-        if isinstance(result, dict):
-            result[key] = patched(result.get(key), value, place / key)
-        else:
-            index = _index_of(result, key, place)
-            item = result[index]
-            if isinstance(item, str) and isinstance(value, Mapping):
-                item = {"type": item}
-            result[index] = patched(item, value, place / key)
-    return result
+
+def owner_of(written: str) -> str:
+    """Return the feature in a patch's target, as a file writes it."""
+    return normal_name(written).lstrip("/").partition("/")[0]
 
 
 def leaves(change: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -54,9 +63,11 @@ def leaves(change: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
             yield f"{prefix}{key}", value
 
 
-def checked_settings(defaults: Mapping[str, Any], patch: Patch) -> dict[str, Any]:
-    """Return the settings that a patch sets, each of the type that its default fixes."""
-    values = {}
+def checked_settings(
+    defaults: Mapping[str, Any], below: Mapping[str, Any], patch: Patch
+) -> tuple[dict[str, Any], list[Edit]]:
+    """Return settings with a patch on top, each of the type that its default fixes."""
+    values, edits = dict(below), []
     for key, value in respelled(patch.values, defaults, patch.place).items():
         place = patch.place / key
         if key not in defaults:
@@ -64,8 +75,12 @@ def checked_settings(defaults: Mapping[str, Any], patch: Patch) -> dict[str, Any
             raise place.error(f"{feature} has no such setting.{did_you_mean(key, defaults)}")
         if key == PASSWORD and isinstance(defaults[key], str) and not isinstance(value, str):
             raise place.error("expected text. Put the password in quotes.")
-        values[key] = _as_type_of_default(defaults[key], value, place)
-    return values
+        if isinstance(value, Mapping) and not is_operation(value):
+            _as_type_of_default(defaults[key], value, place)
+        changed, done = patched({key: below[key]}, {key: value}, patch.place, object)
+        values[key] = _as_type_of_default(defaults[key], changed.get(key, defaults[key]), place)
+        edits += [each._replace(after=values[key]) for each in done]
+    return values, edits
 
 
 def setting_text(value: Any) -> str:
@@ -108,6 +123,8 @@ def _as_type_of_default(default: object, value: object, place: Place) -> Any:
         return tuple(
             _as_type_of_default(sample, item, place / index) for index, item in enumerate(value)
         )
+    if type(value) is Scaled:
+        value = value.rounded
     if type(value) is int and value.bit_length() > 63:
         raise place.error("the number is too large for 64 bits.")
     if type(default) is float and type(value) is int:
@@ -115,16 +132,3 @@ def _as_type_of_default(default: object, value: object, place: Place) -> Any:
     if type(value) is not type(default) or (isinstance(value, float) and math.isnan(value)):
         raise place.error(f"expected {_TYPE_WORDS[type(default)]}, got {value!r}.")
     return value
-
-
-def _index_of(items: list[Any], key: str, place: Place) -> int:
-    types = [i.get(spelling_in(i, "type")) if isinstance(i, dict) else i for i in items]
-    if key.isdecimal() and len(key) < 20 and int(key) < len(items):
-        return int(key)
-    if types.count(key) == 1:
-        return types.index(key)
-    hint = did_you_mean(key, (name for name in types if isinstance(name, str) and name != key))
-    raise (place / key).error(
-        f"this list has {len(items)} items. Name one by its position, counted from 0, "
-        f"or by a `type` that only it has.{hint}"
-    )

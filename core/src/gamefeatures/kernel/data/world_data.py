@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any
 
-from gamefeatures.kernel.base.errors import DataError, NotFoundError, did_you_mean
+from gamefeatures.kernel.base.errors import DataError, FeatureError, NotFoundError, did_you_mean
 from gamefeatures.kernel.base.names import spelling_in
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.data.patches import SETTINGS, Patch, checked_settings, patched
+from gamefeatures.kernel.data.patch_stack import Layer, PatchStack, clashes
+from gamefeatures.kernel.data.patches import MAPS, SETTINGS, Patch, kind_of
+from gamefeatures.kernel.data.source import Library
 
 log = logging.getLogger("gamefeatures")
 
@@ -24,36 +28,19 @@ class DataChanged:
 
 
 @dataclass(frozen=True)
+class DataListChanged:
+    """The event sent when `world.data_of` has other files or values of a kind, such as "swords"."""
+
+    kind: str
+
+
+@dataclass(frozen=True)
 class SettingChanged:
     """The event sent when `world.settings[feature][key]` has a new value."""
 
     feature: str
     key: str
     value: Any
-
-
-class Library(Protocol):
-    """The data of all registered features, unpatched. A full id is `feature/kind/name`."""
-
-    @property
-    def revision(self) -> int:
-        """Changes when features are registered or unregistered."""
-
-    def full_id(self, data_id: str, cls: type | None = None) -> str: ...
-
-    def table(self, full_id: str) -> dict[str, Any]: ...
-
-    def build(self, full_id: str, table: dict[str, Any]) -> object: ...
-
-    def defaults(self, feature: str) -> Mapping[str, Any]: ...
-
-    def is_registered(self, feature: str) -> bool: ...
-
-    def name_of_class(self, cls: type) -> str:
-        """Return a name that is the same after a reload, and in every process."""
-
-    def class_named(self, name: str) -> type | None:
-        """Find a class of the core or of a loaded feature. Nothing is imported for it."""
 
 
 class _Values(dict[str, Any]):
@@ -83,28 +70,45 @@ class _Settings(dict[str, Mapping[str, Any]]):
 class WorldData:
     """One world's data. Values derive from the patches present, so history leaves no mark."""
 
-    def __init__(
-        self, library: Library, emit: Callable[[object], None], rank: Callable[[str], int]
-    ) -> None:
+    def __init__(self, library: Library, emit: Callable[[object], None]) -> None:
         self._views = _Settings(self._view)
         self.settings: Mapping[str, Mapping[str, Any]] = MappingProxyType(self._views)
-        self._library = library
-        self._emit = emit
-        self._rank = rank
-        self._from_features: dict[str, dict[Patch, str]] = {}
+        self._library, self._emit = library, emit
+        self._ranks: Mapping[str, int] = {}
+        self._from_features: dict[str, dict[Patch, None]] = {}
         self._overrides: Sequence[Patch] = ()
         self._values: dict[str, _Values] = {}
-        self._tables: dict[str, dict[str, Any]] = {}
+        self._stacks: dict[str, PatchStack] = {}
+        self._layers: dict[str, list[Layer]] = {}
         self._objects: dict[str, object] = {}
+        self._lists: dict[type, Mapping[str, Any]] = {}
         self._revision = library.revision
-        self._held: dict[object, object] | None = None
         self._full_ids: dict[tuple[str, type | None], str] = {}
+        self._notices: dict[str, list[str]] = {}
+        self._is_holding = False
+        self._before: dict[str, dict[str, Any] | None] = {}
+        """What has been touched since the last events, with its patched table at that time."""
+        self._ranks_before: Mapping[str, int] = {}
+        self._new: list[Patch] = []
 
     def get(self, data_id: str, cls: type | None) -> object:
-        full_id = self.full_id(data_id, cls)
-        if full_id not in self._objects:
-            self._objects[full_id] = self._library.build(full_id, self.table(full_id))
-        return self._objects[full_id]
+        return self._object(self.full_id(data_id, cls))
+
+    def all_of(self, cls: type) -> Mapping[str, Any]:
+        if cls not in self._lists:
+            library = self._library
+            by_kind = (ids for name in self._ranks for ids in library.full_ids(name).values())
+            found = sorted(
+                (self._ranks[each.partition("/")[0]], short_id(each), each)
+                for ids in by_kind
+                if library.is_of(ids[0], cls)
+                for each in ids
+            )
+            counts = Counter(short for _, short, _ in found)  # Two kinds may share a name.
+            self._lists[cls] = MappingProxyType(
+                {short if counts[short] == 1 else e: self._object(e) for _, short, e in found}
+            )
+        return self._lists[cls]
 
     def full_id(self, data_id: str, cls: type | None) -> str:
         if self._revision != self._library.revision:
@@ -114,17 +118,18 @@ class WorldData:
             self._full_ids[data_id, cls] = self._library.full_id(data_id, cls)
         return self._full_ids[data_id, cls]
 
-    def table(self, full_id: str) -> dict[str, Any]:
-        return self._tables[full_id] if full_id in self._tables else self._library.table(full_id)
+    def table(self, target: str) -> dict[str, Any]:
+        layers = self._layers_of(target)
+        return layers[-1].table if layers else PatchStack(self._library, target).original
 
-    def hold_events(self) -> None:
-        """Tell nobody of changes until `release_events`, since they may yet be taken back."""
-        self._held = self._held or {}
-
-    def release_events(self, send: bool) -> None:
-        held, self._held = self._held or {}, None
-        for event in held.values() if send else ():
-            self._emit(event)
+    def patches_on(self, target: str) -> list[Patch]:
+        """Return them in the order in which they apply."""
+        feature, kind, *_ = target.split("/")
+        names = (target, f"{feature}/{kind}/*", f"*/{kind}/*")
+        own = [patch for name in names for patch in self._from_features.get(name, ())]
+        own.sort(key=lambda patch: self._ranks.get(patch.author, len(self._ranks)))
+        found = [*own, *(patch for patch in self._overrides if patch.target in names)]
+        return [e for e in found if e.target == target or self._library.reaches(e, target)]
 
     def add(self, scope: Scope, patch: Patch) -> None:
         """Apply a feature's patch, or raise if it does not fit."""
@@ -133,124 +138,180 @@ class WorldData:
             del self._from_features[patch.target][patch]
             if not self._from_features[patch.target]:
                 del self._from_features[patch.target]
-            self._refresh([patch.target])
+            self._touch([patch.target])
 
         scope.record("patch", patch.target, remove)
-        self._from_features.setdefault(patch.target, {})[patch] = scope.feature.name
-        self._derive(patch.target, insist_on=[patch])
-        self._refresh([patch.target])
+        self._from_features.setdefault(patch.target, {})[patch] = None
+        self._new.append(patch)
+        self._touch([patch.target])
+        # Trying it on the original costs the same however many others there are.
+        if not (patch.is_wide or self._stack(patch.target).fits_alone(patch)):
+            self._insist_on([patch])
 
     def override(self, patches: Sequence[Patch]) -> None:
         """Set the patches that lie over all features': the experience's, the user's, the URL's."""
         targets = [patch.target for patch in (*self._overrides, *patches)]
         self._overrides = patches
-        self._refresh(targets, quiet=True)
+        self._touch(targets)
+
+    def check_new_patches(self) -> None:
+        """Raise if one of a change's patches does not fit among the others."""
+        try:
+            self._insist_on([e for e in self._new if e in self._from_features.get(e.target, ())])
+        except DataError as error:
+            raise FeatureError(f"A feature cannot be activated: {error}") from None
 
     def check_overrides(self) -> None:
         """Raise if an override does not fit. One may rely on a feature's patch, so this is last."""
-        for target in dict.fromkeys(patch.target for patch in self._overrides):
-            if self._exists(target):
-                self._derive(target, insist_on=self._overrides)
+        self._insist_on(self._overrides)
 
-    def features_changed(self) -> None:
+    def features_changed(self, ranks: Mapping[str, int] | None = None) -> None:
         """Follow a new feature order, and let go of objects whose code may now be unloaded."""
-        self._objects.clear()
-        self._full_ids.clear()
-        contested = [target for target, by in self._from_features.items() if len(by) > 1]
+        ranks, staying = self._ranks if ranks is None else ranks, self._ranks
+        is_reordered = [e for e in ranks if e in staying] != [e for e in staying if e in ranks]
+        self._ranks = ranks
+        for cache in (self._objects, self._full_ids, self._lists):
+            cache.clear()
+        gone = [each for each in self._layers if not self._exists(each)]
         # A feature that was registered anew may have other settings.
         renewed = [
             f"{feature}/{SETTINGS}"
             for feature, values in self._values.items()
             if not self._exists(feature) or values.defaults is not self._library.defaults(feature)
         ]
-        self._refresh([*contested, *renewed], quiet=True)
+        self._touch([*(self._from_features if is_reordered else ()), *gone, *renewed])
 
     def reread(self, changed: Collection[str]) -> None:
         """Follow new originals, and tell of those with these full ids."""
-        patched = list(self._tables)
-        self.features_changed()
-        self._refresh(patched)
-        for full_id in changed:
-            if full_id not in patched:
-                self._tell(DataChanged("/".join(full_id.split("/")[::2])))
+        with self.holding_events():
+            self._stacks.clear()
+            self._before |= {each: {"": None} for each in changed if not self._layers.get(each)}
+            self._touch(list(self._layers))
+            self.features_changed()
+
+    def hold_events(self) -> None:
+        """Tell nobody of changes until `release_events`, since they may yet be taken back."""
+        self._is_holding = True
+
+    @contextlib.contextmanager
+    def holding_events(self) -> Iterator[None]:
+        was_holding, self._is_holding = self._is_holding, True
+        try:
+            yield
+        finally:
+            if not was_holding:
+                self.release_events(send=True)
+
+    def release_events(self, send: bool) -> None:
+        before, self._before, self._is_holding, self._new = self._before, {}, False, []
+        earlier, self._ranks_before = self._ranks_before, self._ranks
+        if not send:
+            return
+        events = [e for target, table in before.items() for e in self._news_of(target, table)]
+        kinds = [kind_of(target) for target, event in events if isinstance(event, DataChanged)]
+        is_reordered = [e for e in earlier if e in self._ranks] != [
+            e for e in self._ranks if e in earlier
+        ]
+        for name in sorted(
+            earlier.keys() | self._ranks if is_reordered else earlier.keys() ^ self._ranks
+        ):
+            kinds += self._library.full_ids(name) if self._exists(name) else ()
+        for event in (*(each for _, each in events), *map(DataListChanged, dict.fromkeys(kinds))):
+            self._emit(event)
 
     def _view(self, feature: str) -> Mapping[str, Any]:
         values = _Values(feature, self._library.defaults(feature))
-        values.update(self._derive(f"{feature}/{SETTINGS}", quiet=True))
+        values.update(self.table(f"{feature}/{SETTINGS}"))
         self._values[feature] = values
         return MappingProxyType(values)
 
     def _exists(self, target: str) -> bool:
         return self._library.is_registered(target.partition("/")[0])
 
-    def _patches(self, target: str) -> Iterator[Patch]:
-        owners = self._from_features.get(target, {})
-        yield from sorted(owners, key=lambda patch: self._rank(owners[patch]))
-        yield from (patch for patch in self._overrides if patch.target == target)
+    def _object(self, full_id: str) -> object:
+        if full_id not in self._objects:
+            self._objects[full_id] = self._library.build(full_id, self.table(full_id))
+        return self._objects[full_id]
 
-    def _original(self, target: str) -> dict[str, Any]:
-        feature, _, name = target.partition("/")
-        if name == SETTINGS:
-            return dict(self._library.defaults(feature))
-        return self._library.table(target)
+    def _stack(self, target: str) -> PatchStack:
+        if target not in self._stacks:
+            self._stacks[target] = PatchStack(self._library, target)
+        return self._stacks[target]
 
-    def _derive(
-        self, target: str, insist_on: Sequence[Patch] = (), quiet: bool = True
-    ) -> dict[str, Any]:
-        table = original = self._original(target)
-        for patch in self._patches(target):
-            try:
-                if target.partition("/")[2] == SETTINGS:
-                    table = table | checked_settings(original, patch)
-                else:
-                    table = self._fit(table, patch)
-            except DataError as error:
-                if patch in insist_on:
-                    raise
-                if not quiet:
-                    log.warning("A patch no longer fits, and is skipped: %s", error)
-        return table
+    def _layers_of(self, target: str) -> list[Layer]:
+        if target not in self._layers:
+            if not (patches := self.patches_on(target)):
+                self._stacks.pop(target, None)
+                return []
+            self._layers[target] = self._stack(target).checked_layers(patches)
+        return self._layers[target]
 
-    def _fit(self, table: dict[str, Any], patch: Patch) -> dict[str, Any]:
-        result: dict[str, Any] = patched(table, patch.values, patch.place)
-        try:
-            self._library.build(patch.target, result)
-        except DataError as error:
-            raise patch.place.error(f"with this patch, {error}") from None
-        return result
+    def _files_of(self, target: str) -> list[str]:
+        """Return a target itself; or for one with a `*`, the files that are active or were read."""
+        feature, kind, *name = target.split("/")
+        if name != ["*"]:
+            return [target]
+        active = [e for each in self._ranks for e in self._library.full_ids(each).get(kind, ())]
+        found = dict.fromkeys([*active, *self._objects, *self._layers])
+        return [e for e in found if kind_of(e) == kind and feature in ("*", e.partition("/")[0])]
 
-    def _refresh(self, targets: Iterable[str], quiet: bool = False) -> None:
-        events: list[object] = []
-        for target in dict.fromkeys(targets):
-            feature, _, name = target.partition("/")
+    def _insist_on(self, patches: Sequence[Patch]) -> None:
+        """One for every file of a kind need only fit some."""
+        errors: dict[Patch, list[DataError | None]] = {each: [] for each in patches}
+        files = (
+            each for target in {e.target: 0 for e in patches} for each in self._files_of(target)
+        )
+        for target in filter(self._exists, dict.fromkeys(files)):
+            for layer in self._layers_of(target):
+                errors.get(layer.patch, []).append(layer.error)
+        for first, *others in filter(None, errors.values()):
+            if first is not None and all(others):
+                raise DataError(str(first))
+
+    def _touch(self, targets: Iterable[str]) -> None:
+        self._lists.clear()
+        for target in [each for wide in dict.fromkeys(targets) for each in self._files_of(wide)]:
+            layers = self._layers.pop(target, None)
+            self._objects.pop(target, None)
+            self._before.setdefault(target, layers[-1].table if layers else None)
+            feature, is_settings = target.partition("/")[0], kind_of(target) == SETTINGS
             if not self._exists(target):
-                self._tables.pop(target, None)
-                self._values.pop(feature, None)
-                self._views.pop(feature, None)
-                continue
-            before, after = self._tables.get(target), self._derive(target, quiet=quiet)
-            before = self._original(target) if before is None else before
-            if any(self._patches(target)):
-                self._tables[target] = after
-            else:
-                self._tables.pop(target, None)
-            if name == SETTINGS:
-                if (values := self._values.get(feature)) is not None:
-                    values.clear()
-                    values.update(after)
-                    values.defaults = self._library.defaults(feature)
-                changed = [key for key in after if after[key] != before.get(key)]
-                events += [SettingChanged(feature, key, after[key]) for key in changed]
-            elif after != before:
-                self._objects.pop(target, None)
-                events.append(DataChanged(f"{feature}/{name.partition('/')[2]}"))
-        for event in events:
-            self._tell(event)
+                for cache, key in (
+                    (self._stacks, target),
+                    (self._values, feature),
+                    (self._views, feature),
+                ):
+                    cache.pop(key, None)
+            elif is_settings and (values := self._values.get(feature)) is not None:
+                values.clear()
+                values.update(self.table(target))
+                values.defaults = self._library.defaults(feature)
+        if not self._is_holding:
+            self.release_events(send=True)
 
-    def _tell(self, event: object) -> None:
-        if self._held is None:
-            self._emit(event)
-        else:
-            self._held[
-                (event.feature, event.key) if isinstance(event, SettingChanged) else event
-            ] = event
+    def _news_of(self, target: str, before: dict[str, Any] | None) -> list[tuple[str, object]]:
+        if not self._exists(target):
+            return []
+        layers, after = self._layers_of(target), self.table(target)
+        misfits = (
+            f"A patch does not fit {target}, and is skipped: {e.error}" for e in layers if e.error
+        )
+        said = self._notices.pop(target, ())
+        if notices := [*misfits, *map(str, clashes(target, layers))]:
+            self._notices[target] = notices
+        for notice in (each for each in notices if each not in said):
+            log.warning("%s", notice)
+        before = PatchStack(self._library, target).original if before is None else before
+        if kind_of(target) == SETTINGS:
+            feature, changed = (
+                target.partition("/")[0],
+                [k for k in after if after[k] != before.get(k)],
+            )
+            return [(target, SettingChanged(feature, key, after[key])) for key in changed]
+        is_changed = kind_of(target) != MAPS and after != before
+        return [(target, DataChanged(short_id(target)))] if is_changed else []
+
+
+def short_id(full_id: str) -> str:
+    feature, _, name = full_id.split("/", 2)
+    return f"{feature}/{name}"

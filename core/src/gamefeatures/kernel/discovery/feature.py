@@ -49,6 +49,8 @@ class Edition:
     action_lists: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     listings: dict[object, tuple[int, dict[str, Traversable]]] = field(default_factory=dict)
+    data_ids: tuple[list[str], dict[str, list[str]]] = ([], {})
+    """The kinds that were known, and the full ids of its files of each."""
     preloaded: dict[str, bytes] = field(default_factory=dict)
     data_files: DataFiles | None = None
 

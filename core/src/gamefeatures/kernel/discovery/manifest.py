@@ -105,6 +105,7 @@ class Manifest:
     requires: tuple[Requirement, ...] = ()
     optional: tuple[Requirement, ...] = ()
     conflicts: tuple[Requirement, ...] = ()
+    before: tuple[str, ...] = ()
     side: Side = "both"
     initial_state: Literal["installed", "registered", "loaded", "active"] = "registered"
     hooks: str = ""
@@ -158,6 +159,7 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     for key in (key for key in manifest.data if not FEATURE_NAME.fullmatch(key)):
         raise (place / "data" / key).error("a kind is the name of a folder of the feature's.")
     manifest.data = {normal_name(kind): cls for kind, cls in manifest.data.items()}
+    manifest.before = tuple(map(normal_name, manifest.before))
     manifest.personal = tuple(map(normal_name, manifest.personal))
     manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
     for key, limit in manifest.limits.items():
@@ -203,6 +205,18 @@ def files_in(files: Traversable, folder: str, endings: tuple[str, ...]) -> dict[
                     f'which would both be known as "{stem}". Rename one.'
                 )
             found[stem] = file
+    return found
+
+
+def data_files_in(
+    files: Traversable, folder: str, endings: tuple[str, ...]
+) -> dict[str, Traversable]:
+    """Like `files_in`, with those of its subfolders, such as "rare/sabre"."""
+    found, holder = files_in(files, folder, endings), file_at(files, folder)
+    paths = (path for path, _ in walk(holder)) if is_folder(holder) else ()
+    for inner in dict.fromkeys(path.rpartition("/")[0] for path in paths if "/" in path):
+        listed = files_in(files, f"{folder}/{inner}", endings)
+        found |= {f"{normal_name(inner)}/{stem}": file for stem, file in listed.items()}
     return found
 
 

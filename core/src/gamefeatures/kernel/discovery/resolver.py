@@ -1,7 +1,7 @@
 """Which features must be active together, and in what order. Nothing here changes anything."""
 
 import heapq
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
@@ -47,12 +47,12 @@ def with_dependencies(
 
 
 def sides(
-    features: Collection[FeatureRecord], roots: Collection[FeatureRecord]
+    features: Collection[FeatureRecord], roots: Collection[FeatureRecord], late: Sequence[str]
 ) -> dict[FeatureRecord, Side]:
     """Return each one's side. A `both` feature that is no root has that of those that need it."""
     found: dict[FeatureRecord, Side] = {}
     needed_on: dict[str, set[Side]] = {}
-    for feature in reversed(ordered(features)):
+    for feature in reversed(ordered(features, late)):
         side, needers = feature.manifest.side, needed_on.get(feature.name, ())
         if side == "both" and feature not in roots and len(needers) == 1:
             (side,) = needers
@@ -86,37 +86,60 @@ def declares_conflict(feature: FeatureRecord, other: FeatureRecord) -> bool:
     )
 
 
-def ordered(features: Collection[FeatureRecord]) -> list[FeatureRecord]:
-    present = {feature.name: feature for feature in features}
+def ordered(features: Collection[FeatureRecord], late: Sequence[str] = ()) -> list[FeatureRecord]:
+    """Return them in activation order. `late` is the user's `order`."""
+    present, chosen = {feature.name: feature for feature in features}, set(late)
     requires = {f.name: [need.name for need in f.manifest.requires] for f in features}
     optional = {f.name: [wish.name for wish in f.manifest.optional] for f in features}
-    return [present[name] for name in activation_order(requires, optional)]
+    for feature in features:
+        for later in feature.manifest.before:
+            if later in present and not {later, feature.name} <= chosen:
+                optional[later].append(feature.name)
+    return [present[name] for name in activation_order(requires, optional, late)]
 
 
 def activation_order(
-    requires: Mapping[str, Collection[str]], optional: Mapping[str, Collection[str]]
+    requires: Mapping[str, Collection[str]],
+    optional: Mapping[str, Collection[str]],
+    late: Sequence[str] = (),
 ) -> list[str]:
-    """Repeatedly take the first name whose dependencies are placed. Absent ones do not count."""
+    """Repeatedly take the first name whose dependencies are placed. Absent ones do not count.
+
+    One of `late` is taken only when no other can be, and those in their own order.
+    """
     edges = {name: {*requires[name], *optional[name]} & requires.keys() for name in requires}
     # A wish that is part of a loop cannot be met, so it is dropped.
     waits = {
         name: {each for each in others if each in requires[name] or not _reaches(edges, each, name)}
         for name, others in edges.items()
     }
+    places = _places(late, waits)
     followers: dict[str, list[str]] = {name: [] for name in waits}
     for name, others in waits.items():
         for other in others:
             followers[other].append(name)
-    ready = sorted(name for name, others in waits.items() if not others)
+    ready = sorted((places.get(name, -1), name) for name, others in waits.items() if not others)
     order = []
     while ready:
-        order.append(placed := heapq.heappop(ready))
+        order.append(placed := heapq.heappop(ready)[1])
         for name in followers[placed]:
             waits[name].remove(placed)
             if not waits[name]:
-                heapq.heappush(ready, name)
+                heapq.heappush(ready, (places.get(name, -1), name))
     # Only a cycle leaves any over. None is ever activated, but each must still be unregistered.
     return order + sorted(waits.keys() - order)
+
+
+def _places(late: Sequence[str], waits: Mapping[str, set[str]]) -> dict[str, int]:
+    """Give each of them its place, or that of an earlier one which waits for it."""
+    reached: dict[str, int] = {}
+    for place, name in enumerate(late):
+        unvisited = [name] if name in waits else []
+        while unvisited:
+            if (each := unvisited.pop()) not in reached:
+                reached[each] = place
+                unvisited += waits[each]
+    return {name: reached[name] for name in late if name in reached}
 
 
 def _reaches(edges: Mapping[str, set[str]], start: str, goal: str) -> bool:

@@ -2,18 +2,27 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from importlib.resources.abc import Traversable
 from typing import Any, cast
 
 from gamefeatures.kernel.base.errors import AbsentNameError, DataError, NotFoundError, did_you_mean
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.base.paths import parts_of
+from gamefeatures.kernel.base.paths import is_folder, listing, parts_of
 from gamefeatures.kernel.data.decode import ANY_FILE, Place, decode, named_class
-from gamefeatures.kernel.data.patches import SETTINGS, Patch, checked_settings
+from gamefeatures.kernel.data.edits import Edit, is_operation, patched
+from gamefeatures.kernel.data.patches import (
+    MAPS,
+    SETTINGS,
+    Patch,
+    checked_settings,
+    kind_of,
+    owner_of,
+)
 from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import FeatureRecord, FeatureState
-from gamefeatures.kernel.discovery.manifest import MANIFEST, Limit, files_in, maps_in
+from gamefeatures.kernel.discovery.manifest import MANIFEST, Limit, data_files_in, files_in, maps_in
 from gamefeatures.kernel.features.class_names import ClassNames
 from gamefeatures.kernel.features.name_resolver import Builtins, NameResolver
 
@@ -33,6 +42,7 @@ class DataLibrary:
         self.name_of_class, self.class_named = classes.name_of, classes.find
         self.core_kinds = builtins.kinds
         self._kinds: tuple[int, list[str]] = (-1, [])
+        self._declarers: dict[str, list[FeatureRecord]] = {}
 
     @property
     def revision(self) -> int:
@@ -60,7 +70,7 @@ class DataLibrary:
         ids = []
         for feature in self._catalog.registered():
             try:
-                find = maps_in if kind == "maps" else files_in
+                find = maps_in if kind == MAPS else self._lister(kind)
                 ids += [f"{feature.name}/{stem}" for stem in find(feature.files, kind, endings)]
             except DataError:
                 continue
@@ -96,15 +106,18 @@ class DataLibrary:
 
     def full_id(self, data_id: str, cls: type | None = None) -> str:
         name, _, rest = normal_name(data_id).partition("/")
-        folder, _, stem = rest.rpartition("/")
         feature = self._catalog.find(name)
-        if feature is None or not stem:
+        if feature is None or not rest or rest.endswith("/"):
             raise DataError(f'There is no data "{data_id}". An id is "feature/name", of an '
                             f"installed feature.{self._catalog.advice(name)}")  # fmt: skip
         self._usable(feature)
         for afresh in (False, True):
             by_kind = {k: self._listed(feature, k, (".toml",), afresh) for k in self.kind_names()}
-            if kinds := [k for k in by_kind if stem in by_kind[k] and folder in ("", k)]:
+            folder, _, stem = rest.partition("/")
+            if stem in by_kind.get(folder, ()):
+                kinds = [folder]
+                break
+            if kinds := [kind for kind in by_kind if (stem := rest) in by_kind[kind]]:
                 break
         else:
             known = (f"{name}/{each}" for stems in by_kind.values() for each in stems)
@@ -118,15 +131,40 @@ class DataLibrary:
             raise DataError(f'"{data_id}" could be {options}. Name one in full.')
         return f"{name}/{kinds[0]}/{stem}"
 
+    def full_ids(self, feature: str) -> dict[str, list[str]]:
+        found, ids = self._catalog.get(feature), dict[str, list[str]]()
+        if found.edition.data_ids[0] != (kinds := self.kind_names()):
+            files = self._usable(found).files
+            folders = (
+                {normal_name(each.name) for each in listing(files)} if is_folder(files) else ()
+            )
+            for kind in (each for each in kinds if each in folders):
+                stems = sorted(self._listed(found, kind, (".toml",), afresh=True))
+                ids |= {kind: [f"{feature}/{kind}/{stem}" for stem in stems]} if stems else {}
+            found.edition.data_ids = kinds, ids
+        return found.edition.data_ids[1]
+
+    def is_of(self, full_id: str, cls: type) -> bool:
+        feature, kind = self._catalog.get(owner_of(full_id)), kind_of(full_id)
+        # A class that has not been imported is not the one that is asked for.
+        is_loaded = kind in self.core_kinds or self._declarer(feature, kind).while_loaded
+        return bool(is_loaded) and issubclass(self.class_of(feature, kind), cls)
+
+    def reaches(self, patch: Patch, full_id: str) -> bool:
+        if (kind := kind_of(full_id)) in self.core_kinds or not patch.author:
+            return True
+        ours, theirs = map(self._catalog.get, (patch.author, owner_of(full_id)))
+        return self._declarer(ours, kind) is self._declarer(theirs, kind)
+
     def table(self, full_id: str) -> dict[str, Any]:
-        name, kind, _ = full_id.split("/")
+        name, kind, _ = full_id.split("/", 2)
         tables = self._catalog.get(name).edition.tables
         if full_id not in tables:
             tables[full_id] = read_toml(self.find(kind, full_id)[2], f"{full_id}.toml")
         return tables[full_id]
 
     def build(self, full_id: str, table: dict[str, Any]) -> object:
-        name, kind, _ = full_id.split("/")
+        name, kind, _ = full_id.split("/", 2)
         feature = self._catalog.get(name)
         try:
             return decode(self.class_of(feature, kind), table, self.place(f"{full_id}.toml"))
@@ -135,16 +173,19 @@ class DataLibrary:
                 del feature.edition.tables[full_id]  # The next try reads the file again.
             raise
 
+    def build_with(self, patch: Patch) -> object:
+        """Build a file with one patch alone."""
+        table = self.table(patch.target)
+        built = partial(self.build, patch.target, table)
+        return self.build(patch.target, patched(table, patch.values, patch.place, built)[0])
+
     def check_files(self, feature: FeatureRecord, skip: Callable[[FeatureRecord], bool]) -> None:
         """Build each of a feature's data files, so that a broken one fails its load, not a game."""
         if not all(self.is_registered(wish.name) for wish in feature.manifest.optional):
             return  # Some files may be for the absent feature. They are checked when first read.
         for kind in self.kind_names():
-            stems = files_in(feature.files, kind, (".toml",))
-            declarers = (
-                (f for f in self._catalog.registered() if kind in f.manifest.data) if stems else ()
-            )
-            for stem in () if any(map(skip, declarers)) else stems:
+            stems = data_files_in(feature.files, kind, (".toml",))
+            for stem in () if any(map(skip, self._declarers.get(kind, ()))) else stems:
                 full_id = f"{feature.name}/{kind}/{stem}"
                 self.build(full_id, self.table(full_id))
 
@@ -159,20 +200,44 @@ class DataLibrary:
         return found is not None and found.level is not FeatureState.INSTALLED
 
     def patch(self, target: str, values: Mapping[str, Any], place: Place) -> Patch:
-        """Return a patch for the data or settings with this id, refusing one that has no target."""
-        name, _, rest = normal_name(target).partition("/")
+        """Return a patch for what this id names, refusing one that has no target."""
+        name, _, rest = normal_name(target).lstrip("/").partition("/")
         try:
+            if "*" in target:
+                return Patch(self._wide_target(name, rest), values, place)
+            if target.startswith("/") or rest.startswith(f"{MAPS}/"):
+                self.defaults(name)
+                return Patch(f"{name}/{MAPS}/{rest.removeprefix(f'{MAPS}/')}", values, place)
             if rest != SETTINGS:
                 return Patch(self.full_id(target), values, place)
             defaults = self.defaults(name)
         except (DataError, NotFoundError) as error:
             raise place.error(str(error)) from None
-        patch = Patch(f"{name}/{SETTINGS}", values, place)
-        limits = self._catalog.get(name).manifest.limits
-        for key, value in checked_settings(defaults, patch).items():
-            for item in (value if isinstance(value, tuple) else (value,)) if key in limits else ():
-                self._check_limit(limits[key], item, place / key)
-        return patch
+        # What an operation comes to depends on the other patches, so only a world can check that.
+        plain = {key: each for key, each in values.items() if not is_operation(each)}
+        self.patched_settings(defaults, Patch(f"{name}/{SETTINGS}", plain, place))
+        return Patch(f"{name}/{SETTINGS}", values, place)
+
+    def patched_settings(
+        self, settings: Mapping[str, Any], patch: Patch
+    ) -> tuple[dict[str, Any], list[Edit]]:
+        values, edits = checked_settings(self.defaults(patch.feature), settings, patch)
+        limits = self._catalog.get(patch.feature).manifest.limits
+        for key, *_ in (each.path for each in edits if each.path[0] in limits):
+            for item in values[key] if isinstance(values[key], tuple) else (values[key],):
+                self._check_limit(limits[key], item, patch.place / key)
+        return values, edits
+
+    def _wide_target(self, name: str, rest: str) -> str:
+        kind, _, star = rest.partition("/")
+        if star != "*" or "*" in kind:
+            raise DataError('For every file of a kind, write "*/kind/*" or "feature/kind/*".')
+        if kind not in self.kind_names():
+            hint = did_you_mean(kind, self.kind_names())
+            raise AbsentNameError(f'No installed feature declares the kind "{kind}".{hint}', kind)
+        if name != "*":
+            self.defaults(name)
+        return f"{name}/{kind}/*"
 
     def _check_limit(self, limit: Limit, value: object, place: Place) -> None:
         if isinstance(value, int | float) and not limit.min <= value <= limit.max:
@@ -195,9 +260,12 @@ class DataLibrary:
         files, key = self._usable(feature).files, (kind, endings)
         revision, listed = feature.edition.listings.get(key, (None, {}))
         if afresh or revision != self._catalog.revision:
-            listed = files_in(files, kind, endings)
+            listed = self._lister(kind)(files, kind, endings)
             feature.edition.listings[key] = self._catalog.revision, listed
         return listed
+
+    def _lister(self, kind: str) -> Callable[..., dict[str, Traversable]]:
+        return data_files_in if kind in self.kind_names() else files_in
 
     def _usable(self, feature: FeatureRecord) -> FeatureRecord:
         installed = feature.level is FeatureState.INSTALLED
@@ -206,8 +274,12 @@ class DataLibrary:
     def kind_names(self) -> list[str]:
         if self._kinds[0] == self._catalog.revision:
             return self._kinds[1]
-        declared = {kind for each in self._catalog.registered() for kind in each.manifest.data}
-        names = [*self.core_kinds, *sorted(declared - self.core_kinds.keys())]
+        declarers: dict[str, list[FeatureRecord]] = {}
+        for each in self._catalog.registered():
+            for kind in each.manifest.data:
+                declarers.setdefault(kind, []).append(each)
+        names = [*self.core_kinds, *sorted(declarers.keys() - self.core_kinds.keys())]
+        self._declarers = declarers
         self._kinds = self._catalog.revision, names
         return names
 
@@ -215,7 +287,14 @@ class DataLibrary:
         """Return the class of a feature's files of one kind. Unrelated games may share the word."""
         if kind in self.core_kinds:
             return cast(type, self.names.builtins.find(self.core_kinds[kind]))
-        declarers = [each for each in self._catalog.registered() if kind in each.manifest.data]
+        declarer = self._declarer(feature, kind)
+        place = self.place(f"{declarer.name}/{MANIFEST}") / "data" / kind
+        cls: type = named_class(object, declarer.manifest.data[kind], place)
+        return cls
+
+    def _declarer(self, feature: FeatureRecord, kind: str) -> FeatureRecord:
+        self.kind_names()
+        declarers = self._declarers.get(kind, [])
         related = [feature]
         for member in related:
             if member in declarers:
@@ -230,6 +309,4 @@ class DataLibrary:
                 f'{names} declare the kind "{kind}", which {feature.name} uses. '
                 f"Name the one that is meant under `requires` in {feature.name}/{MANIFEST}."
             )
-        place = self.place(f"{declarers[0].name}/{MANIFEST}") / "data" / kind
-        cls: type = named_class(object, declarers[0].manifest.data[kind], place)
-        return cls
+        return declarers[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -14,7 +14,7 @@ from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import is_folder, walk
 from gamefeatures.kernel.base.requests import Job, SlowStep
 from gamefeatures.kernel.base.scope import Failures, Scope, UndoError, raise_interrupt
-from gamefeatures.kernel.data.patches import Patch
+from gamefeatures.kernel.data.patches import Patch, owner_of
 from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import FeatureRecord, FeatureState
 from gamefeatures.kernel.discovery.importer import users_of
@@ -94,6 +94,7 @@ class Loader:
             failures += scope.undo()
             feature.edition.preloaded = {}
             feature.edition.tables.clear()
+            feature.edition.data_ids = [], {}
             feature.update(FeatureState.REGISTERED)
 
     def undo_registration(self, feature: FeatureRecord, failures: Failures) -> None:
@@ -168,10 +169,10 @@ class Loader:
         place = self.main_actions(feature).place / "patches"
         wishes = {wish.name for wish in feature.manifest.optional}
         return [
-            self._library.patch(target, values, place / target)
+            replace(patch, author=feature.name, builds_on={*wishes, *feature.requires})
             for target, values in feature.manifest.patches.items()
-            for owner in [normal_name(target).partition("/")[0]]
-            if (owner if owner in wishes else None) == optional
+            if (owner_of(target) if owner_of(target) in wishes else None) == optional
+            for patch in [self._library.patch(target, values, place / target)]
         ]
 
     def _start(self, unit: ActionList, actions: Built, hooks: object | None) -> None:

@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from gamefeatures.kernel.data.introspection import constructor_keys, state_fields
 from gamefeatures.kernel.data.prototypes import unshared
-from gamefeatures.kernel.data.world_data import Library
+from gamefeatures.kernel.data.source import Library
 from gamefeatures.kernel.state.declared import declared_fields, given_values, is_same
 from gamefeatures.kernel.state.decoder import Decoder, UnreadableError, construct
 from gamefeatures.kernel.state.records import (
@@ -94,6 +94,14 @@ class FieldRestorer:
 
     def recall(self, origin: Origin, cls: type[Actor]) -> Actor | None:
         return self._outer.recall(origin, cls) if self._outer else None
+
+    def let_go(self, actor: Actor) -> None:
+        if (record := self.record_of(actor)) is not None:
+            self.unclaimed[record.key] = record
+            if not self.is_live:  # Nothing knows this object yet.
+                del self._records[id(actor)], self._actors[record.key]
+        elif self._outer is not None:
+            self._outer.let_go(actor)
 
     def saved_part(self, actor: Actor, cls: type) -> list[Record]:
         if (record := self.record_of(actor)) is None:

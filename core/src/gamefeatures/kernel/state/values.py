@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 
 from gamefeatures.kernel.data.introspection import is_record, state_fields
-from gamefeatures.kernel.data.world_data import Library
+from gamefeatures.kernel.data.source import Library
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
 

@@ -14,7 +14,8 @@ from gamefeatures.kernel.base.faults import FaultLog
 from gamefeatures.kernel.base.listeners import ignore
 from gamefeatures.kernel.base.scope import GAME, Observer, Owner, Scope
 from gamefeatures.kernel.base.services import Services
-from gamefeatures.kernel.data.world_data import Library, WorldData
+from gamefeatures.kernel.data.source import Library
+from gamefeatures.kernel.data.world_data import WorldData
 from gamefeatures.kernel.time.chance import Chance
 from gamefeatures.kernel.time.clock import Clock
 from gamefeatures.kernel.time.profiler import FeatureProfiler
@@ -73,7 +74,7 @@ class Kernel:
         self.profiler = FeatureProfiler()
         self.events = Events(self.faults.report)
         self.services = Services(given.services)
-        self.data = WorldData(given.library, self.events.emit, self.rank)
+        self.data = WorldData(given.library, self.events.emit)
         self.index = ActorIndex()
         self.origins = Origins()
         self.overrides = Overrides(self.rank)
@@ -122,7 +123,7 @@ class Kernel:
     def set_feature_order(self, features: Sequence[str]) -> None:
         if list(features) != list(self.ranks):
             self.ranks = {name: rank for rank, name in enumerate(features)}
-            self.data.features_changed()
+            self.data.features_changed(self.ranks)
 
     def forget_unused_classes(self) -> None:
         self.index.forget_unused()

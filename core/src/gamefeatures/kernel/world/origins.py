@@ -113,6 +113,9 @@ class Restorer(Protocol):
     def recall(self, origin: Origin, cls: type[Actor]) -> Actor | None:
         """Return the object, with its id, in which to make a declared actor again."""
 
+    def let_go(self, actor: Actor) -> None:
+        """An actor that it has recalled has been taken down again, and may be made once more."""
+
     def fill(self, part: Actor | Component) -> None:
         """Give an actor or component the fields that were captured for it."""
 

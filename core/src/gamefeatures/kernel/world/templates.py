@@ -11,7 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from gamefeatures.kernel.base.errors import SpawnError
+from gamefeatures.kernel.base.names import spelling_in
 from gamefeatures.kernel.data.decode import Place, as_table, decode_fields, respelled
+from gamefeatures.kernel.data.introspection import state_fields
 from gamefeatures.kernel.data.prototypes import copier
 from gamefeatures.kernel.data.tags import Tag
 from gamefeatures.kernel.world.actor import Actor
@@ -34,6 +36,16 @@ class ActorTemplate:
 
     def __post_init__(self) -> None:
         check_distinct(self.components)
+
+    def _default_of(self, key: str) -> Any:
+        own = {"position": self.position, "tags": self.tags, "components": self.components}
+        defaults = {
+            name: each
+            for name, each in state_fields(self.type).items()
+            if each is not dataclasses.MISSING
+        }
+        values = {**defaults, **self.values, **own}
+        return values.get(spelling_in(values, key))
 
     @classmethod
     def _decode(cls, value: object, place: Place) -> ActorTemplate:

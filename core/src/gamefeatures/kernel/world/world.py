@@ -197,6 +197,14 @@ class BaseWorld:
         """
         return self.kernel.data.get(data_id, cls)
 
+    def data_of(self, cls: type[T]) -> Mapping[str, T]:
+        """Return every data file of a class by id, in feature order and then by name.
+
+        It has those of the active features, with this world's patches. The event `DataListChanged`
+        tells when to ask again.
+        """
+        return self.kernel.data.all_of(cls)
+
     def ask(self, component: Component, question: Callable[..., T], *arguments: Any) -> T | None:
         """Call a method of someone else's component. If it raises, that component alone stops."""
         try:
