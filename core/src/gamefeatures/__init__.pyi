@@ -90,6 +90,7 @@ from .players.actors import GameState as GameState
 from .players.actors import Pawn as Pawn
 from .players.actors import PlayerStart as PlayerStart
 from .players.actors import PlayerState as PlayerState
+from .players.command_packing import CommandError as CommandError
 from .players.elements import Bar as Bar
 from .players.elements import Button as Button
 from .players.elements import Column as Column

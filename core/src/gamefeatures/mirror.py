@@ -3,6 +3,8 @@
 from gamefeatures.game.joining import Remote
 from gamefeatures.kernel.data.introspection import field_type
 from gamefeatures.kernel.data.prototypes import unshared
+from gamefeatures.players.command_packing import PackedCommand
+from gamefeatures.players.commands import Commands
 from gamefeatures.replication.actor_state import (
     Origin,
     Portrait,
@@ -13,8 +15,10 @@ from gamefeatures.replication.actor_state import (
 from gamefeatures.replication.mirror import Mirror
 
 __all__ = [
+    "Commands",
     "Mirror",
     "Origin",
+    "PackedCommand",
     "Portrait",
     "Remote",
     "field_type",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from gamefeatures.kernel.activation.delayed_removal import LeaveDelays
 from gamefeatures.kernel.base.scope import Scope
@@ -11,11 +11,15 @@ from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.kernel import Surroundings
 from gamefeatures.kernel.world.world import BaseWorld
 from gamefeatures.maps.map_actors import MapActors
+from gamefeatures.players.commands import Commands
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.cues import Cue
     from gamefeatures.game.game import Game
     from gamefeatures.maps.levels import Levels
+    from gamefeatures.players.actors import Controller
+
+T = TypeVar("T")
 
 
 class World(BaseWorld):
@@ -51,6 +55,15 @@ class World(BaseWorld):
         from gamefeatures.abilities.cues import Cues
 
         self.kernel.extension(Cues).handle(scope, tag, handler)
+
+    def on_command(
+        self, scope: Scope, cls: type[T], handler: Callable[[Controller, T], object]
+    ) -> None:
+        """Handle what players `send` of exactly this dataclass. It runs on the authority only.
+
+        A class has one handler. If that raises, it is a fault, and the handler stays.
+        """
+        Commands.of(self).handle(scope, cls, handler)
 
     def before_leaving(self, scope: Scope, call: Callable[[Scope], object]) -> None:
         """Let the scope's feature leave slowly: run `call(hold)`, then await `hold.close()`.

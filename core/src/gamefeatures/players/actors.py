@@ -10,6 +10,7 @@ from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.listeners import Listeners
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.world.actor import Actor, Position, reporter
+from gamefeatures.players.commands import Commands
 from gamefeatures.players.input import BLOCKED, Axis, InputState, PlayerInput
 
 if TYPE_CHECKING:
@@ -109,6 +110,14 @@ class Controller(Actor):
     def axis(self, tag: str) -> Axis:
         """Return an axis as `(x, y)`. It reads zero while input is blocked."""
         return self._input_.axis(tag)
+
+    def send(self, command: object) -> None:
+        """Ask something of the authority, from any machine: see `world.on_command`.
+
+        A copy arrives once, in order, with the input of a later tick, even while input is blocked.
+        One that does not fit its annotations or the limits is a CommandError.
+        """
+        Commands.of(self.world).send(self, command)
 
     @property
     def viewpoint(self) -> Actor | None:

@@ -20,6 +20,7 @@ from gamefeatures.kernel.world.kernel import Kernel, Phase
 from gamefeatures.kernel.world.origins import Maker, Origin, name_label
 from gamefeatures.memory.parking import PERSON, Parking
 from gamefeatures.players.actors import Controller, Pawn, PlayerState, ability_system, read_input
+from gamefeatures.players.commands import Commands
 from gamefeatures.players.roles import ROLES, RoleClasses
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class Roster:
         self._input_readers = Listeners(kernel.faults.report)
         self._spawning = False
         kernel.on_tick(Phase.INPUT, self._input_readers.notify)
+        commands = kernel.extension(Commands)
+        kernel.on_tick(Phase.INPUT, lambda: commands.deliver(self._slots))
 
     @property
     def players(self) -> list[Controller]:

@@ -10,6 +10,8 @@ LARGEST_NUMBER = 1e9
 MESSAGES_A_SECOND = 200
 """From one client, on average. It has need of 30."""
 MESSAGES_AT_ONCE = 600
+COMMANDS_A_SECOND, COMMANDS_AT_ONCE = 30, 300
+"""More than `player.send` allows, since a stalled line delivers many seconds' worth together."""
 MOST_WAITING = 64
 """The connections that have not yet said who they are."""
 GUESSES_AT_ONCE = 10

@@ -147,7 +147,17 @@ class Loading(Message, tag=10):
     epoch: Count
 
 
-FromClient = Hello | Proof | Bye | Loading | Ready | Inputs
+class Command(Message, tag=11):
+    """What a client's player has sent. Unlike input, it goes reliably."""
+
+    epoch: Count
+    """That of the game in which it was sent."""
+    after_tick: Count
+    name: Text
+    fields: bytes
+
+
+FromClient = Hello | Proof | Bye | Loading | Ready | Inputs | Command
 FromServer = Challenge | Bye | NewEpoch | Snapshot | Events | Redirect
 
 encode = msgspec.msgpack.encode

@@ -115,7 +115,15 @@ class Hashed(Record, tag=7):
     outcome: dict[str, int]
 
 
-AnyRecord = Began | Joined | Left | Input | Changed | Format1Hash | Ended | Hashed
+class Command(Record, tag=8):
+    """A player's command that was handled in the next tick."""
+
+    number: int
+    name: str
+    fields: bytes
+
+
+AnyRecord = Began | Joined | Left | Input | Changed | Format1Hash | Ended | Hashed | Command
 Records = Generator[AnyRecord, None, None]
 
 _decode = msgspec.msgpack.Decoder(AnyRecord).decode

@@ -19,19 +19,19 @@ class RecordedPlayers:
     ) -> None:
         self.present: dict[int, Controller] = {}
         self.count = 0
-        self._numbers = WeakKeyDictionary[Controller, int]()
+        self.numbers = WeakKeyDictionary[Controller, int]()
         """A player whom a refused change took away comes back as the same one."""
         self._game, self._scope, self._on_join = game, scope, on_join
 
     def watch_world(self) -> None:
         """Number the players of the game's present world, now and later."""
         world = self._game.world
-        self._numbers.clear()
+        self.numbers.clear()
         world.each(world.scope.child(until=self._scope), Controller, self._add)
 
     def _add(self, player: Controller, scope: Scope) -> None:
         if origin_of(player).feature in _NO_FEATURE:
-            number = self._numbers.setdefault(player, self.count + 1)
+            number = self.numbers.setdefault(player, self.count + 1)
             self.count = max(self.count, number)
             self.present[number] = player
             scope.defer(lambda: self.present.pop(number))

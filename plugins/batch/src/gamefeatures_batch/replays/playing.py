@@ -17,6 +17,7 @@ from gamefeatures import (
     PlayerInput,
     Scope,
 )
+from gamefeatures.mirror import Commands, PackedCommand
 from gamefeatures_batch.replays import file
 from gamefeatures_batch.replays.players import RecordedPlayers
 from gamefeatures_batch.replays.verifying import Verifier
@@ -48,6 +49,8 @@ class Playback:
         game.scope.defer(self._records.close)
         self._next: file.AnyRecord | None = None
         self._inputs: dict[int, PlayerInput] = {}
+        self._commands: dict[int, list[PackedCommand]] = {}
+        self._read_at = 0
         self._made: list[Change] = []
         """The changes since the last tick began whose records have not been read yet."""
         self._players = RecordedPlayers(game, game.scope, self._on_join)
@@ -63,6 +66,8 @@ class Playback:
             self._inputs[number] = PlayerInput(given.held, axes=given.axes)
 
         player.before_input(scope, feed)
+        # The replay holds all of this player's, even those that the game now sends again.
+        Commands.of(player.world).script(player, lambda: self._commands.pop(number, ()))
 
     def _on_change(self, change: Change) -> None:
         self._made.append(replace(change, setup=file.without_file_lists(change.setup)))
@@ -71,6 +76,8 @@ class Playback:
 
     def _between_ticks(self) -> None:
         game = self.game
+        if game.ticks != self._read_at:  # What is left was for a player who is not there.
+            self._commands, self._read_at = {}, game.ticks
         try:
             while record := self._next or next(self._records, None):
                 if record.tick > game.ticks and not game.ended:
@@ -96,6 +103,9 @@ class Playback:
         match record:
             case file.Input():
                 self._inputs[record.number] = record.input
+            case file.Command():
+                command = PackedCommand(record.name, record.fields)
+                self._commands.setdefault(record.number, []).append(command)
             case file.Joined() if record.number > players.count:
                 if len(players.present) >= file.MOST_PLAYERS:
                     raise DataError(f"The replay has more than {file.MOST_PLAYERS:,} players.")

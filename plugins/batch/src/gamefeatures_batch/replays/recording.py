@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gamefeatures import Change, Controller, DataError, Game, PlayerInput, Scope, Setup, shareable
+from gamefeatures.mirror import Commands, PackedCommand
 from gamefeatures_batch.replays import file
 from gamefeatures_batch.replays.outcome import outcome_of
 from gamefeatures_batch.replays.players import RecordedPlayers
@@ -57,13 +58,22 @@ class _Recorder:
         self._steady: dict[int, PlayerInput] = {}
         scope.defer(self._finish)
         self._players = RecordedPlayers(game, scope, self._on_join)
-        self._players.watch_world()
+        self._watch_world()
         game.on_change(scope, self._on_change)
         game.between_ticks(scope, self._between_ticks)
 
     def _write(self, *records: file.Record) -> None:
         self._writer.add(*self._left, *self._during_change, *records)
         self._left, self._during_change = [], []
+
+    def _watch_world(self) -> None:
+        world = self._game.world
+        self._players.watch_world()
+        Commands.of(world).watch(world.scope.child(until=self._scope), self._on_command)
+
+    def _on_command(self, player: Controller, command: PackedCommand) -> None:
+        if number := self._players.numbers.get(player):
+            self._write(file.Command(self._game.ticks - 1, number, *command))
 
     def _on_join(self, number: int, player: Controller, scope: Scope) -> None:
         game = self._game
@@ -96,7 +106,7 @@ class _Recorder:
 
     def _on_change(self, change: Change) -> None:
         if change.travel:
-            self._players.watch_world()
+            self._watch_world()
         ticks, setup = self._game.ticks, _shareable(change.setup, self._game)
         during, self._during_change = self._during_change, []
         self._write(

@@ -7,6 +7,7 @@ import sys
 import click
 
 from gamefeatures import Engine, Game, GameFeaturesError, GameUrl, LoadState, Request, Scope, Setup
+from gamefeatures.mirror import Commands
 from gamefeatures_net import limits, passwords
 from gamefeatures_net import messages as m
 from gamefeatures_net.client.connection import ServerConnection
@@ -35,6 +36,8 @@ class Client:
         self._transport = transport_for(engine, url.scheme)
         self._scope: Scope | None = None
         self._epoch = self._acknowledged = self._sent_at = 0
+        self._built = self._building = 0
+        """The epoch that the game is like, and the one that it was last asked to be like."""
         self._change_due = False
         """Whether the game has yet to be asked to become like `setup`."""
         self._change: Request | None = None
@@ -52,7 +55,7 @@ class Client:
                 f"{server.address} runs {first.tick_rate} ticks a second, "
                 f"and this engine {self._tick_rate}."
             )
-        self._epoch, self.setup = first.epoch, first.setup
+        self._epoch, self._built, self.setup = first.epoch, first.epoch, first.setup
         server.send(m.Loading(self._epoch))
         return self
 
@@ -97,6 +100,7 @@ class Client:
             while (message := server.next()) is not None:
                 self._take(message)
             if not server.closed:
+                self._send_commands()
                 self._begin_change()
                 self._send_input()
                 server.check(patient=self._change is not None)
@@ -145,12 +149,12 @@ class Client:
             self._redirect = None
         elif self._change_due:
             self._change = game.follow(self.setup, travel=self._travel, wait=False)
-            self._change_due, self._travel = False, None
+            self._change_due, self._travel, self._building = False, None, self._epoch
 
     def _finish_change(self) -> None:
         if (change := self._change) is None or not change.done:
             return
-        self._change = None
+        self._change, self._built = None, self._building
         self._server.restart_timeout()
         if change.error is not None:
             raise change.error
@@ -158,6 +162,12 @@ class Client:
             self._sync = WorldSync(self._game)
         if not self._change_due:
             self._server.send(m.Ready(self._epoch))
+
+    def _send_commands(self) -> None:
+        game = self._game
+        if (player := game.local_player) is not None:
+            for command in Commands.of(game.world).take(player):
+                self._server.send(m.Command(self._built, game.ticks, *command))
 
     def _send_input(self) -> None:
         ticks = self._game.ticks

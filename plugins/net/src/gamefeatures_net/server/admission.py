@@ -7,7 +7,7 @@ import itertools
 import time
 from collections.abc import Callable
 
-from gamefeatures import Game, GameFeaturesError
+from gamefeatures import CommandError, Game, GameFeaturesError
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
 from gamefeatures_net.server.connection import ClientConnection
@@ -53,6 +53,10 @@ class Admission:
         for client in list(self._clients):
             if client.claim and client.identity is None:
                 self._settle_claim(client, *client.claim, now)
+            try:
+                client.pass_on_commands(self._changes.steady_since)
+            except CommandError as error:
+                self.drop(client, str(error))
         if arrivals:
             self._make_way(arrivals)
         if now >= self._checked_at + _CHECK_SECONDS:
@@ -88,6 +92,8 @@ class Admission:
             if message.acknowledged > self._changes.broadcast.store.number:
                 raise NetError("It acknowledged a snapshot that was never sent.")
             client.take_inputs(message, self._game.engine.tick_rate)
+        elif isinstance(message, m.Command) and client.name:
+            client.take_command(message, now)
         elif isinstance(message, m.Hello) and client.hello is None:
             self._greet(client, message, now)
         elif isinstance(message, m.Proof) and client.challenge and not client.proof:

@@ -6,8 +6,10 @@ import ipaddress
 from collections import deque
 
 from gamefeatures import Controller, PlayerInput, Scope
+from gamefeatures.mirror import Commands, PackedCommand
 from gamefeatures_net import limits
 from gamefeatures_net import messages as m
+from gamefeatures_net.server.allowance import Allowance
 from gamefeatures_net.server.baseline import ClientBaseline
 from gamefeatures_net.transports.base import Connection, NetError
 
@@ -46,7 +48,13 @@ class ClientConnection:
         self._queue: deque[tuple[int, m.Frame, float]] = deque()
         self._newest_tick = 0
         self._starved = _MOST_STARVED
-        self._allowance = float(limits.MESSAGES_AT_ONCE)
+        self._commands: deque[m.Command] = deque()
+        self._may_say = Allowance(
+            "messages", limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE, now
+        )
+        self._may_ask = Allowance(
+            "commands", limits.COMMANDS_A_SECOND, limits.COMMANDS_AT_ONCE, now
+        )
         self._input_tags: set[str] = set()
 
     def send(self, message: m.Message, reliable: bool = True) -> None:
@@ -60,16 +68,13 @@ class ClientConnection:
 
     def count(self, messages: int, now: float) -> None:
         """Note that messages have come, and raise if they are too many."""
-        rate, most = limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE
-        refilled = min(most, self._allowance + rate * (now - self.heard_at))
-        self._allowance = max(self._allowance, refilled) - messages
         self.heard_at, self.has_spoken = now, True
-        if self._allowance < 0:
-            raise NetError(f"It sent too many messages: over {rate} a second.")
+        self._may_say.spend(messages, now)
 
     def excuse(self, seconds: float, now: float) -> None:
         """The server was not listening for this long, which is no fault of the client's."""
-        self._allowance += limits.MESSAGES_A_SECOND * seconds
+        self._may_say.extend(seconds)
+        self._may_ask.extend(seconds)
         # Only once for each silence, or a server that keeps stalling would never drop anyone.
         if self.heard_at >= self._excused_at:
             self.waiting_since, self._excused_at = min(now, self.waiting_since + seconds), now
@@ -92,6 +97,23 @@ class ClientConnection:
             self.waiting_since = self.heard_at
         if own:
             self._enqueue(inputs, tick_rate)
+
+    def take_command(self, command: m.Command, now: float) -> None:
+        self._may_ask.spend(1, now)
+        self._commands.append(command)
+
+    def pass_on_commands(self, oldest_epoch: int) -> None:
+        """Give the game each command whose turn has come: after the input that came before it."""
+        waiting, player = self._commands, self.player
+        while waiting and (
+            waiting[0].after_tick <= self.input_tick
+            or self._starved >= _MOST_STARVED
+            or len(waiting) > limits.COMMANDS_AT_ONCE
+        ):
+            command = waiting.popleft()
+            if player is not None and command.epoch >= oldest_epoch:
+                packed = PackedCommand(command.name, command.fields)
+                Commands.of(player.world).receive(player, packed)
 
     def _enqueue(self, inputs: m.Inputs, tick_rate: int) -> None:
         last = inputs.last_tick

@@ -20,6 +20,8 @@ class GameChanges:
         self.broadcast = Broadcast(game.world, self.clients, 0)
         self._game, self._setup = game, game.setup.for_clients()
         self._epoch, self._next_tick = 1, 0
+        self.steady_since = 1
+        """The epoch since which features have only been added. Older commands may mean anything."""
 
     def announce(self, change: Change) -> None:
         """Tell the clients of a change. What it has only rebuilt reaches them in snapshots."""
@@ -30,6 +32,8 @@ class GameChanges:
         elif before == self._setup:
             return
         self._epoch += 1
+        if travel or not set(before.features) <= set(self._setup.features):
+            self.steady_since = self._epoch
         for client in [each for each in self.clients if each.name]:
             if travel and (player := client.player) is not None:
                 client.player, client.seen_time = None, None
