@@ -163,6 +163,32 @@ def test_an_event_tells_when_the_files_of_a_kind_change(engine, mod, game, world
     assert heard == [("loot", 3), ("loot", 2), ("loot", 2), ("loot", 2)]
 
 
+def test_who_read_a_file_in_mid_change_hears_how_it_ended(engine, mod, write, world, log):
+    code = """
+        from gamefeatures import DataChanged, WorldAction
+        from kit import log
+        class Read(WorldAction):
+            def add_to_world(self, world, scope):
+                log.append(world.data("hoard/chest").price)
+                world.on(scope, DataChanged, lambda e: log.append(world.data(e.id).price))
+    """
+    head = 'requires = ["hoard"]\nactions = [{ type = "buyer:Read" }]'
+    engine.features.activate(write("buyer", head, code=code), world)
+    engine.features.activate(mod("sale", "price = 1"), world)
+    engine.features.reload("hoard")
+    assert log == [7, 1, 7, 1]
+
+
+def test_a_patch_that_leaves_after_a_refused_change_is_heard_of(engine, mod, world, log):
+    lease, heard = engine.features.activate(mod("one", "price = 1"), world), []
+    head = 'requires = ["hoard"]\nactions = [{ type = "kit:Boom" }]'
+    with pytest.raises(FeatureError):
+        engine.features.activate(mod("boom", "price = 2", head=head), world)
+    world.on(world.scope, DataListChanged, heard.append)
+    lease.close()
+    assert heard == [DataListChanged("loot")]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_only_the_active_features_and_their_order_matter(engine, mod, game, seed, caplog):
     caplog.set_level(logging.ERROR)

@@ -84,7 +84,8 @@ class _Editor:
             return self._list(list(old), change, place, path, route)
         if type(old) in (int, float, Scaled) and is_operation(change):
             result = _calculated(old, respelled(change, OPERATIONS, place), place)
-            self.edits.append(Edit(path, _described(change), old, result))
+            # Adding 0 makes a plain float of a Scaled.
+            self.edits.append(Edit(path, _described(change), old + 0, result + 0))
             return result
         return self.merged(old if isinstance(old, dict) else {}, change, place, path, route)
 

@@ -86,8 +86,9 @@ class WorldData:
         self._full_ids: dict[tuple[str, type | None], str] = {}
         self._notices: dict[str, list[str]] = {}
         self._is_holding = False
-        self._before: dict[str, dict[str, Any] | None] = {}
-        """What has been touched since the last events, with its patched table at that time."""
+        self._before: dict[str, list[dict[str, Any] | None]] = {}
+        """What has been touched since the last events, with each table that may have been read
+        since. None stands for the original."""
         self._ranks_before: Mapping[str, int] = {}
         self._new: list[Patch] = []
 
@@ -185,7 +186,7 @@ class WorldData:
         """Follow new originals, and tell of those with these full ids."""
         with self.holding_events():
             self._stacks.clear()
-            self._before |= {each: {"": None} for each in changed if not self._layers.get(each)}
+            self._before |= {each: [{"": None}] for each in changed if not self._layers.get(each)}
             self._touch(list(self._layers))
             self.features_changed()
 
@@ -206,6 +207,8 @@ class WorldData:
         before, self._before, self._is_holding, self._new = self._before, {}, False, []
         earlier, self._ranks_before = self._ranks_before, self._ranks
         if not send:
+            for target in filter(self._exists, before):
+                self._layers_of(target)  # The next change is told by comparing with this.
             return
         events = [e for target, table in before.items() for e in self._news_of(target, table)]
         kinds = [kind_of(target) for target, event in events if isinstance(event, DataChanged)]
@@ -272,8 +275,9 @@ class WorldData:
         self._lists.clear()
         for target in [each for wide in dict.fromkeys(targets) for each in self._files_of(wide)]:
             layers = self._layers.pop(target, None)
-            self._objects.pop(target, None)
-            self._before.setdefault(target, layers[-1].table if layers else None)
+            was_read = self._objects.pop(target, None) is not None or kind_of(target) == SETTINGS
+            if layers or was_read or target not in self._before:
+                self._before.setdefault(target, []).append(layers[-1].table if layers else None)
             feature, is_settings = target.partition("/")[0], kind_of(target) == SETTINGS
             if not self._exists(target):
                 for cache, key in (
@@ -289,7 +293,7 @@ class WorldData:
         if not self._is_holding:
             self.release_events(send=True)
 
-    def _news_of(self, target: str, before: dict[str, Any] | None) -> list[tuple[str, object]]:
+    def _news_of(self, target: str, seen: list[dict[str, Any] | None]) -> list[tuple[str, object]]:
         if not self._exists(target):
             return []
         layers, after = self._layers_of(target), self.table(target)
@@ -301,14 +305,15 @@ class WorldData:
             self._notices[target] = notices
         for notice in (each for each in notices if each not in said):
             log.warning("%s", notice)
-        before = PatchStack(self._library, target).original if before is None else before
+        original = PatchStack(self._library, target).original
+        before = [original if each is None else each for each in seen]
         if kind_of(target) == SETTINGS:
             feature, changed = (
                 target.partition("/")[0],
-                [k for k in after if after[k] != before.get(k)],
+                [k for k in after if any(after[k] != e.get(k) for e in before)],
             )
             return [(target, SettingChanged(feature, key, after[key])) for key in changed]
-        is_changed = kind_of(target) != MAPS and after != before
+        is_changed = kind_of(target) != MAPS and any(after != each for each in before)
         return [(target, DataChanged(short_id(target)))] if is_changed else []
 
 
