@@ -31,6 +31,7 @@ from .experiences.setup import Change as Change
 from .experiences.setup import Setup as Setup
 from .game.engine import Engine as Engine
 from .game.game import Game as Game
+from .game.replacements import Replacements as Replacements
 from .game.sharing import shareable as shareable
 from .game.world import World as World
 from .kernel.activation.lease import Lease as Lease

@@ -10,13 +10,12 @@ import click
 from gamefeatures.cli.common_options import json_option, verbose_option
 from gamefeatures.cli.launch import FAILED
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
-from gamefeatures.experiences.explanation import patch_stacks
+from gamefeatures.experiences.explanation import clashes_among, patch_stacks
 from gamefeatures.experiences.project import PROJECT_FILE, read_project
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import exists, is_folder, local_file
-from gamefeatures.kernel.data.patch_stack import clashes
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import named_feature, scheme_of
 from gamefeatures.kernel.discovery.resolver import declares_conflict, ordered
@@ -92,15 +91,15 @@ def _tell_of_clashes(checked: Sequence[str], project: Sequence[str]) -> None:
                 together.update(needed)
         order = [*map(normal_name, read_project(Path(PROJECT_FILE)).order)]
         names = {each.name for url in checked for each in found.get(url, ())}
-        for target, layers in patch_stacks(core.features, ordered(together, order)).items():
-            for clash in clashes(target, layers):
-                winner, rivals = (
-                    core.features[clash.winner],
-                    map(core.features.__getitem__, clash.losers),
-                )
-                can_meet = any(
-                    not (declares_conflict(winner, each) or declares_conflict(each, winner))
-                    for each in rivals
-                )
-                if can_meet and not names.isdisjoint([clash.winner, *clash.losers]):
-                    core.features.notice(str(clash))
+        active = ordered(together, order)
+        for clash in clashes_among(active, patch_stacks(core.features, active)):
+            winner, rivals = (
+                core.features[clash.winner],
+                map(core.features.__getitem__, clash.losers),
+            )
+            can_meet = any(
+                not (declares_conflict(winner, each) or declares_conflict(each, winner))
+                for each in rivals
+            )
+            if can_meet and not names.isdisjoint([clash.winner, *clash.losers]):
+                core.features.notice(str(clash))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from gamefeatures.kernel.data.patches import SETTINGS, Patch, kind_of
 from gamefeatures.kernel.data.tags import lineage
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import MANIFEST
+from gamefeatures.kernel.discovery.media import replacement_clashes
 from gamefeatures.kernel.discovery.resolver import check_together, ordered
 
 
@@ -103,8 +104,15 @@ def explanation(features: FeatureRegistry, plan: Plan) -> Explanation:
         disabled=[DisabledFeature(each.name, str(by)) for each, by in plan.disabled.items()],
         actions_from=[extra.place.file for extra in plan.action_sets],
         values=[each for target in stacks for each in _values(features, target, stacks[target])],
-        clashes=[each for target in stacks for each in clashes(target, stacks[target])],
+        clashes=clashes_among(active, stacks),
     )
+
+
+def clashes_among(
+    active: Sequence[FeatureRecord], stacks: Mapping[str, Sequence[Layer]]
+) -> list[Clash]:
+    of_files = replacement_clashes((each.name, each.manifest.replaces) for each in active)
+    return [each for target in stacks for each in clashes(target, stacks[target])] + of_files
 
 
 def patch_stacks(

@@ -13,6 +13,7 @@ from gamefeatures.experiences.files import (
     Defaults,
     Experience,
     ExperienceFile,
+    Layer,
     experience_chain,
     used_action_sets,
 )
@@ -219,6 +220,11 @@ def _plan(
         selection.follow(
             features_of(setup, features), SETUP, features.loader, keep_own=bool(url.host)
         )
+        mine = [*map(str, choices.enable), *(name for _, e in users for name in e.enable)]
+        selection.add_cosmetics(mine, _CALL, features.loader)
+        selection.add_cosmetics(
+            [e.name for e in setup.features if e.cosmetic], SETUP, features.loader
+        )
         roles.pop("pawn", None)
         roles |= {"pawn": (SETUP, setup.pawn)} if setup.pawn else {}
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
@@ -280,7 +286,7 @@ def _layer_experiences(
 
 def _layer_project(
     library: DataLibrary, selection: Selection, project: Project, experience: str
-) -> Iterator[LayerValues]:
+) -> Iterator[tuple[Place, Layer]]:
     tables = library.place(PROJECT_FILE) / "experiences"
     for key in sorted(project.experiences, key=lambda key: key != EVERY_EXPERIENCE):
         layer, blanket = project.experiences[key], key == EVERY_EXPERIENCE

@@ -24,6 +24,7 @@ from gamefeatures.kernel.base.errors import (
 from gamefeatures.kernel.base.requests import Job, SlowStep
 from gamefeatures.kernel.base.scope import GAME, Scope
 from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.media import replacement_clashes
 from gamefeatures.kernel.discovery.resolver import ordered
 from gamefeatures.kernel.features.action_list import raise_caught
 from gamefeatures.kernel.state.records import State
@@ -307,6 +308,10 @@ class ExperienceRunner(Scene):
             return
         self._map_actors.follow_features()
         self.roster.follow_data()
+        for clash in replacement_clashes(
+            (e.name, e.manifest.replaces) for e in self.active.features
+        ):
+            self._features.notice(str(clash))
         if self._begun:
             self._run_callbacks()
         if self._begun and self.kernel.origins.restorer is None:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable, Sequence
 
-from gamefeatures.kernel.base.errors import DataError, FeatureError
+from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.data.decode import Place
 from gamefeatures.kernel.discovery.catalog import Catalog
@@ -24,6 +24,8 @@ class Selection:
         self._enabled: dict[FeatureRecord, str] = {}
         self._essential: dict[FeatureRecord, str] = {}
         self._blanket: set[FeatureRecord] = set()
+        self._refused: set[FeatureRecord] = set()
+        """What was disabled here, before another game was followed."""
 
     def insist(self, feature: FeatureRecord, reason: str) -> None:
         """Switch on a feature that holds part of the game itself."""
@@ -70,14 +72,37 @@ class Selection:
     ) -> None:
         """Have exactly these features; and with `keep_own`, the `client` ones with their needs."""
         own = {
-            f: why for f, why in self._enabled.items() if keep_own and f.manifest.side == "client"
+            f: why
+            for f, why in self._enabled.items()
+            if keep_own and f.manifest.side == "client" and not f.cosmetic
         }
+        self._refused = set(self.disabled)
         self._enabled = own | dict.fromkeys(features, f"enabled by {place}")
         kept = {*features, *loader.needed(own)}
         others = [
-            f for f in self._catalog.registered() if f not in kept and f.manifest.side == "both"
+            f
+            for f in self._catalog.registered()
+            if f not in kept and f.manifest.side == "both" and not f.cosmetic
         ]
         self.disabled, self._blanket = dict.fromkeys(others, place), set(others)
+
+    def add_cosmetics(self, names: Iterable[str], place: Place, loader: Loader) -> None:
+        """After `follow`, add the cosmetic features among these that fit. None can stop a game."""
+        present = set(loader.needed(self.roots))
+        for feature in filter(None, map(self._catalog.find, names)):
+            if feature.cosmetic and feature not in self._refused:
+                try:
+                    new = loader.needed([feature]).keys() - present
+                    check_together(present | new)
+                    if lacking := [
+                        e.name for e in new if not e.cosmetic and e.manifest.side != "client"
+                    ]:
+                        raise FeatureError(f"it requires {min(lacking)}, which the game lacks.")
+                except GameFeaturesError as error:
+                    log.warning('"%s" is left out: %s', feature.name, error)
+                else:
+                    present |= new
+                    self._enabled[feature] = f"enabled by {place}"
 
     def finish(self, loader: Loader, order: Sequence[str]) -> dict[FeatureRecord, str]:
         """Return the features in activation order, each with the reason for it."""

@@ -36,6 +36,8 @@ class Stamp(msgspec.Struct, frozen=True):
     side: Side = "both"
     files: tuple[tuple[str, str], ...] = ()
     """The path and hash of each data file, so that a difference can be named."""
+    cosmetic: bool = False
+    """Whether it is only a suggestion: a machine may have another version of it, or none."""
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):
@@ -85,18 +87,20 @@ class Change(msgspec.Struct, frozen=True):
 
 def stamp(feature: FeatureRecord, side: Side) -> Stamp:
     files = tuple(feature.data_files.hashes(feature.paths_read).items())
-    return Stamp(feature.name, feature.version, feature.data_files.fingerprint, side, files)
+    fingerprint = feature.data_files.fingerprint
+    return Stamp(feature.name, feature.version, fingerprint, side, files, feature.cosmetic)
 
 
 def features_of(setup: Setup, features: FeatureRegistry) -> list[FeatureRecord]:
-    """Return a setup's features, or raise an error that names every one that is not the same."""
-    if problems := [*filter(None, (_problem(each, features) for each in setup.features))]:
+    """Return the features that a setup needs, or raise an error that names each that differs."""
+    needed = [each for each in setup.features if not each.cosmetic]
+    if problems := [*filter(None, (_problem(each, features) for each in needed))]:
         advice = (
             "Ask whoever has that game for the same features. Install each with pip, "
             "or offer its folder or wheel with `--enable PATH`."
         )
         raise FeatureError("\n  ".join(["This game cannot be played here.", *problems, advice]))
-    return [features[each.name] for each in setup.features]
+    return [features[each.name] for each in needed]
 
 
 def _problem(wanted: Stamp, features: FeatureRegistry) -> str | None:

@@ -23,8 +23,8 @@ from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeature
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.requests import Job, Request
 from gamefeatures.kernel.base.scope import Failures, Scope, UndoError
-from gamefeatures.kernel.discovery.data_files import MEDIA_ENDINGS
 from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.media import COSMETIC_ENDINGS
 from gamefeatures.kernel.discovery.resolver import ordered
 from gamefeatures.kernel.features.action_list import ActionList
 
@@ -69,13 +69,15 @@ def _is_only_data(core: EngineCore, feature: FeatureRecord, path: str) -> bool:
     folder, _, name = path.replace("\\", "/").partition("/")
     kinds = core.features.library.kind_names()
     is_data = normal_name(folder) in kinds and name.lower().endswith(".toml")
-    return (is_data or path.lower().endswith(MEDIA_ENDINGS)) and (feature.files / path).is_file()
+    return (is_data or path.lower().endswith(COSMETIC_ENDINGS)) and (feature.files / path).is_file()
 
 
 def _reread(core: EngineCore, feature: FeatureRecord) -> None:
     """Data needs no action to run again: it changes as a patch would change it."""
     library, loader, before = core.features.library, core.features.loader, feature.edition
-    feature.edition = replace(before, tables={}, listings={}, data_ids=([], {}), data_files=None)
+    feature.edition = replace(
+        before, tables={}, listings={}, data_ids=([], {}), data_files=None, cosmetic=None
+    )
     try:
         library.check_files(feature, loader.skips)
         if feature.while_loaded is not None:

@@ -30,7 +30,7 @@ class SavedFeature(Struct, frozen=True, omit_defaults=True):
     version: str
     requires: tuple[str, ...] = ()
     only_shows: bool = False
-    """Whether it runs only on clients, so that a machine can do without it."""
+    """Whether it is cosmetic or runs only on clients, so that a machine can do without it."""
 
 
 class GameFacts(Struct, frozen=True, kw_only=True):
@@ -107,7 +107,9 @@ def capture_game(game: Game) -> tuple[SavedGame, list[tuple[str, str]]]:
         experience=plan.experience,
         experience_source=plan.source,
         features=tuple(
-            SavedFeature(each.name, each.version, tuple(each.requires), side == "client")
+            SavedFeature(
+                each.name, each.version, tuple(each.requires), side == "client" or each.cosmetic
+            )
             for each, side in sides.items()
         ),
         switches=game.switches,

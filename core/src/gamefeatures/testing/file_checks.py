@@ -27,7 +27,13 @@ from gamefeatures.maps.finding import Map, level_file, map_endings, map_reader, 
 from gamefeatures.maps.map_source import changes_by_name
 from gamefeatures.maps.urls import GameUrl
 from gamefeatures.memory.versions import migration_of
-from gamefeatures.testing.references import absent_optional, check_file, check_text, texts_in
+from gamefeatures.testing.references import (
+    absent_optional,
+    check_file,
+    check_replacement,
+    check_text,
+    texts_in,
+)
 from gamefeatures.testing.strays import stray_files
 
 Attempt = Callable[[], object]
@@ -77,6 +83,9 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
     for target, values in feature.manifest.patches.items():
         if owner_of(target) in ("*", *feature.requires) or owner_of(target) in features:
             yield partial(_patch, engine, target, values, main.place / "patches" / target)
+    for target, source in feature.manifest.replaces.items():
+        place = main.place / "replaces" / target
+        yield partial(check_replacement, features, name, target, source, place)
     for kind in library.kind_names():
         for stem in data_files_in(feature.files, kind, (".toml",)):
             yield partial(_data, library, f"{name}/{kind}/{stem}")
@@ -153,7 +162,10 @@ def _level(engine: Engine, holder: Map, name: str, maps: list[Map], used: set[st
 
 def _read_texts(feature: FeatureRecord, path: str, texts: list[tuple[str, Place]]) -> None:
     label = f"{feature.name}/{path}"
-    texts += texts_in(read_toml(file_at(feature.files, path), label), Place(label))
+    table = read_toml(file_at(feature.files, path), label)
+    if path == MANIFEST:  # Its paths start inside the feature, whatever they look like.
+        table.pop("replaces", None)
+    texts += texts_in(table, Place(label))
 
 
 def _refuse(problem: str) -> None:

@@ -10,7 +10,7 @@ from gamefeatures.kernel.base.errors import DataError, did_you_mean
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, is_file, walk
 from gamefeatures.kernel.data.decode import Place
-from gamefeatures.kernel.discovery.data_files import MEDIA_ENDINGS
+from gamefeatures.kernel.discovery.media import MEDIA_ENDINGS
 from gamefeatures.maps.finding import installed_map
 
 _MAP_URL = re.compile(r"(/([\w-]+)/[\w/ -]+)(?:[?#].*)?")
@@ -27,6 +27,19 @@ def check_file(features: FeatureRegistry, name: str) -> None:
         raise DataError(
             f'"{name}" does not start with the name of an installed feature. Write "feature/path".'
         )
+
+
+def check_replacement(
+    features: FeatureRegistry, feature: str, target: str, source: str, place: Place
+) -> None:
+    """Raise unless both files of an entry of `[replaces]` are there."""
+    owner, _, path = target.partition("/")
+    try:
+        check_file(features, f"{feature}/{source}")
+        if not (owner in features and path in features[owner].manifest.provides.media):
+            check_file(features, target)
+    except DataError as error:
+        raise place.error(str(error)) from None
 
 
 def absent_optional(features: FeatureRegistry) -> set[str]:

@@ -1,4 +1,4 @@
-"""The bytes of pictures and sounds, and where features keep theirs."""
+"""The bytes of pictures, sounds and fonts, and where features keep theirs."""
 
 from __future__ import annotations
 
@@ -6,18 +6,42 @@ import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from gamefeatures import Engine, Feature, GameFeaturesError, read_bytes
+from gamefeatures import Engine, Feature, GameFeaturesError, Replacements, read_bytes
 from gamefeatures_topdown import ImageFile
 
 
-def read_asset(engine: Engine, name: str | bytes) -> bytes:
-    """Read a `feature/path`, with either slash and in any letter case, or a map's image."""
-    if isinstance(name, bytes):
+class Assets:
+    """The reader of media, by `feature/path` in any spelling, or as a map names them."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.replacements: Replacements | None = None
+        """Those of the game that is shown."""
+        self._engine = engine
+
+    def replacement(self, name: str | bytes) -> str | None:
+        if isinstance(name, bytes) or self.replacements is None:
+            return None
+        return self.replacements.get(name.file if isinstance(name, ImageFile) else name)
+
+    def read(self, name: str | bytes) -> bytes:
+        return self.read_original(self.replacement(name) or name)
+
+    def read_original(self, name: str | bytes) -> bytes:
+        if isinstance(name, bytes):
+            return name
+        if isinstance(name, ImageFile):
+            return read_bytes(name.file, name)
+        feature, _, path = name.replace("\\", "/").partition("/")
+        return self._engine.features[feature].read(path)
+
+    def label(self, name: str | bytes) -> str:
+        """Return what an error should call a file."""
+        if isinstance(name, bytes):
+            return f"of {len(name):,} bytes"
+        with contextlib.suppress(GameFeaturesError):  # The name may be the error.
+            if other := self.replacement(name):
+                return f"{other}, which replaces {name},"
         return name
-    if isinstance(name, ImageFile):
-        return read_bytes(name.file, name)
-    feature, _, path = name.replace("\\", "/").partition("/")
-    return engine.features[feature].read(path)
 
 
 def folders_of(features: Iterable[Feature]) -> dict[str, Path]:

@@ -10,7 +10,8 @@ from typing import Self
 
 import pygame
 
-from gamefeatures import Controller, Element, Engine, Game, Pawn, Scope, World
+from gamefeatures import Controller, Element, Engine, Game, Pawn, Replacements, Scope, World
+from gamefeatures_display.assets import Assets
 from gamefeatures_display.buttons import Buttons, TakesText
 from gamefeatures_display.devices import Devices
 from gamefeatures_display.drawing.effects import Effects
@@ -18,6 +19,7 @@ from gamefeatures_display.drawing.hud import HudPainter
 from gamefeatures_display.drawing.pictures import Pictures
 from gamefeatures_display.drawing.scene import Scene
 from gamefeatures_display.drawing.theme import backdrop
+from gamefeatures_display.drawing.typesetter import Typesetter
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
@@ -39,11 +41,13 @@ class Screen:
     ) -> None:
         self._window = Window(size, unseen)
         self._errors = MediaErrors()
-        self._pictures = Pictures(engine, self._errors)
-        self._speaker = Speaker(engine, self._errors)
+        self._assets = Assets(engine)
+        self._pictures = Pictures(self._assets, self._errors)
+        self._speaker = Speaker(self._assets, self._errors)
         self._devices = Devices()
         self._buttons = Buttons()
-        self._hud = HudPainter(self._pictures, self._buttons, self._errors)
+        typesetter = Typesetter(self._assets, self._errors)
+        self._hud = HudPainter(self._pictures, typesetter, self._buttons, self._errors)
         self._view = View()
         self._player: Controller | None = None
         self._world: World | None = None
@@ -65,7 +69,8 @@ class Screen:
         self._player, world = player, game.world if game else None
         if game is not None and (setup := game.setup) is not self._setup:
             # A feature that has come, or come again, may have other files.
-            self._setup = setup
+            self._setup, self._assets.replacements = setup, Replacements(game)
+            self._hud.forget()
             self._pictures.forget()
             self._speaker.forget()
             self._errors.forget()

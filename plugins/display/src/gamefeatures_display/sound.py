@@ -9,8 +9,8 @@ import math
 import pygame
 import soundfile
 
-from gamefeatures import Engine, GameFeaturesError
-from gamefeatures_display.assets import read_asset
+from gamefeatures import GameFeaturesError
+from gamefeatures_display.assets import Assets
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_display.silence_stderr import silence_stderr
 from gamefeatures_display.store import MIB, NoRoomError, Store
@@ -27,8 +27,8 @@ _MOST_SAMPLES = _MOST_SECONDS * 48_000 * 2
 class Speaker:
     """The player of sounds. It is silent if there is no sound device."""
 
-    def __init__(self, engine: Engine, errors: MediaErrors) -> None:
-        self._engine, self._errors = engine, errors
+    def __init__(self, assets: Assets, errors: MediaErrors) -> None:
+        self._assets, self._errors = assets, errors
         self._sounds = Store[pygame.mixer.Sound]("the sounds that play", 256 * MIB, spare=256 * MIB)
         self._playing: dict[str, pygame.mixer.Sound] = {}
         self._broken: set[str] = set()
@@ -73,7 +73,7 @@ class Speaker:
         try:
             self._playing[name] = self._sounds.find(name) or self._load(name, *mixer)
         except (GameFeaturesError, OSError, *BAD_VALUE) as error:
-            self._errors.note(f"The sound {name} cannot be played", error)
+            self._errors.note(f"The sound {self._assets.label(name)} cannot be played", error)
             if not isinstance(error, NoRoomError):
                 self._broken.add(name)
             return None
@@ -81,7 +81,7 @@ class Speaker:
 
     def _load(self, name: str, rate: int, bits: int, channels: int) -> pygame.mixer.Sound:
         try:
-            with soundfile.SoundFile(io.BytesIO(read_asset(self._engine, name))) as file:
+            with soundfile.SoundFile(io.BytesIO(self._assets.read(name))) as file:
                 seconds = file.frames / file.samplerate
                 if seconds > _MOST_SECONDS or file.frames * file.channels > _MOST_SAMPLES:
                     raise ValueError(

@@ -18,8 +18,9 @@ class Clash:
     """A value that one feature replaces, so that what others did to it is lost."""
 
     id: str
-    """A data file's full id, `feature/settings` or `feature/maps/name`."""
+    """A data file's full id, `feature/settings` or `feature/maps/name`; or a replaced file."""
     key: str
+    """Empty for a picture, sound or font."""
     winner: str
     losers: tuple[str, ...]
 
@@ -27,8 +28,9 @@ class Clash:
         losers = ", ".join(self.losers[:5]) + f" and {len(self.losers) - 5} more" * (
             len(self.losers) > 5
         )
+        does = f"change `{self.key}` in" if self.key else "replace"
         return (
-            f"{self.winner} and {losers} both change `{self.key}` in {self.id}, and {self.winner} "
+            f"{self.winner} and {losers} both {does} {self.id}, and {self.winner} "
             "wins. To choose, list them under `order` in gamefeatures.toml, the winner last."
         )
 

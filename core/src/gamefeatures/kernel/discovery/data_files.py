@@ -7,12 +7,9 @@ from importlib.resources.abc import Traversable
 from gamefeatures.kernel.base.files import encoding_of, read_bytes
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import walk
+from gamefeatures.kernel.discovery.media import COSMETIC_ENDINGS
 
-MEDIA_ENDINGS = (
-    *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff", ".qoi", ".svg"),
-    *(".wav", ".ogg", ".opus", ".mp3", ".flac", ".aiff", ".ttf", ".otf"),
-)
-_DATA_ENDINGS = (".toml", ".json", ".csv", ".world", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj")
+DATA_ENDINGS = (".toml", ".json", ".csv", ".world", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj")
 
 
 class DataFiles:
@@ -27,7 +24,7 @@ class DataFiles:
         self._hashes: dict[str, str] = {}
         # Replays store this hash, so the same files must give the same one in every release.
         whole = hashlib.sha256()
-        for path in sorted(each for each in self._present if each.endswith(_DATA_ENDINGS)):
+        for path in sorted(each for each in self._present if each.endswith(DATA_ENDINGS)):
             data = self._read(path)
             whole.update(path.encode() + b" %d " % len(data) + data)
             self._hashes[path] = _short_hash(data)
@@ -39,7 +36,7 @@ class DataFiles:
         return self._hashes | {
             path: _short_hash(self._read(path))
             for path in others
-            if not path.endswith(MEDIA_ENDINGS)
+            if not path.endswith(COSMETIC_ENDINGS)
         }
 
     def differences(self, theirs: Mapping[str, str]) -> list[str]:

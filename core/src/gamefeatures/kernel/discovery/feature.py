@@ -17,6 +17,7 @@ from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, parts_of
 from gamefeatures.kernel.base.scope import Owner, Scope
 from gamefeatures.kernel.base.services import Services
+from gamefeatures.kernel.discovery.cosmetic import is_cosmetic
 from gamefeatures.kernel.discovery.data_files import DataFiles
 from gamefeatures.kernel.discovery.importer import Mount
 from gamefeatures.kernel.discovery.manifest import Manifest
@@ -53,6 +54,7 @@ class Edition:
     """The kinds that were known, and the full ids of its files of each."""
     preloaded: dict[str, bytes] = field(default_factory=dict)
     data_files: DataFiles | None = None
+    cosmetic: bool | None = None
 
 
 class FeatureRecord:
@@ -107,6 +109,17 @@ class FeatureRecord:
     def data_files(self) -> DataFiles:
         self.edition.data_files = self.edition.data_files or DataFiles(self.files, self.name)
         return self.edition.data_files
+
+    @property
+    def cosmetic(self) -> bool:
+        if self.level is FeatureState.INSTALLED:  # Its manifest is unread, or unreadable.
+            return False
+        if self.edition.cosmetic is None:
+            try:
+                self.edition.cosmetic = is_cosmetic(self.manifest, self.files)
+            except GameFeaturesError:
+                return False
+        return self.edition.cosmetic
 
     @cached_property
     def code_root(self) -> str:
@@ -184,6 +197,16 @@ class Feature:
     def plays(self) -> bool:
         """Whether its manifest has actions or patches, so that enabling it changes a game."""
         return bool(self._record.manifest.actions or self._record.manifest.patches)
+
+    @property
+    def cosmetic(self) -> bool:
+        """Whether it holds only replacements or translations, so that a machine can do without."""
+        return self._record.cosmetic
+
+    @property
+    def replaces(self) -> dict[str, str]:
+        """Its `[replaces]`: from another's `feature/path`, in lower case, to a path of its own."""
+        return dict(self._record.manifest.replaces)
 
     @property
     def files(self) -> Traversable:

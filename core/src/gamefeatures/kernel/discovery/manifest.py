@@ -18,6 +18,7 @@ from gamefeatures.kernel.base.paths import file_at, is_file, is_folder, listing,
 from gamefeatures.kernel.data.decode import Place, decode_as, respelled
 from gamefeatures.kernel.data.patches import checked_default
 from gamefeatures.kernel.data.tags import check_tag
+from gamefeatures.kernel.discovery.media import checked_replacements
 
 MANIFEST = "feature.toml"
 FEATURE_NAME = re.compile(r"\w[\w-]*")
@@ -65,6 +66,8 @@ class Provides(msgspec.Struct, frozen=True):
     url_options: tuple[str, ...] = ()
     command_hooks: tuple[str, ...] = ()
     """Other features' commands that play a game, in which its hooks always take part."""
+    media: tuple[str, ...] = ()
+    """Paths at which it has no file, but uses the one that another feature's `[replaces]` gives."""
 
 
 class Preload(msgspec.Struct, frozen=True):
@@ -121,6 +124,7 @@ class Manifest:
     settings: Table = field(default_factory=dict)
     limits: dict[str, Limit] = field(default_factory=dict)
     patches: dict[str, Table] = field(default_factory=dict)
+    replaces: dict[str, str] = field(default_factory=dict)
     actions: tuple[Table, ...] = ()
 
 
@@ -164,6 +168,7 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
     for key, limit in manifest.limits.items():
         _check_fit(limit, key, manifest.settings, place / "limits" / key)
+    manifest.replaces = checked_replacements(manifest.replaces, folder, place / "replaces")
     _check_state(manifest.state, place / "state")
     manifest.tags = declarations(manifest.tags, place / "tags")
     manifest.attributes = declarations(manifest.attributes, place / "attributes")

@@ -88,6 +88,15 @@ def declares_conflict(feature: FeatureRecord, other: FeatureRecord) -> bool:
 
 def ordered(features: Collection[FeatureRecord], late: Sequence[str] = ()) -> list[FeatureRecord]:
     """Return them in activation order. `late` is the user's `order`."""
+    every = _ordered(features, late)
+    if not any(each.cosmetic for each in every):
+        return every
+    # Another machine may lack the cosmetic ones, so they have no say in the order of the rest.
+    rest = iter(_ordered([each for each in every if not each.cosmetic], late))
+    return [each if each.cosmetic else next(rest) for each in every]
+
+
+def _ordered(features: Collection[FeatureRecord], late: Sequence[str]) -> list[FeatureRecord]:
     present, chosen = {feature.name: feature for feature in features}, set(late)
     requires = {f.name: [need.name for need in f.manifest.requires] for f in features}
     optional = {f.name: [wish.name for wish in f.manifest.optional] for f in features}

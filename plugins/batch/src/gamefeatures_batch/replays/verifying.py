@@ -43,7 +43,7 @@ class Verifier:
         """Return a setup that asks for the features as they are here, or no upgrade would do."""
         stamps = []
         for stamp in setup.features:
-            if stamp.name in self._features:
+            if stamp.name in self._features and not stamp.cosmetic:
                 own = self._features[stamp.name]
                 if own.version != stamp.version:
                     self._note(f'"{own.name}" was {stamp.version}, and is {own.version} here.')

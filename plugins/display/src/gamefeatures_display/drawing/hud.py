@@ -30,14 +30,20 @@ _MARGIN = 18
 class HudPainter:
     """The painter of one player's HUD, and of the pointer."""
 
-    def __init__(self, pictures: Pictures, buttons: Buttons, errors: MediaErrors) -> None:
-        self.typesetter = Typesetter()
+    def __init__(
+        self, pictures: Pictures, typesetter: Typesetter, buttons: Buttons, errors: MediaErrors
+    ) -> None:
+        self.typesetter = typesetter
         self.draws_pointer = False
         self._layout = Layout(pictures, self.typesetter, errors)
         self._buttons, self._errors = buttons, errors
         self._panels: list[pygame.Rect] = []
         """What the slots along the edges covered in the last frame."""
         self._slots: tuple[object, list[tuple[Box, Vec]]] = (None, [])
+
+    def forget(self) -> None:
+        self.typesetter.forget()
+        self._slots = None, []
 
     def draw(
         self,

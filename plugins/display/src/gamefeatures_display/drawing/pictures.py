@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import pygame
 
-from gamefeatures import Engine, GameFeaturesError
-from gamefeatures_display.assets import read_asset
+from gamefeatures import GameFeaturesError
+from gamefeatures_display.assets import Assets
 from gamefeatures_display.drawing.image_files import pixels_of, size_of
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_display.store import MIB, NoRoomError, Store
@@ -47,12 +47,14 @@ class Placed(NamedTuple):
 class Pictures:
     """The images that are in memory: as their files have them, and as they are drawn."""
 
-    def __init__(self, engine: Engine, errors: MediaErrors) -> None:
+    def __init__(self, assets: Assets, errors: MediaErrors) -> None:
         self.generation = 0
         """Changes when files may have, so that whatever was made of them is made again."""
-        self._engine, self._errors = engine, errors
+        self._assets, self._errors = assets, errors
         self._sizes: dict[Source, tuple[int, int] | None] = {}
         """None for a file that cannot be drawn."""
+        self._original_sizes: dict[Source, tuple[int, int]] = {}
+        """Those of the files that are replaced, by which the game still measures."""
         self._files = Store[pygame.Surface]("the pictures in view", 512 * MIB, spare=512 * MIB)
         self._transformed = Store[Placed](
             "the pictures in view, as drawn,", 512 * MIB, spare=96 * MIB
@@ -62,6 +64,7 @@ class Pictures:
 
     def forget(self) -> None:
         self._sizes.clear()
+        self._original_sizes.clear()
         self._files.clear()
         self._transformed.clear()
         self.generation += 1
@@ -71,7 +74,8 @@ class Pictures:
         self._transformed.next_frame()
 
     def size(self, image: Source) -> tuple[int, int]:
-        return self._size(image) or self._stand_in.size
+        size = self._size(image) or self._stand_in.size
+        return self._original_sizes.get(_key(image), size)
 
     def transformed(self, image: Source, transform: Transform) -> Placed:
         key = _key(image)
@@ -80,16 +84,19 @@ class Pictures:
             return self._transformed.find((key, transform)) or self._transformed.add(
                 (key, transform),
                 _bytes_of(transform),
-                lambda: self._make(original or self._load(image), transform),
+                lambda: self._make(original or self._load(image), self.size(image), transform),
             )
         except NoRoomError as error:
-            self._errors.note(_cannot_draw(image), error)
+            self._errors.note(self._cannot_draw(image), error)
             return Placed(self._stand_in, -16, -16)
 
     def _size(self, image: Source) -> tuple[int, int] | None:
         if _key(image) not in self._sizes:
+            with suppress(GameFeaturesError, *BAD_VALUE):
+                if self._assets.replacement(image):
+                    self._original_sizes[_key(image)] = size_of(self._assets.read_original(image))
             with self._or_give_up(image):
-                self._sizes[_key(image)] = size_of(read_asset(self._engine, image))
+                self._sizes[_key(image)] = size_of(self._assets.read(image))
         return self._sizes[_key(image)]
 
     def _load(self, image: Source) -> pygame.Surface:
@@ -98,7 +105,7 @@ class Pictures:
                 return self._files.add(
                     _key(image),
                     4 * math.prod(size),
-                    lambda: pixels_of(read_asset(self._engine, image)),
+                    lambda: pixels_of(self._assets.read(image)),
                 )
         return self._stand_in
 
@@ -109,12 +116,19 @@ class Pictures:
         except NoRoomError:
             raise  # There may be room in a later frame.
         except (GameFeaturesError, *BAD_VALUE) as error:
-            self._errors.note(_cannot_draw(image), error)
+            self._errors.note(self._cannot_draw(image), error)
             self._sizes[_key(image)] = None
 
-    def _make(self, picture: pygame.Surface, transform: Transform) -> Placed:
-        if transform.source and (part := picture.get_rect().clip(transform.source)):
-            picture = picture.subsurface(part)
+    def _cannot_draw(self, image: Source) -> str:
+        return f"The picture {self._assets.label(image)} cannot be drawn"
+
+    def _make(self, picture: pygame.Surface, size: tuple[int, int], transform: Transform) -> Placed:
+        if transform.source:
+            # A sheet that replaces another may be finer or coarser than the `size` of that one.
+            cut = zip(transform.source, picture.size * 2, size * 2, strict=True)
+            part = pygame.Rect([round(at * real / max(1, meant)) for at, real, meant in cut])
+            if part := picture.get_rect().clip(part):
+                picture = picture.subsurface(part)
         picture = picture.copy()
         if transform.transparent:
             with pygame.PixelArray(picture) as pixels:
@@ -157,11 +171,6 @@ def _bytes_of(transform: Transform) -> int:
     (width, height), angle = _drawn_size(transform), math.radians(transform.degrees)
     cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
     return 4 * round((width * cos + height * sin) * (width * sin + height * cos)) + 256
-
-
-def _cannot_draw(image: Source) -> str:
-    name = f"of {len(image):,} bytes" if isinstance(image, bytes) else image
-    return f"The picture {name} cannot be drawn"
 
 
 def _key(image: Source) -> Source:

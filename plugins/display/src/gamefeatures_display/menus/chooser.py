@@ -9,6 +9,7 @@ from typing import Any
 
 from gamefeatures import (
     Button,
+    Clash,
     Column,
     Element,
     Explanation,
@@ -24,6 +25,7 @@ from gamefeatures_display.menus.selection import Selection, as_option, is_passwo
 
 MENU = "display/menu"
 _PAGE = 11
+_CLASHES_A_PAGE = 2
 
 
 @dataclass
@@ -69,17 +71,34 @@ class Chooser(Widget):
                 style="top even",
             ),
             Text(self.message or " ", "warning" if self.is_error else "dim"),
+            self._clashes(explanation.clashes if explanation else []),
         )
 
+    def _clashes(self, clashes: list[Clash]) -> Element:
+        """One line for each set of rivals, however much they both change."""
+        things: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        for each in clashes:
+            things.setdefault((each.winner, each.losers), []).append(
+                f"{each.id} {each.key}".strip()
+            )
+        lines: list[Element] = []
+        for (winner, losers), (first, *more) in things.items():
+            what = f"{first} (+{len(more)})" if more else first
+            lines.append(Text(f"{winner} wins over {', '.join(losers)}: {what}", "small warning"))
+        shown, turn = self._page("clashes", lines, _CLASHES_A_PAGE)
+        return Row(Column(*shown, style="tight"), turn)
+
+    def _page(self, name: str, rows: list[Element], size: int) -> tuple[list[Element], Element]:
+        """Return the rows in view, and the button that shows the next."""
+        pages = max(1, -(-len(rows) // size))
+        page = self._pages.get(name, 0) % pages
+        turn = partial(self._pages.update, {name: page + 1})
+        more = Button(f"More ({page + 1} of {pages})", turn, "dim") if pages > 1 else ""
+        return rows[page * size :][:size], more
+
     def _list(self, title: str, rows: list[Element]) -> Element:
-        pages = max(1, -(-len(rows) // _PAGE))
-        page = self._pages.get(title, 0) % pages
-        turn = Button(
-            f"More ({page + 1} of {pages})", partial(self._pages.update, {title: page + 1}), "dim"
-        )
-        shown = Column(
-            *rows[page * _PAGE :][:_PAGE], turn if pages > 1 else "", style="tight right"
-        )
+        rows, turn = self._page(title, rows, _PAGE)
+        shown = Column(*rows, turn, style="tight right")
         return Column(Text(title, "accent"), shown, style="panel left")
 
     def _map(self, listing: Listing) -> Element:
@@ -109,7 +128,11 @@ class Chooser(Widget):
             needed = name in required or reasons.get(name, "").startswith("holds")
             pick = partial(self.choose, self.selection.switched(name, not on), feature.description)
             style = f"wide {'checked' if on else 'unchecked'} {'dim' if needed else ''}"
-            rows += [(needed, Button(name, pick, style))] if feature.plays else []
+            rows += (
+                [(needed, Button(name, pick, style))]
+                if feature.plays or feature.replaces or feature.cosmetic
+                else []
+            )
         return [button for _, button in sorted(rows, key=lambda row: row[0])]
 
     def _options(self, explanation: Explanation) -> list[Element]:

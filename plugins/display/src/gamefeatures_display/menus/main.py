@@ -21,6 +21,7 @@ class MainMenu(Chooser):
 
     def begin_play(self, scope: Scope) -> None:
         super().begin_play(scope)
+        self._switches: dict[str, bool] = {}
         self.offer(Start(""))
 
     def offer(self, start: Start) -> None:
@@ -36,6 +37,18 @@ class MainMenu(Chooser):
         self._server = str(server) if url.host else "localhost:7777"
         earlier = Selection(url.map or first, start.experience, switches, options)
         any(map(self.choose, (earlier, *(Selection(each.id) for each in self.maps))))
+
+    def chosen(self, selection: Selection) -> None:
+        """Take on the fonts and translations that are chosen, but no part of a game."""
+        game, features = self.world.game, self.engine.features
+        chosen = (
+            [features[each.name] for each in self.explanation.features] if self.explanation else []
+        )
+        names = [each.name for each in chosen if each.cosmetic and not each.requires]
+        off = [name for name in selection.disable if name in features and features[name].cosmetic]
+        if (switches := dict.fromkeys(names, True) | dict.fromkeys(off, False)) != self._switches:
+            self._switches = switches
+            game.set_experience(enable=names, disable=off, wait=False)
 
     def view(self) -> Element:
         online = (
