@@ -21,7 +21,7 @@ PAGES = {
 MADE_FOR_YOU = {
     *("Abilities", "ActiveEffect", "Cause", "Explanation", "Fault", "Feature", "Game", "Launch"),
     *("Lease", "Level", "Listing", "Problem", "Request", "State", "UndoError", "World"),
-    *("Space", "Streamer"),
+    *("Commands", "Space", "Streamer"),
 }
 """Exported classes whose constructors are private."""
 FOR_LAYERS = {
@@ -37,6 +37,7 @@ FOR_LAYERS = {
     }
     | {"disown", "adopt", "end_with", "hand_to", "undo", "undo_newest", "ledger"},
     "Owner": {"observer"},
+    "Commands": {"handle", "send", "deliver"},
     "Tags": {"held", "observer"},
     "TagQuery": {"holds"},
     "BaseWorld": {"kernel"},

@@ -1,5 +1,6 @@
 """The window, driven by key and mouse events: from an X server where there is one, and from SDL."""
 
+import contextlib
 import math
 import os
 import shutil
@@ -11,10 +12,12 @@ from pathlib import Path
 
 import pygame
 import pytest
+from processes import PATIENT, result, starter
 
 from gamefeatures.commands import Launch
 from gamefeatures_display import Screen
 from gamefeatures_display.app import App
+from gamefeatures_net import Server
 from gamefeatures_topdown import Collider
 from shooter_core import Equipment
 
@@ -555,6 +558,45 @@ def test_watch_follows_all_that_a_loose_map_is_made_of(window, opened):
     hands.until(lambda: shows("green"))
     Path("land/blue.png").replace("land/green.png")
     hands.until(lambda: shows("blue"))
+
+
+def test_watch_on_a_listen_server_reaches_a_client_in_another_process(window, write, tmp_path):
+    code = """
+        from dataclasses import dataclass
+        from gamefeatures import WorldAction
+        @dataclass
+        class Sees:
+            what: str
+        class Tell(WorldAction):
+            def add_to_world(self, world, scope):
+                def tell():
+                    if not world.authority and world.game.local_player:
+                        names = [each.name for each in world.actors() if each.level]
+                        world.game.local_player.send(Sees(" ".join(["%s", *names])))
+                def hear(player, sees):
+                    player.state.name = sees.what
+                world.every(scope, 0.1, tell)
+                world.on_command(scope, Sees, hear)
+    """
+
+    def until_it_sees(what):
+        hands.until(lambda: time.sleep(0.01) or game.players[-1].state.name == what)
+
+    manifest = 'actions = [{ type = "spy:Tell" }]'
+    Path("room.toml").write_text('actors = [{ name = "rug" }]')
+    spy = write("spy", manifest, code=code % "old")
+    hands = window(f"room.toml?listen=0{PATIENT}", (spy,), watch=True)
+    game = hands.app.game
+    with contextlib.contextmanager(starter)(tmp_path) as start:
+        url = f"{game.world[Server].address}{PATIENT}?net.maps=room.toml"
+        client = start("run", url, "--enable", spy)
+        until_it_sees("old rug")
+        write("spy", manifest, code=code % "newer")
+        until_it_sees("newer rug")
+        Path("room.toml").write_text('actors = [{ name = "table" }]')
+        until_it_sees("newer table")
+        game.world[Server].close()
+        assert (result(client)["map"], game.world.faults) == ("room.toml", [])
 
 
 def test_watch_follows_the_project_file(window):

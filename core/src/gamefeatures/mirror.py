@@ -12,7 +12,9 @@ from gamefeatures.replication.actor_state import (
     portrait_of,
     watch_cues,
 )
+from gamefeatures.replication.loose_maps import check_loose_map, loose_map_files
 from gamefeatures.replication.mirror import Mirror
+from gamefeatures.replication.reloads import catch_up
 
 __all__ = [
     "Commands",
@@ -21,7 +23,10 @@ __all__ = [
     "PackedCommand",
     "Portrait",
     "Remote",
+    "catch_up",
+    "check_loose_map",
     "field_type",
+    "loose_map_files",
     "origin_of",
     "portrait_of",
     "unshared",

@@ -339,9 +339,6 @@ def test_what_cannot_be_served_or_reached_says_why(lan):
         Server(lan.engine().open(), port=taken)
     with pytest.raises(NetError, match=r"absent\.pem is no PEM certificate"):
         lan.engine().open(f"wss://{lan.server.address}?net.trust=absent.pem")
-    Path("room.toml").write_text("")
-    with pytest.raises(NetError, match="Put it in a feature"):
-        Server(lan.engine().open("room.toml"), port=0)
     with socket.create_server(("127.0.0.1", 0)) as mute:
         address = f"127.0.0.1:{mute.getsockname()[1]}"
         with pytest.raises(NetError, match=r"has not answered for 0\.2 s"):

@@ -35,7 +35,7 @@ class Stamp(msgspec.Struct, frozen=True):
     fingerprint: str
     side: Side = "both"
     files: tuple[tuple[str, str], ...] = ()
-    """The path and hash of each data file, so that a difference can be named."""
+    """The path and hash of each data file, and after a reload of each Python file."""
     cosmetic: bool = False
     """Whether it is only a suggestion: a machine may have another version of it, or none."""
 
@@ -86,7 +86,8 @@ class Change(msgspec.Struct, frozen=True):
 
 
 def stamp(feature: FeatureRecord, side: Side) -> Stamp:
-    files = tuple(feature.data_files.hashes(feature.paths_read).items())
+    code = feature.code if feature.edition.reloaded else {}
+    files = tuple((feature.data_files.hashes(feature.paths_read) | code).items())
     fingerprint = feature.data_files.fingerprint
     return Stamp(feature.name, feature.version, fingerprint, side, files, feature.cosmetic)
 
@@ -94,13 +95,17 @@ def stamp(feature: FeatureRecord, side: Side) -> Stamp:
 def features_of(setup: Setup, features: FeatureRegistry) -> list[FeatureRecord]:
     """Return the features that a setup needs, or raise an error that names each that differs."""
     needed = [each for each in setup.features if not each.cosmetic]
-    if problems := [*filter(None, (_problem(each, features) for each in needed))]:
+    check_problems([*filter(None, (_problem(each, features) for each in needed))])
+    return [features[each.name] for each in needed]
+
+
+def check_problems(problems: Collection[str]) -> None:
+    if problems:
         advice = (
             "Ask whoever has that game for the same features. Install each with pip, "
             "or offer its folder or wheel with `--enable PATH`."
         )
         raise FeatureError("\n  ".join(["This game cannot be played here.", *problems, advice]))
-    return [features[each.name] for each in needed]
 
 
 def _problem(wanted: Stamp, features: FeatureRegistry) -> str | None:
@@ -111,14 +116,22 @@ def _problem(wanted: Stamp, features: FeatureRegistry) -> str | None:
         if features.catalog.register(own).version != wanted.version:
             return f'It has "{own.name}" {wanted.version}, and here it is {own.version}.'
         same = own.data_files.fingerprint == wanted.fingerprint
-        differences = own.data_files.differences(dict(wanted.files)) if wanted.files else []
+        theirs = dict(wanted.files)
+        differences = own.data_files.differences(theirs, own.code) if theirs else {}
     except GameFeaturesError as error:
         return str(error)
-    if same and not differences:
-        return None
+    return None if same and not differences else files_problem(own, differences)
+
+
+def files_problem(own: FeatureRecord, differences: Mapping[str, str]) -> str:
+    files = "files" if any(path.endswith(".py") for path in differences) else "data files"
+    named = f": {listed(differences)}" if differences else ""
+    return f'The {files} of "{own.name}" {own.version} differ from those here{named}.'
+
+
+def listed(differences: Mapping[str, str]) -> str:
     more = f", and {len(differences) - 5} more" if len(differences) > 5 else ""
-    named = f": {', '.join(differences[:5])}{more}" if differences else ""
-    return f'The data files of "{own.name}" {own.version} differ from those here{named}.'
+    return ", ".join([f"{path} {words}" for path, words in differences.items()][:5]) + more
 
 
 def patches_of(setup: Setup, features: FeatureRegistry) -> Iterator[Patch]:

@@ -39,7 +39,8 @@ def forget_code(features: Sequence[FeatureRecord], catalog: Catalog) -> None:
         take_modules(package)
     importlib.invalidate_caches()
     for feature in features:
-        feature.edition = Edition(read_manifest(feature.files, feature.name))
+        feature.edition = Edition(read_manifest(feature.files, feature.name), reloaded=True)
+        feature.edition.code = feature.data_files.code()
     catalog.revision += 1
 
 

@@ -19,6 +19,7 @@ from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
 from gamefeatures.kernel.discovery.sources import Source
 from gamefeatures.kernel.features.hooks import Hooks
+from gamefeatures.maps.urls import GameUrl
 
 if TYPE_CHECKING:
     from gamefeatures.game.session import Session
@@ -50,7 +51,7 @@ class EngineCore:
         installed = self.features.catalog.discover()
         self._reach_initial_states(self.run(self.project.prepare(UserChoices())), installed)
 
-    def plan(self, url: str, choices: UserChoices) -> Job[Plan]:
+    def plan(self, url: str | GameUrl, choices: UserChoices) -> Job[Plan]:
         project = yield from self.prepare_to_play(choices)
         return (yield from plan_game(self.features, project, url, choices))
 

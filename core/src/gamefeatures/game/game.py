@@ -256,14 +256,22 @@ class Game:
         return self._session.submit(partial(rebuild, self._session, None), wait=True)
 
     def follow(
-        self, setup: Setup, *, travel: Literal["hard", "seamless"] | None = None, wait: bool = True
+        self,
+        setup: Setup,
+        *,
+        travel: Literal["hard", "seamless"] | None = None,
+        loose_map: str = "",
+        wait: bool = True,
     ) -> Request:
-        """Become like another game: in this world as `set_experience` would, or by `travel`."""
+        """Become like another game: in this world as `set_experience` would, or by `travel`.
+
+        To travel to a loose map, give its path on this machine as `loose_map`.
+        """
         session = self._session
         if travel is not None:
             from gamefeatures.game import travel as travelling
 
-            route = travelling.Route("", "absolute", travel == "seamless", "", 0, setup)
+            route = travelling.Route("", "absolute", travel == "seamless", "", 0, setup, loose_map)
             return session.submit(partial(travelling.travel, session, route), wait)
         choices = replace(self._plan.choices if self._plan else UserChoices(), setup=setup)
         return session.submit(partial(session.change, choices, {}), wait)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from gamefeatures.experiences.setup import Setup
@@ -21,6 +22,10 @@ class Remote(Protocol):
     def setup(self) -> Setup:
         """What the server's game is made of now."""
 
+    @property
+    def loose_map(self) -> str:
+        """The path of the user's own copy of the server's map, if that is loose. It may raise."""
+
     def arrive(self) -> None:
         """Say that the world is built, and wait for news of it. May run off the game thread."""
 
@@ -29,6 +34,11 @@ class Remote(Protocol):
 
     def close(self) -> None:
         """Leave the server."""
+
+
+def with_loose_map(url: GameUrl, remote: Remote) -> GameUrl:
+    # A plugin that was written before loose maps could be served has no such property.
+    return replace(url, file=getattr(remote, "loose_map", ""))
 
 
 def connect(session: Session, url: GameUrl) -> Job[Remote]:

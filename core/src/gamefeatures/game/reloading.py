@@ -7,9 +7,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from gamefeatures.experiences.plan import plan_again
 from gamefeatures.experiences.runner import PreparedPlan
-from gamefeatures.experiences.setup import Change
+from gamefeatures.experiences.setup import Change, Setup, stamp
 from gamefeatures.game.code_snapshot import (
     CodeSnapshot,
     forget_code,
@@ -137,8 +139,12 @@ class _Reload:
     def _plan(self) -> Job[dict[ActiveFeatures, Wanted]]:
         project = yield from self._core.project.read()
         changes = {each: each.wanted for each in self._features.sets_for(None)}
-        for runner in (each.runner for each in self._core.sessions):
+        for session in self._core.sessions:
+            runner = session.runner
             if (plan := runner.plan) is not None:
+                if session.remote is not None and (setup := plan.choices.setup):
+                    # Its server's files are changing too. They are compared when it next follows.
+                    plan = replace(plan, choices=replace(plan.choices, setup=self._as_here(setup)))
                 plan = yield from plan_again(
                     self._features, project, plan, plan.map.feature in self._group
                 )
@@ -153,6 +159,13 @@ class _Reload:
             changes[active] = replace(wanted, requests=requests)
             changes[active].check(active.authority)
         return changes
+
+    def _as_here(self, setup: Setup) -> Setup:
+        """Return a setup that asks for the features as they now are on this machine."""
+        shared = [self._features[each.name] for each in setup.features if not each.cosmetic]
+        own = [stamp(each, each.manifest.side) for each in self._loader.needed(shared)]
+        suggested = [each for each in setup.features if each.cosmetic]
+        return msgspec.structs.replace(setup, features=(*own, *suggested))
 
     def _unload(self, stale: list[ActionList], report: bool) -> None:
         failures: Failures = []

@@ -10,7 +10,7 @@ from gamefeatures.experiences.runner import ExperienceRunner
 from gamefeatures.experiences.setup import Setup
 from gamefeatures.experiences.url_options import PLAYER_NAME
 from gamefeatures.game.departure import Departure, memory_key
-from gamefeatures.game.joining import connect
+from gamefeatures.game.joining import connect, with_loose_map
 from gamefeatures.game.opening import finish_join, use_url
 from gamefeatures.game.session import Session
 from gamefeatures.game.travel_state import TravelState
@@ -33,6 +33,7 @@ class Route:
     transition: str | None
     transition_seconds: float | None
     setup: Setup | None = None
+    loose_map: str = ""
 
 
 def travel(session: Session, route: Route, request: Request) -> Job[None]:
@@ -45,9 +46,7 @@ def travel(session: Session, route: Route, request: Request) -> Job[None]:
     choices = replace(now.choices, experience=experience, inherited=True, setup=route.setup)
     move = partial(_move, session, route, request)
     if route.setup is not None:
-        yield from move(
-            target if target.file else replace(now.url, file=""), choices, (), authority
-        )
+        yield from move(replace(now.url, file=route.loose_map), choices, (), authority)
     elif url.host:
         if route.seamless or (session.game.online and authority):
             raise GameFeaturesError(
@@ -57,6 +56,7 @@ def travel(session: Session, route: Route, request: Request) -> Job[None]:
         named = {PLAYER_NAME: people[0], **url.options} if people else url.options
         remote = yield from connect(session, replace(url, options=named))
         try:
+            url = with_loose_map(url, remote)
             yield from move(url, replace(choices, setup=remote.setup), target.options, False)
         except BaseException:
             remote.close()
@@ -77,11 +77,9 @@ def _move(
     typed: Collection[str],
     authority: bool,
 ) -> Job[None]:
-    game, features = session.game, session.features
+    features = session.features
     project = yield from session.core.project.read()
     plans = [(yield from plan_game(features, project, url, choices, typed))]
-    if game.online and game.world.authority and plans[0].url.file:
-        raise GameFeaturesError(f"Clients cannot follow to {url.file}. Put it in a feature.")
     usual = without_leftovers(project, features).transition_map
     transition = usual if route.transition is None else route.transition
     if route.seamless and transition:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.resources.abc import Traversable
 from pathlib import Path, PureWindowsPath
@@ -69,6 +69,8 @@ class Map:
     place: Place
     data: MapData
     memory: int = 0
+    hashes: dict[str, str] = field(default_factory=dict, compare=False)
+    """Those of a loose map's files, once it is served."""
 
     @property
     def id(self) -> str:

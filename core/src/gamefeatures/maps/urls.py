@@ -87,7 +87,8 @@ class GameUrl:
             f"{self.scheme}://" if self.scheme else "",
             host if self.port is None else f"{host}:{self.port}",
             _escaped(self.map, r"[%?#.\s]"),
-            _escaped(self.file, r"[%?#]|^\s|\s\Z|(?<!^[A-Za-z]):|:(?![/\\])"),
+            # A client's copy of its server's map is no part of the server's URL.
+            "" if self.host else _escaped(self.file, r"[%?#]|^\s|\s\Z|(?<!^[A-Za-z]):|:(?![/\\])"),
             *(
                 f"?{_escaped(quote(key), '^-')}{value and '='}{quote(value)}"
                 for key, value in self.options.items()

@@ -21,6 +21,7 @@ class Origin(NamedTuple):
 
     feature: str
     level: str | None = None
+    """Empty for a loose map, whose path is each machine's own."""
     place: int | None = None
     """Its number among its map's actors."""
     pawn_data: str | None = None
@@ -44,7 +45,9 @@ _BLANK = Portrait()
 def origin_of(actor: Actor) -> Origin:
     """Return where an actor came from."""
     pawn_data = actor.world.kernel.extension(Roster).pawn_data_of(actor)
-    return Origin(spawner_of(actor).feature.name, actor.level, index_in_map(actor), pawn_data)
+    game = actor.world.game
+    level = "" if actor.level == game.map and game.url.file else actor.level
+    return Origin(spawner_of(actor).feature.name, level, index_in_map(actor), pawn_data)
 
 
 def portrait_of(actor: Actor) -> Portrait:

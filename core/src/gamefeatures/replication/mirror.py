@@ -71,13 +71,14 @@ class Mirror:
             return runner.roster.mirror_pawn(owner, actor_id, origin.pawn_data, position, dress)
         scope = self._kernel.scope_of(origin.feature) or runner.scope
         template, object_id = ActorTemplate(type=cls, values=values), 0
-        if origin.level is not None and origin.place is not None:
-            if (placed := maps.awaiting_server.get((origin.level, origin.place))) is None:
+        level = self.world.game.map if origin.level == "" else origin.level
+        if level is not None and origin.place is not None:
+            if (placed := maps.awaiting_server.get((level, origin.place))) is None:
                 return None
             scope, template, object_id = placed
         with actors.ids.using([actor_id]):
             actor = actors.create(scope, Actor, (), template, position)
-        maps.locate(actor, origin.level, object_id)
+        maps.locate(actor, level, object_id)
         dress(actor)
         actors.start([actor])
         return actor

@@ -96,6 +96,8 @@ class NewEpoch(Message, tag=4):
     setup: Setup
     travel: Travel | None
     tick_rate: int
+    map_files: dict[str, str] = {}
+    """Those of a loose map, by name, with their hashes."""
 
 
 class Snapshot(Message, tag=5):
@@ -180,7 +182,7 @@ def read_from_server(data: bytes) -> FromServer:
     elif isinstance(message, Events):
         _check_depth(values for _, values in message.events)
     elif isinstance(message, NewEpoch):
-        _check_setup(message.setup)
+        _check_setup(message.setup, message.map_files)
     return message
 
 
@@ -211,13 +213,13 @@ def _check_depth(tables: Iterable[dict[Any, Any]]) -> None:
     raise MalformedError(_TOO_DEEP)
 
 
-def _check_setup(setup: Setup) -> None:
+def _check_setup(setup: Setup, map_files: Iterable[str]) -> None:
     """Its names are quoted in errors, so each must be one short line."""
     if max(len(setup.features), len(setup.patches)) > limits.MOST_ENTRIES:
         raise MalformedError(f"over {limits.MOST_ENTRIES:,} features or patches.")
     patches = (*setup.patches, *setup.server_patches)
     _check_depth(values for _, values in patches)
-    names = [setup.map, setup.start, setup.experience, setup.pawn or ""]
+    names = [setup.map, setup.start, setup.experience, setup.pawn or "", *map_files]
     names += [text for each in setup.features for text in (each.name, each.version)]
     names += [path for each in setup.features for path, _ in each.files]
     names += [text for target, values in patches for text in (target, *values)]

@@ -22,41 +22,55 @@ class DataFiles:
             for path, file in walk(folder)
         }
         self._hashes: dict[str, str] = {}
+        self._others: dict[str, str] = {}
         # Replays store this hash, so the same files must give the same one in every release.
         whole = hashlib.sha256()
         for path in sorted(each for each in self._present if each.endswith(DATA_ENDINGS)):
             data = self._read(path)
             whole.update(path.encode() + b" %d " % len(data) + data)
-            self._hashes[path] = _short_hash(data)
+            self._hashes[path] = short_hash(data)
         self.fingerprint = whole.hexdigest()[:16]
 
     def hashes(self, read_by_code: Iterable[str]) -> dict[str, str]:
         """Return each data file's hash, and that of each other file which code has read."""
         others = sorted((self._present.keys() & read_by_code) - self._hashes.keys())
-        return self._hashes | {
-            path: _short_hash(self._read(path))
-            for path in others
-            if not path.endswith(COSMETIC_ENDINGS)
-        }
+        for path in others:
+            if path not in self._others and not path.endswith(COSMETIC_ENDINGS):
+                self._others[path] = short_hash(self._read(path))
+        return self._hashes | {path: self._others[path] for path in others if path in self._others}
 
-    def differences(self, theirs: Mapping[str, str]) -> list[str]:
-        """Describe each file that is not as another machine's `hashes` say."""
-        ours = self.hashes(theirs.keys())
-        words = dict.fromkeys(theirs.keys() - ours, "is missing")
-        words |= dict.fromkeys(ours.keys() - theirs, "is only here")
-        return [
-            f"{path} {words.get(path, 'is different')}"
-            for path in sorted(ours.keys() | theirs.keys())
-            if ours.get(path) != theirs.get(path)
-        ]
+    def code(self) -> dict[str, str]:
+        """Return the hash of each Python file."""
+        paths = sorted(path for path in self._present if path.endswith(".py"))
+        return {path: short_hash(self._read(path)) for path in paths}
+
+    def differences(self, theirs: Mapping[str, str], code: Mapping[str, str]) -> dict[str, str]:
+        """Compare with another machine's hashes, which may include those of its `code`."""
+        ours = self.hashes(path for path in theirs if not path.endswith(".py"))
+        return compare(ours | {path: code[path] for path in theirs if path in code}, theirs)
 
     def _read(self, path: str) -> bytes:
-        """Return a file without what an editor or a checkout changes: encoding and line ends."""
-        data = read_bytes(self._present[path], f"{self._name}/{path}")
-        if (encoding := encoding_of(data)) != "utf-8":
-            data = data.decode(encoding, "backslashreplace").encode()
-        return data.replace(b"\r\n", b"\n")
+        return contents(self._present[path], f"{self._name}/{path}")
 
 
-def _short_hash(data: bytes) -> str:
+def compare(ours: Mapping[str, str], theirs: Mapping[str, str]) -> dict[str, str]:
+    """Say of each file whose hash is not alike on two machines what is wrong with it here."""
+    words = dict.fromkeys(theirs.keys() - ours, "is missing")
+    words |= dict.fromkeys(ours.keys() - theirs, "is only here")
+    return {
+        path: words.get(path, "is different")
+        for path in sorted(ours.keys() | theirs.keys())
+        if ours.get(path) != theirs.get(path)
+    }
+
+
+def contents(file: Traversable, label: str = "") -> bytes:
+    """Return a file without what an editor or a checkout changes: encoding and line ends."""
+    data = read_bytes(file, label)
+    if (encoding := encoding_of(data)) != "utf-8":
+        data = data.decode(encoding, "backslashreplace").encode()
+    return data.replace(b"\r\n", b"\n")
+
+
+def short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]

@@ -55,6 +55,9 @@ class Edition:
     preloaded: dict[str, bytes] = field(default_factory=dict)
     data_files: DataFiles | None = None
     cosmetic: bool | None = None
+    code: dict[str, str] | None = None
+    reloaded: bool = False
+    """Whether a reload brought its code, which every machine of a game must then have too."""
 
 
 class FeatureRecord:
@@ -120,6 +123,13 @@ class FeatureRecord:
             except GameFeaturesError:
                 return False
         return self.edition.cosmetic
+
+    @property
+    def code(self) -> dict[str, str]:
+        """The hash of each Python file, as it was at the last reload, or when first asked for."""
+        if self.edition.code is None:
+            self.edition.code = self.data_files.code()
+        return self.edition.code
 
     @cached_property
     def code_root(self) -> str:

@@ -6,11 +6,22 @@ import sys
 
 import click
 
-from gamefeatures import Engine, Game, GameFeaturesError, GameUrl, LoadState, Request, Scope, Setup
-from gamefeatures.mirror import Commands
+from gamefeatures import (
+    Change,
+    Engine,
+    Game,
+    GameFeaturesError,
+    GameUrl,
+    LoadState,
+    Request,
+    Scope,
+    Setup,
+)
+from gamefeatures.mirror import Commands, catch_up
 from gamefeatures_net import limits, passwords
 from gamefeatures_net import messages as m
 from gamefeatures_net.client.connection import ServerConnection
+from gamefeatures_net.client.loose_maps import own_copy
 from gamefeatures_net.client.redirects import harmless
 from gamefeatures_net.client.tokens import token_for
 from gamefeatures_net.client.world_sync import WorldSync
@@ -21,7 +32,10 @@ from gamefeatures_net.transports.base import PORT, NetError, transport_for
 class Client:
     """A game's tie to the server that it has joined: the core's `Remote`."""
 
-    setup: Setup
+    _latest: m.NewEpoch
+    _building: m.NewEpoch
+    """The epoch that the game was last asked to be like."""
+    _built: m.NewEpoch
     _game: Game
     _sync: WorldSync
     _first_news: m.FromServer
@@ -31,19 +45,26 @@ class Client:
         explanation = engine.explain(str(own), experience="gamefeatures/empty", enable=["net"])
         address = str(GameUrl(url.scheme, url.host, url.port or PORT))
         self._server = ServerConnection(address, explanation.settings["net"])
-        self._url, self._tick_rate = url, engine.tick_rate
+        self._engine, self._url, self._tick_rate = engine, url, engine.tick_rate
+        self._maps = explanation.settings["net"]["maps"]
         self._name = one_line(url.options.get("name", ""), limits.LONGEST_NAME)
         self._transport = transport_for(engine, url.scheme)
         self._scope: Scope | None = None
-        self._epoch = self._acknowledged = self._sent_at = 0
-        self._built = self._building = 0
-        """The epoch that the game is like, and the one that it was last asked to be like."""
+        self._acknowledged = self._sent_at = 0
         self._change_due = False
         """Whether the game has yet to be asked to become like `setup`."""
         self._change: Request | None = None
         self._travel: m.Travel | None = None
         """The travel that the server has made, and the game has not begun."""
         self._redirect: str | None = None
+
+    @property
+    def setup(self) -> Setup:
+        return self._latest.setup
+
+    @property
+    def loose_map(self) -> str:
+        return own_copy(self._engine, self._maps, self._latest)
 
     def connect(self) -> Client:
         server, options = self._server, self._url.options
@@ -55,12 +76,12 @@ class Client:
                 f"{server.address} runs {first.tick_rate} ticks a second, "
                 f"and this engine {self._tick_rate}."
             )
-        self._epoch, self._built, self.setup = first.epoch, first.epoch, first.setup
-        server.send(m.Loading(self._epoch))
+        self._latest = self._built = first
+        server.send(m.Loading(self._latest.epoch))
         return self
 
     def arrive(self) -> None:
-        self._server.send(m.Ready(self._epoch, token_for(self._url.host, self._name)))
+        self._server.send(m.Ready(self._latest.epoch, token_for(self._url.host, self._name)))
         self._first_news = self._server.wait_for(m.Snapshot, m.NewEpoch, m.Redirect)
 
     def start(self, game: Game) -> None:
@@ -118,8 +139,8 @@ class Client:
     def _take(self, message: m.FromServer) -> None:
         """Changes and travel are only noted, since a game that is opening can begin neither."""
         if isinstance(message, m.NewEpoch):
-            self._epoch, self.setup, self._change_due = message.epoch, message.setup, True
-            self._server.send(m.Loading(self._epoch))
+            self._latest, self._change_due = message, True
+            self._server.send(m.Loading(self._latest.epoch))
             # One change will cover this and all that the game has not begun.
             self._travel = "hard" if self._travel == "hard" else message.travel or self._travel
         elif isinstance(message, m.Redirect):
@@ -137,7 +158,7 @@ class Client:
             self._sync.apply(message)
 
     def _is_news(self, snapshot: m.Snapshot) -> bool:
-        return snapshot.epoch == self._epoch and snapshot.number > self._acknowledged
+        return snapshot.epoch == self._latest.epoch and snapshot.number > self._acknowledged
 
     def _begin_change(self) -> None:
         game = self._game
@@ -148,8 +169,13 @@ class Client:
             game.travel(self._redirect, wait=False)
             self._redirect = None
         elif self._change_due:
-            self._change = game.follow(self.setup, travel=self._travel, wait=False)
-            self._change_due, self._travel, self._building = False, None, self._epoch
+            catch_up(game, self.setup)
+            is_edited = self._latest.map_files != self._built.map_files
+            path = self.loose_map if self._travel or is_edited else ""
+            if is_edited and not self._travel:
+                game.repeat(Change(self.setup, new_map=True))
+            self._change = game.follow(self.setup, travel=self._travel, loose_map=path, wait=False)
+            self._change_due, self._travel, self._building = False, None, self._latest
 
     def _finish_change(self) -> None:
         if (change := self._change) is None or not change.done:
@@ -161,13 +187,13 @@ class Client:
         if self._sync.world is not self._game.world:
             self._sync = WorldSync(self._game)
         if not self._change_due:
-            self._server.send(m.Ready(self._epoch))
+            self._server.send(m.Ready(self._latest.epoch))
 
     def _send_commands(self) -> None:
         game = self._game
         if (player := game.local_player) is not None:
             for command in Commands.of(game.world).take(player):
-                self._server.send(m.Command(self._built, game.ticks, *command))
+                self._server.send(m.Command(self._built.epoch, game.ticks, *command))
 
     def _send_input(self) -> None:
         ticks = self._game.ticks

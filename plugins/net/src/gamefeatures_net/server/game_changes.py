@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gamefeatures import Change, Game
+from gamefeatures.mirror import loose_map_files
 from gamefeatures_net import messages as m
 from gamefeatures_net.server.baseline import ClientBaseline
 from gamefeatures_net.server.broadcast import Broadcast
@@ -19,6 +20,7 @@ class GameChanges:
         self.clients: list[ClientConnection] = []
         self.broadcast = Broadcast(game.world, self.clients, 0)
         self._game, self._setup = game, game.setup.for_clients()
+        self._map_files = loose_map_files(game)
         self._epoch, self._next_tick = 1, 0
         self.steady_since = 1
         """The epoch since which features have only been added. Older commands may mean anything."""
@@ -27,9 +29,10 @@ class GameChanges:
         """Tell the clients of a change. What it has only rebuilt reaches them in snapshots."""
         game, travel = self._game, change.travel
         before, self._setup = self._setup, change.setup.for_clients()
+        map_before, self._map_files = self._map_files, loose_map_files(game)
         if travel:
             self.broadcast = Broadcast(game.world, self.clients, self.broadcast.store.number)
-        elif before == self._setup:
+        elif (before, map_before) == (self._setup, self._map_files):
             return
         self._epoch += 1
         if travel or not set(before.features) <= set(self._setup.features):
@@ -46,7 +49,7 @@ class GameChanges:
     def send_epoch(self, client: ClientConnection, travel: m.Travel | None) -> None:
         client.baseline = None
         tick_rate = self._game.engine.tick_rate
-        client.send(m.NewEpoch(self._epoch, self._setup, travel, tick_rate))
+        client.send(m.NewEpoch(self._epoch, self._setup, travel, tick_rate, self._map_files))
 
     def hear(self, client: ClientConnection, message: m.Loading | m.Ready, now: float) -> None:
         """Note how far a client is."""

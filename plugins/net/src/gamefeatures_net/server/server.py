@@ -41,10 +41,6 @@ class Server:
     ) -> None:
         if game.online or not game.world.authority:
             raise NetError("This game is already served, or is a client's.")
-        if game.url.file:
-            raise NetError(
-                f"Clients cannot load the loose map {game.url.file}. Put it in a feature."
-            )
         if not 0 <= port < 2**16:
             raise NetError(f"A port is a number up to 65535, not {port}.")
         settings = game.world.settings["net"]
