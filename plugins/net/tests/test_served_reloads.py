@@ -142,7 +142,7 @@ def test_a_failed_reload_reaches_nobody_not_even_with_a_later_travel(lan, join, 
     edit("sa", "New")
     reload(lan)
     settle(lan)
-    edit("sa", "Broken", works=False)
+    edit("sa", "Broken", works=False, size=9, head='version = "3"')
     with pytest.raises(FeatureError, match="runs on as it was"):
         reload(lan)
     lan.game.travel(URL)

@@ -100,7 +100,7 @@ class Catalog:
             feature.update(error=error)
             raise error from None
         feature.edition.tables.clear()
-        feature.edition.data_files = feature.edition.cosmetic = None
+        feature.edition.data_files = feature.edition.cosmetic = feature.edition.code = None
         self.revision += 1
         if retry and not self._shares_loaded_code(feature):
             for mount in feature.mounts:
