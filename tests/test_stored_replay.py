@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from gamefeatures_batch import open_replay
 from gamefeatures_batch.replays import file
 from gamefeatures_batch.versions import core_version
 
@@ -49,3 +50,11 @@ def test_it_holds_every_kind_of_record_and_of_change(name, hashed, changes):
     assert {type(each).__name__ for each in records} == kinds
     changed = [each for each in records if isinstance(each, file.Changed)]
     assert [each.travel or each.rebuilt or each.new_map or None for each in changed] == changes
+
+
+def test_stored_commands_reach_their_handler(engine):
+    engine.features.register(STORED / "traders")
+    game = open_replay(engine, STORED / "format-2-commands.replay")
+    game.advance(ticks=9)
+    sold = {"axe": "1 to Bo at tick 1", "bow": "2 to Ada at tick 4"}
+    assert (game.ended, game.success, game.reports()) == (True, True, {"traders": sold})

@@ -83,6 +83,15 @@ def test_a_clients_buy_button_works(lan, shop, log, scheme):
     assert (log, there.state[Bag].items) == ([Buy("axe")], ("axe",))
 
 
+def test_all_that_send_allows_at_once_is_accepted(lan, shop, log, scheme):
+    _, ada, _ = lan.join(engine=shop(scheme=scheme))
+    sent = [Buy(str(number), [(number, 0.5)] * 370) for number in range(64)]
+    for each in sent:
+        ada.send(each)
+    lan.until(lambda: len(log) == 64 or not lan.game.players)
+    assert (log == sent, lan.news) == (True, ["Ada joined."])
+
+
 def test_a_command_waits_for_the_input_that_came_before_it(lan):
     game, seen = lan.serve(""), []
     _, ada, _ = lan.join()
