@@ -66,7 +66,8 @@ def wheels(repository, tmp_path_factory):
 
 
 @pytest.fixture
-def scripts(tmp_path):
+def scripts(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_NO_COMPILE", "0")  # For pip, this switches compiling off.
     venv.create(tmp_path / "venv", with_pip=True)
     return tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
 
@@ -79,9 +80,13 @@ def test_every_wheel_carries_the_licence(wheels):
 
 
 @pytest.mark.parametrize("way", ["path", "git", "wheels"])
-def test_the_main_job_runs_after_installing(scripts, repository, wheels, way):
-    what = {"path": [repository], "git": [f"git+{repository.as_uri()}"], "wheels": wheels}[way]
-    call(scripts / "python", "-m", "pip", "install", *what)
+def test_the_main_job_runs_after_installing(scripts, repository, way, request):
+    python = scripts / "python"
+    if way == "path":  # pip builds every member for "git", and that is slow enough once.
+        call(find_uv_bin(), "pip", "install", "--python", python, "--no-sources", repository)
+    else:
+        what = [f"git+{repository.as_uri()}"] if way == "git" else request.getfixturevalue(way)
+        call(python, "-m", "pip", "install", *what)
     result = json.loads(call(scripts / "gamefeatures", *MAIN_JOB))
     assert result["reports"]["shooter_tests"]["passed"] is True
     play = ["play", "/shooter_maps/warehouse", "--seconds", 0.1, "--screenshot", "shot.png"]

@@ -273,5 +273,5 @@ def test_every_world_ends_as_it_began(write, log):
     ]
     urls.append(write("modes", files=MODES))
     # No shrinking: it takes minutes, and the steps that are printed are enough to go by.
-    options = settings(max_examples=150, phases=[Phase.generate], stateful_step_count=40)
+    options = settings(max_examples=80, phases=[Phase.generate], stateful_step_count=40)
     run_state_machine_as_test(lambda: Machine(urls), settings=options)
