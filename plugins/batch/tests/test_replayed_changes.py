@@ -1,6 +1,7 @@
 """Every kind of change that a game can make is in its replay."""
 
 import contextlib
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -49,6 +50,12 @@ def refused(game, name="broken"):
         game.set_experience(enable=[name])
 
 
+def reorder(game):
+    Path("gamefeatures.toml").write_text('order = ["dice", "cards"]')
+    game.set_experience(enable=["cards"])
+    Path("gamefeatures.toml").unlink()
+
+
 def by_lift(game):
     game.travel("/dice/hall", seamless=True, transition="/dice/lift", transition_seconds=0.05)
 
@@ -59,6 +66,7 @@ STEPS = {
     "refused": refused,
     "refused after a player went": lambda game: refused(game, "bouncer"),
     "refused after a player came": lambda game: (refused(game, "tout"), game.add_player("Di")),
+    "the player's order": reorder,
     "reload": lambda game: game.engine.features.reload("dice"),
     "map reload": lambda game: game.reload_map(),
     "transition map": by_lift,
@@ -94,7 +102,8 @@ def check(write):
 
     def ending(game):
         assert not game.world.faults
-        return game.reason, game.ticks, game.state_hash(), [each.name for each in game.players]
+        names = [each.name for each in game.players]
+        return game.reason, game.ticks, game.state_hash(), game.features, names
 
     def check(steps):
         with new_engine() as engine:

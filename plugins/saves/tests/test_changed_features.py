@@ -289,3 +289,24 @@ def test_an_edited_map_keeps_what_play_did_to_the_objects_that_remain(farm):
     world = farm.load().world
     found = {each.name: each.position for each in world.actors() if each.level and each.name}
     assert found == {"z": (50, 50), "c": (33, 8), "e": (5, 8)}
+
+
+def test_a_save_keeps_its_order_of_features(farm, packs):
+    Path("gamefeatures.toml").write_text('order = ["packs", "farm"]')
+    order = farm.open(enable=["farm", "packs"]).features
+    save(farm.game, "farm.save")
+    Path("gamefeatures.toml").write_text('order = ["farm", "packs"]')
+    assert farm.load().features == order == ["land", "packs", "farm"]
+    farm.game.set_experience(enable=["farm", "packs"])
+    assert farm.game.features == ["land", "farm", "packs"]
+
+
+def test_an_object_that_a_patch_had_removed_is_back_as_it_was(farm, write):
+    farm.folders["thief"] = write("thief", 'patches."/land/yard".well.remove = true')
+    farm.open()
+    farm.named("well").position = (9, 9)
+    farm.game.set_experience(enable=["thief"])
+    farm.again()
+    assert farm.named("well") is None
+    farm.again(disable=["thief"])
+    assert farm.named("well").position == (9, 9)
