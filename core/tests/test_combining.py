@@ -150,6 +150,11 @@ def test_a_patch_for_every_file_reaches_later_features_and_no_other_game(engine,
     assert world.data("hoard/rare/urn") is world.data("hoard/loot/rare/urn")
 
 
+def test_a_mod_with_only_data_files_counts_as_changing_the_game(engine, mod):
+    names = mod("barrels", files={"loot/oak.toml": ""}), mod("atlas", files={"maps/a.toml": ""})
+    assert [engine.features[name].plays for name in names] == [True, False]
+
+
 def test_an_event_tells_when_the_files_of_a_kind_change(engine, mod, game, world, log):
     heard = []
     world.on(

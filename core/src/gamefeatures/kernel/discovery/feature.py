@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,6 +25,9 @@ from gamefeatures.kernel.discovery.manifest import Manifest
 from gamefeatures.kernel.discovery.sources import Source
 
 log = logging.getLogger("gamefeatures")
+
+_USED_BY_NAME = ("ability_sets", "action_sets", "effects", "experiences", "maps", "pawns", "tags")
+"""The folders whose files do nothing until something names them."""
 
 
 class FeatureState(StrEnum):
@@ -205,8 +209,13 @@ class Feature:
 
     @property
     def plays(self) -> bool:
-        """Whether its manifest has actions or patches, so that enabling it changes a game."""
-        return bool(self._record.manifest.actions or self._record.manifest.patches)
+        """Whether it has actions, patches or listed data, so that enabling it changes a game."""
+        if self._record.manifest.actions or self._record.manifest.patches:
+            return True
+        with contextlib.suppress(GameFeaturesError):
+            paths = (each for each in self._record.data_files.hashes(()) if each.endswith(".toml"))
+            return any(each.partition("/")[0] not in _USED_BY_NAME for each in paths if "/" in each)
+        return False
 
     @property
     def cosmetic(self) -> bool:
