@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
+    monkeypatch.setenv("LANGUAGE", "en")
     monkeypatch.setenv("GAMEFEATURES_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GAMEFEATURES_DATA", str(tmp_path / "data"))
 

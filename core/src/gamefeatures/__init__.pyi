@@ -54,6 +54,7 @@ from .kernel.base.requests import LoadState as LoadState
 from .kernel.base.requests import Request as Request
 from .kernel.base.scope import Scope as Scope
 from .kernel.base.scope import UndoError as UndoError
+from .kernel.base.text import translatable as translatable
 from .kernel.data.decode import FeatureFile as FeatureFile
 from .kernel.data.decode import Refers as Refers
 from .kernel.data.patch_stack import Clash as Clash

@@ -8,7 +8,16 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from gamefeatures import Actor, Pawn, PlayerStart, Scope, World, WorldAction, replicated
+from gamefeatures import (
+    Actor,
+    Pawn,
+    PlayerStart,
+    Scope,
+    World,
+    WorldAction,
+    replicated,
+    translatable,
+)
 from gamefeatures_topdown import Space, Sprite, Vec, position_of
 from shooter_core.feed import Announced
 from shooter_core.field_types import Positive, Side
@@ -72,7 +81,10 @@ class Zone(Objective):
         self.holder, self.taker, self.progress = team, "", 0.0
         self.actor[Sprite].tint = tint_of(self.world, team)
         self.world.cue("Cue.Capture", self.actor, radius=self.radius)
-        self.world.emit(Announced(who=team, did="took", what=self.actor.name, teams=(team, "")))
+        did, zone = translatable("took"), self.actor.name
+        self.world.emit(
+            Announced(who=team, did=did, what=zone, teams=(team, ""), translate=(True, True))
+        )
 
     def _score(self) -> None:
         match = Match.of(self.world)

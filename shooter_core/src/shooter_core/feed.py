@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
-from gamefeatures import Actor, Scope, World, WorldAction
+from gamefeatures import Actor, Scope, World, WorldAction, translatable
 from gamefeatures_topdown import Sprite
 from shooter_core.equipment import Equipment
 from shooter_core.health import Eliminated
@@ -20,11 +20,14 @@ class Announced:
 
     who: str
     did: str
+    """Each player sees it in their own language. Mark it with `translatable`."""
     what: str = ""
     icon: str = ""
     """A `feature/path`, drawn in place of `did`."""
     teams: tuple[str, str] = ("", "")
     """The teams in whose colours `who` and `what` are written."""
+    translate: tuple[bool, bool] = (False, False)
+    """Whether `who` and `what` are the game's own words, and not players' names."""
 
 
 class AnnounceEliminations(WorldAction):
@@ -37,10 +40,10 @@ class AnnounceEliminations(WorldAction):
 def _line(event: Eliminated) -> Announced:
     target, victor = event.target, player_of(event.source) or event.instigator
     if victor is None or victor is player_of(target):
-        return Announced(who=_name(target), did="fell", teams=(team_of(target), ""))
+        return Announced(who=_name(target), did=translatable("fell"), teams=(team_of(target), ""))
     return Announced(
         who=_name(victor),
-        did="eliminated",
+        did=translatable("eliminated"),
         what=_name(target),
         icon=_icon(event.source),
         teams=(team_of(victor), team_of(target)),

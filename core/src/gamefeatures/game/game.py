@@ -14,6 +14,7 @@ from gamefeatures.game.world import World
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.requests import LoadState, Request
 from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.base.text import filled
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
 from gamefeatures.kernel.state.capture import state_hash
 from gamefeatures.maps.urls import GameUrl, TravelKind
@@ -304,6 +305,14 @@ class Game:
         with self.world.kernel.activity:
             return self._session.reports.by_feature()
 
+    def tr(self, text: str, plural: str = "", /, *, context: str = "", **values: object) -> str:
+        """Return text in the language of this machine's player, with each `{name}` filled in.
+
+        With a `plural`, the value `n` chooses the form. Inside a tick or a change nothing is
+        translated, so that no language gets into the game's state: see `Widget.tr`.
+        """
+        return self._text(text, plural, context, values, translate=not self._session.queue.busy)
+
     def state_hash(self) -> str:
         """Return a hash of the whole state: see `capture`. Equal games have equal hashes."""
         return state_hash(self.world)
@@ -321,6 +330,16 @@ class Game:
     @property
     def _plan(self) -> Plan | None:
         return self._session.runner.plan
+
+    def _text(
+        self, text: str, plural: str, context: str, values: Mapping[str, object], translate: bool
+    ) -> str:
+        n = values.get("n") if plural else None
+        if plural and not isinstance(n, int | float):
+            raise GameFeaturesError(f'"{text}" has a plural, so `tr` needs a number as `n`.')
+        hooks = self._session.features.hooks
+        found = translate and hooks.call("translate", game=self, text=text, context=context, n=n)
+        return filled(found or (plural if plural and n != 1 else text), values)
 
     def _ticks_in(self, seconds: float | None, ticks: int | None) -> int:
         if seconds is None and isinstance(ticks, int) and ticks >= 0:

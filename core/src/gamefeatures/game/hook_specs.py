@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from gamefeatures.game.engine import Engine
     from gamefeatures.game.game import Game
+    from gamefeatures.kernel.discovery.feature import Feature
     from gamefeatures.kernel.state.records import StateData
     from gamefeatures.memory.versions import StateChange
 
@@ -52,6 +53,16 @@ class GameHooks(FeatureHooks):
     @hookspec
     def gamefeatures_finish_game(self, game: Game, options: dict[str, Any]) -> None:
         """Act on a command's game once it has been played, just before it closes."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_translate(
+        self, game: Game, text: str, context: str, n: float | None
+    ) -> str | None:
+        """Return `tr`'s text in the player's language. `n` is None unless it has a plural."""
+
+    @hookspec
+    def gamefeatures_check_files(self, feature: Feature) -> list[str] | None:
+        """Return what is wrong in a feature's files. It needs `command_hooks = ["check"]`."""
 
     @hookspec(firstresult=True)
     def gamefeatures_update_state(self, data: StateData, change: StateChange) -> StateData | None:

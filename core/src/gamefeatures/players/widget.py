@@ -34,6 +34,10 @@ class Widget(Declarable):
         """Return what to show now. It must not change the game: it may be called at any rate."""
         return ""
 
+    def tr(self, text: str, plural: str = "", /, *, context: str = "", **values: object) -> str:
+        """Return text in the player's language, as `game.tr` does, but inside a tick too."""
+        return self.world.game._text(text, plural, context, values, translate=True)
+
     def begin_play(self, scope: Scope) -> None:
         """Start, for instance to listen. What is added under `scope` ends with this widget."""
 

@@ -116,6 +116,10 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
     complete = not absent_optional(features)
     for problem in stray_files(feature, kinds, map_endings(features), used, complete):
         yield partial(_refuse, problem)
+    for checker in features.providers("command_hooks").get("check", ()):
+        yield partial(engine.features.load, checker.name)
+    for answer in features.hooks.call("check_files", feature=feature.handle):
+        yield from (partial(_refuse, problem) for problem in answer)
     yield partial(engine.features.load, name)
 
 

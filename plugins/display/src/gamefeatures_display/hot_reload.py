@@ -57,7 +57,9 @@ class Watcher:
         self._files.follow(_imported_from(folders.values()))
         for name, folder in folders.items():
             self._files.follow([folder / "feature.toml"])
-            self._files.follow(_matching(folder, "*/*.toml"), new=name in self._followed)
+            self._files.follow(
+                _matching(folder, "*/*.toml", "locale/*/*.po"), new=name in self._followed
+            )
         self._followed.update(folders)
 
     def _reload(self, game: Game, name: str, folder: Path) -> str | GameFeaturesError | None:

@@ -10,7 +10,19 @@ import math
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from gamefeatures import Actor, Effect, Element, Image, Pawn, Refers, Row, Scope, Tag, Widget
+from gamefeatures import (
+    Actor,
+    Effect,
+    Element,
+    Image,
+    Pawn,
+    Refers,
+    Row,
+    Scope,
+    Tag,
+    Widget,
+    translatable,
+)
 from gamefeatures_topdown import Collider, Space, Sprite, Vec, position_of
 from shooter_core import Announced, Equipment, Pickup, team_of
 
@@ -73,8 +85,11 @@ class Lock(Actor):
                 self._locked.close()  # The wall and the timer go with it.
                 self.open(pawn, scope)
                 self.world.cue("Cue.Unlock", self)
-                what, teams = self.name or "a lock", (team_of(pawn), "")
-                self.world.emit(Announced(who=pawn.name, did="opened", what=what, teams=teams))
+                did, what = translatable("opened"), self.name or translatable("a lock")
+                teams, words = (team_of(pawn), ""), (False, True)
+                self.world.emit(
+                    Announced(who=pawn.name, did=did, what=what, teams=teams, translate=words)
+                )
                 return
 
 

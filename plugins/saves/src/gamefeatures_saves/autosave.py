@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gamefeatures import DataError, Game, GameFeaturesError, LoadState
+from gamefeatures import DataError, Game, GameFeaturesError, LoadState, translatable
 from gamefeatures.state import SavedGame
 from gamefeatures_saves import file
 from gamefeatures_saves.file import Label
@@ -38,7 +38,7 @@ class Autosaver:
         game: Game,
         target: Callable[[], Path] | None,
         *,
-        title: str = "Autosave",
+        title: str = translatable("Autosave"),
         picture: Callable[[], Callable[[], bytes]] = lambda: bytes,
         report: Report = _log,
     ) -> None:

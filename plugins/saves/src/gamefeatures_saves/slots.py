@@ -35,7 +35,11 @@ class Slot:
     @property
     def is_named(self) -> bool:
         """Whether a player chose its title: see `Slots.named`."""
-        return bool(re.fullmatch("(.*-)?[0-9a-f]{8}", self.path.stem))
+        return is_named(self.path)
+
+
+def is_named(path: Path) -> bool:
+    return bool(re.fullmatch("(.*-)?[0-9a-f]{8}", path.stem))
 
 
 class Slots:

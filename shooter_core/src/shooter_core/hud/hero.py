@@ -20,6 +20,7 @@ from gamefeatures import (
     Slot,
     Text,
     Widget,
+    translatable,
 )
 from gamefeatures_input import Keys
 from gamefeatures_topdown import Space
@@ -27,6 +28,9 @@ from shooter_core.equipment import Equipment
 from shooter_core.health import Health
 from shooter_core.teams import NEUTRAL, team_of, teams_in
 from shooter_core.weapon import Weapon
+
+# The one default key of an ability whose label is a word.
+translatable("Space", context="key")
 
 
 @dataclass
@@ -39,7 +43,9 @@ class HealthBar(Widget):
             return ""
         health, maximum = (pawn.abilities.value(name, 0.0) for name in ("health", "max_health"))
         style = "good" if 3 * health > maximum else "warning"
-        return Row(Bar(math.ceil(health), math.ceil(maximum), "Health", style), style="panel")
+        return Row(
+            Bar(math.ceil(health), math.ceil(maximum), self.tr("Health"), style), style="panel"
+        )
 
 
 @dataclass
@@ -56,7 +62,7 @@ class WeaponPanel(Widget):
             dim = "" if held else "dim"
             icon = Image(weapon.icon, style=dim, size=(64, 24)) if weapon.icon else ""
             key = _key_label(self.player, f"Input.Weapon.Slot{slot}") or slot
-            label = Text(f"{key} {weapon.name}", f"small {dim}")
+            label = Text(f"{key} {self.tr(weapon.name)}", f"small {dim}")
             slots.append(
                 Column(icon, label, style=f"panel tight center {'' if dim else 'selected'}")
             )
@@ -98,11 +104,12 @@ class AbilityIcon(Widget):
         if outcome.reason is Refusal.COOLDOWN:
             whole = ability.cooldown if isinstance(ability.cooldown, int | float) else 0.0
             filled = round(max(0.0, 1 - outcome.seconds / whole), 2) if whole else 0.0
+        key = _key_label(self.player, ability.input or "")
         return Column(
             Image(self.image, size=(32, 32), filled=filled),
             Row(
-                Text(_key_label(self.player, ability.input or ""), "key"),
-                Text(self.label, "small" if filled == 1 else "small dim"),
+                Text(self.tr(key, context="key"), "key"),
+                Text(self.tr(self.label), "small" if filled == 1 else "small dim"),
                 style="tight",
             ),
             style="panel tight center",
@@ -124,9 +131,11 @@ class Reticle(Widget):
         size = min(96, 26 + 2 * round(2 * equipment.spread + equipment.weapon.fan_degrees / 2))
         cross = Pin(Image("shooter_core/images/reticle.png", "+", size=(size, size)))
         if pawn.tags.has("Status.Reloading"):
-            hint = Text("Reloading", "small")
+            hint = Text(self.tr("Reloading"), "small")
         elif not equipment.loaded:
-            hint = Text("Reload" if equipment.reserve else "No ammunition", "small warning")
+            hint = Text(
+                self.tr("Reload" if equipment.reserve else "No ammunition"), "small warning"
+            )
         else:
             return cross
         return Column(cross, Pin(hint, offset=(0, 36)))

@@ -9,7 +9,7 @@ from gamefeatures import Bar, Column, Element, Image, Pin, Row, Scope, Text, Wid
 from shooter_core.control_points import Zone
 from shooter_core.feed import Announced
 from shooter_core.match import OVERTIME, POST_GAME, WARM_UP, Match
-from shooter_core.teams import Member, Team, colour_of, teams_in
+from shooter_core.teams import Member, Team, colour_of, team_named, teams_in
 
 
 @dataclass
@@ -21,18 +21,19 @@ class TeamScore(Widget):
         scores = match.scores
         sides = [
             Column(
-                Text(team.name, f"small {team.colour}"),
+                Text(self.tr(team.name), f"small {team.colour}"),
                 Text(str(scores[team.name]), f"title {team.colour}"),
                 style="tight center",
             )
             for team in teams_in(self.world)
         ]
         overtime = match.actor.tags.has(OVERTIME)
+        goal = self.tr("First to {score}", score=match.score_limit)
         middle = Column(
-            Text("Overtime", "title accent")
+            Text(self.tr("Overtime"), "title accent")
             if overtime
             else Text(_clock(match.seconds_left), "title"),
-            Text(f"First to {match.score_limit}" if match.score_limit > 0 else "", "small dim"),
+            Text(goal if match.score_limit > 0 else "", "small dim"),
             style="tight center",
         )
         half = (len(sides) + 1) // 2
@@ -47,14 +48,21 @@ class Banner(Widget):
         match, now = Match.of(self.world), self.world.time
         if match.actor.tags.has(WARM_UP):
             count = str(max(1, math.ceil(match.started_at - now)))
-            return Column(Text("Get ready", "title"), Text(count, "huge accent"), style="center")
+            return Column(
+                Text(self.tr("Get ready"), "title"), Text(count, "huge accent"), style="center"
+            )
         if match.actor.tags.has(POST_GAME):
             colour = colour_of(self.world, match.winner)
-            return Text(f"{match.winner} wins" if match.winner else "Time is up", f"huge {colour}")
+            is_team = team_named(self.world, match.winner)
+            winner = self.tr(match.winner) if is_team else match.winner  # Or it is a player.
+            return Text(
+                self.tr("{winner} wins" if winner else "Time is up", winner=winner),
+                f"huge {colour}",
+            )
         wait = self.player.state[Member].respawn_at - now
         if self.player.pawn is None and wait > 0:
-            back = f"Back in {math.ceil(wait)}" if wait < math.inf else ""
-            lines = Text("Eliminated", "huge warning"), Text(back, "title")
+            back = self.tr("Back in {seconds}", seconds=math.ceil(wait)) if wait < math.inf else ""
+            lines = Text(self.tr("Eliminated"), "huge warning"), Text(back, "title")
             return Column(*lines, style="center")
         return ""
 
@@ -83,11 +91,15 @@ class Scoreboard(Widget):
             styles = ("accent" if each is own else "" for each in members)
             return Column(title, *map(Text, map(str, cells), styles), style=style)
 
-        heading = Text(team.name, team.colour) if team else Text("Players")
+        heading = Text(self.tr(team.name), team.colour) if team else Text(self.tr("Players"))
         return Row(
             column(heading, [each.actor.name for each in members], "left"),
-            column(Text("Eliminations", "dim"), [each.eliminations for each in members], "right"),
-            column(Text("Deaths", "dim"), [each.deaths for each in members], "right"),
+            column(
+                Text(self.tr("Eliminations"), "dim"),
+                [each.eliminations for each in members],
+                "right",
+            ),
+            column(Text(self.tr("Deaths"), "dim"), [each.deaths for each in members], "right"),
             style="panel wide top",
         )
 
@@ -98,22 +110,28 @@ class Feed(Widget):
 
     seconds: float = 5.0
     most: int = 5
-    lines: list[Row] = field(default_factory=list)
+    lines: list[Announced] = field(default_factory=list)
 
     def begin_play(self, scope: Scope) -> None:
         def show(news: Announced) -> None:
-            first, second = (colour_of(self.world, team) for team in news.teams)
-            deed = (
-                Image(news.icon, news.did, size=(44, 18)) if news.icon else Text(news.did, "small")
-            )
-            names = Text(news.who, f"small {first}"), Text(news.what, f"small {second}")
-            self.lines.append(Row(names[0], deed, names[1], style="panel tight"))
+            self.lines.append(news)
             self.world.after(scope, self.seconds, lambda: self.lines.pop(0))
 
         self.world.on(scope, Announced, show)
 
     def view(self) -> Element:
-        return Column(*self.lines[-self.most :], style="tight")
+        return Column(*map(self._line, self.lines[-self.most :]), style="tight")
+
+    def _line(self, news: Announced) -> Element:
+        who, what = (
+            Text(self.tr(name) if translate else name, f"small {colour_of(self.world, team)}")
+            for name, team, translate in zip(
+                (news.who, news.what), news.teams, news.translate, strict=True
+            )
+        )
+        did = self.tr(news.did)
+        deed = Image(news.icon, did, size=(44, 18)) if news.icon else Text(did, "small")
+        return Row(who, deed, what, style="panel tight")
 
 
 @dataclass
@@ -127,11 +145,11 @@ class Zones(Widget):
             colour = "warning" if zone.contested else colour_of(self.world, zone.holder)
             taker = colour_of(self.world, zone.taker or zone.holder)
             done = round(zone.progress, 2) if zone.taker else float(bool(zone.holder))
-            name = Text(actor.name, colour)
+            name = Text(self.tr(actor.name), colour)
             badges.append(
                 Column(name, Bar(done, style=f"thin {taker}"), style="panel tight center")
             )
-            signs.append(Pin(Text(actor.name, f"title {colour}"), actor.id, on_screen=True))
+            signs.append(Pin(Text(name.text, f"title {colour}"), actor.id, on_screen=True))
         return Row(*badges, *signs)
 
 

@@ -64,13 +64,15 @@ class Chooser(Widget):
         explanation = self.explanation
         return Column(
             Row(
-                self._list("Map", [self._map(each) for each in self.maps]),
-                self._list("Experience", [self._experience(each) for each in self._experiences]),
-                self._list("Features", self._features(explanation) if explanation else []),
-                self._list("Options", self._options(explanation) if explanation else []),
+                self._list(self.tr("Map"), [self._map(each) for each in self.maps]),
+                self._list(
+                    self.tr("Experience"), [self._experience(each) for each in self._experiences]
+                ),
+                self._list(self.tr("Features"), self._features(explanation) if explanation else []),
+                self._list(self.tr("Options"), self._options(explanation) if explanation else []),
                 style="top even",
             ),
-            Text(self.message or " ", "warning" if self.is_error else "dim"),
+            Text(self.tr(self.message) or " ", "warning" if self.is_error else "dim"),
             self._clashes(explanation.clashes if explanation else []),
         )
 
@@ -83,8 +85,9 @@ class Chooser(Widget):
             )
         lines: list[Element] = []
         for (winner, losers), (first, *more) in things.items():
-            what = f"{first} (+{len(more)})" if more else first
-            lines.append(Text(f"{winner} wins over {', '.join(losers)}: {what}", "small warning"))
+            line = self.tr("{winner} wins over {losers}", winner=winner, losers=", ".join(losers))
+            rest = self.tr("and {n} more change", "and {n} more changes", n=len(more))
+            lines.append(Text(f"{line}: {first} {rest if more else ''}".strip(), "small warning"))
         shown, turn = self._page("clashes", lines, _CLASHES_A_PAGE)
         return Row(Column(*shown, style="tight"), turn)
 
@@ -93,8 +96,8 @@ class Chooser(Widget):
         pages = max(1, -(-len(rows) // size))
         page = self._pages.get(name, 0) % pages
         turn = partial(self._pages.update, {name: page + 1})
-        more = Button(f"More ({page + 1} of {pages})", turn, "dim") if pages > 1 else ""
-        return rows[page * size :][:size], more
+        label = self.tr("More ({page} of {pages})", page=page + 1, pages=pages)
+        return rows[page * size :][:size], Button(label, turn, "dim") if pages > 1 else ""
 
     def _list(self, title: str, rows: list[Element]) -> Element:
         rows, turn = self._page(title, rows, _PAGE)
@@ -109,14 +112,16 @@ class Chooser(Widget):
             self.choose(kept, listing.id) or self.choose(fresh, listing.id)
 
         selected = self.selection.map == listing.id
-        return Button(_title(listing, self.maps), pick, "wide selected" if selected else "wide")
+        return Button(
+            self._title(listing, self.maps), pick, "wide selected" if selected else "wide"
+        )
 
     def _experience(self, listing: Listing) -> Element:
         selection = replace(self.selection, experience=listing.id)
         selected = self.explanation and self.explanation.experience == listing.id
         pick = partial(self.choose, selection, listing.description)
         return Button(
-            _title(listing, self._experiences), pick, "wide selected" if selected else "wide"
+            self._title(listing, self._experiences), pick, "wide selected" if selected else "wide"
         )
 
     def _features(self, explanation: Explanation) -> list[Element]:
@@ -159,25 +164,30 @@ class Chooser(Widget):
             fields = [Field(label.text, as_option(value))]
             self.player.hud.add(self.world.scope, Prompt(f"{feature}.{key}", fields, set_to))
 
-        label, text = Text(key.replace("_", " ").capitalize(), "small"), as_option(value)
+        label, text = Text(self.tr(key.replace("_", " ").capitalize()), "small"), as_option(value)
         if isinstance(value, bool):
             return Row(
                 label,
-                Button("On" if value else "Off", lambda: set_to(not value), "cell"),
+                Button(self.tr("On" if value else "Off"), lambda: set_to(not value), "cell"),
                 style="tight",
             )
         shown = Button(text if len(text) < 12 else f"{text[:10]}…", ask, "cell")
         if not isinstance(value, int | float):
-            return Row(label, shown if text else Button("None", ask, "cell dim"), style="tight")
+            return Row(
+                label, shown if text else Button(self.tr("None"), ask, "cell dim"), style="tight"
+            )
         step = 60 if default >= 300 else 10 if default >= 50 else 0.1 if 0 < default < 1 else 1
         less = Button("-", lambda: set_to(max(min(0, value), value - step)), "small")
         return Row(
             label, less, shown, Button("+", lambda: set_to(value + step), "small"), style="tight"
         )
 
+    def _title(self, listing: Listing, among: list[Listing]) -> str:
+        def short(each: Listing) -> str:
+            return each.title or each.id.rpartition("/")[2].replace("_", " ").capitalize()
 
-def _title(listing: Listing, among: list[Listing]) -> str:
-    def short(each: Listing) -> str:
-        return each.title or each.id.rpartition("/")[2].replace("_", " ").capitalize()
-
-    return listing.id if [*map(short, among)].count(short(listing)) > 1 else short(listing)
+        return (
+            listing.id
+            if [*map(short, among)].count(short(listing)) > 1
+            else self.tr(short(listing))
+        )

@@ -6,7 +6,7 @@ from gamefeatures import Bar, Column, Element, Game, Text
 def loading_screen(url: str, game: Game) -> Element:
     reason = game.waiting_for
     return Column(
-        Text(f"Loading {url.partition('?')[0]}".strip(), "title"),
+        Text(game.tr("Loading {map}", map=url.partition("?")[0]).strip(), "title"),
         Bar(round(game.progress, 2), style="plain wide"),
         Text(reason[:1].upper() + reason[1:] or " ", "dim"),
     )

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from gamefeatures import Button, Column, DataError, Element, GameUrl, Row, Scope, Text
+from gamefeatures import Button, Column, DataError, Element, GameUrl, Row, Scope, Text, translatable
 from gamefeatures_display.menus.chooser import Chooser
 from gamefeatures_display.menus.events import Quit, Start, start_of
 from gamefeatures_display.menus.prompt import Field, Prompt
 from gamefeatures_display.menus.selection import Selection, is_password
 
-_HOST = "Host a game. 0.0.0.0 lets other machines in"
-_JOIN = "Join a game. To give your name, add ?name=Ada to the address"
+_HOST = translatable("Host a game. 0.0.0.0 lets other machines in")
+_JOIN = translatable("Join a game. To give your name, add ?name=Ada to the address")
 
 
 @dataclass
@@ -52,24 +52,29 @@ class MainMenu(Chooser):
 
     def view(self) -> Element:
         online = (
-            Button("Host", lambda: self._ask(_HOST, self._own_address, self._host)),
-            Button("Join", lambda: self._ask(_JOIN, self._server, self._join)),
+            Button(self.tr("Host"), lambda: self._ask(_HOST, self._own_address, self._host)),
+            Button(self.tr("Join"), lambda: self._ask(_JOIN, self._server, self._join)),
         )
         return Column(
             Row(Text("game", "huge"), Text("features", "huge accent"), style="tight"),
             self.lists(),
             Row(
-                Button("Quit", lambda: self.world.emit(Quit())),
+                Button(self.tr("Quit"), lambda: self.world.emit(Quit())),
                 *self.entries(),
-                Button("Start", lambda: self.world.emit(start_of(self.selection)), "primary"),
+                Button(
+                    self.tr("Start"), lambda: self.world.emit(start_of(self.selection)), "primary"
+                ),
                 *(online if "net" in self.engine.features else ()),
             ),
             style="wide",
         )
 
     def _ask(self, title: str, address: str, accept: Callable[[str, str], None]) -> None:
-        fields = Field("Address", address), Field("Password, if any (Tab)", secret=True)
-        self.player.hud.add(self.world.scope, Prompt(title, fields, accept))
+        fields = (
+            Field(self.tr("Address"), address),
+            Field(self.tr("Password, if any (Tab)"), secret=True),
+        )
+        self.player.hud.add(self.world.scope, Prompt(self.tr(title), fields, accept))
 
     def _host(self, address: str, password: str) -> None:
         listen, _, more = address.partition("?")
@@ -81,7 +86,7 @@ class MainMenu(Chooser):
 
     def _join(self, address: str, password: str) -> None:
         if not (url := GameUrl.parse(address or "localhost")).host:
-            raise DataError("Give the server's name and port, such as myserver:7777.")
+            raise DataError(self.tr("Give the server's name and port, such as myserver:7777."))
         self.world.emit(Start(_with_password(url, password), enable=self.selection.enable))
 
 

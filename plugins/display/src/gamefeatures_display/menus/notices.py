@@ -16,9 +16,12 @@ class Notice(Widget):
     text: str
 
     def view(self) -> Element:
-        close = Button("OK", lambda: self.player.hud.remove(self), "primary")
+        close = Button(self.tr("OK"), lambda: self.player.hud.remove(self), "primary")
         return Column(
-            Text("Back at the menu", "title accent"), self.text, close, style="panel wide"
+            Text(self.tr("Back at the menu"), "title accent"),
+            self.tr(self.text),
+            close,
+            style="panel wide",
         )
 
 

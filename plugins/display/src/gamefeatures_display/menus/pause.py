@@ -52,11 +52,11 @@ class PauseMenu(Chooser):
                 self.message, self.is_error = str(errors[0]), True
         busy = next((each.waiting_for for each in self._requests if not each.done), "")
         return Column(
-            Text("The game goes on" if self.world.game.online else "Paused", "huge"),
+            Text(self.tr("The game goes on" if self.world.game.online else "Paused"), "huge"),
             self.lists() if not self.world.game.following else "",
             Row(
-                Button("Leave", lambda: self.world.emit(ToMenu(start_of(self.selection)))),
-                Button("Resume", lambda: self.player.hud.remove(self), "primary"),
+                Button(self.tr("Leave"), lambda: self.world.emit(ToMenu(start_of(self.selection)))),
+                Button(self.tr("Resume"), lambda: self.player.hud.remove(self), "primary"),
                 *self.entries(),
             ),
             Text(busy or " ", "small dim"),

@@ -44,19 +44,19 @@ class Prompt(Widget):
     def type(self, text: str) -> None:
         current = self.fields[self._current]
         if text == "\n":
-            self.player.hud.click("OK")
+            self.player.hud.click(self.tr("OK"))
         elif text == "\t":
             self._select((self._current + 1) % len(self.fields))
         else:
             current.text = current.text[:-1] if text == "\b" else (current.text + text)[:_LONGEST]
 
     def view(self) -> Element:
-        cancel = Button("Cancel", lambda: self.player.hud.remove(self))
+        cancel = Button(self.tr("Cancel"), lambda: self.player.hud.remove(self))
         return Column(
             Text(self.title, "dim"),
             Column(*map(self._row, range(len(self.fields))), style="left"),
             Text(self._error_text, "warning"),
-            Row(cancel, Button("OK", self._finish, "primary")),
+            Row(cancel, Button(self.tr("OK"), self._finish, "primary")),
             style="panel wide",
         )
 

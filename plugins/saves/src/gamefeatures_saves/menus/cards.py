@@ -6,10 +6,11 @@ import base64
 import contextlib
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
 
-from gamefeatures import Button, Column, DataError, Element, Image, Row, Text
+from gamefeatures import Button, Column, DataError, Element, Game, Image, Row, Text
 from gamefeatures_saves.file import read_picture
-from gamefeatures_saves.slots import Slot
+from gamefeatures_saves.slots import Slot, is_named
 
 _NO_PICTURE = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGOQVjIAAADJAG7TcyBxAAAAAElFTkSuQmCC"
@@ -18,7 +19,9 @@ _NO_PICTURE = base64.b64decode(
 _LETTERS_IN_A_LINE = 32
 
 
-def card(slot: Slot, choose: Callable[[], object], delete: Callable[[], object]) -> Element:
+def card(
+    game: Game, slot: Slot, choose: Callable[[], object], delete: Callable[[], object]
+) -> Element:
     """Return a save's picture, title, map and time; or why it cannot be read. It reads the file."""
     picture = b""
     with contextlib.suppress(DataError):
@@ -27,19 +30,26 @@ def card(slot: Slot, choose: Callable[[], object], delete: Callable[[], object])
         cause = slot.error.replace(str(slot.path), "It")
         lines = textwrap.wrap(cause, _LETTERS_IN_A_LINE, max_lines=2, placeholder="…")
     else:
-        lines = [map_of(slot)[:_LETTERS_IN_A_LINE], _played(slot)]
+        lines = [map_of(game, slot)[:_LETTERS_IN_A_LINE], _played(game, slot)]
     return Column(
         Image(picture or _NO_PICTURE, size=(224, 126)),
-        Button(slot.title, choose, "wide"),
+        Button(title_of(game, slot.path, slot.title), choose, "wide"),
         *(Text(each, "small warning" if slot.error else "small") for each in [*lines, " "][:2]),
-        Row(Text(time_of(slot), "small dim"), Button("Delete", delete, "small dim")),
+        Row(Text(time_of(slot), "small dim"), Button(game.tr("Delete"), delete, "small dim")),
         style="panel tight left",
     )
 
 
-def map_of(slot: Slot) -> str:
+def title_of(game: Game, path: Path, title: str) -> str:
+    """A file has our titles in English, whoever saved it. A player's own are left as they are."""
+    return title if is_named(path) else game.tr(title)
+
+
+def map_of(game: Game, slot: Slot) -> str:
     name = slot.summary.game.map.rpartition("/")[2] if slot.summary else ""
-    return name if "." in name else name.replace("_", " ").capitalize() or "No map"
+    return (
+        name if "." in name else game.tr(name.replace("_", " ").capitalize()) or game.tr("No map")
+    )
 
 
 def time_of(slot: Slot) -> str:
@@ -49,6 +59,8 @@ def time_of(slot: Slot) -> str:
         return str(slot.time.date())
 
 
-def _played(slot: Slot) -> str:
+def _played(game: Game, slot: Slot) -> str:
     seconds = slot.summary.game.ticks // slot.summary.game.tick_rate if slot.summary else 0
-    return f"Played {seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return game.tr(
+        "Played {time}", time=f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    )

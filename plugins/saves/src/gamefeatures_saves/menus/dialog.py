@@ -18,7 +18,7 @@ class Dialog(Widget):
     act: Callable[[], object] = tuple
 
     def view(self) -> Element:
-        close = Button("Cancel" if self.action else "OK", self._close, "primary")
+        close = Button(self.tr("Cancel" if self.action else "OK"), self._close, "primary")
         buttons = Row(Button(self.action, self._accept) if self.action else "", close)
         return Column(Text(self.title, "title accent"), self.text, buttons, style="panel wide")
 

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Element, Game, GameFeaturesError, Row
+from gamefeatures import Button, Element, Game, GameFeaturesError, Row, translatable
 from gamefeatures.state import MissingFeaturesError
 from gamefeatures_saves.autosave import Autosaver
 from gamefeatures_saves.file import read_summary
+from gamefeatures_saves.menus.cards import title_of
 from gamefeatures_saves.menus.dialog import Dialog
 from gamefeatures_saves.menus.lists import LoadList, SaveList
 from gamefeatures_saves.menus.loading import load_beside
@@ -42,7 +43,7 @@ class SaveMenus:
             game,
             partial(self._next_autosave, "auto") if self._autosaves else None,
             picture=host.thumbnail,
-            report=partial(self._report, "Autosaved", None),
+            report=partial(self._report, translatable("Autosaved"), None),
         )
         host.add_to_menu(game.scope, self._entries)
         host.on_key(game.scope, "f5", self._quick_save)
@@ -62,11 +63,11 @@ class SaveMenus:
     def _entries(self) -> Element:
         if self._listed and self._host.at_title:
             self._latest, self._listed = Slots.of(self._game).latest(), False
-        latest = self._latest
+        latest, tr = self._latest, self._game.tr
         return Row(
-            Button("Save", partial(self._list, SaveList, self._save)) if self._can_save else "",
-            Button("Load", partial(self._list, LoadList, self._load)),
-            Button("Continue", partial(self._load, latest.path), "primary") if latest else "",
+            Button(tr("Save"), partial(self._list, SaveList, self._save)) if self._can_save else "",
+            Button(tr("Load"), partial(self._list, LoadList, self._load)),
+            Button(tr("Continue"), partial(self._load, latest.path), "primary") if latest else "",
         )
 
     def _list(self, screen: type[SaveList | LoadList], act: Callable[..., object]) -> None:
@@ -76,44 +77,55 @@ class SaveMenus:
 
     def _quick_save(self) -> None:
         if self._can_save:
-            self._save(Slots.of(self._game).quick, "Quick save")
+            self._save(Slots.of(self._game).quick, translatable("Quick save"), is_ours=True)
         elif not self._host.at_title:
-            self._host.tell("A replay or another machine's game cannot be saved.", good=False)
+            self._warn(self._game.tr("A replay or another machine's game cannot be saved."))
 
     def _quick_load(self) -> None:
         self._saver.wait()
         path = Slots.of(self._game).folder / QUICK
         if self._game.online:  # One slip of a finger should not end everybody's game.
-            self._host.tell("In a network game, load from the menu.", good=False)
+            self._warn(self._game.tr("In a network game, load from the menu."))
         elif not os.path.lexists(path):
-            self._host.tell("There is no quick save yet. F5 makes one.", good=False)
+            self._warn(self._game.tr("There is no quick save yet. F5 makes one."))
         else:
             self._load(path)
 
-    def _save(self, target: Callable[[], Path], title: str) -> None:
-        self._saver.start(target, title, partial(self._report, f'Saved "{title}"', self._moment()))
+    def _save(self, target: Callable[[], Path], title: str, is_ours: bool = False) -> None:
+        news = self._game.tr('Saved "{title}"', title=self._game.tr(title) if is_ours else title)
+        self._saver.start(target, title, partial(self._report, news, self._moment()))
+
+    def _warn(self, text: str) -> None:
+        self._host.tell(text, good=False)
 
     def _load(self, path: Path, without: Sequence[str] = ()) -> None:
         host, self._loaded = self._host, path
         try:
-            title = read_summary(path).label.title or path.stem
+            title = title_of(self._game, path, read_summary(path).label.title or path.stem)
+            news = self._game.tr('Loaded "{title}"', title=title)
             host.switch_to(load_beside(self._game, host.command, path, without))
         except MissingFeaturesError as error:
             self._refuse(self._offer(path, without, error))
         except Exception as error:  # Whatever it was, the game that runs must go on.
             cause = str(error) if isinstance(error, GameFeaturesError) else repr(error)
-            self._refuse(Dialog("Not loaded", cause))
+            self._refuse(Dialog(self._game.tr("Not loaded"), cause))
         else:
-            host.tell(f'Loaded "{title}"')
+            host.tell(news)
 
     def _offer(self, path: Path, without: Sequence[str], error: MissingFeaturesError) -> Dialog:
         names = ", ".join(e.name + f" {e.version}" * (e.version != "0") for e in error.features)
-        it, its = ("it", "Its") if len(error.features) == 1 else ("them", "Their")
+        tr, n = self._game.tr, len(error.features)
+        advice = tr(
+            "You can play without it. Its state is kept in later saves, "
+            "and comes back when you bring it back.",
+            "You can play without them. Their state is kept in later saves, "
+            "and comes back when you bring them back.",
+            n=n,
+        )
         return Dialog(
-            "This save needs what is not installed",
-            f"Missing: {names}\n\nYou can play without {it}. {its} state is kept in later saves, "
-            f"and comes back when you bring {it} back.",
-            f"Load without {it}",
+            tr("This save needs what is not installed"),
+            tr("Missing: {names}", names=names) + f"\n\n{advice}",
+            tr("Load without it", "Load without them", n=n),
             partial(self._load, path, [*without, *(each.name for each in error.features)]),
         )
 
@@ -135,7 +147,7 @@ class SaveMenus:
         self, news: str, moment: object, path: Path | None, error: GameFeaturesError | None
     ) -> None:
         if error:
-            self._host.tell(f"The game was not saved: {error}", good=False)
+            self._warn(self._game.tr("The game was not saved: {error}", error=error))
         elif news:
             self._saved = moment
-            self._host.tell(news)
+            self._host.tell(self._game.tr(news))

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Column, DataError, Element, Row, Scope, Text, Widget
-from gamefeatures_saves.menus.cards import card, map_of, time_of
+from gamefeatures import Button, Column, DataError, Element, Game, Row, Scope, Text, Widget
+from gamefeatures_saves.menus.cards import card, map_of, time_of, title_of
 from gamefeatures_saves.menus.dialog import Dialog
 from gamefeatures_saves.slots import Slot, Slots, stem_of
 
@@ -76,21 +76,30 @@ class _List(Widget):
         count: Element = ""
         pager: Element = ""
         if len(shown) < len(listed):
-            count = Text(f"{first + 1} to {first + len(shown)} of {len(listed)}", "dim")
+            count = Text(
+                self.tr(
+                    "{first} to {last} of {all}",
+                    first=first + 1,
+                    last=first + len(shown),
+                    all=len(listed),
+                ),
+                "dim",
+            )
             pager = Row(
-                Button("Newer", partial(self._scroll, -_DOWN)),
-                Button("Older", partial(self._scroll, _DOWN)),
+                Button(self.tr("Newer"), partial(self._scroll, -_DOWN)),
+                Button(self.tr("Older"), partial(self._scroll, _DOWN)),
             )
         return Column(
             Row(Text(title, "title accent"), line, count, style="panel wide"),
             Column(*rows, style="left") if rows else Row(Text(if_empty, "dim"), style="panel"),
-            Row(Button("Back", self.close), pager, style="wide"),
+            Row(Button(self.tr("Back"), self.close), pager, style="wide"),
         )
 
     def _card(self, slot: Slot) -> Element:
-        text = f"Saved at {time_of(slot)}. It cannot be brought back."
-        ask = Dialog(f'Delete "{slot.title}"?', text, "Delete", partial(self._delete, slot))
-        return card(slot, partial(self.choose, slot), partial(self.host.show, ask))
+        text = self.tr("Saved at {time}. It cannot be brought back.", time=time_of(slot))
+        title = self.tr('Delete "{title}"?', title=title_of(self.world.game, slot.path, slot.title))
+        ask = Dialog(title, text, self.tr("Delete"), partial(self._delete, slot))
+        return card(self.world.game, slot, partial(self.choose, slot), partial(self.host.show, ask))
 
     def _scroll(self, rows: int) -> None:
         if self.player.hud.focus is self:
@@ -100,7 +109,7 @@ class _List(Widget):
         try:
             self.slots.delete(slot)
         except DataError as error:
-            self.host.show(Dialog("Not deleted", str(error)))
+            self.host.show(Dialog(self.tr("Not deleted"), str(error)))
         else:
             self.all.remove(slot)
 
@@ -113,7 +122,7 @@ class LoadList(_List):
 
     def listed(self) -> list[Slot]:
         sought = self.typed.casefold().strip()
-        return [each for each in self.all if not sought or sought in _words(each)]
+        return [each for each in self.all if not sought or sought in _words(self.world.game, each)]
 
     def choose(self, slot: Slot) -> None:
         self.load(slot.path)
@@ -123,10 +132,13 @@ class LoadList(_List):
             self.choose(found[0])
 
     def view(self) -> Element:
-        line = Text(f"{self.typed}_") if self.typed else Text("Type to search", "dim")
-        ends = Text("Loading leaves this network game", "warning") if self.world.game.online else ""
-        empty = "No save fits that." if self.all else f"There are no saves in {self.slots.folder}."
-        return self.page("Load", Row(line, ends, style="wide"), empty)
+        line = Text(f"{self.typed}_") if self.typed else Text(self.tr("Type to search"), "dim")
+        ends = self.tr("Loading leaves this network game") if self.world.game.online else ""
+        empty = self.tr(
+            "No save fits that." if self.all else "There are no saves in {folder}.",
+            folder=self.slots.folder,
+        )
+        return self.page(self.tr("Load"), Row(line, Text(ends, "warning"), style="wide"), empty)
 
 
 @dataclass
@@ -137,16 +149,17 @@ class SaveList(_List):
 
     def begin_play(self, scope: Scope) -> None:
         super().begin_play(scope)
-        names = (f"Save {number}" for number in itertools.count(1))
+        names = (self.tr("Save {number}", number=number) for number in itertools.count(1))
         self._suggested = next(each for each in names if self._called(each) is None)
 
     def listed(self) -> list[Slot]:
         return [each for each in self.all if each.is_named and each.summary]
 
     def choose(self, slot: Slot) -> None:
-        text = f"The game that was saved there at {time_of(slot)} will be lost."
+        text = self.tr("The game that was saved there at {time} will be lost.", time=time_of(slot))
         write = partial(self._write, lambda: slot.path, slot.title)
-        self.host.show(Dialog(f'Overwrite "{slot.title}"?', text, "Overwrite", write))
+        title = self.tr('Overwrite "{title}"?', title=slot.title)
+        self.host.show(Dialog(title, text, self.tr("Overwrite"), write))
 
     def enter(self) -> None:
         name = " ".join(self.typed.split()) or self._suggested
@@ -157,8 +170,13 @@ class SaveList(_List):
 
     def view(self) -> Element:
         name = Text(f"{self.typed}_") if self.typed else Text(f"{self._suggested}_", "dim")
-        line = Row("Type a name:", name, Button("Save", self.enter, "primary"), style="wide")
-        return self.page("Save", line, "The saves that you name are listed here.")
+        line = Row(
+            self.tr("Type a name:"),
+            name,
+            Button(self.tr("Save"), self.enter, "primary"),
+            style="wide",
+        )
+        return self.page(self.tr("Save"), line, self.tr("The saves that you name are listed here."))
 
     def _called(self, name: str) -> Slot | None:
         stem = stem_of(name)
@@ -169,5 +187,6 @@ class SaveList(_List):
         self.save(target, name)
 
 
-def _words(slot: Slot) -> str:
-    return f"{slot.title}\n{map_of(slot)}\n{time_of(slot)}".casefold()
+def _words(game: Game, slot: Slot) -> str:
+    title = title_of(game, slot.path, slot.title)
+    return f"{title}\n{map_of(game, slot)}\n{time_of(slot)}".casefold()

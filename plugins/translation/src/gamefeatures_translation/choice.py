@@ -1,0 +1,54 @@
+"""Which language the person at this machine reads."""
+
+from __future__ import annotations
+
+import locale
+import os
+import re
+import sys
+from weakref import WeakKeyDictionary
+
+from gamefeatures import Engine, Game
+
+ORIGINAL = "en"
+"""The language that text is taken to be written in."""
+
+_chosen: WeakKeyDictionary[Engine, str] = WeakKeyDictionary()
+_latest_setting: WeakKeyDictionary[Engine, str] = WeakKeyDictionary()
+
+
+def choose_language(engine: Engine, language: str) -> None:
+    """Show all the engine's games in a language, at once. "" leaves it to the setting again."""
+    _chosen[engine] = language
+
+
+def language_of(game: Game) -> str:
+    """Return the language that is asked for: by choice, by the setting, or else by the system."""
+    engine = game.engine
+    if game.experience:  # A game that is still loading has no settings yet.
+        _latest_setting[engine] = game.world.settings["translation"]["language"]
+    return _chosen.get(engine) or _latest_setting.get(engine) or _system_language()
+
+
+def preferences(language: str) -> list[str]:
+    """Return the folders to look in, the best first: "de_AT.UTF-8:fr" gives de_at, de and fr."""
+    found = []
+    for each in language.split(":"):
+        parts = re.split("[-_]", re.split("[.@]", each.strip().lower())[0])
+        parts = [ORIGINAL] if parts[0] in ("c", "posix") else parts
+        found += ["_".join(parts[:count]) for count in range(len(parts), 0, -1)]
+        if parts[0] == ORIGINAL:  # All text is there in it, so no later language has a turn.
+            break
+    return found
+
+
+def _system_language() -> str:
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(variable):
+            return value
+    if sys.platform == "win32":
+        import ctypes
+
+        code = ctypes.windll.kernel32.GetUserDefaultUILanguage()
+        return locale.windows_locale.get(code, ORIGINAL)
+    return locale.getlocale()[0] or ORIGINAL
