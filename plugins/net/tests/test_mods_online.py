@@ -40,7 +40,7 @@ def test_the_example_mods_come_and_go_in_any_order_during_a_match(lan):
         lan.until(
             lambda: client.state == "loaded" and seen(client, own)[:2] == seen(game, theirs)[:2]
         )
-        lan.until(lambda: bool(seen(client, own)[2]) == ("beetles" in on))
+        lan.until(lambda wanted="beetles" in on: bool(seen(client, own)[2]) == wanted)
         damage, factor = seen(client, own)[1], 1.5 if "heavy_hitters" in on else 1
         assert damage["shooter_core/rifle"] == 12 * factor
         assert damage.get("blunderbuss/blunderbuss") == (
