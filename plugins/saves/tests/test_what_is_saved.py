@@ -229,3 +229,48 @@ def test_a_failed_load_leaves_the_running_game_and_the_file_alone(farm):
         load(game.engine, "farm.save")
     assert (game.state_hash(), game.world.ledger(), Path("farm.save").read_bytes()) == before
     assert game.engine.games == [game]
+
+
+def test_values_that_only_seem_to_be_as_declared_are_saved(farm):
+    code = """
+        import uuid
+
+        @dataclass
+        class Hoe:
+            wear: int = field(default=0, compare=False)
+
+        @dataclass(frozen=True)
+        class Price:
+            cents: int
+            def __post_init__(self):
+                object.__setattr__(self, "cents", self.cents * 100)
+
+        @dataclass
+        class Shed(Component):
+            serial: object = field(default_factory=uuid.uuid4)
+            tools: list = field(default_factory=lambda: [Hoe()])
+            turns: dict = field(default_factory=lambda: {"a": 1, "b": 2})
+            price: object = None
+            stock: list = field(default_factory=lambda: ["oats"])
+    """
+    farm.add_to("farm/__init__.py", code)
+    farm.edit("farm/feature.toml", ('"farm:Purse"', '"farm:Purse", "farm:Shed"'))
+    shed = farm.open().players[0].pawn[farm.code.Shed]
+    shed.tools[0].wear, shed.turns["a"], shed.price = 5, shed.turns.pop("a"), farm.code.Price(3)
+    farm.edit("farm/__init__.py", ("oats", "barley"))
+    farm.again()
+    assert repr(farm.pawn[farm.code.Shed]) == repr(shed).replace("oats", "barley")
+
+
+def test_what_play_assigned_over_an_override_still_shows(farm):
+    sale = "def begin_play(self, scope): self.world.override(scope, self, limit=9)\n    def earn"
+    farm.edit("farm/__init__.py", ("def earn", sale))
+    farm.open()
+    farm.again()
+    assert farm.purse.limit == 9
+    farm.purse.limit = 50
+    farm.edit("farm/__init__.py", ("limit", "most"))
+    farm.edit("farm/actors/hen.toml", ("limit", "most"))
+    farm.edit("farm/feature.toml", ("version", 'state.renames."Purse.limit" = "most"\nversion'))
+    farm.again()
+    assert farm.purse.most == 50

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from gamefeatures.state import ActorRecord, StateChange, StateData, rewritten
+from gamefeatures.state import ActorRecord, ComponentRecord, StateChange, StateData, rewritten
 
 Record = dict[str, Any]
+Part = TypeVar("Part", ActorRecord, ComponentRecord)
 
 
 class Renamer:
@@ -62,20 +63,23 @@ class Renamer:
         )
 
     def _actor(self, actor: ActorRecord) -> ActorRecord:
+        actor = self._part(actor.type, actor)
         return replace(
             actor,
             key=self._key(actor.key),
             type=self._class(actor.type),
             owner=tuple(map(self._key, actor.owner)),
-            fields=self._fields(actor.type, actor.fields),
             links=self._fields("", actor.links),
             components={
-                self._class(name): replace(each, fields=self._fields(name, each.fields))
-                for name, each in actor.components.items()
+                self._class(name): self._part(name, each) for name, each in actor.components.items()
             },
             added=self._records(actor.added),
             extensions={name: self._records(each) for name, each in actor.extensions.items()},
         )
+
+    def _part(self, cls: str, record: Part) -> Part:
+        assigned = tuple(self._member(cls, each) for each in record.assigned)
+        return replace(record, fields=self._fields(cls, record.fields), assigned=assigned)
 
     def _fields(self, cls: str, fields: dict[str, Any]) -> dict[str, Any]:
         return {self._member(cls, k): rewritten(each, self._node) for k, each in fields.items()}

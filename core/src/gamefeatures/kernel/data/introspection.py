@@ -71,6 +71,22 @@ def state_fields(cls: type) -> dict[str, Any]:
 
 
 @_remembered
+def varying_fields(cls: type) -> dict[str, Any]:
+    """Return as `MISSING` each default that is never the same twice, such as a new UUID."""
+
+    def varies(factory: Any) -> bool:
+        try:
+            return bool(factory() != factory())
+        except Exception:  # An array has no single answer.
+            return True
+
+    missing, fields = dataclasses.MISSING, getattr(cls, "__dataclass_fields__", {}).values()
+    made = [each for each in fields if each.default_factory is not missing]
+    kept = [each for each in made if each.name in state_fields(cls)]
+    return {each.name: missing for each in kept if varies(each.default_factory)}
+
+
+@_remembered
 def annotation_of(cls: type, key: str) -> Any:
     """Evaluate one annotation only: the others may name what is imported just for type checks."""
     for base in cls.__mro__:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 from msgspec import UNSET
 
 from gamefeatures.kernel.base.scope import HOST, Scope
-from gamefeatures.kernel.data.introspection import state_fields
+from gamefeatures.kernel.data.introspection import state_fields, varying_fields
 from gamefeatures.kernel.state.declared import (
     added_to,
     given_values,
@@ -81,7 +81,8 @@ class Capture:
         self._taken: set[str] = set()
         self._owners: dict[Scope, Owners] = {}
         self._classes: dict[type, tuple[str, dict[str, Any]]] = {}
-        self._assigned: list[tuple[int | None, str]] = []
+        self._varying: dict[type, dict[str, Any]] = {}
+        self._hiding: list[tuple[Actor | Component, str]] = []
         self._overrides = (
             kernel.overrides if kernel.overrides.stacks and not self._is_hash else None
         )
@@ -100,8 +101,9 @@ class Capture:
             attachments=[*map(self._attachment, state_attachments(kernel))],
             extensions=self._extensions(kernel.extensions),
             whole=self.whole,
-            assigned=self._assigned,
         )
+        if self._hiding:
+            self._note_hiding(data)
         if only is None:
             data.ticks, data.chance = kernel.clock.ticks, kernel.chance.game.getstate()
             data.order = [*map(self._part_key, kernel.components.ticks.parts())]
@@ -206,13 +208,13 @@ class Capture:
         if self.whole:
             declared = {}
         elif (given := given_values(part)) is not None:
-            declared = defaults | dict(given) if is_repeatable(part) else {}
+            declared = {**defaults, **given, **self._varying[cls]} if is_repeatable(part) else {}
         for name in defaults:
             value, start = getattr(part, name, MISSING), declared.get(name, MISSING)
             if overrides is not None and value is not MISSING:
                 value = overrides.base(part, name)
-                if self._is_live and overrides.is_hidden(part, name):
-                    self._assigned.append((self.live(part), name))
+                if overrides.is_hidden(part, name):
+                    self._hiding.append((part, name))
             if type(value) in ATOMS:
                 if type(value) is not type(start) or value != start:
                     changed[name] = value
@@ -222,7 +224,17 @@ class Capture:
                     self.opaque[cls, name] = self._encoder.opaque
         return class_name, changed
 
+    def _note_hiding(self, data: StateData) -> None:
+        records = {each.key: each for each in data.actors}
+        for part, name in self._hiding:
+            key, cls = self._part_key(part)
+            if self._is_live:
+                data.assigned.append((self.live(part), name))
+            else:
+                (records[key].components[cls] if cls else records[key]).assigned += (name,)
+
     def _meet(self, cls: type) -> tuple[str, dict[str, Any]]:
+        self._varying[cls] = {} if self.whole else varying_fields(cls)
         return self._classes.setdefault(cls, (self._encoder.class_name(cls), state_fields(cls)))
 
     def _part_key(self, part: Actor | Component) -> tuple[str, str]:

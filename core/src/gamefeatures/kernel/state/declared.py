@@ -1,10 +1,11 @@
 """What an actor's or component's fields were declared as. State is the difference from that."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING
 from typing import Any
 
-from gamefeatures.kernel.data.introspection import state_fields
+from gamefeatures.kernel.data.introspection import is_record, state_fields
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.origins import Origin
@@ -53,10 +54,22 @@ def added_to(actor: Actor) -> list[AddedComponent]:
 
 
 def is_same(value: Any, declared: Any) -> bool:
+    """Stricter than `==`, which overlooks a dict's order and fields with `compare=False`."""
+    if value is declared or type(value) is not type(declared):
+        return value is declared
     try:
-        return value is declared or (type(value) is type(declared) and bool(value == declared))
+        return bool(value == declared) and all(map(is_same, _members(value), _members(declared)))
     except Exception:  # An array has no single answer.
         return False
+
+
+def _members(value: Any) -> Iterable[Any]:
+    if isinstance(value, list | tuple | deque):
+        return value
+    if isinstance(value, dict):
+        return value.items()
+    names = state_fields(type(value)) if is_record(type(value)) else ()
+    return [getattr(value, name, MISSING) for name in names]
 
 
 def _is_firm(origin: Origin | None) -> bool:

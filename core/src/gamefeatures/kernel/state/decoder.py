@@ -6,7 +6,7 @@ import contextlib
 import pkgutil
 from collections import deque
 from collections.abc import Callable
-from dataclasses import MISSING
+from dataclasses import MISSING, is_dataclass
 from enum import Enum
 from typing import Any
 
@@ -142,8 +142,12 @@ class Decoder:
         values = {name: self._decode(each) for name, each in fields}
         if made is MISSING:
             keys = getattr(cls, "_fields", None) or constructor_keys(cls)
-            return cls(**{name: value for name, value in values.items() if name in keys})
-        construct(made, values)
+            made = cls(**{name: value for name, value in values.items() if name in keys})
+            # `__post_init__` must not repeat history.
+            for name in values.keys() & state_fields(type(made)) if is_dataclass(cls) else ():
+                object.__setattr__(made, name, values[name])
+        else:
+            construct(made, values)
         return made
 
     def _class(self, name: str) -> Any:

@@ -212,7 +212,7 @@ class FieldRestorer:
                 declared = declared or declared_fields(part)
                 value = declared.get(name, current)
                 value = current if is_same(current, value) else unshared(value)
-            if (record.live, name) in self._assigned:
+            if name in record.assigned or (record.live, name) in self._assigned:
                 setattr(part, name, value)
             elif value is not current or overrides.is_hidden(part, name):
                 overrides.set_base(part, name, value)

@@ -33,6 +33,8 @@ class ComponentRecord(_Compact):
     live: int | None = None
     by: str = ""
     """The feature that added it, if only one did."""
+    assigned: tuple[str, ...] = ()
+    """For other processes: the fields in which play's value hid an override."""
 
 
 class ActorRecord(_Compact):
@@ -59,6 +61,7 @@ class ActorRecord(_Compact):
     extensions: dict[str, list[Record]] = {}
     live: int | None = None
     live_owner: tuple[int | None, ...] = ()
+    assigned: tuple[str, ...] = ()
 
 
 class StateData(_Compact):
