@@ -34,7 +34,7 @@ class LevelStream:
 
     # A world may list tens of thousands.
     __slots__ = (
-        *("_beside", "_content", "_due", "_kernel", "_life", "_reading", "_steps"),
+        *("_beside", "_content", "_due", "_inner", "_kernel", "_life", "_reading", "_steps"),
         *("_streamer", "_wanters", "level", "listed_by", "showers"),
     )
 
@@ -60,6 +60,7 @@ class LevelStream:
         self._life: Scope | None = None
         """Owns the actors."""
         self._steps: Iterator[None] | None = None
+        self._inner: tuple[LevelStream, ...] = ()
 
     @property
     def unread(self) -> bool:
@@ -161,6 +162,9 @@ class LevelStream:
         )
         is_whole = self.level.state is LevelState.VISIBLE and self._life and not self._life.closed
         if parking.remembers and stays and is_whole:
+            # The levels that it lists go with it, too suddenly to see to this themselves.
+            for each in self._inner:
+                each._remember()
             parking.park(self.label, with_references=False)
 
     def _build(self, content: Map, life: Scope) -> Iterator[None]:
@@ -188,7 +192,8 @@ class LevelStream:
             self._steps = None
             self._become(LevelState.VISIBLE)
             if content.levels and not life.closed:
-                self._streamer.list_all(life, content.levels, content, self.level.offset)
+                inner = self._streamer.list_all(life, content.levels, content, self.level.offset)
+                self._inner = tuple(each._stream for each in inner)
 
     def _clear(self, only_one: bool = False) -> None:
         life, faults = self._life, self._kernel.faults
@@ -197,7 +202,7 @@ class LevelStream:
         if only_one and (failures := life.undo_newest()) is not None:
             faults.blame_undo(failures)
         else:
-            self._life = self._steps = None
+            self._life, self._steps, self._inner = None, None, ()
             faults.close(life)
 
     def _become(self, state: LevelState) -> None:
