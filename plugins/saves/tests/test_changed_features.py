@@ -310,3 +310,18 @@ def test_an_object_that_a_patch_had_removed_is_back_as_it_was(farm, write):
     assert farm.named("well") is None
     farm.again(disable=["thief"])
     assert farm.named("well").position == (9, 9)
+
+
+@pytest.mark.parametrize("last", [["farm"], ["zoo"], []])
+def test_two_missing_features_that_refer_to_each_other_return_in_any_order(farm, write, last):
+    farm.folders["zoo"] = write("zoo", "")
+    world = farm.open(enable=["farm", "zoo"]).world
+    hen, cage = world.spawn(farm.scope, farm.code.Hen), world.spawn(world.scope_of("zoo"), Actor)
+    hen.name, hen.owner, cage.name, cage.owner, farm.purse.held = "hen", cage, "cage", hen, [cage]
+    cage.add(farm.scope, farm.code.Purse(coins=4))
+    farm.again(without=["farm", "zoo"])
+    farm.again(without=last)
+    farm.again()
+    hen, cage = farm.named("hen"), farm.named("cage")
+    assert (hen.owner, cage.owner, farm.purse.held) == (cage, hen, [cage])
+    assert cage[farm.code.Purse].coins == 4

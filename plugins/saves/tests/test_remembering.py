@@ -192,3 +192,60 @@ def test_the_shooters_record_lasts_only_for_its_match(engine):
     game = engine.open(url)
     assert after_a_break(lambda: None) == 3
     assert after_a_break(lambda: game.travel(url, seamless=True)) == 0
+
+
+def test_a_level_inside_a_level_is_remembered(farm):
+    farm.add_to("land/maps/cellar.toml", 'levels = [{ map = "/land/lane" }]')
+    world = farm.open(YARD).world
+    with world.scope.child() as visit:
+        world.levels.load(visit, "cellar", now=True)
+        farm.named("sign").position = (8, 8)
+    farm.game.advance(ticks=5)
+    assert farm.named("sign") is None
+    world.levels.load(world.scope, "cellar", now=True)
+    assert farm.named("sign").position == (8, 8)
+
+
+@pytest.mark.parametrize("way", ["in", "out"])
+@pytest.mark.parametrize("interruption", ["save", "travel"])
+def test_a_level_that_is_half_there_loses_nothing(farm, way, interruption):
+    def jars():
+        return [each for each in farm.game.world.actors() if each.name == "jar"]
+
+    farm.edit("land/maps/cellar.toml", ("[{", "[" + '{ name = "jar" }, ' * 99 + "{"))
+    world = farm.open(YARD).world
+    with world.scope.child() as visit:
+        world.levels.load(visit, "cellar", now=True)
+        for jar in jars():
+            jar.position = (8, 8)
+    farm.game.advance(ticks=1)
+    if way == "in":
+        farm.game.advance(seconds=2)
+        world.levels.load(world.scope, "cellar")
+        while not jars():
+            farm.game.advance(ticks=1)
+    assert 0 < len(jars()) < 100
+    farm.again() if interruption == "save" else (go(farm, LANE), go(farm, YARD))
+    farm.game.world.levels.load(farm.game.world.scope, "cellar", now=True)
+    assert [each.position for each in jars()] == [(8, 8)] * 100
+
+
+def test_a_remembered_map_does_not_bring_back_a_lasting_component(farm):
+    farm.edit("farm/feature.toml", ('"GameState"', '"Controller"'))
+    farm.open(YARD).game_state.add(farm.scope, farm.code.Calendar())
+    go(farm, LANE)
+    farm.game.set_experience(disable=["farm"])
+    farm.game.set_experience(enable=["farm"])
+    go(farm, YARD)
+    assert farm.game.game_state.components == []
+
+
+def test_a_map_that_was_left_without_a_feature_does_not_turn_back_what_travels(farm):
+    farm.open(YARD).players[0].state.add(farm.scope, farm.code.Calendar(day=2))
+    calendar(farm).day = 2
+    farm.again(without=["farm"])
+    go(farm, LANE)
+    farm.again()
+    calendar(farm).day = farm.game.players[0].state[farm.code.Calendar].day = 3
+    go(farm, YARD)
+    assert (calendar(farm).day, farm.game.players[0].state[farm.code.Calendar].day) == (3, 3)

@@ -7,7 +7,7 @@ from gamefeatures.experiences.runner import ExperienceRunner
 from gamefeatures.kernel.base.scope import GAME, HOST
 from gamefeatures.kernel.world.actor import spawner_of
 from gamefeatures.memory.parking import FEATURE, PERSON, UNPLACED, Pieces, SavedWorld
-from gamefeatures.memory.pieces import is_empty, lasting, split
+from gamefeatures.memory.pieces import is_empty, lasting, split, without_lasting
 
 _PLAYERS = ("player ", PERSON)
 
@@ -48,7 +48,15 @@ class Departure:
             kept = [each for each in kept if not each.key.startswith(_PLAYERS)]
             _, rest = split(state, roots=[*people, *(each.key for each in kept)])
             gone = rest.gone | {each.key: each.owner[0] for each in kept if each.declared}
-            staying = {n: e for n, e in pieces.items() if not n.startswith((PERSON, UNPLACED))}
+            # What travels on is not remembered, or its old self would be here at the return.
+            travellers = [*people, *(name for name in pieces if name.startswith(PERSON))]
+            staying = {
+                name: [without_lasting(split(each, roots=travellers)[1]) for each in parts]
+                if name.startswith(FEATURE)
+                else parts
+                for name, parts in pieces.items()
+                if not name.startswith((PERSON, UNPLACED))
+            }
             # Ids go on counting in the worlds between.
-            rest = replace(rest, gone=gone, next_id=0)
+            rest = replace(without_lasting(rest), gone=gone, next_id=0)
             self.remembered[memory_key(old.plan)] = SavedWorld(rest, staying)

@@ -18,12 +18,12 @@ from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.actor import spawner_of
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING
-from gamefeatures.memory.pieces import Roots, is_empty, joined, lasting, merged, split
+from gamefeatures.memory.pieces import Roots, is_empty, joined, lasting, mentioned, merged, split
 from gamefeatures.memory.versions import brought_up_to_date, dropped_parts, stamp_of
 
 log = logging.getLogger("gamefeatures")
 
-FEATURE, PERSON = "feature ", "person "
+FEATURE, LEVEL, PERSON = "feature ", "level ", "person "
 UNPLACED = "lasting components"
 """Names the components that outlast travel, and that the present world has no place for."""
 MOST_ABSENT_PEOPLE = 10_000
@@ -72,7 +72,15 @@ class Parking:
             name: stamp_of(self.features[name]) for name in self._kernel.feature_scopes
         }
         data.features |= dict.fromkeys(map(feature_of_class, of_host), (1, ()))
-        return split(data, roots=[FLEETING])[1] if capture.has_fleeting else data
+        # A level that is half in or half out is still as its piece says.
+        half = [each for each in self.waiting_of(data) if each.startswith(LEVEL)]
+        unwanted = half + [FLEETING] * capture.has_fleeting
+        return split(data, roots=unwanted)[1] if unwanted else data
+
+    def waiting_of(self, data: StateData) -> list[str]:
+        """Return the names of the parked levels and players that a state has something of."""
+        keys = mentioned(data) if self.pieces else ()
+        return sorted({key.partition("/")[0] for key in keys} & self.pieces.keys())
 
     def park(self, name: str, with_references: bool) -> None:
         """Keep the state of a level or a player that is about to leave."""
@@ -138,7 +146,12 @@ class Return:
         registry, present = parking.features, parking.with_host(features)
         pieces = [*others, *(piece for name in names for piece in parking.pieces[name])]
         absent = {name for piece in pieces for name in piece.features} - present
-        self._ready = [self._readied(each, features, present) for each in pieces]
+        ready = [self._readied(each, features, present) for each in pieces]
+        waiting = {n: e for n, e in joined(self._left, parking.pieces).items() if n not in names}
+        if not any(name.startswith(FEATURE) for name in names):  # Levels come often, and are many.
+            waiting = {name: e for name, e in waiting.items() if name.startswith(FEATURE)}
+        homes = {a.key: n for n, each in waiting.items() for e in each for a in e.actors if a.id}
+        self._ready = [self._passed_on(each, homes) for each in ready]
         data = reduce(merged, [onto.data, *self._ready] if onto else self._ready)
         loaded = {each.name for each in registry.catalog if each.while_loaded}
         state, allowed = onto or State(data), (present | loaded) - absent
@@ -154,9 +167,17 @@ class Return:
             for notice in dropped_parts(piece, parking.features):
                 parking.features.notice(notice)
             # A feature's share of a level or of a player that is away goes on waiting with them.
-            keys = [*piece.gone, *(each.key for each in piece.actors)] if parking.pieces else ()
-            for name in {key.partition("/")[0] for key in keys} & parking.pieces.keys():
+            for name in parking.waiting_of(piece) if piece.ticks is None else ():
                 parking.pieces[name] = [*parking.pieces[name], split(piece, roots=[name])[0]]
+
+    def _passed_on(self, piece: StateData, homes: dict[str, str]) -> StateData:
+        """Leave with each actor that is still away what a piece has on it, or says of it."""
+        if homes and piece.ticks is None:
+            keys = mentioned(split(piece, roots=homes)[0])
+            for name in sorted({homes[key] for key in keys & homes.keys()}):
+                part, piece = split(piece, roots=[key for key in homes if homes[key] == name])
+                self._left.setdefault(name, []).append(part)
+        return piece
 
     def _readied(self, piece: StateData, features: Collection[str], present: set[str]) -> StateData:
         piece = brought_up_to_date(piece, features, self._parking.features)

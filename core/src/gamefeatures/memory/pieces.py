@@ -145,9 +145,11 @@ def merged(first: StateData, second: StateData) -> StateData:
         old = actors.get(new.key)
         if old is None:
             actors[new.key] = new
-        elif new.id:
-            actors[new.key] = replace(new, id=old.id or new.id, live=old.live)
+        elif new.id and old.id:
+            actors[new.key] = replace(new, id=old.id, live=old.live)
         else:
+            if new.id:  # Parts go onto their actor, whichever came first.
+                old, new = new, old
             actors[new.key] = replace(
                 old,
                 type=new.type or old.type,
@@ -171,6 +173,26 @@ def merged(first: StateData, second: StateData) -> StateData:
 
 def joined(first: dict[str, list[Any]], second: dict[str, list[Any]]) -> dict[str, list[Any]]:
     return {name: [*first.get(name, ()), *second.get(name, ())] for name in first | second}
+
+
+def without_lasting(data: StateData) -> StateData:
+    """Leave out the game's own components that outlast travel."""
+
+    def rest_of(actor: ActorRecord) -> ActorRecord:
+        components = {name: each for name, each in actor.components.items() if not each.lasting}
+        added = [each for each in actor.added if each["type"] in components]
+        return replace(actor, components=components, added=added)
+
+    return replace(
+        data, actors=[rest_of(e) if e.key.startswith("game/") else e for e in data.actors]
+    )
+
+
+def mentioned(data: StateData) -> set[str]:
+    """Return the keys of what a piece has something of, is on, or refers to from a loose end."""
+    records = [*data.timers, *data.attachments, *data.loose_ends]
+    keys = [k for e in records for k in (e["on"], e.get("parent"), *e.get("actors", ())) if k]
+    return {*keys, *data.gone, *(each.key for each in data.actors)}
 
 
 def lasting(data: StateData, has_all_last: Callable[[str], bool] = lambda key: False) -> StateData:
