@@ -62,6 +62,12 @@ def test_a_missing_feature_is_refused_with_its_version(farm):
     assert [each.name for each in caught.value.features] == ["farm"]
 
 
+def test_a_misspelt_feature_to_leave_out_gives_a_notice(farm, caplog):
+    farm.open()
+    farm.again(without=["farm"], disable=["farm", "lnad"])
+    assert ('"lnad"' in caplog.text, '"farm"' in caplog.text) == (True, False)
+
+
 @pytest.mark.parametrize("way", ["load", "switch", "lease"])
 def test_parked_state_waits_through_later_saves_and_comes_back(farm, way):
     play(farm)

@@ -117,7 +117,10 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
     enable: list[str] = []
     for offered in asked.enable:
         enable += [each.name for each in (yield from registry.obtain(offered))]
-    off = [*asked.disable]
+    off, known = [*asked.disable], {*facts.missing, *(each.name for each in facts.features)}
+    for name in [each for each in off if each not in known and each not in registry]:
+        advice = registry.catalog.advice(name)
+        log.warning('`disable` names "%s", which is neither saved nor installed.%s', name, advice)
     for each in facts.features:
         if each.name not in (*off, *enable) and (lost := [n for n in each.requires if n in off]):
             log.warning('"%s" is left out too, since it requires "%s".', each.name, lost[0])
