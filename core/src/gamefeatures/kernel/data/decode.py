@@ -118,7 +118,7 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
     if annotation is type(value) and annotation in (str, int, bool):
         return value
     if type(value) is Scaled:
-        with contextlib.suppress(DataError):
+        with contextlib.suppress(*() if _has_float(annotation) else (DataError,)):
             return decode(annotation, float(value), place)
         return decode(annotation, value.rounded, place)
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
@@ -142,6 +142,10 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
     if is_record(annotation):
         return fill(annotation, as_table(value, place), place)
     return _leaf(annotation, value, place)
+
+
+def _has_float(annotation: Any) -> bool:
+    return annotation is float or any(map(_has_float, typing.get_args(annotation)))
 
 
 def as_table(value: object, place: Place) -> dict[str, Any]:
@@ -347,6 +351,8 @@ def _is_declarable(annotation: object) -> bool:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, dict) and value and value.keys() <= {"add", "multiply"}:
+        return f"a table with `{min(value)}`, and there is no such number to change"
     if isinstance(value, dict | list):
         return "a table" if isinstance(value, dict) else "a list"
     return repr(value)[:80]

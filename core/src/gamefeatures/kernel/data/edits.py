@@ -1,5 +1,6 @@
 """Lays one patch's values over a table, and notes each edit."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
@@ -8,6 +9,8 @@ from typing import Any, NamedTuple
 from gamefeatures.kernel.base.errors import did_you_mean
 from gamefeatures.kernel.base.names import normal_name, spelling_in
 from gamefeatures.kernel.data.decode import Place, Scaled, respelled
+from gamefeatures.kernel.data.introspection import constructor_keys, is_record, state_fields
+from gamefeatures.kernel.data.prototypes import Declarable
 
 ADD, REMOVE, MULTIPLY = OPERATIONS = "add", "remove", "multiply"
 _ABSENT: Any = object()
@@ -59,7 +62,7 @@ class _Editor:
 
     def __init__(self, built: Callable[[], object]) -> None:
         self.edits: list[Edit] = []
-        self._built = built
+        self._built = functools.cache(built)
 
     def merged(self, table: Any, change: Mapping[str, Any], place: Place, *where: Any) -> Any:
         (path, route), result = where, dict(table)
@@ -72,13 +75,13 @@ class _Editor:
 
     def _value(self, old: Any, change: Any, place: Place, path: Any, route: Any) -> Any:
         before = None if old is _ABSENT else old
-        if is_removal(change) and not (isinstance(old, dict) and REMOVE in old):
+        if is_removal(change) and self._may_remove(old, route):
             self.edits.append(Edit(path, REMOVE, before, None))
             return _ABSENT
         if not isinstance(change, Mapping):
             self.edits.append(Edit(path, "", before, change))
             return change
-        if old is _ABSENT and is_operation(change):
+        if old is _ABSENT and _builds_on_old(change):
             old = self._default(route, change, place)
         if isinstance(old, list | tuple):
             return self._list(list(old), change, place, path, route)
@@ -95,15 +98,14 @@ class _Editor:
             raise (place / MULTIPLY).error("this is a list, which takes `add` and `remove`.")
         for key in (each for each in change if each not in OPERATIONS):
             index = _index_of(items, key, place)
-            item, name = result[index], _type_of(items[index])
+            item = result[index]
             item = (
                 {"type": item}
                 if isinstance(item, str) and isinstance(change[key], Mapping)
                 else item
             )
-            label = name if isinstance(item, dict) and isinstance(name, str) else str(index)
             result[index] = self._value(
-                item, change[key], place / key, (*path, label), (*route, index)
+                item, change[key], place / key, (*path, _label(item, index)), (*route, index)
             )
         result = [each for each in result if each is not _ABSENT]
         if operations := {key: change[key] for key in (REMOVE, ADD) if key in change}:
@@ -112,33 +114,74 @@ class _Editor:
             ):
                 raise (place / key).error(f"expected a list, as in {key} = [{change[key]!r}].")
             for unwanted in change.get(REMOVE, ()):
+                # What others did to a table goes with it, which may be a clash.
+                self.edits += [
+                    Edit((*path, _label(each, index)), REMOVE, None, None)
+                    for index, each in enumerate(items)
+                    if isinstance(each, dict) and _is_meant(each, unwanted)
+                ]
                 result = [each for each in result if not _is_meant(each, unwanted)]
             result += change.get(ADD, ())
             self.edits.append(Edit(path, _described(operations), items, result))
         return result
 
+    def _may_remove(self, old: Any, route: Sequence[Any]) -> bool:
+        """If not, `remove = true` is a table: for a field of that name, or to be refused."""
+        if old is not _ABSENT and not isinstance(old, dict):
+            return True
+        holder, key = functools.reduce(_member, route[:-1], self._built()), route[-1]
+        if old is _ABSENT and is_record(type(holder)) and not hasattr(holder, "_default_of"):
+            return hasattr(holder, spelling_in(dir(holder), key)) and not _has_remove(holder, key)
+        return not ((old is not _ABSENT and REMOVE in old) or _has_remove(holder, key))
+
     def _default(self, route: Sequence[Any], change: Mapping[str, Any], place: Place) -> Any:
         """Return the value that a key has because its file leaves it out."""
-        value = self._built()
-        for key in route:
-            value = _member(value, key)
-        if isinstance(value, list | tuple | set | frozenset):
-            items = [each.value if isinstance(each, Enum) else each for each in value]
-            if not all(isinstance(each, str | int | float) for each in items):
-                raise place.error("its default is a list of objects. Give the whole list.")
-            return sorted(items, key=str) if isinstance(value, set | frozenset) else items
-        if value is None and all(isinstance(each, list | tuple) for each in change.values()):
-            return []
-        if value is None and MULTIPLY in map(normal_name, change):
-            raise place.error("there is no such number to change.")
-        return value if type(value) in (int, float) else _ABSENT
+        value = functools.reduce(_member, route, self._built())
+        if value is not None:
+            return _written(value, place)
+        is_for_list = all(isinstance(each, list | tuple) for each in change.values())
+        return [] if is_for_list and is_operation(change) else _ABSENT
+
+
+def _has_remove(holder: Any, key: str | int) -> bool:
+    return REMOVE in constructor_keys(type(_member(holder, key)))
+
+
+def _builds_on_old(change: object) -> bool:
+    """Whether it holds an operation or a position. Any other table replaces a default."""
+    return isinstance(change, Mapping) and (
+        is_operation(change)
+        or any(key.isdecimal() or _builds_on_old(each) for key, each in change.items())
+    )
+
+
+def _written(value: Any, place: Place) -> Any:
+    """Return a default as a file would write it."""
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [_written(each, place) for each in value]
+        return sorted(items, key=str) if isinstance(value, set | frozenset) else items
+    if isinstance(value, Mapping):
+        return {str(_written(key, place)): _written(each, place) for key, each in value.items()}
+    cls = type(value)
+    if not is_record(cls) or isinstance(value, Declarable) or hasattr(cls, "_decode"):
+        raise place.error(f"its default holds a {cls.__name__}. Give the whole value.")
+    return {
+        key: _written(each, place)
+        for key in constructor_keys(cls)
+        if (each := getattr(value, key)) is not None and each != state_fields(cls).get(key)
+    }
 
 
 def _member(holder: Any, key: str | int) -> Any:
     if isinstance(key, int):
         return holder[key] if isinstance(holder, list | tuple) and key < len(holder) else None
     if isinstance(holder, Mapping):
-        return holder.get(spelling_in([each for each in holder if isinstance(each, str)], key))
+        named = {str(k.value if isinstance(k, Enum) else k): v for k, v in holder.items()}
+        return named.get(spelling_in(named, key))
     if hasattr(holder, "_default_of"):
         return holder._default_of(key)
     return getattr(holder, spelling_in(dir(holder), key), None)
@@ -173,12 +216,18 @@ def _type_of(item: Any) -> Any:
     return item.get(spelling_in(item, "type")) if isinstance(item, dict) else item
 
 
+def _label(item: Any, index: int) -> str:
+    name = _type_of(item)
+    return name if isinstance(item, dict) and isinstance(name, str) else str(index)
+
+
 def _is_meant(item: Any, unwanted: Any) -> bool:
     """Text means an item that is that text in any spelling, or that has it as its `type`."""
     if isinstance(unwanted, str) and isinstance(name := _type_of(item), str):
         return normal_name(name) == normal_name(unwanted)
-    if isinstance(unwanted, Mapping) and isinstance(item, dict):
-        return all(item.get(spelling_in(item, key)) == each for key, each in unwanted.items())
+    if isinstance(unwanted, Mapping) and isinstance(item, dict | str):
+        table = item if isinstance(item, dict) else {"type": item}
+        return all(_is_meant(table.get(spelling_in(table, k)), v) for k, v in unwanted.items())
     return bool(item == unwanted)
 
 

@@ -29,6 +29,8 @@ class Patch:
     """The feature whose manifest holds it. Others' patches lie over all features'."""
     builds_on: Collection[str] = ()
     """The features that its author requires or is optional on, and may mean to overrule."""
+    after: str | None = None
+    """On a client, for a `server` feature's patch: the feature that it follows, or "" for none."""
 
     @property
     def feature(self) -> str:
@@ -63,11 +65,18 @@ def leaves(change: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
             yield f"{prefix}{key}", value
 
 
+class _Patched(dict[str, Any]):
+    """Settings, and whole numbers before their rounding, for the next patch to go on from."""
+
+    exact: dict[str, Any]
+
+
 def checked_settings(
     defaults: Mapping[str, Any], below: Mapping[str, Any], patch: Patch
 ) -> tuple[dict[str, Any], list[Edit]]:
     """Return settings with a patch on top, each of the type that its default fixes."""
-    values, edits = dict(below), []
+    values, edits = _Patched(below), []
+    values.exact = dict(getattr(below, "exact", ()))
     for key, value in respelled(patch.values, defaults, patch.place).items():
         place = patch.place / key
         if key not in defaults:
@@ -77,7 +86,10 @@ def checked_settings(
             raise place.error("expected text. Put the password in quotes.")
         if isinstance(value, Mapping) and not is_operation(value):
             _as_type_of_default(defaults[key], value, place)
-        changed, done = patched({key: below[key]}, {key: value}, patch.place, object)
+        old = values.exact.pop(key, below[key])
+        changed, done = patched({key: old}, {key: value}, patch.place, object)
+        if type(changed.get(key)) is Scaled:
+            values.exact[key] = changed[key]
         values[key] = _as_type_of_default(defaults[key], changed.get(key, defaults[key]), place)
         edits += [each._replace(after=values[key]) for each in done]
     return values, edits

@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 from gamefeatures.kernel.base.errors import SpawnError
 from gamefeatures.kernel.base.names import spelling_in
 from gamefeatures.kernel.data.decode import Place, as_table, decode_fields, respelled
-from gamefeatures.kernel.data.introspection import state_fields
 from gamefeatures.kernel.data.prototypes import copier
 from gamefeatures.kernel.data.tags import Tag
 from gamefeatures.kernel.world.actor import Actor
@@ -39,13 +38,11 @@ class ActorTemplate:
 
     def _default_of(self, key: str) -> Any:
         own = {"position": self.position, "tags": self.tags, "components": self.components}
-        defaults = {
-            name: each
-            for name, each in state_fields(self.type).items()
-            if each is not dataclasses.MISSING
-        }
-        values = {**defaults, **self.values, **own}
-        return values.get(spelling_in(values, key))
+        values = {**getattr(self.type, "__dataclass_fields__", {}), **self.values, **own}
+        value = values.get(spelling_in(values, key))
+        if isinstance(value, dataclasses.Field):
+            value = value.default_factory() if callable(value.default_factory) else value.default
+        return None if value is dataclasses.MISSING else value
 
     @classmethod
     def _decode(cls, value: object, place: Place) -> ActorTemplate:
