@@ -3,14 +3,15 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import msgspec
 
 from gamefeatures.kernel.base.errors import DataError, did_you_mean
-from gamefeatures.kernel.data.decode import Place, decode_as, decode_fields
-from gamefeatures.kernel.data.edits import patched
+from gamefeatures.kernel.data.decode import Place, decode_as, decode_fields, respelled
+from gamefeatures.kernel.data.edits import REMOVE, patched
 from gamefeatures.kernel.data.introspection import constructor_keys
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Table
@@ -25,7 +26,7 @@ log = logging.getLogger("gamefeatures")
 
 Change = tuple[Mapping[str, Any], Place]
 """What one patch says of one object."""
-_POSITION = "position"
+_OWN_KEYS = ("position", "tags")
 
 
 class _NoCode:
@@ -55,17 +56,18 @@ class TemplateMaker:
         changes: Sequence[Change] = (),
     ) -> ActorTemplate:
         """Return the template of one of a map's actors, counting `actors` and then `objects`."""
-        actors = found.data.actors
+        actors, removed = found.data.actors, set[str]()
         if index < len(actors):
             table, place = actors[index], found.place / "actors" / index
             make: Callable[[Table], ActorTemplate] = partial(decode_as, ActorTemplate, place=place)
         else:
             item = found.data.objects[index - len(actors)]
-            make = partial(self._of_object, found, item, features)
-            table = {_POSITION: [*item.position]} if item.position and changes else {}
+            make = partial(self._of_object, found, item, features, removed)
+            table = {}
         template = make(table)
         for change, place in changes:
-            table = patched(table, change, place, lambda built=template: built)[0]  # type: ignore[misc]
+            table, edits = patched(table, change, place, lambda built=template: built)  # type: ignore[misc]
+            removed |= {name_key(e.path[0]) for e in edits if e.how == REMOVE and not e.path[1:]}
             try:
                 template = make(table)
             except DataError as error:
@@ -73,23 +75,31 @@ class TemplateMaker:
         return template
 
     def _of_object(
-        self, found: Map, item: MapObject, features: Collection[FeatureRecord], table: Table
+        self,
+        found: Map,
+        item: MapObject,
+        features: Collection[FeatureRecord],
+        removed: Collection[str],
+        table: Table,
     ) -> ActorTemplate:
-        """A `table` holds what patches have made of its position and properties."""
-        place = found.place
-        if table:
-            values = dict(table)
-            position = {_POSITION: values.pop(_POSITION)} if _POSITION in values else {}
-            where = decode_as(ActorTemplate, position, place).position
-            properties = {**item.properties, **values}
-            item = msgspec.structs.replace(item, position=where, properties=properties)
+        """A `table` holds what patches have made of its position, tags and properties."""
+        place, own = found.place, {}
+        if table or removed:
+            values = respelled(table, _OWN_KEYS, place)
+            own = {key: values.pop(key) for key in _OWN_KEYS if key in values}
+            decoded = decode_as(ActorTemplate, own, place)
+            own = {key: getattr(decoded, key) for key in own}
+            kept = {k: v for k, v in item.properties.items() if name_key(k) not in removed}
+            item = msgspec.structs.replace(item, properties=kept | values)
         here = Place(
             f"{place.file}, {item.where}" if item.where else place.file, _NoCode(self._library)
         )
         base = self._base(item.template, here, tuple(features)) if item.template else None
         if base is None:
-            return ActorTemplate(name=item.name, position=item.position, components=item.components)
-        return self._filled(base, item, here, ValueConverter(found.file.folder))
+            made = ActorTemplate(name=item.name, position=item.position, components=item.components)
+        else:
+            made = self._filled(base, item, here, ValueConverter(found.file.folder))
+        return replace(made, **own) if own else made
 
     def forget(self) -> None:
         self._index = ((), {})
