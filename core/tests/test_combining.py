@@ -14,11 +14,23 @@ from gamefeatures.testing import check_feature
 
 
 @dataclass(frozen=True)
+class Bonus:
+    add: int = 0
+    multiply: int = 1
+    remove: bool = False
+
+
+@dataclass(frozen=True)
 class Loot:
     items: tuple[str, ...] = ()
     weight: float = 10
     price: Annotated[int, msgspec.Meta(le=1000)] = 7
     odds: dict[str, float] = field(default_factory=dict)
+    chance: Annotated[float, msgspec.Meta(le=1)] = 1
+    coins: dict[str, int] = field(default_factory=lambda: {"gold": 2, "tin": 3})
+    size: tuple[int, int] = (2, 3)
+    bonuses: tuple[Bonus, ...] = (Bonus(5, 7),)
+    curse: Bonus | None = None
 
 
 @dataclass
@@ -29,6 +41,7 @@ class Hinge(Component):
 @dataclass
 class Door(Actor):
     width: int = 4
+    keys: list[str] = field(default_factory=lambda: ["iron"])
 
 
 FILES = {
@@ -80,6 +93,13 @@ def game(engine, mod):
         ("weight.remove = true", "weight", 10),
         ("price.multiply = 1.5", "price", 11),
         ("Price.Add = -2", "price", 5),
+        ("coins.gold.add = 1", "coins", {"gold": 3, "tin": 3}),
+        ("coins.gold.remove = true", "coins", {"tin": 3}),
+        ("size.0.multiply = 2", "size", (4, 3)),
+        ("bonuses.0.add.add = 1", "bonuses", (Bonus(6, 7),)),
+        ("bonuses.0.remove = true", "bonuses", (Bonus(5, 7, True),)),
+        ("bonuses.add = [{}]", "bonuses", (Bonus(5, 7), Bonus())),
+        ("curse.multiply = 2", "curse", Bonus(0, 2)),
         ("odds = { gem.multiply = 3, map.remove = true, key = 1 }", "odds", {"gem": 1.5, "key": 1}),
     ],
 )
@@ -93,6 +113,12 @@ def test_an_operation_changes_a_value_and_comes_out(engine, mod, world, text, ke
 def test_a_whole_number_is_rounded_only_at_the_end(mod, game):
     game.set_experience(enable=[mod(f"tax{n}", "price.multiply = 1.05") for n in range(4)])
     assert game.world.data("hoard/chest").price == 9
+
+
+def test_a_setting_is_rounded_only_at_the_end(mod, game):
+    names = [mod(f"m{n}", "luck.multiply = 1.1", target="hoard/settings") for n in range(3)]
+    game.set_experience(enable=names)
+    assert game.world.settings["hoard"]["luck"] == 4
 
 
 def test_operations_reach_defaults_inside_templates_and_settings(mod, game):
@@ -113,10 +139,13 @@ def test_operations_reach_defaults_inside_templates_and_settings(mod, game):
         ("hoard/chest", "items.multiply = 2", "this is a list"),
         ("hoard/chest", 'items.ad = ["axe"]', 'Did you mean "add"'),
         ("hoard/chest", 'weight.add = "2"', "expected a number"),
-        ("hoard/chest", "wieght.multiply = 2", "no such number"),
+        ("hoard/chest", "wieght.multiply = 2", 'Did you mean "weight"'),
+        ("hoard/chest", "wieght.remove = true", 'Did you mean "weight"'),
+        ("hoard/chest", "odds.key.add = 1", "no such number"),
+        ("hoard/chest", "chance.multiply = 1.2", "<= 1"),
         ("hoard/chest", "price.multiply = 1e300", "not a usable number"),
         ("hoard/settings", "luck.add = 7", "from -inf to 9, not 10"),
-        ("*/loot/*", "wieght.multiply = 2", "no such number"),
+        ("*/loot/*", "odds.key.multiply = 2", "no such number"),
         ("*/lot/*", "weight = 2", 'Did you mean "loot"'),
         ("*/chest", "weight = 2", 'write "\\*/kind/\\*"'),
     ],
@@ -166,6 +195,44 @@ def test_an_event_tells_when_the_files_of_a_kind_change(engine, mod, game, world
     with pytest.raises(FeatureError):
         game.set_experience(enable=[mod("boom", files={"loot/ash.toml": ""}, head=head)])
     assert heard == [("loot", 3), ("loot", 2), ("loot", 2), ("loot", 2)]
+
+
+def test_a_reload_may_add_and_delete_files_under_a_wide_patch(engine, mod, game, world):
+    names = [mod("all", "price = 1", target="*/loot/*"), mod("bar", files={"loot/oak.toml": ""})]
+    game.set_experience(enable=names)
+    heard = []
+    world.on(world.scope, DataListChanged, lambda _: heard.append([*world.data_of(Loot)][-1]))
+    Path("mods/bar/loot/oak.toml").rename("mods/bar/loot/ash.toml")
+    engine.features.reload("bar")
+    assert (heard, world.data("bar/ash").price) == (["bar/ash"], 1)
+
+
+def test_explain_leaves_out_a_wide_patch_where_a_game_does(engine, mod, caplog):
+    name = mod("all", "price = 1\nodds.gem.add = 1", target="*/loot/*")
+    values = engine.explain("", enable=[name]).values
+    assert [each.id for each in values if each.key == "price"] == ["hoard/loot/chest"]
+    assert "does not fit hoard/loot/rare/urn" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("target", "first", "second", "winner"),
+    [
+        ("/hoard/hall", "Gate.width = 1", "gate.width = 2", "b"),
+        ("/hoard/hall", "gate.width.add = 1", "gate.width.remove = true", "b"),
+        ("/hoard/hall", "lamp.remove = true", "lamp.position = [5, 5]", "a"),
+        (
+            "hoard/door",
+            'components."@:Hinge".squeak = 1',
+            'components.remove = [{ type = "@:Hinge" }]',
+            "b",
+        ),
+    ],
+)
+def test_work_lost_to_a_removal_or_another_spelling_is_a_clash(
+    engine, mod, target, first, second, winner
+):
+    names = [mod("a", first, target=target), mod("b", second, target=target)]
+    assert [each.winner for each in engine.explain("", enable=names).clashes] == [winner]
 
 
 def test_who_read_a_file_in_mid_change_hears_how_it_ended(engine, mod, write, world, log):
@@ -300,6 +367,16 @@ def test_a_patch_changes_and_removes_a_maps_objects(engine, mod, name, width, at
     )
 
 
+@pytest.mark.parametrize("name", ["hall", "cave"])
+def test_a_map_patch_reaches_tags_properties_and_a_factorys_default(engine, mod, name):
+    text = 'gate = { keys.add = ["gold"], width.remove = true }\nlamp.tags.add = ["Cooldown"]'
+    game = engine.open(f"/hoard/{name}", enable=[mod("smith", text, target=f"/hoard/{name}")])
+    (gate,), (lamp,) = game.world.actors(Door), (e for e in game.world.actors() if e.name == "lamp")
+    assert (gate.keys, gate.width, [*lamp.tags]) == (["iron", "gold"], 4, ["Cooldown"])
+    game.set_experience(enable=[])
+    assert gate.keys == ["iron"]
+
+
 def test_what_play_did_to_a_removed_object_stays(engine, mod):
     game = engine.open("/hoard/hall")
     _, lamp, rug = (each for each in game.world.actors() if each.level)
@@ -316,6 +393,8 @@ def test_a_bad_map_patch_is_refused_and_a_missing_object_is_named(engine, mod, c
     game = engine.open("/hoard/hall")
     with pytest.raises(GameFeaturesError, match=r"bad/feature\.toml.*with this patch.*widht"):
         game.set_experience(enable=[mod("bad", "gate.widht = 1", target="/hoard/hall")])
+    with pytest.raises(GameFeaturesError, match=r"bad/feature\.toml.*with this patch.*widht"):
+        engine.open("/hoard/hall", enable=["bad"])
     game.set_experience(enable=[mod("old", "lump.remove = true", target="/hoard/hall")])
     assert 'has no such object. Did you mean "lamp"' in caplog.text
     (problem,) = check_feature("mods/old", beside=["mods/hoard"])

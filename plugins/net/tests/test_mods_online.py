@@ -72,3 +72,20 @@ def test_a_client_follows_the_servers_order_and_its_wide_and_map_patches(lan, wr
             6,
             ["rug"],
         )
+
+
+def test_a_server_features_patches_keep_their_place_on_a_client(lan, write):
+    def mod(name, head, change):
+        return write(name, f'{head}\npatches."base/a".duration.{change}')
+
+    shared = [
+        write("base", files={"effects/a.toml": "duration = 2"}),
+        mod("double", 'requires = ["base"]\noptional = ["secret"]', "multiply = 2"),
+        mod("extra", 'requires = ["base"]', "add = 1"),
+    ]
+    secret = mod("secret", 'side = "server"\noptional = ["base"]', "add = 10")
+    game = lan.serve("", [*shared, secret])
+    client, *_ = lan.join(enable=shared)
+    assert [each.world.data("base/a").duration for each in (game, client)] == [26, 26]
+    game.set_experience(enable=shared)
+    lan.until(lambda: client.world.data("base/a").duration == 5)

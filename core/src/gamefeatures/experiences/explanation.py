@@ -94,6 +94,9 @@ def explanation(features: FeatureRegistry, plan: Plan) -> Explanation:
     check_together(reasons)
     active = ordered(reasons, plan.order)
     stacks = patch_stacks(features, active, [*plan.overrides, *plan.url_overrides])
+    for target, layers in stacks.items():
+        for error in filter(None, (each.error for each in layers)):
+            features.notice(f"A patch does not fit {target}, and is not shown: {error}")
     return Explanation(
         map=plan.map.id,
         experience=plan.experience,
@@ -120,12 +123,7 @@ def patch_stacks(
 ) -> dict[str, list[Layer]]:
     """Return what features' patches, in order, would do to each target."""
     library, names = features.library, {each.name for each in active}
-    patches = [
-        patch
-        for each in active
-        for optional in (None, *(e.name for e in each.manifest.optional if e.name in names))
-        for patch in features.loader.patches(each, optional)
-    ]
+    patches = [patch for each in active for patch in features.loader.patches_among(each, names)]
     by_target: dict[str, list[Patch]] = {f"{each.name}/{SETTINGS}": [] for each in active}
     for patch in (*patches, *overrides):
         owners = [e.name for e in active if patch.feature in ("*", e.name)] if patch.is_wide else ()
@@ -136,7 +134,12 @@ def patch_stacks(
             (e for e in files if library.reaches(patch, e)) if patch.is_wide else [patch.target]
         ):
             by_target.setdefault(target, []).append(patch)
-    return {target: PatchStack(library, target).layers(each) for target, each in by_target.items()}
+    stacks = {}
+    for target, each in by_target.items():
+        # A game goes on without a wide patch that does not fit, which only building can tell.
+        stack, is_wide = PatchStack(library, target), any(patch.is_wide for patch in each)
+        stacks[target] = stack.checked_layers(each) if is_wide else stack.layers(each)
+    return stacks
 
 
 def _values(features: FeatureRegistry, target: str, layers: list[Layer]) -> Iterator[ChosenValue]:

@@ -10,7 +10,13 @@ from typing import Protocol, TypeVar
 
 from gamefeatures.experiences.load_callbacks import LoadCallbacks
 from gamefeatures.experiences.plan import Plan
-from gamefeatures.experiences.setup import Setup, serialise_patches, stamp
+from gamefeatures.experiences.setup import (
+    Setup,
+    serialise_patches,
+    server_patches,
+    shared_order,
+    stamp,
+)
 from gamefeatures.kernel.activation.active_features import Scene
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.activation.steps import FeatureRequest, Wanted
@@ -182,8 +188,7 @@ class ExperienceRunner(Scene):
         if self._setup is not None and self._setup[0] is wanted:
             return self._setup[1]
         sides = {f: s for f, s in wanted.sides().items() if self.world.authority or s != "server"}
-        servers = [f for f in sides if sides[f] != "both" and f.manifest.side != "client"]
-        of_servers = [patch for each in servers for patch in features.loader.patches(each)]
+        of_servers = [*server_patches(features, sides, plan.order)]
         setup = Setup(
             map=plan.map.shared_id,
             start=plan.url.start,
@@ -194,7 +199,9 @@ class ExperienceRunner(Scene):
             patches=serialise_patches(
                 [*plan.users_overrides, *plan.url_overrides], features, sides
             ),
-            server_patches=serialise_patches(of_servers, features, sides),
+            server_patches=tuple(patch for _, patch in of_servers),
+            places=tuple(after for after, _ in of_servers),
+            shared_order=shared_order(sides, plan.order),
         )
         self._setup = wanted, self._setup[1] if self._setup and self._setup[1] == setup else setup
         return self._setup[1]
@@ -274,6 +281,8 @@ class ExperienceRunner(Scene):
         kernel, placed = self.kernel, self._placed
         self._map_actors.hand_over()
         if self._levels_due:
+            if not back:
+                self._map_actors.check_patches()
             self._map_actors.follow_features(is_new=True)
         authors = [
             kernel.scope_of(name) or self.scope for _, name in prepared.roles.classes.values()

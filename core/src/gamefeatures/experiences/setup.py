@@ -6,7 +6,7 @@ Replays store it by its fields' names: add a field with a default, and rename no
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -19,6 +19,7 @@ from gamefeatures.kernel.data.decode import NamesCodeError, Place, PlainText
 from gamefeatures.kernel.data.patches import SETTINGS, Patch
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
+from gamefeatures.kernel.discovery.resolver import ordered
 
 Travel = Literal["hard", "seamless"]
 
@@ -57,6 +58,11 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
     """Those of `server` features, which a client needs though it lacks the features."""
     order: tuple[str, ...] = ()
     """The features that the user has put late."""
+    places: tuple[str, ...] = ()
+    """For each of the `server_patches`, the shared feature that it follows, or "" for none.
+    For clients, those patches are the first of `patches`."""
+    shared_order: tuple[str, ...] = ()
+    """All shared features, if one of a single side has changed their order."""
 
     def for_clients(self) -> Setup:
         """Return it without the features of one side, whose settings may be secret."""
@@ -67,9 +73,15 @@ class Setup(msgspec.Struct, frozen=True, kw_only=True):
             for each in (*self.server_patches, *self.patches)
             if each[0].partition("/")[0] in names
         )
-        order = tuple(name for name in self.order if name in names)
+        placed = zip(self.places, self.server_patches or self.patches, strict=False)
         return msgspec.structs.replace(
-            self, features=shared, patches=patches, server_patches=(), order=order
+            self,
+            features=shared,
+            patches=patches,
+            server_patches=(),
+            order=self.shared_order or tuple(name for name in self.order if name in names),
+            places=tuple(after for after, each in placed if each[0].partition("/")[0] in names),
+            shared_order=(),
         )
 
 
@@ -135,7 +147,9 @@ def listed(differences: Mapping[str, str]) -> str:
 
 
 def patches_of(setup: Setup, features: FeatureRegistry) -> Iterator[Patch]:
+    places = iter(() if setup.server_patches else setup.places)
     for target, values in setup.patches:
+        after = next(places, None)
         check_contents(values, f"A patch of {SETUP}")
         library = features.library
         owner, kind, *_ = f"{target}/".split("/")
@@ -144,7 +158,7 @@ def patches_of(setup: Setup, features: FeatureRegistry) -> Iterator[Patch]:
             if not is_shareable(patch, features):
                 raise SETUP.error(f"it may not patch {target} like this.")
             is_data = patch.target.partition("/")[2] != SETTINGS
-            yield replace(patch, values=_as_plain_text(values)) if is_data else patch
+            yield replace(patch, values=_as_plain_text(values) if is_data else values, after=after)
 
 
 def serialise_patches(
@@ -159,6 +173,25 @@ def serialise_patches(
         or features[each.feature] in active
         if is_shareable(each, features)
     )
+
+
+def server_patches(
+    features: FeatureRegistry, sides: Mapping[FeatureRecord, Side], order: Sequence[str]
+) -> Iterator[tuple[str, tuple[str, dict[str, Any]]]]:
+    """Yield each patch that a client lacks, in order, with the shared feature that it follows."""
+    after, names = "", {each.name for each in sides}
+    for each in ordered(sides, order):
+        if sides[each] == "both":
+            after = after if each.cosmetic else each.name
+        elif each.manifest.side != "client":
+            patches = features.loader.patches_among(each, names)
+            yield from ((after, patch) for patch in serialise_patches(patches, features, sides))
+
+
+def shared_order(sides: Mapping[FeatureRecord, Side], order: Sequence[str]) -> tuple[str, ...]:
+    """Return the shared features' order, unless a client would come to the same by itself."""
+    shared = [each for each in ordered(sides, order) if sides[each] == "both"]
+    return () if shared == ordered(shared, order) else tuple(each.name for each in shared)
 
 
 def left_to_us(patches: Iterable[Patch], setup: Setup, features: FeatureRegistry) -> list[Patch]:

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gamefeatures.kernel.base.errors import DataError
-from gamefeatures.kernel.data.edits import Edit, blind_edits, patched
+from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.data.edits import REMOVE, Edit, blind_edits, patched
 from gamefeatures.kernel.data.patches import MAPS, SETTINGS, Patch, kind_of
 from gamefeatures.kernel.data.source import Library
 
@@ -114,16 +115,21 @@ def clashes(target: str, layers: Sequence[Layer]) -> list[Clash]:
     """It is no clash if the winner is the user, agrees with the loser, or is built on it."""
     winners: dict[tuple[str, ...], tuple[Patch, Edit]] = {}
     losers: dict[tuple[str, ...], dict[str, None]] = {}
-    for patch, edit in reversed([(each.patch, edit) for each in layers for edit in each.edits]):
-        above = (edit.path[:depth] for depth in range(1, len(edit.path) + 1))
+    steps = [(each.patch, edit) for each in layers for edit in each.edits]
+    if kind_of(target) == MAPS:  # An object that one patch removes is gone, whatever comes later.
+        steps.sort(key=lambda step: len(step[1].path) == 1 and step[1].how == REMOVE)
+    for patch, edit in reversed(steps):
+        own = tuple(map(normal_name, edit.path))
+        above = (own[:depth] for depth in range(1, len(own) + 1))
         if (path := next((each for each in above if each in winners), None)) is not None:
             winner, last = winners[path]
             is_meant = patch.author in ("", winner.author, *winner.builds_on) or not winner.author
-            if not is_meant and (edit.path, edit.after) != (last.path, last.after):
+            is_known = edit.replaces or edit.after is not None
+            if not is_meant and not (is_known and (own, edit.after) == (path, last.after)):
                 losers.setdefault(path, {})[patch.author] = None
         elif edit.replaces:
-            winners[edit.path] = patch, edit
+            winners[own] = patch, edit
     return [
-        Clash(target, ".".join(path), winners[path][0].author, tuple(reversed(names)))
+        Clash(target, ".".join(winners[path][1].path), winners[path][0].author, (*reversed(names),))
         for path, names in reversed(losers.items())
     ]

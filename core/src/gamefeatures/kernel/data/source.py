@@ -19,6 +19,8 @@ class Library(Protocol):
     def full_ids(self, feature: str) -> Mapping[str, list[str]]:
         """Return those of a feature's data files by kind, in name order."""
 
+    def has(self, full_id: str) -> bool: ...
+
     def is_of(self, full_id: str, cls: type) -> bool: ...
 
     def reaches(self, patch: Patch, full_id: str) -> bool:

@@ -89,7 +89,9 @@ class WorldData:
         self._before: dict[str, list[dict[str, Any] | None]] = {}
         """What has been touched since the last events, with each table that may have been read
         since. None stands for the original."""
-        self._ranks_before: Mapping[str, int] = {}
+        self._moved_kinds: list[str] = []
+        """Those of the features that came, went, moved or were reloaded since the last events."""
+        self._editions: dict[str, tuple[object, Mapping[str, list[str]]]] = {}
         self._new: list[Patch] = []
 
     def get(self, data_id: str, cls: type | None) -> object:
@@ -128,8 +130,8 @@ class WorldData:
         feature, kind, *_ = target.split("/")
         names = (target, f"{feature}/{kind}/*", f"*/{kind}/*")
         own = [patch for name in names for patch in self._from_features.get(name, ())]
-        own.sort(key=lambda patch: self._ranks.get(patch.author, len(self._ranks)))
         found = [*own, *(patch for patch in self._overrides if patch.target in names)]
+        found.sort(key=self._rank)
         return [e for e in found if e.target == target or self._library.reaches(e, target)]
 
     def add(self, scope: Scope, patch: Patch) -> None:
@@ -171,6 +173,8 @@ class WorldData:
         ranks, staying = self._ranks if ranks is None else ranks, self._ranks
         is_reordered = [e for e in ranks if e in staying] != [e for e in staying if e in ranks]
         self._ranks = ranks
+        moved = ranks.keys() | staying if is_reordered else ranks.keys() ^ staying
+        self._note_kinds(moved)
         for cache in (self._objects, self._full_ids, self._lists):
             cache.clear()
         gone = [each for each in self._layers if not self._exists(each)]
@@ -180,7 +184,8 @@ class WorldData:
             for feature, values in self._values.items()
             if not self._exists(feature) or values.defaults is not self._library.defaults(feature)
         ]
-        self._touch([*(self._from_features if is_reordered else ()), *gone, *renewed])
+        placed = [each.target for each in self._overrides if each.after in moved]
+        self._touch([*(self._from_features if is_reordered else ()), *placed, *gone, *renewed])
 
     def reread(self, changed: Collection[str]) -> None:
         """Follow new originals, and tell of those with these full ids."""
@@ -205,22 +210,33 @@ class WorldData:
 
     def release_events(self, send: bool) -> None:
         before, self._before, self._is_holding, self._new = self._before, {}, False, []
-        earlier, self._ranks_before = self._ranks_before, self._ranks
+        moved, self._moved_kinds = self._moved_kinds, []
         if not send:
             for target in filter(self._exists, before):
                 self._layers_of(target)  # The next change is told by comparing with this.
             return
         events = [e for target, table in before.items() for e in self._news_of(target, table)]
         kinds = [kind_of(target) for target, event in events if isinstance(event, DataChanged)]
-        is_reordered = [e for e in earlier if e in self._ranks] != [
-            e for e in self._ranks if e in earlier
-        ]
-        for name in sorted(
-            earlier.keys() | self._ranks if is_reordered else earlier.keys() ^ self._ranks
-        ):
-            kinds += self._library.full_ids(name) if self._exists(name) else ()
+        kinds += moved
         for event in (*(each for _, each in events), *map(DataListChanged, dict.fromkeys(kinds))):
             self._emit(event)
+
+    def _note_kinds(self, moved: Collection[str]) -> None:
+        """A feature that was registered anew has other defaults, and may have other files."""
+        library, earlier = self._library, self._editions
+        self._editions = {
+            name: (library.defaults(name), library.full_ids(name))
+            for name in filter(self._exists, self._ranks)
+        }
+        for name in {**earlier, **self._editions}:
+            (old, had), (new, has) = (e.get(name, (None, {})) for e in (earlier, self._editions))
+            if name in moved or old is not new:
+                self._moved_kinds += [*had, *has]
+
+    def _rank(self, patch: Patch) -> int:
+        if patch.after is not None:
+            return self._ranks.get(patch.after, -1)
+        return self._ranks.get(patch.author, len(self._ranks))
 
     def _view(self, feature: str) -> Mapping[str, Any]:
         values = _Values(feature, self._library.defaults(feature))
@@ -229,7 +245,10 @@ class WorldData:
         return MappingProxyType(values)
 
     def _exists(self, target: str) -> bool:
-        return self._library.is_registered(target.partition("/")[0])
+        """A reload may have taken a file from a feature that is still here."""
+        feature, *rest = target.split("/")
+        is_file = len(rest) > 1 and rest[0] != MAPS
+        return self._library.is_registered(feature) and (not is_file or self._library.has(target))
 
     def _object(self, full_id: str) -> object:
         if full_id not in self._objects:
@@ -280,12 +299,9 @@ class WorldData:
                 self._before.setdefault(target, []).append(layers[-1].table if layers else None)
             feature, is_settings = target.partition("/")[0], kind_of(target) == SETTINGS
             if not self._exists(target):
-                for cache, key in (
-                    (self._stacks, target),
-                    (self._values, feature),
-                    (self._views, feature),
-                ):
-                    cache.pop(key, None)
+                self._stacks.pop(target, None)
+                for cache in () if self._exists(feature) else (self._values, self._views):
+                    cache.pop(feature, None)
             elif is_settings and (values := self._values.get(feature)) is not None:
                 values.clear()
                 values.update(self.table(target))

@@ -144,6 +144,10 @@ class DataLibrary:
             found.edition.data_ids = kinds, ids
         return found.edition.data_ids[1]
 
+    def has(self, full_id: str) -> bool:
+        name, kind, stem = full_id.split("/", 2)
+        return stem in self._listed(self._catalog.get(name), kind, (".toml",), afresh=False)
+
     def is_of(self, full_id: str, cls: type) -> bool:
         feature, kind = self._catalog.get(owner_of(full_id)), kind_of(full_id)
         # A class that has not been imported is not the one that is asked for.

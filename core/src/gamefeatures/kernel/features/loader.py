@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -174,6 +174,11 @@ class Loader:
             if (owner_of(target) if owner_of(target) in wishes else None) == optional
             for patch in [self._library.patch(target, values, place / target)]
         ]
+
+    def patches_among(self, feature: FeatureRecord, active: Collection[str]) -> list[Patch]:
+        """Return those of a feature's patches that hold while these features are active."""
+        wishes = [wish.name for wish in feature.manifest.optional if wish.name in active]
+        return [patch for each in (None, *wishes) for patch in self.patches(feature, each)]
 
     def _start(self, unit: ActionList, actions: Built, hooks: object | None) -> None:
         """Run a list's load hooks, under scopes that the feature adopts only if all succeed."""
