@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gamefeatures import Actor, Component, DataError, GameFeaturesError
+from gamefeatures import Actor, Component, DataError, GameFeaturesError, LevelData
 from gamefeatures_saves import load, read_summary, save
 
 
@@ -194,6 +194,21 @@ def test_the_hosts_own_classes_wait_until_it_offers_them(farm):
     assert farm.again().world.actors(Bell) == []
     (tower,) = farm.again(classes=[Bell]).world.actors(Bell)
     assert tower[Bell].rings == 2
+
+
+def test_a_level_that_play_listed_comes_back_unless_it_is_a_path(farm):
+    world = farm.open().world
+    world.levels.add(farm.scope, LevelData(map="/land/lane", offset=(10, 0)))
+    world.levels.add(farm.scope, LevelData(map="/land/lane", name="later", load="code"))
+    farm.named("sign").position = (7, 7)
+    world = farm.again().world
+    assert ([*world.levels], farm.named("sign").position) == (["lane"], (7, 7))
+    assert (world.levels.listed["lane"].offset, "later" in world.levels.listed) == ((10, 0), True)
+    Path("shed.toml").touch()
+    world.levels.add(farm.scope, LevelData(map="shed.toml"))
+    assert "listed by its path" in save(farm.game, "farm.save")[0]
+    farm.game.set_experience(disable=["farm"])
+    assert [*world.levels.listed] == ["cellar"]
 
 
 def test_a_loose_map_is_named_by_the_user_and_never_by_the_save(farm):

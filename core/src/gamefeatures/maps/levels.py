@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import PureWindowsPath
 from types import MappingProxyType
+
+import msgspec
 
 from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
 from gamefeatures.kernel.base.scope import ClashError, Scope
@@ -49,8 +52,7 @@ class Levels(Mapping[str, Level]):
 
     def add(self, scope: Scope, data: LevelData) -> Level:
         """List a level until `scope` closes. One that loads "always" is visible on return."""
-        (level,) = self._streamer.list_all(scope, [data], None, ())
-        return level
+        return self._streamer.add(scope, data)
 
     def load(self, scope: Scope, name: str, *, now: bool = False) -> Level:
         """Show the listed level of this name until `scope` closes. See `Level.show`."""
@@ -73,8 +75,16 @@ class LevelStreamer:
         self.busy: dict[LevelStream, None] = {}
         self.reader = LevelReader()
         self._streams: dict[str, LevelStream] = {}
+        self._from_play: dict[str, None] = {}
         self._graces: list[tuple[float, Scope]] = []
         kernel.on_tick(Phase.LATE, self._work)
+
+    def add(self, scope: Scope, data: LevelData) -> Level:
+        from_play = self.kernel.origins.current is None
+        (level,) = self.list_all(scope, [data], None, ())
+        if from_play and level.name in self.listed:
+            self._from_play[level.name] = None
+        return level
 
     def list_all(
         self, scope: Scope, entries: Sequence[LevelData], beside: Map | None, origin: Position
@@ -86,6 +96,7 @@ class LevelStreamer:
                 stream.finish()
                 self.busy.pop(stream, None)
                 del self.listed[name], self._streams[name]
+                self._from_play.pop(name, None)
             self.revision += 1
 
         for data in entries:
@@ -119,8 +130,13 @@ class LevelStreamer:
         self.kernel.events.emit(LevelChanged(level, level.state))
 
     def capture(self, capture: Capture) -> list[Record]:
-        """Return the visible levels, each with the scopes that show it."""
-        records = []
+        """Return the levels that play listed, then the visible ones with who shows them."""
+        records: list[Record] = [
+            {"on": each.label, "owner": capture.owner(each.listed_by)[0]}
+            | {"listed": msgspec.json.encode(each.level.data).decode()}
+            for each in map(self._streams.__getitem__, self._from_play)
+            if not _is_path(each.level.data)
+        ]
         for name in self.visible:
             stream = self._streams[name]
             showers = [*filter(None, map(capture.live, stream.showers))]
@@ -130,9 +146,24 @@ class LevelStreamer:
             records.append(record | {"shown_by": [] if showers else [*filter(None, owners)]})
         return records
 
-    def restore(self, visible: list[Record], restoration: Restoration) -> None:
+    def losses(self) -> Iterator[tuple[str, str]]:
+        for stream in map(self._streams.__getitem__, self._from_play):
+            if _is_path(stream.level.data):
+                yield (
+                    stream.listed_by.feature.name,
+                    f'The level "{stream.level.name}" was listed by its path during play, and no '
+                    'save holds a path. Name it as "/feature/map", or list it in `begin_play`.',
+                )
+
+    def restore(self, records: list[Record], restoration: Restoration) -> None:
         """Show at once the levels of a map that was made again, so that their actors go on."""
-        for record in visible:
+        labels = {each.label for each in self._streams.values()} if records else ()
+        for record in (e for e in records if "listed" in e and e["on"] not in labels):
+            data = msgspec.json.decode(record["listed"], type=LevelData)
+            scope = restoration.scope_for(record["owner"], (), False, None)
+            if scope is not None and not _is_path(data):
+                restoration.attempt(scope, self.add, scope, data)
+        for record in (each for each in records if "level" in each):
             name = record["level"]
             if (stream := self._streams.get(name)) is None or name in self.visible:
                 continue
@@ -170,3 +201,7 @@ class LevelStreamer:
                 steps -= 1
             if worked is None:
                 self.busy.pop(stream, None)
+
+
+def _is_path(data: LevelData) -> bool:
+    return bool(PureWindowsPath(data.map).suffix)

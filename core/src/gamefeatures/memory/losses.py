@@ -32,6 +32,8 @@ def losses(kernel: Kernel, capture: Capture) -> Iterator[tuple[str, str]]:
                 f"{place_of(listener.call)}: the listener {listener.step.what} was added during "
                 "play, and is lost unless `begin_play` adds it again. Add it only there.",
             )
+    for each in kernel.extensions.values():
+        yield from getattr(each, "losses", tuple)()
     for (cls, name), held in capture.opaque.items():
         yield (
             kernel.library.name_of_class(cls).partition(":")[0],

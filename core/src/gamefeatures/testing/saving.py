@@ -63,7 +63,7 @@ def lost_by_saving(game: Game, feature: str, tracer: Tracer) -> Iterator[str]:
             if line.feature == feature and line.kind in _MADE:
                 yield (
                     f'{tracer.line_of(line)}loading makes the {line.kind} "{line.what}" once too '
-                    "often. Let a field say whether `begin_play` should."
+                    "often. Make it either each time that `begin_play` runs, or only in play."
                 )
     finally:
         loaded.close()

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from gamefeatures import LevelData
 from gamefeatures.state import ActorRecord, ComponentRecord, StateData, rewritten
 
 DEEPEST = 100
@@ -94,6 +95,14 @@ class _Level(_Owned):
     shown_by: list[_Owner]
 
 
+class _Listing(_Owned):
+    on: str
+    listed: str
+
+    def __post_init__(self) -> None:
+        msgspec.json.decode(self.listed, type=LevelData)
+
+
 _OF_WORLD: dict[str, type[_Owned]] = {
     "gamefeatures:players": _Player,
     "gamefeatures:levels": _Level,
@@ -114,7 +123,9 @@ def check_state(state: StateData) -> None:
     _check(state.attachments, _Attachment)
     _check(state.loose_ends, _LooseEnd)
     for name, records in state.extensions.items():
-        _check(records, _OF_WORLD.get(name))
+        for each in records:
+            is_listing = _OF_WORLD.get(name) is _Level and "listed" in each
+            _check([each], _Listing if is_listing else _OF_WORLD.get(name))
     ids = [each.id for each in state.actors if each.id]
     if len(set(ids)) < len(ids) or min(ids, default=0) < 0 or max(ids, default=0) > 2**53:
         raise ValueError("its actors' ids are wrong")

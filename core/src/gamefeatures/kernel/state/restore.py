@@ -78,7 +78,8 @@ class Restoration(ContributionRestorer):
 
     def knows(self, name: str) -> bool:
         """Return whether the state has a level or a player of this name in the world."""
-        return any(e["on"] == name for each in self.state.data.extensions.values() for e in each)
+        records = (each for kind in self.state.data.extensions.values() for each in kind)
+        return any(each["on"] == name and "listed" not in each for each in records)
 
     def later(self, call: Callable[[], None]) -> None:
         """Call when every actor is back."""
