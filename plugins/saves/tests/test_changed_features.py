@@ -307,11 +307,12 @@ def test_a_save_keeps_its_order_of_features(farm, packs):
     assert farm.game.features == ["land", "farm", "packs"]
 
 
-def test_an_object_that_a_patch_had_removed_is_back_as_it_was(farm, write):
+@pytest.mark.parametrize("at_load", [False, True])
+def test_an_object_that_a_patch_had_removed_is_back_as_it_was(farm, write, at_load):
     farm.folders["thief"] = write("thief", 'patches."/land/yard".well.remove = true')
     farm.open()
     farm.named("well").position = (9, 9)
-    farm.game.set_experience(enable=["thief"])
+    farm.again(enable=["thief"]) if at_load else farm.game.set_experience(enable=["thief"])
     farm.again()
     assert farm.named("well") is None
     farm.again(disable=["thief"])

@@ -115,6 +115,20 @@ def test_a_field_that_was_as_declared_takes_todays_value(farm):
     assert farm.pawn.abilities.value("speed") == 120
 
 
+def test_so_does_an_actors_list_from_a_factory(farm):
+    toys = "    toys: list = field(default_factory=lambda: ['ball'])\n    eggs:"
+    farm.edit("farm/__init__.py", ("    eggs:", toys))
+    world = farm.open().world
+    (
+        world.spawn(farm.scope, farm.code.Hen),
+        world.spawn(farm.scope, farm.code.Hen).toys.append("egg"),
+    )
+    save(farm.game, "farm.save")
+    farm.edit("farm/__init__.py", ("'ball'", "'bell'"))
+    hens = farm.load().world.actors(farm.code.Hen)
+    assert [each.toys for each in hens] == [["bell"], ["ball", "egg"]]
+
+
 def test_each_thing_is_there_once_and_leaves_with_its_feature(farm):
     world = farm.open().world
     farm.named("gate").destroy()

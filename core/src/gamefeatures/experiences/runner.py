@@ -174,6 +174,7 @@ class ExperienceRunner(Scene):
             restoration.finish()
             self.parking.keep_unplaced(piece.state.data, restoration)
             piece.complete()
+            self._map_actors.park_removed(piece.state.data)
             self._map_actors.follow_features()
         return restoration.failures
 

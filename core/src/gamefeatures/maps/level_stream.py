@@ -186,6 +186,7 @@ class LevelStream:
                 kernel.actors.start(actors)
                 restoration.finish()
             piece.complete()
+            kernel.extension(MapActors).park_removed(piece.state.data)
         else:
             yield from kernel.actors.start_by_steps(actors)
         if not life.closed and self._steps is not _LEAVING:

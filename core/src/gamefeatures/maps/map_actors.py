@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
 from weakref import WeakValueDictionary
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.data.prototypes import unshared
-from gamefeatures.kernel.state.declared import given_values, is_same
+from gamefeatures.kernel.state.records import StateData
 from gamefeatures.kernel.state.restore import keeping_state
 from gamefeatures.kernel.world.actor import Actor, Position, origin_of, shifted
 from gamefeatures.kernel.world.component import EndReason
@@ -21,6 +18,7 @@ from gamefeatures.kernel.world.templates import ActorTemplate
 from gamefeatures.maps.finding import Map
 from gamefeatures.maps.map_source import Features, MapSource, Recipe
 from gamefeatures.memory.parking import Parking
+from gamefeatures.memory.pieces import split
 
 
 @dataclass(frozen=True)
@@ -133,13 +131,16 @@ class MapActors:
             elif now != was:
                 patched.append((each, now))
         if patched:
-            given = [(each, given_values(each.actor)) for each, _ in patched if each.actor]
             with keeping_state(self._kernel.world):
                 for each, now in patched:
                     self._remake(each, now)
-            for each, before in given:
-                if each.actor is not None:
-                    _swap_defaults(each.actor, before or {})
+
+    def park_removed(self, arrived: StateData) -> None:
+        """Keep what a state that has just come back holds of objects that a patch removes."""
+        pieces = self._kernel.extension(Parking).pieces
+        for key in (each.origin.key() for each in self._objects if each.recipe.is_removed):
+            if any(actor.key == key for actor in arrived.actors):
+                pieces[key] = [split(arrived, roots=[key])[0]]
 
     def _remove_or_return(self, made: _Object, recipe: Recipe) -> None:
         """What play has made of an object waits while a patch removes it."""
@@ -197,15 +198,6 @@ class MapActors:
             made.life.end_with(home)
             if made.actor is not None and made.actor.alive:
                 made.actor.scope.hand_to(home.feature)
-
-
-def _swap_defaults(actor: Actor, before: Mapping[str, Any]) -> None:
-    """What a `default_factory` made is kept as state, so it would not follow a patch in or out."""
-    now, blank = given_values(actor) or {}, ActorTemplate(type=type(actor))
-    for key in sorted(before.keys() ^ now.keys()):
-        default = blank._default_of(key)
-        if is_same(getattr(actor, key, None), before.get(key, default)):
-            setattr(actor, key, unshared(now.get(key, default)))
 
 
 def index_in_map(actor: Actor) -> int | None:

@@ -71,19 +71,20 @@ def state_fields(cls: type) -> dict[str, Any]:
 
 
 @_remembered
-def varying_fields(cls: type) -> dict[str, Any]:
-    """Return as `MISSING` each default that is never the same twice, such as a new UUID."""
+def factories(cls: type) -> dict[str, Callable[[], Any]]:
+    """Return the `default_factory` of each field that holds state and has one."""
+    fields = getattr(cls, "__dataclass_fields__", {}).values()
+    made = (each for each in fields if each.default_factory is not dataclasses.MISSING)
+    return {each.name: each.default_factory for each in made if each.name in state_fields(cls)}
 
-    def varies(factory: Any) -> bool:
-        try:
-            return bool(factory() != factory())
-        except Exception:  # An array has no single answer.
-            return True
 
-    missing, fields = dataclasses.MISSING, getattr(cls, "__dataclass_fields__", {}).values()
-    made = [each for each in fields if each.default_factory is not missing]
-    kept = [each for each in made if each.name in state_fields(cls)]
-    return {each.name: missing for each in kept if varies(each.default_factory)}
+@_remembered
+def steady_default(cls: type, name: str) -> Any:
+    """Return what a field's factory makes, or `MISSING` if that is not the same twice."""
+    with contextlib.suppress(Exception):  # An array has no single answer.
+        if (made := factories(cls)[name]()) == factories(cls)[name]():
+            return made
+    return dataclasses.MISSING
 
 
 @_remembered

@@ -10,9 +10,10 @@ from typing import Any, Literal, Protocol
 from msgspec import UNSET
 
 from gamefeatures.kernel.base.scope import HOST, Scope
-from gamefeatures.kernel.data.introspection import state_fields, varying_fields
+from gamefeatures.kernel.data.introspection import factories, state_fields
 from gamefeatures.kernel.state.declared import (
     added_to,
+    from_factories,
     given_values,
     has_declared_place,
     is_repeatable,
@@ -81,7 +82,7 @@ class Capture:
         self._taken: set[str] = set()
         self._owners: dict[Scope, Owners] = {}
         self._classes: dict[type, tuple[str, dict[str, Any]]] = {}
-        self._varying: dict[type, dict[str, Any]] = {}
+        self._with_factories: set[type] = set()
         self._hiding: list[tuple[Actor | Component, str]] = []
         self._overrides = (
             kernel.overrides if kernel.overrides.stacks and not self._is_hash else None
@@ -208,7 +209,9 @@ class Capture:
         if self.whole:
             declared = {}
         elif (given := given_values(part)) is not None:
-            declared = {**defaults, **given, **self._varying[cls]} if is_repeatable(part) else {}
+            declared = {**defaults, **given} if is_repeatable(part) else {}
+        if declared and cls in self._with_factories:
+            declared = declared | from_factories(part, given or {})
         for name in defaults:
             value, start = getattr(part, name, MISSING), declared.get(name, MISSING)
             if overrides is not None and value is not MISSING:
@@ -234,7 +237,8 @@ class Capture:
                 (records[key].components[cls] if cls else records[key]).assigned += (name,)
 
     def _meet(self, cls: type) -> tuple[str, dict[str, Any]]:
-        self._varying[cls] = {} if self.whole else varying_fields(cls)
+        if factories(cls):
+            self._with_factories.add(cls)
         return self._classes.setdefault(cls, (self._encoder.class_name(cls), state_fields(cls)))
 
     def _part_key(self, part: Actor | Component) -> tuple[str, str]:

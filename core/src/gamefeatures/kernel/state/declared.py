@@ -5,7 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import MISSING
 from typing import Any
 
-from gamefeatures.kernel.data.introspection import is_record, state_fields
+from gamefeatures.kernel.data.introspection import (
+    factories,
+    is_record,
+    state_fields,
+    steady_default,
+)
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.origins import Origin
@@ -27,7 +32,21 @@ def declared_fields(part: Actor | Component) -> dict[str, Any]:
     """Return the value that each field has until play changes it, where that is known."""
     given = given_values(part) or {}
     values = {name: given.get(name, default) for name, default in state_fields(type(part)).items()}
+    values |= from_factories(part, given)
     return {name: value for name, value in values.items() if value is not MISSING}
+
+
+def from_factories(part: Actor | Component, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A factory's number, text or UUID may be an identity, so only containers count as declared."""
+    values = dict.fromkeys(factories(type(part)), MISSING)
+    for name in values:
+        value = getattr(part, name, None)
+        is_container = isinstance(value, list | tuple | deque | dict | set) or is_record(
+            type(value)
+        )
+        if is_container and (default := steady_default(type(part), name)) is not MISSING:
+            values[name] = given.get(name, default)
+    return values
 
 
 def is_repeatable(part: Actor | Component) -> bool:
