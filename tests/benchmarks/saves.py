@@ -1,6 +1,6 @@
 """Times saving and loading against pickle, in turns: `python tests/benchmarks/saves.py`.
 
-Both sides write and read a real file. Each figure is the best of several turns, in CPU time.
+Both sides write and read a real file. Each ratio is the median of its turns, in CPU time.
 """
 
 import gc
@@ -18,7 +18,7 @@ from gamefeatures import Actor, Component, Engine
 from gamefeatures_saves import Autosaver, load, save
 
 COUNT = 10_000
-TURNS = 9
+TURNS = 21
 
 
 @dataclass
@@ -96,7 +96,7 @@ def peak_memory(work):
 
 
 def measure(populate, count, turns):
-    """Return the times to pickle, unpickle, save and load; and the memory of the last two."""
+    """Return each turn's times to pickle, unpickle, save and load; and the last two's memory."""
     file = Path("flock.pickle")
     with Engine(seed=1, project=None) as engine:
         game = engine.open("")
@@ -110,7 +110,7 @@ def measure(populate, count, turns):
         times = [[*map(timed, works)] for _ in range(turns)]
         memory = [*map(peak_memory, works[2:])]
         assert works[3]().state_hash() == game.state_hash()
-    return [*map(min, zip(*times, strict=True)), *memory]
+    return times, memory
 
 
 def autosave():
@@ -131,13 +131,12 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for populate in (as_actors, as_components):
-            dumping, reading, saving, loading, *_ = small = measure(populate, COUNT, TURNS)
-            print(f"{populate.__name__}: saving {saving / dumping:.1f} of pickle, ", end="")
-            print(
-                f"loading {loading / reading:.1f} ({saving * 1e3:.0f} and {loading * 1e3:.0f} ms)"
-            )
-            large = measure(populate, 10 * COUNT, 3)
-            ratios = [one / other for one, other in zip(large[2:], small[2:], strict=True)]
+            small, little = measure(populate, COUNT, TURNS)
+            saving, loading = (statistics.median(e[at + 2] / e[at] for e in small) for at in (0, 1))
+            print(f"{populate.__name__}: saving {saving:.1f} of pickle, loading {loading:.1f}")
+            large, much = measure(populate, 10 * COUNT, 5)
+            ratios = [min(e[at] for e in large) / min(e[at] for e in small) for at in (2, 3)]
+            ratios += [one / other for one, other in zip(much, little, strict=True)]
             print("  ten times: time {:.1f} and {:.1f}, memory {:.1f} and {:.1f}".format(*ratios))
         print("An autosave of 16 bots: {:.2f} frames, at worst {:.2f}".format(*autosave()))
         os.chdir("..")

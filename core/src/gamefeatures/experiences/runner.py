@@ -176,7 +176,9 @@ class ExperienceRunner(Scene):
             piece.complete()
             self._map_actors.park_removed(piece.state.data)
             self._map_actors.follow_features()
-        return restoration.failures
+        failures = restoration.failures
+        restoration.release()
+        return failures
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int) -> None:
         self._callbacks.add(scope, call, priority, at_once=self._in_place)

@@ -1,6 +1,6 @@
 """Cuts a captured state into pieces, and puts pieces together. No state is changed in place."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -83,18 +83,20 @@ class _Splitter:
             part.type, part.fields, rest.fields = actor.type, actor.fields, {}
         self._note_loose_ends(actor.key, actor.type, rest.fields)
         self._note_loose_ends(actor.key, "gamefeatures:Actor", actor.links)
-        rest.added = self._records(actor.added, part.added)
+        added, extensions = list[Record](), dict[str, list[Record]]()
+        rest.added, part.added = self._records(actor.added, added), added
         only_ours = {each["type"] for each in part.added} - {each["type"] for each in rest.added}
         for name, component in actor.components.items():
             is_ours = self._is_ours(name) or name in only_ours or self._feature == component.by
             (part if is_ours else rest).components[name] = component
             self._note_loose_ends(actor.key, name, {} if is_ours else component.fields)
-        rest.extensions = self._extensions(actor.extensions, part.extensions)
+        rest.extensions = self._extensions(actor.extensions, extensions)
+        part.extensions = extensions
         if part.fields or part.components or part.extensions:
             self._piece.actors.append(part)
         return rest
 
-    def _records(self, records: list[Record], taken: list[Record]) -> list[Record]:
+    def _records(self, records: Sequence[Record], taken: list[Record]) -> list[Record]:
         """Move ours to `taken`, and return the others."""
         rest: list[Record] = []
         for each in records:
@@ -106,7 +108,7 @@ class _Splitter:
         return rest
 
     def _extensions(
-        self, extensions: dict[str, list[Record]], taken: dict[str, list[Record]]
+        self, extensions: Mapping[str, list[Record]], taken: dict[str, list[Record]]
     ) -> dict[str, list[Record]]:
         rest = {}
         for name, records in extensions.items():
@@ -117,7 +119,7 @@ class _Splitter:
                 taken[name] = ours
         return rest
 
-    def _note_loose_ends(self, key: str, class_name: str, fields: dict[str, Any]) -> None:
+    def _note_loose_ends(self, key: str, class_name: str, fields: Mapping[str, Any]) -> None:
         mentioned: list[str | None] = []
 
         def look(data: Any) -> Any:
@@ -155,7 +157,7 @@ def merged(first: StateData, second: StateData) -> StateData:
                 type=new.type or old.type,
                 fields=new.fields if new.type else old.fields,
                 components=old.components | new.components,
-                added=[e for e in old.added if e["type"] not in new.components] + new.added,
+                added=[e for e in old.added if e["type"] not in new.components] + [*new.added],
                 extensions=joined(old.extensions, new.extensions),
             )
     return replace(
@@ -171,8 +173,8 @@ def merged(first: StateData, second: StateData) -> StateData:
     )
 
 
-def joined(first: dict[str, list[Any]], second: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    return {name: [*first.get(name, ()), *second.get(name, ())] for name in first | second}
+def joined(first: Mapping[str, list[Any]], second: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
+    return {name: [*first.get(name, ()), *second.get(name, ())] for name in (*first, *second)}
 
 
 def without_lasting(data: StateData) -> StateData:

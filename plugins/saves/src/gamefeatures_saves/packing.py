@@ -46,7 +46,7 @@ def _widened(value: Any) -> Any:
             return type(value)(*map(_widened, msgspec.structs.astuple(value)))
         case dict():
             return {key: _widened(each) for key, each in value.items()}
-        case list() | tuple():
+        case list() | tuple() if value:
             return [*map(_widened, value)]
     return value
 

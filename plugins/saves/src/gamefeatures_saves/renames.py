@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -81,10 +82,10 @@ class Renamer:
         assigned = tuple(self._member(cls, each) for each in record.assigned)
         return replace(record, fields=self._fields(cls, record.fields), assigned=assigned)
 
-    def _fields(self, cls: str, fields: dict[str, Any]) -> dict[str, Any]:
+    def _fields(self, cls: str, fields: Mapping[str, Any]) -> dict[str, Any]:
         return {self._member(cls, k): rewritten(each, self._node) for k, each in fields.items()}
 
-    def _records(self, records: list[Record]) -> list[Record]:
+    def _records(self, records: Sequence[Record]) -> list[Record]:
         return [{name: self._entry(each, name) for name in each} for each in records]
 
     def _entry(self, record: Record, name: str) -> Any:

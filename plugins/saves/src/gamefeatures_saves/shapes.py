@@ -1,6 +1,7 @@
 """Checks a state that has been read, so that even a piece which comes back much later is sound."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gamefeatures import LevelData
-from gamefeatures.state import ActorRecord, ComponentRecord, StateData, rewritten
+from gamefeatures.state import StateData, rewritten
 
 DEEPEST = 100
 """How far values may nest. In the file, a level takes up to three."""
@@ -129,11 +130,10 @@ def check_state(state: StateData) -> None:
     ids = [each.id for each in state.actors if each.id]
     if len(set(ids)) < len(ids) or min(ids, default=0) < 0 or max(ids, default=0) > 2**53:
         raise ValueError("its actors' ids are wrong")
-    parts: list[ActorRecord | ComponentRecord] = [
-        *state.actors,
-        *(e for actor in state.actors for e in actor.components.values()),
-    ]
-    _check_values([value for part in parts for value in part.fields.values()])
+    fields = [each.fields for each in state.actors]
+    fields += [each.fields for actor in state.actors for each in actor.components.values()]
+    values = [*chain.from_iterable(map(dict.values, fields))]
+    _check_values(() if _ATOMS.issuperset(map(type, values)) else values)
     for actor in state.actors:
         if actor.id and not actor.owner:
             raise ValueError(f"the actor {actor.key} has no owner")
@@ -146,7 +146,7 @@ def check_state(state: StateData) -> None:
                     _check([each], shape if name == _ABILITIES else None)
 
 
-def _check(records: list[dict[str, Any]], shape: type[_Owned] | None) -> None:
+def _check(records: Sequence[dict[str, Any]], shape: type[_Owned] | None) -> None:
     if shape is None:
         raise ValueError("it has state of an unknown kind")
     for record in records:

@@ -11,7 +11,9 @@ import unicodedata
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from functools import partial
 from importlib.resources.abc import Traversable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from gamefeatures.kernel.base.errors import DataError
 
 MAX_NESTING = 100
 MAX_FILE_BYTES = 64 * 2**20
+_CHUNK = 2**16
 
 # tomllib's time and memory grow with the square of a dotted key's length.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
@@ -76,9 +79,8 @@ def read_bytes(file: Traversable, label: str = "") -> bytes:
     try:
         with file.open("rb") as stream:
             # Asking for the whole limit at once would allocate it for every small file.
-            data = stream.read(2**16)
-            if len(data) == 2**16:
-                data += stream.read(MAX_FILE_BYTES)
+            chunks = iter(partial(stream.read, _CHUNK), b"")
+            data = b"".join(islice(chunks, MAX_FILE_BYTES // _CHUNK + 1))
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise DataError(f"{label} cannot be read: {cause}.") from None

@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, KeysView
 from typing import Any, TypeVar
 
 import msgspec
@@ -58,6 +58,14 @@ def constructor_keys(cls: type) -> dict[str, bool]:
         for field in dataclasses.fields(cls)
         if field.init
     }
+
+
+def plain_arguments(cls: type) -> KeysView[str] | None:
+    """Return a constructor's arguments if it only stores them, and needs none."""
+    keys, options = constructor_keys(cls), getattr(cls, "__dataclass_params__", None)
+    is_generated = options.init if options else cls.__init__ is object.__init__  # type: ignore[misc]
+    is_plain = is_generated and not hasattr(cls, "__post_init__") and not any(keys.values())
+    return keys.keys() if is_plain else None
 
 
 @_remembered

@@ -173,12 +173,14 @@ class Capture:
         if actor._has_additions_:
             record.added = [
                 self.contribution(each) | self._of_class(each.cls) for each in added_to(actor)
-            ]
+            ] or ()
         if actor._owner_ or actor._instigator_:
             links = {"owner": actor.owner, "instigator": actor.instigator}
-            record.links = {name: self.encode(each) for name, each in links.items() if each}
+            record.links = {
+                k: self.encode(each) for k, each in links.items() if each
+            } or record.links
         if actor._extensions_:
-            record.extensions = self._extensions(actor._extensions_)
+            record.extensions = self._extensions(actor._extensions_) or record.extensions
         if actor._keepers_:
             record.kept = True
         if self._is_live:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from msgspec import UNSET
 
-from gamefeatures.kernel.data.introspection import constructor_keys, state_fields
+from gamefeatures.kernel.data.introspection import constructor_keys, plain_arguments, state_fields
 from gamefeatures.kernel.data.prototypes import unshared
 from gamefeatures.kernel.data.source import Library
 from gamefeatures.kernel.state.declared import declared_fields, given_values, is_same
@@ -68,7 +68,7 @@ class FieldRestorer:
         self.classes = _Classes(kernel.library, state)
         self.find_class = self.classes.__getitem__
         self._fields: dict[str, list[str]] = {}
-        self._keys: dict[type, KeysView[str]] = {}
+        self._keys: dict[type, KeysView[str] | None] = {}
         self._constructed: set[int] = set()
         """The parts that were constructed with all their values, and need no first filling."""
         self._encoder = Encoder(kernel.library, self._captured_key, state.objects.known_number)
@@ -146,15 +146,15 @@ class FieldRestorer:
 
     def component_for(self, name: str, record: ComponentRecord) -> Component | None:
         """Return a component that nothing declares again, ready to be added."""
-        cls, old = self.find_class(name), self.live(record.live)
+        cls, old = self.classes[name], self.live(record.live) if self.is_live else None
         if cls is None or not issubclass(cls, Component):
             return None
         if type(old) is cls:
             return renewed(old)
-        made: Component = object.__new__(cls)
-        construct(made, values := self.values_for(old, record.fields, cls))
-        if values is record.fields:
-            self._constructed.add(id(made))
+        if (values := self.values_for(old, record.fields, cls)) is record.fields:
+            self._constructed.add(id(made := cls(**values)))
+        else:
+            construct(made := object.__new__(cls), values)
         return made
 
     def values_for(self, old: Any, fields: dict[str, Any], cls: type) -> dict[str, Any]:
@@ -162,10 +162,12 @@ class FieldRestorer:
         if type(old) is cls:
             return {}
         if cls not in self._keys:
-            self._keys[cls] = constructor_keys(cls).keys()
-        keys, values = self._keys[cls], {}
-        if old is None and fields.keys() <= keys and ATOMS.issuperset(map(type, fields.values())):
+            self._keys[cls] = plain_arguments(cls)
+        plain = self._keys[cls]
+        is_plain = plain is not None and old is None and fields.keys() <= plain
+        if is_plain and ATOMS.issuperset(map(type, fields.values())):
             return fields
+        keys, values = constructor_keys(cls), {}
         if old is not None and (given := given_values(old)):
             fields = {name: self._encoder.encode(each) for name, each in given.items()} | fields
         for name, data in fields.items():
@@ -196,13 +198,13 @@ class FieldRestorer:
     def fill_fields(
         self, part: Actor | Component, class_name: str, record: ActorRecord | ComponentRecord
     ) -> None:
-        if class_name not in self._fields:
+        if (names := self._fields.get(class_name)) is None:
             had, has = self.state.data.classes.get(class_name, ()), state_fields(type(part))
-            self._fields[class_name] = [name for name in had if name in has]
+            names = self._fields[class_name] = [name for name in had if name in has]
         overrides, changed, declared = self.kernel.overrides, record.fields, None
-        for name in self._fields[class_name]:
-            current, data = getattr(part, name, MISSING), changed.get(name, MISSING)
-            if current is data and not overrides.stacks:
+        for name in names:
+            current = getattr(part, name, MISSING)
+            if current is (data := changed.get(name, MISSING)) and not overrides.stacks:
                 continue
             if current is not MISSING:
                 current = overrides.base(part, name)

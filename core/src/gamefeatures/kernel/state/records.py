@@ -1,7 +1,8 @@
 """The shape of a captured state. Saved games store it by these names, so rename none."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
@@ -14,6 +15,9 @@ Record = dict[str, Any]
 `key` is its lasting key if it is declared. `owner` is as in ActorRecord. `on` is the key of what
 it is on. `needs` names a second feature that it cannot do without.
 """
+
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+"""A default that all records share, since a state may have very many."""
 
 
 class _Compact(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
@@ -50,15 +54,15 @@ class ActorRecord(_Compact):
     components: dict[str, ComponentRecord] = {}
     name: Any = UNSET
     declared: bool = False
-    links: dict[str, Any] = {}
+    links: Mapping[str, Any] = _NOTHING
     """Its `owner` and its `instigator`."""
     template: str = ""
     """The id of the file that play spawned it from."""
     tags: tuple[str, ...] = ()
     """Those that it was spawned with. For a hash, all that it holds."""
     kept: bool = False
-    added: list[Record] = []
-    extensions: dict[str, list[Record]] = {}
+    added: Sequence[Record] = ()
+    extensions: Mapping[str, list[Record]] = _NOTHING
     live: int | None = None
     live_owner: tuple[int | None, ...] = ()
     assigned: tuple[str, ...] = ()

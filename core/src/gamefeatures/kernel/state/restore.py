@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -90,6 +90,10 @@ class Restoration(ContributionRestorer):
             self.kernel.origins.run(None, self._finish)
             self.kernel.origins.run(None, self.kernel.events.emit, Restored())
             self.close()
+
+    def release(self) -> None:
+        """Let go of all that it knows, once it has finished. The collector would take longer."""
+        vars(self).clear()
 
     def _finish(self) -> None:
         kernel, data = self.kernel, self.state.data
@@ -254,7 +258,7 @@ class Restoration(ContributionRestorer):
             ids.next = max(data.next_id, newest + 1)
 
     def _restore_extensions(
-        self, saved: dict[str, list[Record]], present: dict[Any, Any], get: Callable[[Any], Any]
+        self, saved: Mapping[str, list[Record]], present: dict[Any, Any], get: Callable[[Any], Any]
     ) -> None:
         data = {self.find_class(name): each for name, each in saved.items()}
         for cls in dict.fromkeys([*present, *data]):

@@ -101,8 +101,9 @@ class ActorLifecycle:
         """
         if template is not None:
             cls, components = from_template(template, cls, components)
-        self._check(cls, components)
-        restorer = self._origins.restorer
+        if components or self._constructing or cls not in self._index or not issubclass(cls, Actor):
+            self._check(cls, components)
+        restorer, info = self._origins.restorer, self._index[cls]
         if reuse is None and origin is not None and restorer is not None:
             reuse = restorer.recall(origin, cls)
         actor: Any = cls.__new__(cls) if reuse is None else reuse
@@ -125,7 +126,7 @@ class ActorLifecycle:
                 _declare(actor, template, position, origin, components)
             elif position is not None:
                 actor._position_ = tuple(position)
-            self._index.actors[actor.id] = self._index[cls].members[actor.id] = actor
+            self._index.actors[actor.id] = info.members[actor.id] = actor
             if setup is not None:
                 setup(actor)
             if restorer is not None:
@@ -133,11 +134,12 @@ class ActorLifecycle:
         except BaseException:
             self.destroy(actor, EndReason.DESTROYED)
             raise
-        if self._index[cls].prepares and actor._phase_ == NEW:
+        if info.prepares and actor._phase_ == NEW:
             self.call(actor, "pre_initialize")
         if actor._phase_ == NEW:
             actor._phase_ = CREATED
-            self._equip(actor, components)
+            if components or info.component_rules:
+                self._equip(actor, components)
         return actor  # type: ignore[no-any-return]
 
     def check_may_spawn(self, cls: type[Actor]) -> None:
@@ -203,13 +205,15 @@ class ActorLifecycle:
         if actor._phase_ != CREATED:
             return
         actor._phase_ = INITIALIZED
-        info, components = self._index[type(actor)], list(actor._components_.values())
-        self._components.initialize(components)
+        info, components = self._index[type(actor)], [*actor._components_.values()]
+        if components:
+            self._components.initialize(components)
         if info.initializes and actor._phase_ == INITIALIZED:
             self.post_initialize(actor)
         for rule in info.callback_rules:
             rule.apply(actor, components)
-        self._components.run_each_callbacks(actor, components)
+        if components:
+            self._components.run_each_callbacks(actor, components)
 
     def post_initialize(self, actor: Actor) -> None:
         if self._kernel.authority.decides(actor):
@@ -330,10 +334,11 @@ class ActorLifecycle:
 
     def _equip(self, actor: Actor, components: Sequence[Component]) -> None:
         fresh: list[Component] = []
-        own = [each for each in components if type(each) not in actor._components_]
+        own, present = [], actor._components_
         # The actor's own all go on first, so that they win over what a rule would supply.
-        for component in own:
-            actor._components_[type(component)] = component
+        for component in components:
+            if present.setdefault(type(component), component) is component:
+                own.append(component)
         for component in own:
             self._components.attach(actor, component, (), fresh)
         for rule in self._index[type(actor)].component_rules:
