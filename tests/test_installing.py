@@ -84,9 +84,11 @@ def test_the_main_job_runs_after_installing(scripts, repository, way, request):
     python = scripts / "python"
     if way == "path":  # pip builds every member for "git", and that is slow enough once.
         call(find_uv_bin(), "pip", "install", "--python", python, "--no-sources", repository)
+    elif way == "git":  # With isolation, it would install hatchling again for each member.
+        call(python, "-m", "pip", "install", "hatchling")
+        call(python, "-m", "pip", "install", "--no-build-isolation", f"git+{repository.as_uri()}")
     else:
-        what = [f"git+{repository.as_uri()}"] if way == "git" else request.getfixturevalue(way)
-        call(python, "-m", "pip", "install", *what)
+        call(python, "-m", "pip", "install", *request.getfixturevalue(way))
     result = json.loads(call(scripts / "gamefeatures", *MAIN_JOB))
     assert result["reports"]["shooter_tests"]["passed"] is True
     play = ["play", "/shooter_maps/warehouse", "--seconds", 0.1, "--screenshot", "shot.png"]

@@ -84,14 +84,14 @@ class _Splitter:
         self._note_loose_ends(actor.key, actor.type, rest.fields)
         self._note_loose_ends(actor.key, "gamefeatures:Actor", actor.links)
         added, extensions = list[Record](), dict[str, list[Record]]()
-        rest.added, part.added = self._records(actor.added, added), added
+        rest.added, part.added = self._records(actor.added, added) or (), added or ()
         only_ours = {each["type"] for each in part.added} - {each["type"] for each in rest.added}
         for name, component in actor.components.items():
             is_ours = self._is_ours(name) or name in only_ours or self._feature == component.by
             (part if is_ours else rest).components[name] = component
             self._note_loose_ends(actor.key, name, {} if is_ours else component.fields)
-        rest.extensions = self._extensions(actor.extensions, extensions)
-        part.extensions = extensions
+        rest.extensions = self._extensions(actor.extensions, extensions) or part.extensions
+        part.extensions = extensions or part.extensions
         if part.fields or part.components or part.extensions:
             self._piece.actors.append(part)
         return rest
