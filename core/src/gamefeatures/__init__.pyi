@@ -64,8 +64,11 @@ from .kernel.data.tags import check_tag as check_tag
 from .kernel.data.world_data import DataChanged as DataChanged
 from .kernel.data.world_data import DataListChanged as DataListChanged
 from .kernel.data.world_data import SettingChanged as SettingChanged
+from .kernel.discovery.credits import Credits as Credits
+from .kernel.discovery.face import Face as Face
 from .kernel.discovery.feature import Feature as Feature
 from .kernel.discovery.feature import FeatureState as FeatureState
+from .kernel.discovery.feature import Offer as Offer
 from .kernel.features.action import Action as Action
 from .kernel.features.action import WorldAction as WorldAction
 from .kernel.features.hooks import hookimpl as hookimpl

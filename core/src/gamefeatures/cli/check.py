@@ -11,7 +11,7 @@ from gamefeatures.cli.common_options import json_option, verbose_option
 from gamefeatures.cli.launch import FAILED
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.experiences.explanation import clashes_among, patch_stacks
-from gamefeatures.experiences.project import PROJECT_FILE, read_project
+from gamefeatures.experiences.project import PROJECT_FILE, project_face, read_project
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
@@ -53,6 +53,7 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
                 core_of(engine).features.notice(
                     f"{PROJECT_FILE}: `features`: {url} is gone, and left out."
                 )
+        project_face(Path(PROJECT_FILE).absolute())
         installed = [each.name for each in engine.features]
         for url in features:
             if not (scheme_of(url) or exists(local_file(Path(url)))) and not named_feature(url):

@@ -8,8 +8,9 @@ import msgspec
 from gamefeatures.experiences.files import Defaults, Layer
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.base.paths import exists, local_file
+from gamefeatures.kernel.base.paths import exists, is_file, local_file
 from gamefeatures.kernel.data.decode import Place, decode_as
+from gamefeatures.kernel.discovery.face import Choice, Face, check_face, face_files, face_of
 
 PROJECT_FILE = "gamefeatures.toml"
 EVERY_EXPERIENCE = "*"
@@ -18,6 +19,15 @@ EVERY_EXPERIENCE = "*"
 class Project(Defaults, frozen=True, kw_only=True):
     """The keys of `gamefeatures.toml`."""
 
+    title: str = ""
+    description: str = ""
+    first_map: str = ""
+    """The game URL on which a new game starts."""
+    choose: tuple[Choice, ...] | None = None
+    icon: str = ""
+    backdrop: str = ""
+    fonts: tuple[str, ...] = ()
+    colours: dict[str, str] = msgspec.field(default_factory=dict)
     features: tuple[str, ...] = ()
     """Feature URLs to register. Paths count from the file's folder."""
     order: tuple[str, ...] = ()
@@ -40,4 +50,17 @@ class Project(Defaults, frozen=True, kw_only=True):
 def read_project(path: Path | None) -> Project:
     if path is None or not exists(path := local_file(path)):
         return Project()
-    return decode_as(Project, read_toml(path, path.name), Place(path.name))
+    project = decode_as(Project, read_toml(path, path.name), Place(path.name))
+    check_face(project, Place(path.name))
+    return project
+
+
+def project_face(path: Path | None) -> Face:
+    """Return the face that a project file gives its game, or raise if a file of it is missing."""
+    if path is None:
+        return Face()
+    project, folder = read_project(path), path.parent
+    for file, _, place in face_files(project, Place(path.name)):
+        if not is_file(local_file(folder / file)):
+            raise place.error(f'there is no file "{file}". Paths count from {folder}.')
+    return face_of(project, project.first_map, lambda file: local_file(folder / file))

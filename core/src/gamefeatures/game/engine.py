@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from gamefeatures.experiences.plan import UserChoices, plan_game
-from gamefeatures.experiences.project import PROJECT_FILE
+from gamefeatures.experiences.project import PROJECT_FILE, project_face
 from gamefeatures.experiences.setup import Setup
 from gamefeatures.game.engine_core import EngineCore
 from gamefeatures.game.game import Game, as_list
@@ -18,6 +18,7 @@ from gamefeatures.game.session import Session
 from gamefeatures.kernel.activation.subsystem import FeatureSubsystem
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.requests import Job
+from gamefeatures.kernel.discovery.face import Face
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
 
@@ -116,6 +117,10 @@ class Engine:
 
         core, choices = self._core, UserChoices(experience, as_list(enable), as_list(disable))
         return explanation(core.features, core.run(core.plan(url, choices)))
+
+    def face(self) -> Face:
+        """Return the title, first map and look that the project file gives its game."""
+        return project_face(self._core.project.path)
 
     def maps(self) -> list[Listing]:
         """Return the installed maps: first those of features that name a `first_map`."""

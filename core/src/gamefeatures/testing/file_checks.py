@@ -17,6 +17,7 @@ from gamefeatures.kernel.base.paths import file_at, walk
 from gamefeatures.kernel.data.decode import Place, decode_as
 from gamefeatures.kernel.data.patches import MAPS, kind_of, owner_of
 from gamefeatures.kernel.data.prototypes import field_names
+from gamefeatures.kernel.discovery.face import face_files
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import MANIFEST, data_files_in, files_in, maps_in
 from gamefeatures.kernel.discovery.resolver import check_together
@@ -30,6 +31,7 @@ from gamefeatures.memory.versions import migration_of
 from gamefeatures.testing.references import (
     absent_optional,
     check_file,
+    check_file_at,
     check_replacement,
     check_text,
     texts_in,
@@ -106,6 +108,8 @@ def _attempts(engine: Engine, feature: FeatureRecord) -> Iterator[Attempt]:
                 yield partial(_level, engine, holder, level.map, maps, used)
     if first := feature.manifest.first_map:
         yield partial(check_text, features, f"/{name}/{first}", main.place / "first_map")
+    for path, _, place in face_files(feature.manifest, main.place):
+        yield partial(check_file_at, features, f"{name}/{path}", place)
     kinds = [*library.kind_names(), "action_sets", "experiences", "maps", "tags"]
     for path, _ in walk(feature.files):
         top = normal_name(path).partition("/")[0]
@@ -168,7 +172,8 @@ def _read_texts(feature: FeatureRecord, path: str, texts: list[tuple[str, Place]
     label = f"{feature.name}/{path}"
     table = read_toml(file_at(feature.files, path), label)
     if path == MANIFEST:  # Its paths start inside the feature, whatever they look like.
-        table.pop("replaces", None)
+        for key in ("replaces", "icon", "backdrop", "fonts"):
+            table.pop(key, None)
     texts += texts_in(table, Place(label))
 
 

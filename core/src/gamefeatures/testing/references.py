@@ -29,6 +29,13 @@ def check_file(features: FeatureRegistry, name: str) -> None:
         )
 
 
+def check_file_at(features: FeatureRegistry, name: str, place: Place) -> None:
+    try:
+        check_file(features, name)
+    except DataError as error:
+        raise place.error(str(error)) from None
+
+
 def check_replacement(
     features: FeatureRegistry, feature: str, target: str, source: str, place: Place
 ) -> None:

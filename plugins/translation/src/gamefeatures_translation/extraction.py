@@ -74,8 +74,10 @@ def _literal(node: ast.expr) -> str:
 
 
 def _in_manifest(table: dict[str, object], path: str, keys: Collection[str]) -> Iterator[Found]:
-    shown = {key: table.get(key) for key in ("description", "actions", "patches")}
+    shown = {key: table.get(key) for key in ("title", "description", "actions", "patches")}
     yield from _in_data(shown, path, keys)
+    if isinstance(offers := table.get("offers"), dict):
+        yield from (Found(path, label) for label in offers.values() if isinstance(label, str))
     if isinstance(settings := table.get("settings"), dict):
         yield from (Found(path, _as_words(key)) for key in settings)
 

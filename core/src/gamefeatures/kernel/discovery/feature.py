@@ -19,9 +19,11 @@ from gamefeatures.kernel.base.paths import file_at, parts_of
 from gamefeatures.kernel.base.scope import Owner, Scope
 from gamefeatures.kernel.base.services import Services
 from gamefeatures.kernel.discovery.cosmetic import is_cosmetic
+from gamefeatures.kernel.discovery.credits import Credits, credits_of
 from gamefeatures.kernel.discovery.data_files import DataFiles
+from gamefeatures.kernel.discovery.face import Face, face_of
 from gamefeatures.kernel.discovery.importer import Mount
-from gamefeatures.kernel.discovery.manifest import Manifest
+from gamefeatures.kernel.discovery.manifest import Limit, Manifest
 from gamefeatures.kernel.discovery.sources import Source
 
 log = logging.getLogger("gamefeatures")
@@ -42,6 +44,16 @@ class FeatureState(StrEnum):
     """It is in at least one world, or leased for all."""
     FAILED = "failed"
     """The last request failed. The next one tries again."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A setting that players may change, with its label, its default and its limits."""
+
+    label: str
+    default: Any
+    min: float
+    max: float
 
 
 @dataclass
@@ -201,6 +213,37 @@ class Feature:
     def description(self) -> str:
         """The manifest's description."""
         return self._record.manifest.description
+
+    @property
+    def title(self) -> str:
+        """What players know it as: the manifest's title, or else its name as words."""
+        return self._record.manifest.title or self.name.replace("_", " ").capitalize()
+
+    @property
+    def face(self) -> Face:
+        """How it presents itself. It is a game if that has a `first_map`."""
+        manifest = self._record.manifest
+        first_map = manifest.first_map and f"/{self.name}/{manifest.first_map}"
+        return face_of(manifest, first_map, lambda path: f"{self.name}/{path}")
+
+    @property
+    def credits(self) -> Credits:
+        """Its authors, homepage and licence: the manifest's, or else its distribution's."""
+        return credits_of(self._record.manifest, self._record.source)
+
+    @property
+    def hidden(self) -> bool:
+        """Whether players' menus leave it out, with its maps and experiences."""
+        return self._record.manifest.hidden
+
+    @property
+    def offers(self) -> dict[str, Offer]:
+        """The settings that players may change, by name."""
+        manifest, offers = self._record.manifest, {}
+        for key, label in manifest.offers.items():
+            limit = manifest.limits.get(key, Limit())
+            offers[key] = Offer(label, manifest.settings[key], limit.min, limit.max)
+        return offers
 
     @property
     def requires(self) -> list[str]:

@@ -18,6 +18,7 @@ from gamefeatures.kernel.base.paths import file_at, is_file, is_folder, listing,
 from gamefeatures.kernel.data.decode import Place, decode_as, respelled
 from gamefeatures.kernel.data.patches import checked_default
 from gamefeatures.kernel.data.tags import check_tag
+from gamefeatures.kernel.discovery.face import Choice, check_face
 from gamefeatures.kernel.discovery.media import checked_replacements
 
 MANIFEST = "feature.toml"
@@ -104,7 +105,12 @@ class Manifest:
 
     name: str = ""
     version: str = ""
+    title: str = ""
     description: str = ""
+    authors: tuple[str, ...] = ()
+    homepage: str = ""
+    license: str = ""
+    hidden: bool = False
     requires: tuple[Requirement, ...] = ()
     optional: tuple[Requirement, ...] = ()
     conflicts: tuple[Requirement, ...] = ()
@@ -113,6 +119,11 @@ class Manifest:
     initial_state: Literal["installed", "registered", "loaded", "active"] = "registered"
     hooks: str = ""
     first_map: str = ""
+    choose: tuple[Choice, ...] | None = None
+    icon: str = ""
+    backdrop: str = ""
+    fonts: tuple[str, ...] = ()
+    colours: dict[str, str] = field(default_factory=dict)
     personal: tuple[str, ...] = ()
     provides: Provides = field(default_factory=Provides)
     preload: Preload = field(default_factory=Preload)
@@ -123,6 +134,7 @@ class Manifest:
     data: dict[str, str] = field(default_factory=dict)
     settings: Table = field(default_factory=dict)
     limits: dict[str, Limit] = field(default_factory=dict)
+    offers: dict[str, str] = field(default_factory=dict)
     patches: dict[str, Table] = field(default_factory=dict)
     replaces: dict[str, str] = field(default_factory=dict)
     actions: tuple[Table, ...] = ()
@@ -168,6 +180,10 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
     for key, limit in manifest.limits.items():
         _check_fit(limit, key, manifest.settings, place / "limits" / key)
+    manifest.offers = respelled(manifest.offers, manifest.settings, place / "offers")
+    for key in manifest.offers:
+        _check_fit(Limit(), key, manifest.settings, place / "offers" / key)
+    check_face(manifest, place)
     manifest.replaces = checked_replacements(manifest.replaces, folder, place / "replaces")
     _check_state(manifest.state, place / "state")
     manifest.tags = declarations(manifest.tags, place / "tags")

@@ -8,7 +8,7 @@ from gamefeatures.kernel.base.paths import parts_of
 from gamefeatures.kernel.data.decode import Place
 from gamefeatures.kernel.data.patch_stack import Clash
 
-_KINDS = {
+KINDS = {
     "picture": (
         *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff", ".qoi"),
         *(".svg", ".ppm", ".pcx", ".ico", ".xpm"),
@@ -16,7 +16,7 @@ _KINDS = {
     "sound": (".wav", ".ogg", ".opus", ".mp3", ".flac", ".aiff", ".aif"),
     "font": (".ttf", ".otf"),
 }
-MEDIA_ENDINGS = tuple(ending for endings in _KINDS.values() for ending in endings)
+MEDIA_ENDINGS = tuple(ending for endings in KINDS.values() for ending in endings)
 COSMETIC_ENDINGS = (*MEDIA_ENDINGS, ".po")
 """Those of the files that may differ between the machines of one game."""
 
@@ -44,14 +44,14 @@ def checked_replacements(table: Mapping[str, str], feature: str, place: Place) -
             key, path = media_id(target), "/".join(parts_of(source, feature))
         except DataError as error:
             raise (place / target).error(str(error)) from None
-        kind = next((kind for kind, endings in _KINDS.items() if key.endswith(endings)), None)
+        kind = next((kind for kind, endings in KINDS.items() if key.endswith(endings)), None)
         if kind is None or key.find("/") < 1 or key.startswith("."):
             raise (place / target).error(
                 'only a picture, sound or font can be replaced, named as "feature/path". '
                 "Change data with [patches]."
             )
-        if not path.lower().endswith(_KINDS[kind]):
-            endings = ", ".join(_KINDS[kind])
+        if not path.lower().endswith(KINDS[kind]):
+            endings = ", ".join(KINDS[kind])
             raise (place / target).error(f'"{source}" is not a {kind}, which ends in {endings}.')
         if key in found:
             raise (place / target).error("this file is replaced twice. Keep one.")

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import cast
 
 import importlib_metadata
 
@@ -47,6 +48,7 @@ class Source:
     check_requirements: Callable[[], None] | None = None
     """Raises if it cannot run here. An installer has done that for an installed feature."""
     installed: bool = False
+    installed_as: importlib_metadata.Distribution | None = None
 
 
 def installed_sources() -> dict[str, list[Source]]:
@@ -60,6 +62,7 @@ def installed_sources() -> dict[str, list[Source]]:
             files=partial(_package_files, entry.value),
             version=partial(_version, entry, entry.name),
             installed=True,
+            installed_as=cast(importlib_metadata.Distribution | None, entry.dist),
         )
         found.setdefault(source.name, []).append(source)
     return found
