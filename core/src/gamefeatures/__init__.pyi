@@ -100,10 +100,15 @@ from .players.elements import Bar as Bar
 from .players.elements import Button as Button
 from .players.elements import Column as Column
 from .players.elements import Element as Element
+from .players.elements import Grid as Grid
 from .players.elements import Image as Image
 from .players.elements import Pin as Pin
 from .players.elements import Row as Row
+from .players.elements import Scroll as Scroll
+from .players.elements import Slider as Slider
 from .players.elements import Text as Text
+from .players.elements import TextField as TextField
+from .players.elements import Tooltip as Tooltip
 from .players.hud_layout import Slot as Slot
 from .players.input import PlayerInput as PlayerInput
 from .players.lag_compensation import Hindsight as Hindsight

@@ -10,7 +10,7 @@ import pytest
 
 from gamefeatures import Row
 from gamefeatures.commands import Launch
-from gamefeatures.players.elements import buttons
+from gamefeatures.players.elements import controls
 from gamefeatures_saves import Label, Slots, read_picture, read_summary, save
 
 COUNTER = """
@@ -74,7 +74,7 @@ class TextHost:
         return self.hud.text("HUD.Layer.Menu")
 
     def entries(self):
-        return {each.label: each.on_click for each in buttons(Row(self.view()))}
+        return {each.label: each.on_click for each in controls(Row(self.view()))}
 
     def type(self, *texts):
         for text in texts:

@@ -5,8 +5,8 @@ A `style` is a hint for whoever draws: words such as "title" or "dim", and a col
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from gamefeatures.kernel.data.decode import FeatureFile
 
@@ -49,6 +49,47 @@ class Button:
     label: str
     on_click: Callable[[], object]
     style: str = ""
+    face: Element = ""
+    """What is drawn in place of the label, such as a picture with a price."""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A number to choose. As text it reads `[label: value]`."""
+
+    label: str
+    value: float
+    on_change: Callable[[float], object]
+    minimum: float = 0
+    maximum: float = 1
+    step: float = 0
+    """The distance between the values that can be chosen. With 0, any can."""
+    style: str = ""
+
+    def nearest(self, value: float) -> float:
+        """Return the value that can be chosen and is nearest to this one."""
+        if self.step > 0 and self.minimum < value < self.maximum:
+            # Rounded again, so that three steps of 0.1 are 0.3.
+            value = round(self.minimum + round((value - self.minimum) / self.step) * self.step, 12)
+        return max(self.minimum, min(self.maximum, value))
+
+
+@dataclass(frozen=True)
+class TextField:
+    """One line of text to edit. As text it reads `[label: text]`."""
+
+    label: str
+    text: str = field(repr=False)
+    on_change: Callable[[str], object]
+    on_enter: Callable[[], object] | None = None
+    secret: bool = False
+    """Whether it shows a dot for each character."""
+    style: str = ""
+
+    @property
+    def shown(self) -> str:
+        """The text as the player sees it."""
+        return "•" * len(self.text) if self.secret else self.text
 
 
 @dataclass(frozen=True, init=False)
@@ -71,19 +112,55 @@ class Column(_Group):
     """Elements one above another. As text each has its own line."""
 
 
+@dataclass(frozen=True, init=False)
+class Grid(_Group):
+    """Elements in cells of equal size, row by row. As text each row has its own line."""
+
+    columns: int | None
+    """The most cells in a row. By default, as many as fit."""
+
+    def __init__(self, *children: Element, columns: int | None = None, style: str = "") -> None:
+        if columns is not None and columns < 1:
+            raise ValueError(f"a Grid has at least one column, not {columns}")
+        super().__init__(*children, style=style)
+        object.__setattr__(self, "columns", columns)
+
+
+@dataclass(frozen=True)
+class Scroll:
+    """An element that scrolls where it is higher than its room. As text all of it is read."""
+
+    child: Element
+    height: float | None = None
+    """The most that it takes, in the pixels of a screen that is 720 high."""
+
+
+@dataclass(frozen=True)
+class Tooltip:
+    """An element with a `tip` that shows while it is pointed at. As text the tip is left out."""
+
+    child: Element
+    tip: Element
+
+
 @dataclass(frozen=True)
 class Pin:
     """An element that is centred on something in the world, and takes no room in its slot."""
 
     child: Element
     actor_id: int | None = None
-    """The actor that it follows. With none, it follows the player's pointer."""
+    """The actor that it follows. With none, and no `at`, it follows the player's pointer."""
     offset: tuple[float, float] = (0.0, 0.0)
     on_screen: bool = False
     """Whether it stays at the edge of the screen while its actor is out of view."""
+    at: tuple[float, float] | None = None
+    """The place in the world where it stands, if it follows no actor."""
 
 
-Element = str | Text | Bar | Image | Button | Row | Column | Pin
+Control = Button | Slider | TextField
+"""An element that takes input."""
+
+Element = str | Text | Bar | Image | Control | Row | Column | Grid | Scroll | Tooltip | Pin
 """What a widget's `view` may return."""
 
 
@@ -102,16 +179,44 @@ def as_text(element: Element) -> str:
         case Row() | Column():
             gap = "  " if isinstance(element, Row) else "\n"
             return gap.join(filter(None, map(as_text, element.children)))
-        case Pin():
+        case Grid():
+            cells = [*filter(None, map(as_text, element.children))]
+            width = element.columns or len(cells) or 1
+            return "\n".join("  ".join(cells[i : i + width]) for i in range(0, len(cells), width))
+        case Slider():
+            return f"[{element.label}: {element.value:g}]"
+        case TextField():
+            return f"[{element.label}: {element.shown}]"
+        case Pin() | Scroll() | Tooltip():
             return as_text(element.child)
-    raise TypeError(f"a view is made of strings and elements such as Text, not {element!r}")
+    raise _no_element(element)
 
 
-def buttons(element: Element) -> Iterator[Button]:
-    if isinstance(element, Button):
-        yield element
-    elif isinstance(element, Pin):
-        yield from buttons(element.child)
-    elif isinstance(element, Row | Column):
-        for child in element.children:
-            yield from buttons(child)
+def controls(view: Element) -> list[Control]:
+    """Return what takes input in a view, in order. Raise a TypeError if it is no view."""
+    found: list[Control] = []
+    _gather((view,), found)
+    return found
+
+
+def _gather(elements: tuple[Element, ...], found: list[Control]) -> None:
+    # This runs for each element in each frame, and `match` takes several times as long.
+    for element in elements:
+        if isinstance(element, (str, Text, Image, Bar)):
+            continue
+        if isinstance(element, _Group):
+            _gather(element.children, found)
+        elif isinstance(element, (Button, Slider, TextField)):
+            found.append(element)
+            if isinstance(element, Button) and element.face:
+                _gather((element.face,), [])
+        elif isinstance(element, (Pin, Scroll, Tooltip)):
+            _gather((element.child,), found)
+            if isinstance(element, Tooltip):
+                _gather((element.tip,), [])
+        else:
+            raise _no_element(element)
+
+
+def _no_element(found: object) -> TypeError:
+    return TypeError(f"a view is made of strings and elements such as Text, not {found!r}")

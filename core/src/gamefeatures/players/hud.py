@@ -16,7 +16,16 @@ from gamefeatures.kernel.base.errors import (
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.tags import check_tag, tag_key
 from gamefeatures.kernel.world.actor import extension
-from gamefeatures.players.elements import Button, Column, Element, as_text, buttons
+from gamefeatures.players.elements import (
+    Button,
+    Column,
+    Control,
+    Element,
+    Slider,
+    TextField,
+    as_text,
+    controls,
+)
 from gamefeatures.players.hud_layout import HudLayout, PlacedWidget, Slot
 from gamefeatures.players.hud_slots import SLOTS
 from gamefeatures.players.widget import Widget
@@ -25,6 +34,7 @@ if TYPE_CHECKING:
     from gamefeatures.players.actors import Controller
 
 T = TypeVar("T")
+C = TypeVar("C", bound=Control)
 W = TypeVar("W", bound=Widget)
 
 
@@ -80,27 +90,54 @@ class Hud:
         top = self._layout.top_menu() if self._layout.placed else None
         return top.widget if top else None
 
-    def click(self, button: Button | str) -> None:
-        """Press a button that takes input: one from a view, or the one with this label."""
-        label = button if isinstance(button, str) else button.label
-        source = self._source_of(button)
+    def click(self, button: Button | TextField | str) -> None:
+        """Press a button that takes input: one from a view, or the one with this label.
+
+        On a text field that has an `on_enter`, it is Enter.
+        """
+        kinds: tuple[type[Button | TextField], ...] = Button, TextField
+        pressed, source = self._find(button, kinds, "button")
+        call = pressed.on_click if isinstance(pressed, Button) else pressed.on_enter
+        if source and call:
+            self._guard(source, "button", call, f" {pressed.label!r}")
+
+    def enter(self, control: Slider | TextField | str, value: float | str) -> None:
+        """Give a number to a slider, or text to a text field. Each is found as by `click`."""
+        if isinstance(value, str):
+            field, source = self._find(control, (TextField,), "text field")
+            label, call = field.label, partial(field.on_change, value)
+        else:
+            slider, source = self._find(control, (Slider,), "slider")
+            label, call = slider.label, partial(slider.on_change, slider.nearest(value))
+        if source:
+            self._guard(source, "on_change", call, f" {label!r}")
+
+    def back(self) -> bool:
+        """Do what Escape does: call `on_back` of the top menu. Return False if none is closable."""
+        if (top := self._layout.top_menu()) is None or not top.widget.closable:
+            return False
+        self._guard(top, "on_back", top.widget.on_back)
+        return True
+
+    def _find(
+        self, wanted: Control | str, kinds: tuple[type[C], ...], noun: str
+    ) -> tuple[C, PlacedWidget | None]:
+        """Return a control that takes input now, and the widget that answers for it."""
+        label = wanted if isinstance(wanted, str) else wanted.label
+        source = self._source_of(wanted)
         menu = self._layout.top_menu()
         shown = [menu] if menu else self._layout.game_widgets()
-        found = {
-            each.label: each
-            for placed in reversed(shown)
-            for each in buttons(self._view(placed) or "")
-        }
+        every = [each for placed in reversed(shown) for each in controls(self._view(placed) or "")]
+        found = {e.label: e for kind in reversed(kinds) for e in every if isinstance(e, kind)}
         if label not in found:
-            raise NotFoundError(f'No button "{label}" takes input.{did_you_mean(label, found)}')
-        pressed = found[label] if isinstance(button, str) else button
-        if source := source or self._source_of(found[label]):
-            self._guard(source, "button", pressed.on_click, f" {label!r}")
+            raise NotFoundError(f'No {noun} "{label}" takes input.{did_you_mean(label, found)}')
+        control = wanted if isinstance(wanted, kinds) else found[label]
+        return control, source or self._source_of(found[label])
 
-    def _source_of(self, button: Button | str) -> PlacedWidget | None:
-        """Return the widget that made a button, and not an outer one whose view contains it."""
+    def _source_of(self, control: Control | str) -> PlacedWidget | None:
+        """Return the widget that made a control, and not an outer one whose view contains it."""
         every = self._layout.placed.values()
-        holders = [p for p in every if any(each is button for each in p.buttons)]
+        holders = [p for p in every if any(each is control for each in p.controls)]
         return min(holders, key=lambda placed: placed.viewed, default=None)
 
     def _view(self, placed: PlacedWidget) -> Element | None:
@@ -108,8 +145,7 @@ class Hud:
             view = placed.widget.view()
             if type(placed.widget).view is Slot.view:
                 return view  # It holds only views that have been checked.
-            as_text(view)
-            placed.buttons, placed.viewed = tuple(buttons(view)), next(self._serials)
+            placed.controls, placed.viewed = controls(view), next(self._serials)
             return view
 
         return self._guard(placed, "view", checked_view)

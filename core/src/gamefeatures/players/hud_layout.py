@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.tags import Tag, is_under, tag_key
 from gamefeatures.kernel.world.actor import Actor, extension
-from gamefeatures.players.elements import Button, Column, Element
+from gamefeatures.players.elements import Column, Control, Element
 from gamefeatures.players.hud_slots import LAYERS, SLOTS
 from gamefeatures.players.widget import Widget
 
@@ -24,7 +25,7 @@ class PlacedWidget:
     priority: int
     serial: int
     scope: Scope
-    buttons: tuple[Button, ...] = ()
+    controls: Sequence[Control] = ()
     """Those of its latest view."""
     viewed: int = 0
     """When that view was finished. A widget in a Slot finishes before one that shows it."""

@@ -27,8 +27,10 @@ class Widget(Declarable):
     """The slot or the layer that it goes in."""
     priority: int = 0
     """In a slot, a higher priority comes first."""
+    closable: bool = True
+    """In a menu, whether Escape closes it. If not, Escape is the window's, which pauses."""
 
-    _settable_ = ("slot", "priority")
+    _settable_ = ("slot", "priority", "closable")
 
     def view(self) -> Element:
         """Return what to show now. It must not change the game: it may be called at any rate."""
@@ -43,3 +45,7 @@ class Widget(Declarable):
 
     def on_input(self, tag: str) -> None:
         """Hear an input tag, in lower case, pressed while this widget is the top of a menu."""
+
+    def on_back(self) -> None:
+        """Hear Escape or a gamepad's B, as the top of a menu that is `closable`. It closes it."""
+        self.player.hud.remove(self)

@@ -1,6 +1,6 @@
 """Top-down 2D movement, collision and rays. x grows to the right, and y downwards."""
 
-from gamefeatures_topdown.camera import Camera
+from gamefeatures_topdown.camera import Camera, Viewport, WorldClicked
 from gamefeatures_topdown.collider import Collider, Footprint, Wall, position_of
 from gamefeatures_topdown.cue_visuals import AddLooks, Glow, Look, LookShown, Particles
 from gamefeatures_topdown.free_spot import clear_spot
@@ -14,6 +14,7 @@ from gamefeatures_topdown.sprites_and_tiles import (
     Chunk,
     Frame,
     ImageFile,
+    Meter,
     Sprite,
     Tile,
     TileLayer,
@@ -34,6 +35,7 @@ __all__ = [
     "ImageFile",
     "Look",
     "LookShown",
+    "Meter",
     "Move",
     "Mover",
     "OverlapBegan",
@@ -46,7 +48,9 @@ __all__ = [
     "Tile",
     "TileLayer",
     "Vec",
+    "Viewport",
     "Wall",
+    "WorldClicked",
     "clear_spot",
     "position_of",
     "step",

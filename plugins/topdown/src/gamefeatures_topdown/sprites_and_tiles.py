@@ -78,6 +78,20 @@ class Sprite(Component):
     """If there are any, they are drawn instead of `image` and `source`."""
 
 
+@dataclass
+class Meter(Component):
+    """A small bar that is drawn with its actor's Sprite, above all sprites, such as for health."""
+
+    filled: float = replicated(1.0)
+    """From 0 to 1."""
+    colour: str = replicated("#5be3a1")
+    size: Vec = (24.0, 4.0)
+    offset: Vec = (0.0, -20.0)
+    """From the actor's position to the bar's centre."""
+    hide_full: bool = True
+    """Whether it is unseen while it is full."""
+
+
 class Tile(NamedTuple):
     """A picture that cells show. Its bottom left corner is at the cell's, plus `offset`."""
 

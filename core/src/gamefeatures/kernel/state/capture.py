@@ -161,6 +161,8 @@ class Capture:
         if len(owner) > 1 and not record.declared:
             self.has_fleeting |= FLEETING in owner[1:]
         for component in actor._components_.values():
+            if not component.is_state:
+                continue
             name, fields = self._changed_fields(component)
             own = not component._owners_
             of_template = own and bool(record.template) and component._declared_ is not None

@@ -68,7 +68,7 @@ def has_declared_place(actor: Actor) -> bool:
 
 def added_to(actor: Actor) -> list[AddedComponent]:
     """Return the record of each `actor.add` that still holds."""
-    owners = (owner for component in actor.components for owner in component._owners_)
+    owners = (owner for each in actor.components if each.is_state for owner in each._owners_)
     return [each for each in owners if isinstance(each, AddedComponent)]
 
 

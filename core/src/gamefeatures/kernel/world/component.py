@@ -68,6 +68,9 @@ class Component(Declarable):
     outlasts_travel: ClassVar[bool] = False
     """Whether its fields last for the whole game, if it is on the game state or on a player."""
 
+    is_state: ClassVar[bool] = True
+    """False for one that only presents, such as a camera. No save or hash knows of it."""
+
     _idle_: bool = False
     _declared_: Mapping[str, Any] | None = None
     """The values that a template or set-up code gave to one of an actor's own."""
