@@ -222,7 +222,7 @@ class App(Additions):
             player.hud.remove(focus)
         elif screens := self._open_screens():
             player.hud.remove(screens[-1])
-        elif not isinstance(focus, MainMenu):
+        elif not isinstance(focus, MainMenu) and not player.hud.back():
             player.hud.add(player.world.scope, PauseMenu()).entries = self.entries
 
     def _handle_menu_event(self) -> None:
