@@ -87,6 +87,7 @@ def test_patches_reach_a_running_match_and_undo(engine, write):
     ("example", "given", "shown"),
     [
         ("crypt", "e\ne\n+lantern\ne\n-lantern\nq\n", ["lantern is on", "Light 5"]),
+        ("pond", "+pike\n-pike\n+trout\n", ["><((>", "no feature at"]),
         ("orbit", "", ["moons: 3", "moons: 0"]),
     ],
 )

@@ -2,8 +2,10 @@
 
 import contextlib
 import dataclasses
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -42,7 +44,8 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
 
     with plugins_print_to_stderr(), Engine(project=None) as engine:
         loose = []
-        for url in read_project(Path(PROJECT_FILE)).features:
+        project = read_project(Path(PROJECT_FILE))
+        for url in project.features:
             if (
                 scheme_of(url)
                 or url in engine.features
@@ -54,7 +57,13 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
                     f"{PROJECT_FILE}: `features`: {url} is gone, and left out."
                 )
         project_face(Path(PROJECT_FILE).absolute())
-        installed = [each.name for each in engine.features]
+        host_game = _host_game(engine, project.host_game) if project.host_game else None
+        # What is merely installed was not written for this host.
+        installed = [] if host_game else [each.name for each in engine.features]
+        if not (features or installed or loose) and host_game:
+            raise DataError(
+                f"Name a feature to check, or list it under `features` in {PROJECT_FILE}."
+            )
         for url in features:
             if not (scheme_of(url) or exists(local_file(Path(url)))) and not named_feature(url):
                 raise DataError(f"There is no feature at {url}: no such file or folder.")
@@ -64,7 +73,7 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
     for url in features or (*installed, *loose):
         with plugins_print_to_stderr():
             problems = results[url] = check_feature(
-                url, beside=[*loose, *features], seconds=seconds
+                url, beside=[*loose, *features], seconds=seconds, host_game=host_game
             )
         if not as_json:
             count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
@@ -75,6 +84,18 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
     if as_json:
         print_json({url: [*map(dataclasses.asdict, found)] for url, found in results.items()})
     ctx.exit(FAILED if any(results.values()) else 0)
+
+
+def _host_game(engine: Engine, reference: str) -> Any:
+    """Import the project's host from the project's folder, as running its script would."""
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        found = ":" in reference and core_of(engine).features.library.names.resolve(reference)
+        if not callable(found):
+            raise DataError(f'"{reference}" is not a class or a function. Write "module:Name".')
+    except DataError as error:
+        raise DataError(f"{PROJECT_FILE}: `host_game`: {error}") from error.__cause__
+    return found
 
 
 def _tell_of_clashes(checked: Sequence[str], project: Sequence[str]) -> None:

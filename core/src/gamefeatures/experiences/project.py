@@ -33,6 +33,8 @@ class Project(Defaults, frozen=True, kw_only=True):
     order: tuple[str, ...] = ()
     """Features to put as late as their dependents allow, in this order. A later one wins."""
     experience: str | None = None
+    host_game: str = ""
+    """The "module:Name" of a game with its own loop, in which `check` tries features."""
     transition_map: str | None = None
     transition_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0
     experiences: dict[str, Layer] = msgspec.field(default_factory=dict)

@@ -17,6 +17,7 @@ from gamefeatures.kernel.base.requests import Job
 from gamefeatures.kernel.base.scope import Observer, Scope
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
+from gamefeatures.kernel.discovery.running_script import share_running_script
 from gamefeatures.kernel.discovery.sources import Source
 from gamefeatures.kernel.features.hooks import Hooks
 from gamefeatures.maps.urls import GameUrl
@@ -36,6 +37,7 @@ class EngineCore:
         dedicated: bool,
         leave_seconds: float,
     ) -> None:
+        share_running_script()
         hooks = Hooks(GameHooks)
         for plugin in host_hooks:
             hooks.add(Scope(), plugin)

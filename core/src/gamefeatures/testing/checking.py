@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
 from gamefeatures.testing.file_checks import file_problems
+from gamefeatures.testing.host_games import HostGame, HostScenarios
 from gamefeatures.testing.scenarios import Scenarios
 
 SECONDS = 10.0
@@ -30,12 +31,16 @@ class Problem:
 
 
 def check_feature(
-    url: FeatureUrl, *, beside: Iterable[FeatureUrl] = (), seconds: float = SECONDS
+    url: FeatureUrl,
+    *,
+    beside: Iterable[FeatureUrl] = (),
+    seconds: float = SECONDS,
+    host_game: Callable[[Engine], HostGame] | None = None,
 ) -> list[Problem]:
     """Check the files of the features at a URL, and that each goes in and out without a trace.
 
     `beside` names other loose features that they need, and `seconds` is how long a game is played.
-    It uses an engine of its own.
+    With a `host_game`, they are tried in that game alone. It uses an engine of its own.
     """
     with _quietly(), Engine(seed=0, project=None) as engine:
         for other in beside:
@@ -50,15 +55,25 @@ def check_feature(
         problems: dict[str, Problem] = {}
         for feature in features:
             found = [("in its files", each) for each in file_problems(engine, feature)]
-            for step, message in found or Scenarios(engine, feature, seconds).problems():
+            games = (
+                HostScenarios(engine, feature, seconds, host_game)
+                if host_game
+                else Scenarios(engine, feature, seconds)
+            )
+            for step, message in found or games.problems():
                 problems.setdefault(message, Problem(feature.name, step, message))
         return list(problems.values())
 
 
-def assert_feature_is_sound(url: FeatureUrl, *, beside: Iterable[FeatureUrl] = ()) -> None:
+def assert_feature_is_sound(
+    url: FeatureUrl,
+    *,
+    beside: Iterable[FeatureUrl] = (),
+    host_game: Callable[[Engine], HostGame] | None = None,
+) -> None:
     """Fail the test with all that `check_feature` finds."""
     __tracebackhide__ = True
-    if problems := check_feature(url, beside=beside):
+    if problems := check_feature(url, beside=beside, host_game=host_game):
         raise AssertionError("\n".join(map(str, problems)))
 
 

@@ -23,6 +23,7 @@ from gamefeatures.testing.tracing import InjectedError, Tracer
 
 Finding = tuple[str, str]
 """What was being tried, and what went wrong."""
+Scenario = Callable[[], Iterator[str]]
 
 _PLAY_SECONDS, _STEP_SECONDS = 1.5, 0.15
 
@@ -42,29 +43,7 @@ class Scenarios:
         self._suspects: set[str] = set()
 
     def problems(self) -> Iterator[Finding]:
-        name, engine = self._name, self._engine
-        bare = partial(self._open, "", "gamefeatures/empty", self._feature.requires)
-        scenarios: list[tuple[str, Callable[[], Iterator[str]]]] = [
-            ("on an empty map", partial(self._in_and_out, bare, exactly=True)),
-            ("in two worlds", partial(self._two_worlds, bare)),
-        ]
-        if home := self._home():
-            scenarios.append(
-                (f"on {home}", partial(self._in_and_out, partial(self._open, home, None, [])))
-            )
-        scenarios.append(
-            (
-                "with a failure injected",
-                partial(self._failing, partial(self._open, home, None, []) if home else bare),
-            )
-        )
-        for each in engine.experiences():
-            if each.id.startswith(f"{name}/"):
-                scenarios.append((f"playing {each.id}", partial(self._own, home, each.id)))
-        for each in engine.maps():
-            if each.id.startswith(f"/{name}/"):
-                scenarios.append((f"playing {each.id}", partial(self._own, each.id, None)))
-        for step, scenario in scenarios:
+        for step, scenario in self._scenarios():
             yield from ((step, message) for message in self._attempt(scenario))
             yield from ((f"saving {step}", message) for message in self._losses)
             self._losses = []
@@ -72,7 +51,24 @@ class Scenarios:
         if survivor := next(filter(None, (reference() for reference in self._worlds)), None):
             yield "after its games closed", who_holds(survivor, self._feature)
 
-    def _attempt(self, scenario: Callable[[], Iterator[str]]) -> list[str]:
+    def _scenarios(self) -> Iterator[tuple[str, Scenario]]:
+        name, engine = self._name, self._engine
+        bare = partial(self._open, "", "gamefeatures/empty", self._feature.requires)
+        home = self._home()
+        at_home = partial(self._open, home, None, [])
+        yield "on an empty map", partial(self._in_and_out, bare, exactly=True)
+        yield "in two worlds", partial(self._two_worlds, bare)
+        if home:
+            yield f"on {home}", partial(self._in_and_out, at_home)
+        yield "with a failure injected", partial(self._failing, at_home if home else bare)
+        for each in engine.experiences():
+            if each.id.startswith(f"{name}/"):
+                yield f"playing {each.id}", partial(self._own, home, each.id)
+        for each in engine.maps():
+            if each.id.startswith(f"/{name}/"):
+                yield f"playing {each.id}", partial(self._own, each.id, None)
+
+    def _attempt(self, scenario: Scenario) -> list[str]:
         found: list[str] = []
         try:
             found += scenario()
@@ -125,7 +121,7 @@ class Scenarios:
                 for key in sorted({each.input for each in player.state.abilities if each.input}):
                     (player.press if random.random() < 0.5 else player.release)(key)
             _look(game)
-            game.advance(seconds=_STEP_SECONDS)
+            self._step(game, _STEP_SECONDS)
             if not self._suspects.issuperset(found := suspects(game, self._name)):
                 self._suspects.update(found)
                 self._save(game)
@@ -136,6 +132,9 @@ class Scenarios:
                 "A widget's `view` changed the game. It is called at any rate, and in a replay "
                 "not at all, so it may only read."
             )
+
+    def _step(self, game: Game, seconds: float) -> None:
+        game.advance(seconds=seconds)
 
     def _save(self, game: Game) -> None:
         self._losses += lost_by_saving(game, self._name, self._tracer)

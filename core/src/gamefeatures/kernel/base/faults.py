@@ -32,7 +32,7 @@ class Fault:
         return f"{feature}: {self.message}" + (f" (on {self.actor})" if self.actor else "")
 
 
-def _where(error: BaseException) -> str:
+def innermost_line(error: BaseException) -> str:
     lines = [
         f"{frame.f_code.co_filename}:{number}"
         for frame, number in traceback.walk_tb(error.__traceback__)
@@ -73,7 +73,7 @@ class FaultLog:
             actor=None if actor is None else repr(actor),
             message=f"{doing}: {describe(error)}",
             traceback="".join(traceback.format_exception(error)),
-            where=_where(error),
+            where=innermost_line(error),
         )
         self.faults.append(fault)
         if len(self.faults) > MOST_FAULTS:

@@ -18,6 +18,7 @@ from weakref import WeakSet
 from importlib_metadata import Distribution, DistributionFinder
 
 from gamefeatures.kernel.base.errors import FeatureError
+from gamefeatures.kernel.discovery.running_script import use_running_script
 
 
 class _SourceLoader(SourceFileLoader):
@@ -111,7 +112,7 @@ class Mount:
             return PathFinder.find_spec(fullname, path) or ModuleSpec(
                 fullname, None, is_package=True
             )
-        if spec is not None and isinstance(spec.loader, SourceFileLoader):
+        if spec and not use_running_script(spec) and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _SourceLoader(fullname, spec.loader.path, self._sources)
         return spec
 

@@ -12,6 +12,7 @@ from gamefeatures.kernel.base.scope import HOST, LedgerLine, Scope
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.actor_lifecycle import IfBlocked
 from gamefeatures.kernel.world.component import Component
+from gamefeatures.kernel.world.guards import guarded
 from gamefeatures.kernel.world.index import Target
 from gamefeatures.kernel.world.kernel import Kernel, Surroundings
 from gamefeatures.kernel.world.origins import code_label
@@ -212,6 +213,17 @@ class BaseWorld:
         except PLUGIN_ERRORS as error:
             self.kernel.components.stop(component, error, getattr(question, "__name__", "call"))
             return None
+
+    def guard(
+        self, scope: Scope, call: Callable[..., Any], otherwise: object = None
+    ) -> Callable[..., Any]:
+        """Return a stand-in for `call`, to hand to another library's loop. `scope` keeps it alive.
+
+        If `call` raises, that is a fault of the scope's feature. From then on, and once `scope` has
+        closed, the stand-in only returns `otherwise`. A generator or coroutine is guarded at each
+        step.
+        """
+        return guarded(self.kernel, scope, call, otherwise)
 
     def scope_of(self, feature: str) -> Scope | None:
         """Return a scope that lasts while a feature is in this world, to use as an `until`."""
