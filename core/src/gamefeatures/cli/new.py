@@ -6,13 +6,15 @@ import re
 import shutil
 import tempfile
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 import click
 
 from gamefeatures.cli.common_options import engine_of, json_option, verbose_option
 from gamefeatures.cli.output import plain, print_json
-from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import walk
 
@@ -22,11 +24,14 @@ _ONLY_FOR = re.compile(r"^@(shooter|plain) ?(.*\n)", re.MULTILINE)
 @click.command()
 @click.argument("name")
 @click.option("--plain", "is_plain", is_flag=True, help="Make it for any game, not the shooter.")
+@click.option("--game", "is_game", is_flag=True, help="Make a whole game of your own, in a window.")
 @json_option
 @verbose_option
 @click.pass_context
-def new(ctx: click.Context, name: str, is_plain: bool, as_json: bool) -> None:
-    """Make a folder NAME with a feature that runs, and its tests."""
+def new(ctx: click.Context, name: str, is_plain: bool, is_game: bool, as_json: bool) -> None:
+    """Make a folder NAME with a feature or a game that runs, and its tests."""
+    if is_plain and is_game:
+        raise click.UsageError("--plain makes a feature, and --game a game. Choose one.")
     engine, package, folder = engine_of(ctx), normal_name(name), Path(name)
     if not re.fullmatch("[a-z][a-z0-9_]{0,60}(?<!_)", package) or keyword.iskeyword(package):
         raise DataError(
@@ -37,30 +42,46 @@ def new(ctx: click.Context, name: str, is_plain: bool, as_json: bool) -> None:
     if package in engine.features or importlib.util.find_spec(package):
         raise DataError(f'"{package}" is already the name of a feature or a Python module.')
     kind = "plain" if is_plain or "shooter_core" not in engine.features else "shooter"
-    written = _write(folder, package, kind)
+    template = _game_template(engine) if is_game else files("gamefeatures.cli") / "scaffold"
+    written = _write(template, folder, package, kind)
     if as_json:
         print_json({"folder": str(folder), "files": written})
         return
     game = (
         f"play --enable ./{name}" if kind == "shooter" else f'run "" --enable ./{name} --seconds 1'
     )
-    print(plain(f"Made {folder}. Next:\n\n  gamefeatures check ./{name}\n  gamefeatures {game}"))
+    steps = [f"gamefeatures check ./{name}", f"gamefeatures {game}"]
+    steps = [f"cd {name}", "gamefeatures play"] if is_game else steps
+    print(plain("\n  ".join([f"Made {folder}. Next:\n", *steps])))
 
 
-def _write(folder: Path, package: str, kind: str) -> list[str]:
+def _game_template(engine: Engine) -> Traversable:
+    """The window's plugin has it, since the core knows of no kind of game. Nothing is imported."""
+    features = core_of(engine).features
+    try:
+        features.loader.needed([features["display"]])
+    except GameFeaturesError as error:
+        raise DataError(
+            f"--game needs a window: `pip install gamefeatures-display` brings it. {error}"
+        ) from None
+    return features["display"].files / "new_game"
+
+
+def _write(template: Traversable, folder: Path, package: str, kind: str) -> list[str]:
     """Write it all beside its place first, so that a failure leaves no half of it."""
-    title, written = package.title().replace("_", ""), []
+    words, written = package.title().replace("_", " "), []
+    fills = {"NAME": package, "TITLE": words.replace(" ", ""), "WORDS": words}
     try:
         draft = Path(tempfile.mkdtemp(prefix=f".{package}.", dir=folder.parent))
     except OSError as error:
         raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
     try:
-        for path, file in walk(files("gamefeatures.cli") / "scaffold"):
+        for path, file in walk(template):
             text = _ONLY_FOR.sub(lambda line: line[2] * (line[1] == kind), file.read_text("utf-8"))
             written.append(path.removesuffix(".txt").replace("NAME", package))
             target = draft / "project" / written[-1]
             target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_text(text.replace("NAME", package).replace("TITLE", title), "utf-8")
+            target.write_text(re.sub("|".join(fills), lambda word: fills[word[0]], text), "utf-8")
         (draft / "project").rename(folder)
     except OSError as error:
         raise DataError(f"{folder} cannot be made: {error.strerror}.") from None

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.listeners import Listeners
-from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.base.scope import Scope, callable_name
+from gamefeatures.kernel.data.tags import tag_key
 from gamefeatures.kernel.world.actor import Actor, Position, reporter
 from gamefeatures.players.commands import Commands
 from gamefeatures.players.input import BLOCKED, Axis, InputState, PlayerInput
@@ -145,6 +146,17 @@ class Controller(Actor):
         if self._input_hearers_ is None:
             self._input_hearers_ = Listeners(reporter(self))
         self._input_hearers_.add(scope, listener, "input", self.scope)
+
+    def on_press(self, scope: Scope, tag: str, call: Callable[[], object]) -> None:
+        """Call when an input tag is pressed, even under a menu: how a widget opens one by a key."""
+        key = tag_key(tag)
+
+        def hear(given: PlayerInput) -> None:
+            if key in given.pressed:
+                call()
+
+        hear.__qualname__ = callable_name(call)  # For the ledger, and for a fault.
+        self.on_input(scope, hear)
 
     def feed(self, given: PlayerInput) -> None:
         """Give the next tick the input that `on_input` heard elsewhere. What it lacks is let go."""
