@@ -99,6 +99,10 @@ def test_the_main_job_runs_after_installing(scripts, repository, way, request):
 def test_with_only_the_core_a_new_project_installs_and_its_wheel_passes_the_check(scripts, wheels):
     (core,) = (wheel for wheel in wheels if wheel.name.startswith("gamefeatures_core"))
     call(scripts / "python", "-m", "pip", "install", core)
+    game = [scripts / "gamefeatures", "new", "comet", "--game"]
+    refused = subprocess.run(game, capture_output=True, encoding="utf-8")
+    assert (refused.returncode, Path("comet").exists()) == (2, False)
+    assert "pip install gamefeatures-display" in refused.stderr
     call(scripts / "gamefeatures", "new", "jetpack")
     call(scripts / "python", "-m", "pip", "wheel", "--no-deps", "./jetpack")
     (wheel,) = Path().glob("jetpack-*.whl")

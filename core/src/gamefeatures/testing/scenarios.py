@@ -93,7 +93,8 @@ class Scenarios:
 
     def _home(self) -> str:
         """Return an installed map whose game has all that the feature requires, and can lack it."""
-        for listing in self._engine.maps() if self._feature.requires else ():
+        is_a_mod = self._feature.requires and not self._feature.manifest.first_map
+        for listing in self._engine.maps() if is_a_mod else ():
             try:
                 names = {
                     e.name for e in self._engine.explain(listing.id, disable=[self._name]).features
