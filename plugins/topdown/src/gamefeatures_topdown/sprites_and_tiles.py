@@ -43,7 +43,8 @@ class Frame(NamedTuple):
     """One step of an animation that loops."""
 
     image: FeatureFile
-    source: Rectangle
+    source: Rectangle | None
+    """The part of the image to draw, or None for all of it."""
     seconds: float
 
 
@@ -74,7 +75,7 @@ class Sprite(Component):
     """Whether copies of it fill the view along x, and along y."""
     transparent: Colour | None = None
     """A colour of the image that is not drawn."""
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[Frame, ...] = replicated(())
     """If there are any, they are drawn instead of `image` and `source`."""
 
 
