@@ -1,4 +1,4 @@
-"""Draw every picture, sound and map of the shooter: `uv run python art/make.py`."""
+"""Draw every picture, sound and map of both games: `uv run python art/make.py`."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import arenas
 import sounds
 import sprites
 import tiles
+from outpost_art import make as outpost
 
 ROOT = Path(__file__).resolve().parent.parent
 FEATURES = {
@@ -38,3 +39,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    outpost.main()

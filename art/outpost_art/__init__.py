@@ -1,0 +1,1 @@
+"""Outpost's pictures, sounds and maps."""

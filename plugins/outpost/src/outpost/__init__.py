@@ -1,0 +1,36 @@
+"""Outpost, a tower defence. These names are for its mods."""
+
+from outpost.battle import Battle, Campaign
+from outpost.board import Board, Cell, Route
+from outpost.commands import Build, CallWave, March, Retry, Sell, SetPace, Upgrade
+from outpost.enemies import Enemy, EnemyDefeated, EnemyEscaped, enemies_near, pace_of, spawn_enemy
+from outpost.kinds import Difficulty, EnemyKind, Group, Stage, TowerKind, Waves
+from outpost.towers import Tower
+
+__all__ = [
+    "Battle",
+    "Board",
+    "Build",
+    "CallWave",
+    "Campaign",
+    "Cell",
+    "Difficulty",
+    "Enemy",
+    "EnemyDefeated",
+    "EnemyEscaped",
+    "EnemyKind",
+    "Group",
+    "March",
+    "Retry",
+    "Route",
+    "Sell",
+    "SetPace",
+    "Stage",
+    "Tower",
+    "TowerKind",
+    "Upgrade",
+    "Waves",
+    "enemies_near",
+    "pace_of",
+    "spawn_enemy",
+]

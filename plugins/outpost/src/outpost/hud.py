@@ -1,0 +1,162 @@
+"""What the players see and click. It only reads the game, and sends commands."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from gamefeatures import Button, Column, Element, Image, Row, Scope, Text, Tooltip, Widget
+from outpost.battle import Battle, battle_of
+from outpost.commands import CallWave, Command, March, Retry, SetPace
+from outpost.enemies import pace_of
+from outpost.kinds import EnemyKind, Stage
+
+
+def icon(name: str, size: float = 22, style: str = "") -> Image:
+    return Image(f"outpost/images/{name}.png", style=style, size=(size, size))
+
+
+def price(gold: int, style: str = "accent") -> Element:
+    return Row(icon("coin", 16), Text(str(gold), style), style="tight")
+
+
+class Panel(Widget):
+    """The base of Outpost's widgets."""
+
+    @property
+    def battle(self) -> Battle:
+        return battle_of(self.world)
+
+    def on_press(self, scope: Scope, tag: str, call: Callable[[], object]) -> None:
+        self.player.on_input(scope, lambda given: tag.lower() in given.pressed and call())
+
+    def ask(self, command: Command) -> None:
+        if command.allowed(self.battle):
+            self.player.send(command)
+
+    def button(self, label: str, command: Command, style: str = "", face: Element = "") -> Button:
+        style = style if command.allowed(self.battle) else f"{style} disabled"
+        return Button(label, partial(self.ask, command), style, face)
+
+
+class Status(Panel):
+    """Gold, lives and the wave."""
+
+    def view(self) -> Element:
+        battle = self.battle
+        last = battle.campaign.last_wave(battle.board.stage)
+        return Row(
+            icon("coin"),
+            Text(str(battle.campaign.gold), "accent"),
+            icon("heart"),
+            Text(str(battle.lives), "warning" if battle.lives <= 5 else ""),
+            icon("flag"),
+            self.tr("Wave {wave} of {last}", wave=battle.wave, last=last),
+            style="panel",
+        )
+
+
+class NextWave(Panel):
+    """What comes next, and the button that calls it."""
+
+    def begin_play(self, scope: Scope) -> None:
+        self.on_press(scope, "Input.Outpost.Call", lambda: self.ask(CallWave(self.battle.wave + 1)))
+
+    def view(self) -> Element:
+        battle, kinds, coming = self.battle, self.world.data_of(EnemyKind), Counter[str]()
+        for _, group in battle.campaign.groups(battle.board.stage):
+            if group.wave == battle.wave + 1 and group.enemy in kinds:
+                coming[group.enemy] += group.count
+        if not coming or not battle.lives:
+            return ""
+        label = self.tr("Call wave {wave}", wave=battle.wave + 1)
+        face = Row(label, price(battle.bonus)) if battle.bonus else label
+        tip = self.tr(
+            "It comes by itself in {n} s. Call it early for a coin a second.", n=battle.bonus
+        )
+        call = self.button(
+            label,
+            CallWave(battle.wave + 1),
+            "small" if battle.bonus else "small primary",
+            face if battle.bonus else "",
+        )
+        return Row(
+            *(self._enemy(kinds[key], count) for key, count in coming.items()),
+            Tooltip(call, tip) if battle.bonus else call,
+            style="panel",
+        )
+
+    def _enemy(self, kind: EnemyKind, count: int) -> Element:
+        picture = Image(kind.images[0], self.tr(kind.name), size=(30, 30))
+        tip = Column(Text(self.tr(kind.name), "accent"), Text(self.tr(kind.description), "small"))
+        return Tooltip(Row(picture, Text(str(count), "small"), style="tight"), tip)
+
+
+class Controls(Panel):
+    """The buttons for the pace and the campaign. It also opens the screen of a result."""
+
+    def begin_play(self, scope: Scope) -> None:
+        self._scope, self._was_over = scope, False
+        self.on_press(scope, "Input.Outpost.Pace", lambda: self.ask(self._faster()))
+        self.on_press(scope, "Input.Outpost.Campaign", self._open)
+        self.world.every(scope, 0.5, self._watch)
+
+    def _watch(self) -> None:
+        is_over = self.battle.won or not self.battle.lives
+        if is_over and not self._was_over:
+            self._open()
+        elif self._was_over and not is_over and isinstance(self.player.hud.focus, Overview):
+            self.player.hud.remove(self.player.hud.focus)  # Another player chose to retry.
+        self._was_over = is_over
+
+    def _open(self) -> None:
+        if not isinstance(self.player.hud.focus, Overview):
+            self.player.hud.add(self._scope, Overview(), "HUD.Layer.GameMenu")
+
+    def _faster(self) -> SetPace:
+        return (SetPace(2), SetPace(3), SetPace(1))[pace_of(self.world) - 1]
+
+    def view(self) -> Element:
+        pace = self.tr("Speed {times}x", times=pace_of(self.world))
+        return Column(
+            self.button(pace, self._faster(), "small"),
+            Button(self.tr("Campaign"), self._open, "small"),
+            style="right",
+        )
+
+
+class Overview(Panel):
+    """How the battle stands, and the stages to march to."""
+
+    def view(self) -> Element:
+        battle, close = self.battle, Button(self.tr("Stay here"), self.on_back)
+        title, text = self.tr("Campaign"), self.tr("Gold goes with you. Towers stay and wait.")
+        if not battle.lives:
+            title, text = self.tr("Overrun"), self.tr("Try again, with the gold that you had.")
+            close = self.button(self.tr("Retry"), Retry(), "primary")
+        elif battle.campaign.won:
+            title, text = self.tr("Victory!"), self.tr("Every outpost stands. The valley is safe.")
+        elif battle.won:
+            title = self.tr("Outpost held")
+        return Column(
+            Text(title, "title accent" if battle.lives else "title warning"),
+            Text(text, "dim"),
+            Row(*(self._stage(key, stage) for key, stage in battle.campaign.stages.items())),
+            close,
+            style="panel center",
+        )
+
+    def _stage(self, key: str, stage: Stage) -> Element:
+        campaign = self.battle.campaign
+        if not campaign.is_open(key):
+            state = Text(self.tr("Not yet open"), "small dim")
+        elif key not in campaign.held:
+            state = Text(self.tr("Under siege"), "small warning")
+        elif campaign.is_threatened(key):
+            state = Text(self.tr("A raid, with rich loot"), "small accent")
+        else:
+            state = Text(self.tr("Held"), "small good")
+        picture = Image(stage.image, style="" if campaign.is_open(key) else "dim", size=(180, 99))
+        face = Column(picture, self.tr(stage.title), state, style="center tight")
+        if key == self.battle.board.stage:
+            return Button(self.tr(stage.title), self.on_back, "selected", face)
+        return self.button(self.tr(stage.title), March(key), face=face)

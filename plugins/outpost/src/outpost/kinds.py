@@ -1,0 +1,114 @@
+"""The kinds of data file. Any feature may hold files of them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from gamefeatures import FeatureFile, Refers, Tag
+
+Amount = Annotated[float, Meta(ge=0)]
+Positive = Annotated[float, Meta(gt=0)]
+Count = Annotated[int, Meta(ge=0)]
+EnemyId = Annotated[str, Refers("enemies")]
+TowerId = Annotated[str, Refers("towers")]
+StageId = Annotated[str, Refers("stages")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TowerKind:
+    """A file under `towers/`: a tower of the shop, or an upgrade of another."""
+
+    name: str
+    description: str = ""
+    image: FeatureFile
+    cost: Count
+    upgrades: TowerId | None = None
+    """The tower that can become this one. With none, this one is in the shop."""
+    range: Positive
+    damage: Amount
+    seconds: Positive
+    """The time between shots."""
+    targets: Annotated[int, Meta(ge=1)] = 1
+    splash: Amount = 0
+    """The radius around a target in which others are hit too."""
+    slow: Annotated[float, Meta(ge=0, le=0.9)] = 0
+    """The share of its speed that a hit enemy loses for a while."""
+    pierces: bool = False
+    """Whether it ignores armour."""
+    air: bool = True
+    """Whether it reaches flying enemies."""
+    shot: FeatureFile = ""
+    """The picture, facing right, of what it throws. With none, it hits at once."""
+    shot_speed: Positive = 500
+    fire_cue: Tag | None = None
+    hit_cue: Tag | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnemyKind:
+    """A file under `enemies/`."""
+
+    name: str
+    description: str = ""
+    images: Annotated[tuple[FeatureFile, ...], Meta(min_length=1)]
+    """The frames of its walk, facing right."""
+    size: Positive = 40
+    health: Positive
+    speed: Positive
+    armour: Amount = 0
+    """It is taken off each hit, down to a fifth of the hit."""
+    flies: bool = False
+    bounty: Count
+    lives: Count = 1
+    """What it costs the players if it gets through."""
+    brood: tuple[EnemyId, ...] = ()
+    """What crawls out when it is defeated."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Like enemies that come in a row, as part of a wave."""
+
+    wave: Annotated[int, Meta(ge=1)]
+    enemy: EnemyId
+    count: Annotated[int, Meta(ge=1)] = 1
+    gap: Amount = 1
+    """The seconds from one to the next."""
+    delay: Amount = 0
+    held: Count = 0
+    """It waits until the players hold this many stages, which makes it a raid."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waves:
+    """A file under `waves/`. The groups of all files for one stage add up."""
+
+    stage: StageId | None = None
+    """With none, it counts for every stage."""
+    groups: tuple[Group, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """A file under `stages/`: one map of the campaign."""
+
+    title: str
+    map: str
+    image: FeatureFile
+    number: float
+    """It opens once all stages with a lower number are held."""
+    gold: Count
+    """What the players are given when they first arrive."""
+    health: Positive = 1
+    growth: Positive = 1
+    """Enemies' health is multiplied by `health`, and by this once more for each wave."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difficulty:
+    """A file under `difficulties/`."""
+
+    title: str
+    health: Positive
+    lives: Annotated[int, Meta(ge=1)]

@@ -1,0 +1,118 @@
+"""Towers, and what they throw."""
+
+import math
+from dataclasses import dataclass
+
+from gamefeatures import Actor, Component, DataListChanged, Scope, World, replicated
+from gamefeatures_topdown import Sprite, Vec, position_of
+from outpost.board import Cell, cell_at, heading, place
+from outpost.enemies import Enemy, enemies_near, pace_of
+from outpost.kinds import TowerKind
+
+TOWER_SIZE = (56, 88)
+_LOOK_SECONDS = 0.15
+"""How long a tower with nothing in range waits before it searches again."""
+
+
+@dataclass
+class Tower(Component):
+    """A tower, which shoots at whatever in its range is nearest to getting through."""
+
+    steps: tuple[str, ...] = replicated(())
+    """The kind that was built, and then each upgrade."""
+    wait: float = 0
+
+    @property
+    def kinds(self) -> dict[str, TowerKind]:
+        """Its steps that count: an upgrade does not while its mod is away."""
+        known = self.world.data_of(TowerKind)
+        return {step: known[step] for step in self.steps if step in known}
+
+    @property
+    def kind(self) -> TowerKind:
+        """What it is now."""
+        return [*self.kinds.values()][-1]
+
+    @property
+    def worth(self) -> int:
+        """What it costs, with its upgrades."""
+        return sum(kind.cost for kind in self.kinds.values())
+
+    def upgrades(self) -> dict[str, TowerKind]:
+        """Return what it can become."""
+        now = [*self.kinds][-1]
+        return {key: e for key, e in self.world.data_of(TowerKind).items() if e.upgrades == now}
+
+    def begin_play(self, scope: Scope) -> None:
+        self.world.on(scope, DataListChanged, lambda _: self.follow_kind())
+        self.follow_kind()
+
+    def follow_kind(self) -> None:
+        """Look like its kind, or go if its file has gone."""
+        if self.kinds:
+            self.actor[Sprite].image = self.kind.image
+        else:
+            self.actor.destroy()
+
+    def tick(self, dt: float) -> None:
+        self.wait -= dt * pace_of(self.world)
+        if self.wait > 0:
+            return
+        (kind_id, kind), (x, y) = [*self.kinds.items()][-1], position_of(self.actor)
+        targets = enemies_near(self.world, (x, y), kind.range, kind.air)[: kind.targets]
+        self.wait += kind.seconds if targets else _LOOK_SECONDS
+        if targets and kind.fire_cue:
+            self.world.cue(kind.fire_cue, self.actor, radius=kind.range)
+        for enemy in targets:
+            if kind.shot:
+                shot = Shot(kind_id, enemy.actor, position_of(enemy.actor))
+                sprite = Sprite(kind.shot, size=(24, 24), order=950)
+                place(self.world, kind_id, (x, y - 20), shot, sprite)
+            elif enemy.actor.alive:
+                _strike(kind, enemy.actor, enemy.actor, self.actor)
+
+
+@dataclass
+class Shot(Component):
+    """Something that flies at an enemy, or at where that was last."""
+
+    kind_id: str = ""
+    target: Actor | None = None
+    goal: Vec = (0, 0)
+
+    def tick(self, dt: float) -> None:
+        kind, here = self.world.data(self.kind_id, TowerKind), position_of(self.actor)
+        if self.target and self.target.alive:
+            self.goal = position_of(self.target)
+        else:
+            self.target = None
+        step, far = kind.shot_speed * dt * pace_of(self.world), math.dist(here, self.goal)
+        if step < far:
+            self.actor.position = [
+                a + (b - a) * step / far for a, b in zip(here, self.goal, strict=True)
+            ]
+            self.actor[Sprite].rotation = heading(here, self.goal)
+        else:
+            self.actor.position = self.goal
+            _strike(kind, self.actor, self.target)
+            self.actor.destroy()
+
+
+def _strike(kind: TowerKind, at: Actor, target: Actor | None, source: Actor | None = None) -> None:
+    if kind.hit_cue:
+        at.world.cue(kind.hit_cue, at, source, radius=kind.splash)
+    hit = [target[Enemy]] if target else []
+    if kind.splash:
+        hit = enemies_near(at.world, position_of(at), kind.splash, kind.air)
+    for enemy in hit:
+        enemy.hurt(kind.damage, pierces=kind.pierces, slow=kind.slow)
+
+
+def for_sale(world: World) -> dict[str, TowerKind]:
+    """Return the towers of the shop, cheapest first."""
+    kinds = sorted(world.data_of(TowerKind).items(), key=lambda item: item[1].cost)
+    return {key: kind for key, kind in kinds if kind.upgrades is None}
+
+
+def tower_at(world: World, cell: Cell | None) -> Tower | None:
+    return next((e[Tower] for e in world.actors(Tower) if cell_at(position_of(e)) == cell), None)
