@@ -61,9 +61,11 @@ class Scenarios:
         if home:
             yield f"on {home}", partial(self._in_and_out, at_home)
         yield "with a failure injected", partial(self._failing, at_home if home else bare)
+        # A game's experiences may need the objects of its maps.
+        own_map = self._feature.face.first_map or home
         for each in engine.experiences():
             if each.id.startswith(f"{name}/"):
-                yield f"playing {each.id}", partial(self._own, home, each.id)
+                yield f"playing {each.id}", partial(self._own, own_map, each.id)
         for each in engine.maps():
             if each.id.startswith(f"/{name}/"):
                 yield f"playing {each.id}", partial(self._own, each.id, None)
