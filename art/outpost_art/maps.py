@@ -11,6 +11,7 @@ WIDTH, HEIGHT = 38, 16
 LEFT, TOP, COLUMNS, ROWS = 9, 2, 20, 11
 """The board. A plan's cells count from its corner."""
 _GROUND, _PROPS, _LANDMARKS = 1, 49, 53
+_SOLID = '  <properties>\n   <property name="solid" type="bool" value="true"/>\n  </properties>\n'
 
 
 class Plan(NamedTuple):
@@ -120,10 +121,9 @@ def tmx(name: str) -> str:
             ",".join(str(tiles.get((x - LEFT, y - TOP), 0)) for x in range(WIDTH))
             for y in range(HEIGHT)
         )
-        solid = '  <properties>\n   <property name="solid" type="bool" value="true"/>\n  </properties>\n'
         parts.append(
             f' <layer id="{number}" name="{layer}" width="{WIDTH}" height="{HEIGHT}">\n'
-            f"{solid if layer in ('water', 'trees') else ''}"
+            f"{_SOLID if layer in ('water', 'trees') else ''}"
             f'  <data encoding="csv">\n{rows}\n</data>\n </layer>\n'
         )
     objects = [f'  <object id="{n}" {text}\n' for n, text in enumerate(_objects(name, plan), 1)]

@@ -66,7 +66,7 @@ def mortar(level: int, barrels: int = 1, iron: str = IRON) -> Brush:
 
 def frost(level: int, ice: str = ICE) -> Brush:
     brush = footing()
-    shards = [(-13, 20, 6), (13, 22, 6)][: 2 * level] + [(0, 30 + 7 * level, 9 + level)]
+    shards = [*[(-13, 20, 6), (13, 22, 6)][: 2 * level], (0, 30 + 7 * level, 9 + level)]
     shards += [(-9, 13, 5), (10, 15, 5)] * (level == 2)
     for x, high, wide in shards:
         tip, y = (x * 1.35, 5 - high), 5 - high * 0.68
