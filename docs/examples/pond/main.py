@@ -35,8 +35,10 @@ class Pond:
 
     def __init__(self, engine: Engine) -> None:
         self.game = engine.open()
-        self.game.scope.defer(esper.clear_database)
-        self.game.scope.defer(lambda: esper.remove_processor(Swimming))
+        # esper's objects are global, and the check makes one pond after another.
+        esper.clear_database()
+        for processor in list(esper._processors):  # It has no public list of them.
+            esper.remove_processor(type(processor))
         esper.add_processor(Swimming())
         for number in range(1, 6):
             esper.create_entity(Swimmer("><>", x=10 * number, speed=number))
@@ -48,7 +50,7 @@ class Pond:
     def objects(self) -> Iterator[object]:
         for entity in filter(esper.entity_exists, esper.get_entities()):
             yield from esper.components_for_entity(entity)
-        yield from esper._processors  # esper has no public list of them.
+        yield from esper._processors
         for handlers in esper.event_registry.values():
             yield from (reference() for reference in handlers)
 

@@ -24,11 +24,14 @@ _ADVICE = "Undo each change to the host's objects with `scope.defer`."
 
 
 class HostGame(Protocol):
-    """A game with its own loop and objects, as the check plays it. It is made from an `Engine`."""
+    """A game with its own loop and objects, as the check plays it.
+
+    It is made from an `Engine`, several times in a process, and starts afresh each time.
+    """
 
     @property
     def game(self) -> Game:
-        """The game that it opened. Closing that must clear the host's objects away."""
+        """The game that it opened."""
 
     def frame(self, seconds: float, /) -> object:
         """Run one turn of its loop, which includes `game.advance`."""
