@@ -103,3 +103,17 @@ def test_a_game_goes_on_without_a_file(engine, write):
     assert [c.font for actor in world.actors() if actor.level for c in actor.components] == [
         "mod/gone"
     ]
+
+
+def test_a_games_experiences_are_played_on_its_first_map(write):
+    code = """
+from gamefeatures import PlayerStart, WorldAction
+class Look(WorldAction):
+    def add_to_world(self, world, scope):
+        world.actors(PlayerStart)[0]
+"""
+    files = {
+        "experiences/duel.toml": 'actions = [{ type = "mod:Look" }]',
+        "maps/yard.toml": 'actors = [{ type = "PlayerStart" }]',
+    }
+    assert problems(write, files, 'first_map = "yard"', code) == []

@@ -62,7 +62,8 @@ class Scenarios:
             yield f"on {home}", partial(self._in_and_out, at_home)
         yield "with a failure injected", partial(self._failing, at_home if home else bare)
         # A game's experiences may need the objects of its maps.
-        own_map = self._feature.face.first_map or home
+        first = self._feature.manifest.first_map
+        own_map = f"/{name}/{first}" if first else home
         for each in engine.experiences():
             if each.id.startswith(f"{name}/"):
                 yield f"playing {each.id}", partial(self._own, own_map, each.id)
@@ -234,6 +235,9 @@ class Scenarios:
         self._save(game)
         self._as_client(game)
         if experience is not None:
+            if url.startswith(f"/{self._name}/"):  # A feature cannot leave its own map.
+                game.set_experience("gamefeatures/empty")
+                game.travel("?experience=gamefeatures/empty")
             game.set_experience("gamefeatures/empty", disable=[self._name])
             yield from self._gone(game)
 
