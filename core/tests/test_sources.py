@@ -8,6 +8,7 @@ import pytest
 from distributions import LOUD, distribution, zipped
 
 from gamefeatures import Engine, FeatureError, GameFeaturesError
+from gamefeatures.game.engine import core_of
 
 
 @pytest.fixture
@@ -90,6 +91,20 @@ def test_refresh_notices_an_install_and_a_removal(install, engine):
     shutil.rmtree(site / "fresh-2.5.dist-info")
     engine.features.refresh()
     assert "fresh" not in engine.features
+
+
+def test_a_new_engine_sees_what_was_edited_in_place_and_shares_no_manifest(install):
+    site = install(distribution("fresh", manifest="settings.lives = 1"))
+    with Engine() as first, Engine() as second:
+        one, other = (core_of(each).features.catalog.get("fresh") for each in (first, second))
+        one.manifest.settings.clear()
+        assert other.manifest.settings == {"lives": 1}
+    (site / "fresh/feature.toml").write_text("settings.lives = 2")
+    entries = site / "fresh-2.5.dist-info/entry_points.txt"
+    entries.write_text(entries.read_text().replace("fresh =", "renamed ="))
+    with Engine() as engine:
+        assert "fresh" not in engine.features
+        assert engine.open(enable=["renamed"]).world.settings["renamed"]["lives"] == 2
 
 
 def test_a_url_takes_the_place_of_an_installed_feature_with_a_notice(install, write, log, caplog):

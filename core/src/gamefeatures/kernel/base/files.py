@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from gamefeatures.kernel.base.errors import DataError
+from gamefeatures.kernel.base.remembering import once_for_each_text
 
 MAX_NESTING = 100
 MAX_FILE_BYTES = 64 * 2**20
@@ -96,7 +97,11 @@ def encoding_of(data: bytes) -> str:
 
 
 def read_toml(file: Traversable, label: str) -> dict[str, Any]:
-    text = read_text(file, label)
+    return parse_toml(read_text(file, label), label)
+
+
+@once_for_each_text
+def parse_toml(text: str, label: str) -> dict[str, Any]:
     if _LONG_DOTTED_KEY.search(text):
         raise _too_deep(label)
     if _LONG_NUMBER.search(text):

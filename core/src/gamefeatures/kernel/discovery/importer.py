@@ -10,6 +10,7 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -30,7 +31,13 @@ class _SourceLoader(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         source = self._sources[self.path] = self.get_data(self.path)
-        return self.source_to_code(source, self.path)
+        return _compiled(source, self.path)
+
+
+@lru_cache(1024)
+def _compiled(source: bytes, path: str) -> CodeType:
+    """A reload imports every module of a feature again, and few of them have changed."""
+    return compile(source, path, "exec", dont_inherit=True)
 
 
 class Mount:
@@ -174,7 +181,8 @@ def take_modules(name: str) -> dict[str, ModuleType]:
     parent, _, child = name.rpartition(".")
     if parent in sys.modules:
         vars(sys.modules[parent]).pop(child, None)
-    return {key: sys.modules.pop(key) for key in list(sys.modules) if lies_in(key, name)}
+    alike = [key for key in list(sys.modules) if name in key]  # Far quicker than `lies_in`.
+    return {key: sys.modules.pop(key) for key in alike if lies_in(key, name)}
 
 
 def put_modules(modules: Mapping[str, ModuleType]) -> None:

@@ -12,9 +12,10 @@ from typing import Any, Literal
 import msgspec
 
 from gamefeatures.kernel.base.errors import DataError, did_you_mean
-from gamefeatures.kernel.base.files import read_toml
+from gamefeatures.kernel.base.files import parse_toml, read_text, read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, is_file, is_folder, listing, walk
+from gamefeatures.kernel.base.remembering import once_for_each_text
 from gamefeatures.kernel.data.decode import Place, decode_as, respelled
 from gamefeatures.kernel.data.patches import checked_default
 from gamefeatures.kernel.data.tags import check_tag
@@ -155,7 +156,7 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     """Read a feature's manifest, with its tag files. `folder` is how errors name the feature."""
     place = Place(f"{folder}/{MANIFEST}")
     try:
-        table = read_toml(file_at(files, MANIFEST), place.file)
+        text = read_text(file_at(files, MANIFEST), place.file)
     except DataError:
         if has_manifest(files):
             raise
@@ -163,7 +164,19 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
             f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
             "and see that the build includes it in the wheel."
         ) from None
-    manifest = decode_as(Manifest, table, place)
+    manifest = _parse_manifest(text, folder)
+    for name, file in files_in(files, "tags", (".toml",)).items():
+        place = Place(f"{folder}/tags/{name}.toml")
+        tag_file = decode_as(TagFile, read_toml(file, place.file), place)
+        manifest.tags |= declarations(tag_file.tags, place / "tags")
+        manifest.redirects |= declarations(tag_file.redirects, place / "redirects")
+    return manifest
+
+
+@once_for_each_text
+def _parse_manifest(text: str, folder: str) -> Manifest:
+    place = Place(f"{folder}/{MANIFEST}")
+    manifest = decode_as(Manifest, parse_toml(text, place.file), place)
     if manifest.name and not FEATURE_NAME.fullmatch(manifest.name):
         raise (place / "name").error("a name is made of letters, digits, `_` and `-`.")
     if manifest.version and not _is_version(manifest.version):
@@ -189,11 +202,6 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
     manifest.tags = declarations(manifest.tags, place / "tags")
     manifest.attributes = declarations(manifest.attributes, place / "attributes")
     manifest.redirects = declarations(manifest.redirects, place / "redirects")
-    for name, file in files_in(files, "tags", (".toml",)).items():
-        place = Place(f"{folder}/tags/{name}.toml")
-        tag_file = decode_as(TagFile, read_toml(file, place.file), place)
-        manifest.tags |= declarations(tag_file.tags, place / "tags")
-        manifest.redirects |= declarations(tag_file.redirects, place / "redirects")
     return manifest
 
 

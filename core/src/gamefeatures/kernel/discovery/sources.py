@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import logging
+import os
 import site
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import cast
@@ -18,6 +20,7 @@ import importlib_metadata
 
 from gamefeatures.kernel.base.errors import DataError, FeatureError, describe
 from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.discovery.importer import Mount
 from gamefeatures.kernel.discovery.manifest import MANIFEST
 
 log = logging.getLogger("gamefeatures")
@@ -70,7 +73,7 @@ def installed_sources() -> dict[str, list[Source]]:
 
 def _entry_points() -> Iterable[importlib_metadata.EntryPoint]:
     try:
-        return importlib_metadata.entry_points(group=ENTRY_POINTS)
+        return _entry_points_while(tuple(_installation()))
     except BAD_METADATA:
         pass  # That call gives up at the first damaged distribution, even one that is no feature.
     found: dict[str, importlib_metadata.EntryPoints] = {}
@@ -83,7 +86,30 @@ def _entry_points() -> Iterable[importlib_metadata.EntryPoint]:
     return [entry for entries in found.values() for entry in entries]
 
 
+@lru_cache(1)
+def _entry_points_while(installation: object) -> importlib_metadata.EntryPoints:
+    """This reads a file of every distribution, which would be a third of an engine's start."""
+    return importlib_metadata.entry_points(group=ENTRY_POINTS)
+
+
+def _installation() -> Iterator[object]:
+    """Yield what differs once a distribution has been installed, changed or removed."""
+    yield from (each for each in sys.meta_path if not isinstance(each, Mount))
+    for place in map(str, sys.path):
+        files = [place]  # It may be an archive.
+        with contextlib.suppress(OSError, ValueError):
+            infos = (name for name in os.listdir(place or ".") if name.lower().endswith("-info"))  # noqa: PTH208
+            files = [f"{place or '.'}/{name}/entry_points.txt" for name in infos]
+        for file in files:
+            try:
+                status = os.stat(file)  # noqa: PTH116
+                yield file, status.st_ino, status.st_mtime_ns, status.st_size
+            except (OSError, ValueError):
+                yield file
+
+
 def notice_new_installs() -> None:
+    _entry_points_while.cache_clear()
     # An editable install is a new .pth file, which Python reads only when it starts.
     for entry in list(sys.path):
         if entry and Path(entry).name in ("site-packages", "dist-packages"):
