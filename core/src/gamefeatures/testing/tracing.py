@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-import traceback
 from collections.abc import Callable
-from types import FrameType
+from functools import cache
 
 from gamefeatures.kernel.base.scope import HOST, LedgerLine, Scope, Undoable, UndoStep
 from gamefeatures.kernel.discovery.feature import FeatureRecord
@@ -15,6 +14,8 @@ from gamefeatures.kernel.world.ownership import AddedComponent
 
 Site = tuple[str, str]
 """What was added, and the line of the feature's code that added it."""
+
+_lies_in = cache(lies_in)  # It is asked of every frame, each time that anything is added.
 
 
 class InjectedError(Exception):
@@ -72,16 +73,16 @@ class Tracer:
 
     def _calling_line(self) -> tuple[str, bool]:
         """Return the feature's innermost line, and whether no other plugin's code lies below it."""
-        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-        outside = (each for each in frames if not lies_in(_module(each), "gamefeatures"))
-        for depth, frame in enumerate(outside if self._feature.source.package else ()):
-            if lies_in(_module(frame), self._feature.source.package):
-                return f"{frame.f_code.co_filename}:{frame.f_lineno}", depth == 0
+        package, is_direct = self._feature.source.package, True
+        frame = sys._getframe() if package else None
+        while frame is not None:  # `traceback.walk_stack` would work out each frame's line.
+            module = str(frame.f_globals.get("__name__", ""))
+            if not _lies_in(module, "gamefeatures"):
+                if _lies_in(module, package):
+                    return f"{frame.f_code.co_filename}:{frame.f_lineno}", is_direct
+                is_direct = False
+            frame = frame.f_back
         return "", False
-
-
-def _module(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__", ""))
 
 
 def _described(entry: Undoable) -> str:
