@@ -1,11 +1,16 @@
 """Fixtures for every package's tests: a real engine, and features written to a real folder."""
 
+import contextlib
+import gc
+import itertools
 import json
+import os
 import subprocess
 import sys
 import textwrap
 import types
 
+import forked_command
 import pytest
 from hypothesis import settings
 
@@ -13,6 +18,23 @@ from gamefeatures import Actor, Engine, WorldAction
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests of servers and windows wait in real time."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_modifyitems(items):
+    """These are the longest. At the front they leave no tail, and one worker builds the wheels."""
+    items.sort(key=lambda item: item.get_closest_marker("installs") is None)
+
+
+def pytest_collection_finish():
+    """Spare the collector, which each `check` runs, from going through pytest and all the tests."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -125,8 +147,28 @@ runpy.run_module("gamefeatures", run_name="__main__")
 CAPS = {"RLIMIT_DATA": 2**30, "RLIMIT_CPU": 20}
 
 
+@pytest.fixture(scope="session")
+def run_command():
+    """Runs the command in a fork where that makes no difference, or else in a new interpreter."""
+    usual = os.environ | {"PYTHONIOENCODING": "utf-8"}
+    settings_of = forked_command.start_up_settings
+
+    def run(arguments, limits):
+        if sys.platform == "linux" and settings_of(os.environ) == settings_of(usual):
+            return next(parents).run(arguments, limits)
+        start = ["-B", "-c", LIMITED.format(limits)] if limits else ["-m", "gamefeatures"]
+        command, timeout = [sys.executable, *start, *arguments], forked_command.TIMEOUT
+        return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=timeout)
+
+    with contextlib.ExitStack() as stack:
+        # Two take turns, so that runs which a test compares have different hash seeds.
+        started = (contextlib.closing(forked_command.Parent(usual)) for _ in range(2))
+        parents = itertools.cycle(map(stack.enter_context, started))
+        yield run
+
+
 @pytest.fixture
-def cli():
+def cli(run_command):
     """Run the command in a process of its own, and check its exit status.
 
     A `capped` one is killed if it takes much memory or time. With `disk`, a write fails once its
@@ -137,9 +179,7 @@ def cli():
         limits = (CAPS if capped else {}) | ({} if disk is None else {"RLIMIT_FSIZE": disk})
         if disk is not None:
             pytest.importorskip("resource")
-        start = ["-B", "-c", LIMITED.format(limits)] if limits else ["-m", "gamefeatures"]
-        command = [sys.executable, *start, *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+        done = run_command(list(map(str, arguments)), limits)
         assert done.returncode == status, done.stdout + done.stderr
         assert "-v" in arguments or "Traceback" not in done.stderr
         done.json = json.loads(done.stdout) if "--json" in arguments and status < 2 else None
