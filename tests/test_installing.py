@@ -1,9 +1,14 @@
-"""Each way of installing, into a new virtual environment, with real pip and real wheels."""
+"""Each way of installing, into a new virtual environment, with real pip and real wheels.
+
+Members are built without isolation, which would install hatchling again for each. `uv run` has
+already built them all with it.
+"""
 
 import json
 import os
 import shutil
 import subprocess
+import sys
 import venv
 import zipfile
 from pathlib import Path
@@ -61,14 +66,23 @@ def repository(tmp_path_factory):
 @pytest.fixture(scope="module")
 def wheels(repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheels")
-    call(find_uv_bin(), "build", "--all-packages", "--out-dir", folder, cwd=repository)
+    options = "--no-build-isolation", "--python", sys.executable, "--out-dir", folder
+    call(find_uv_bin(), "build", "--all-packages", *options, cwd=repository)
     return sorted(folder.glob("*.whl"))
 
 
+@pytest.fixture(scope="module")
+def new_environment(tmp_path_factory):
+    """Copying one is far quicker than installing pip again."""
+    folder = tmp_path_factory.mktemp("venv")
+    venv.create(folder, with_pip=True)
+    return folder
+
+
 @pytest.fixture
-def scripts(tmp_path, monkeypatch):
+def scripts(new_environment, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_COMPILE", "0")  # For pip, this switches compiling off.
-    venv.create(tmp_path / "venv", with_pip=True)
+    shutil.copytree(new_environment, tmp_path / "venv", symlinks=True)
     return tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
 
 
@@ -83,8 +97,10 @@ def test_every_wheel_carries_the_licence(wheels):
 def test_the_main_job_runs_after_installing(scripts, repository, way, request):
     python = scripts / "python"
     if way == "path":  # pip builds every member for "git", and that is slow enough once.
-        call(find_uv_bin(), "pip", "install", "--python", python, "--no-sources", repository)
-    elif way == "git":  # With isolation, it would install hatchling again for each member.
+        install = find_uv_bin(), "pip", "install", "--python", python
+        call(*install, "hatchling")
+        call(*install, "--no-build-isolation", "--no-sources", repository)
+    elif way == "git":
         call(python, "-m", "pip", "install", "hatchling")
         call(python, "-m", "pip", "install", "--no-build-isolation", f"git+{repository.as_uri()}")
     else:

@@ -45,22 +45,26 @@ def shooter():
 
 def plain(value):
     """Leave out the numbers of live objects, which differ between any two captures."""
+    if not isinstance(value, (dict, list, tuple)):
+        return value
     match value:
         case ("actor" | "component" | "destroyed", *rest, _) if isinstance(value, tuple):
             return plain(rest)
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items() if not key.startswith("live")}
-    return [*map(plain, value)] if isinstance(value, list | tuple) else value
+    return [*map(plain, value)]
 
 
 def differences(one, other, path=""):
+    if one == other:
+        return
     if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
         one, other = dict(enumerate(one)), dict(enumerate(other))
     if isinstance(one, dict) and isinstance(other, dict):
         label = one.get("key") or ""
         for key in {**one, **other}:
             yield from differences(one.get(key), other.get(key), f"{path}{label}.{key} ")
-    elif one != other:
+    else:
         yield f"{path}: {one!r} became {other!r}"
 
 
