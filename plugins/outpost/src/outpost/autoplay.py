@@ -52,7 +52,7 @@ class Autoplay(Component):
         towers = {cell_at(position_of(actor)): actor[Tower] for actor in world.actors(Tower)}
         upgrades = [Upgrade(key, cell) for cell, e in towers.items() for key in e.upgrades()]
         shop = {key: kind for key, kind in for_sale(world).items() if only in ("", key)}
-        free = [cell for cell in battle.board.plots if cell not in towers]
+        free = [e for e in battle.board.cells if e not in towers and battle.board.is_plot(e)]
         if not (shop and free) or (upgrades and world.random.random() < (len(towers) - 3) / 6):
             return world.random.choice(upgrades) if upgrades else None
         built = Counter(tower.steps[0] for tower in towers.values())

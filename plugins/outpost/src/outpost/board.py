@@ -79,6 +79,7 @@ class Route(Actor):
         if not points or points[0] == points[-1]:
             raise ValueError("a Route is a polyline that ends away from its start")
         self.ground, self.air = Way(points), Way([points[0], points[-1]])
+        self.cells = set(map(cell_at, self.ground.samples))
 
 
 @dataclass(eq=False)
@@ -88,19 +89,22 @@ class Board(Actor):
     stage: StageId = "outpost/meadow"
     size: Vec = (960, 528)
 
+    def post_initialize(self) -> None:
+        if not self.world.actors(Route):
+            raise ValueError("an Outpost map needs a polyline of the class Route")
+
     @cached_property
-    def plots(self) -> dict[Cell, None]:
-        """The cells that are clear of routes and walls, in a fixed order."""
+    def cells(self) -> list[Cell]:
+        """The cells that lie in it."""
         (x, y), (width, height) = position_of(self), self.size
         left, top = cell_at((x + (CELL - width) / 2, y + (CELL - height) / 2))
-        columns, rows = (
-            range(left, left + round(width / CELL)),
-            range(top, top + round(height / CELL)),
+        right, bottom = left + round(width / CELL), top + round(height / CELL)
+        return list(product(range(left, right), range(top, bottom)))
+
+    def is_plot(self, cell: Cell) -> bool:
+        """Return whether a cell is on the board, and clear of routes and walls."""
+        return (
+            cell in self.cells
+            and not any(cell in route.cells for route in self.world.actors(Route))
+            and self.world[Space].is_clear(centre_of(cell), centre_of(cell), CELL / 4)
         )
-        space = self.world[Space]
-        road = {cell_at(at) for route in self.world.actors(Route) for at in route.ground.samples}
-        return {
-            cell: None
-            for cell in product(columns, rows)
-            if cell not in road and space.is_clear(centre_of(cell), centre_of(cell), CELL / 4)
-        }

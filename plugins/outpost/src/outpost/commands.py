@@ -35,7 +35,7 @@ class Build(Command):
 
     def allowed(self, battle: Battle) -> bool:
         kind = for_sale(battle.world).get(self.kind)
-        is_free = self.cell in battle.board.plots and not tower_at(battle.world, self.cell)
+        is_free = battle.board.is_plot(self.cell) and not tower_at(battle.world, self.cell)
         return kind is not None and is_free and kind.cost <= battle.campaign.gold
 
     def do(self, battle: Battle) -> None:

@@ -15,7 +15,8 @@ _PLAIN, _CHILLED = (255, 255, 255, 255), (150, 205, 255, 255)
 
 def pace_of(world: World) -> int:
     """Return how many times faster than usual the battle runs."""
-    return sum(actor[Pace].times for actor in world.actors(Pace))
+    times = sum(actor[Pace].times for actor in world.actors(Pace))
+    return times * int(world.settings["outpost"]["haste"])
 
 
 @dataclass
@@ -57,7 +58,8 @@ class Enemy(Component):
 
     def _walk(self, kind: EnemyKind | None, dt: float) -> None:
         if kind is None or self.route is None:
-            return self.actor.destroy()
+            self.actor.destroy()
+            return
         sprite = self.actor[Sprite]
         if self.slow:
             self.slow_seconds -= dt
@@ -70,7 +72,6 @@ class Enemy(Component):
             self.world.cue("Cue.Outpost.Escaped", self.actor, lives=-kind.lives)
             self.world.emit(EnemyEscaped(self))
             self.actor.destroy()
-        return None
 
     def heal(self, share: float) -> None:
         """Get back a share of its full health."""
@@ -78,7 +79,7 @@ class Enemy(Component):
 
     def hurt(self, damage: float, *, pierces: bool = False, slow: float = 0) -> None:
         """Take a hit, which may defeat it."""
-        if not self.actor.alive:
+        if self.health <= 0 or not self.actor.alive:
             return
         kind = self.kind
         if slow and slow >= self.slow:
@@ -118,15 +119,15 @@ def spawn_enemy(
     if (kind := world.data_of(EnemyKind).get(kind_id)) is None:
         return None
     way = route.air if kind.flies else route.ground
-    left, aside = min(left, way.length), (world.random.random(), world.random.random())
-    enemy = Enemy(kind_id, 1, toughness, route, left, (aside[0] * 16 - 8, aside[1] * 16 - 8))
+    left, aside = min(left, way.length), (world.random.uniform(-8, 8), world.random.uniform(-8, 8))
+    enemy = Enemy(kind_id, toughness=toughness, route=route, left=left, aside=aside)
     sprite = Sprite(
         kind.images[0],
         size=(kind.size, kind.size),
         order=900 if kind.flies else 1,
         frames=tuple(Frame(image, None, 0.12) for image in kind.images),
     )
-    place(world, kind_id, way.at(left)[:2], enemy, sprite, Meter(colour="#ffe066"))
+    place(world, kind_id, way.at(left)[:2], enemy, sprite, Meter(offset=(0, -kind.size / 2)))
     return enemy
 
 
@@ -141,7 +142,7 @@ class Burrow(Component):
     """One group of a wave, while it comes out. Its enemies take the map's routes in turn."""
 
     kind_id: str = ""
-    count: int = 1
+    count: int = replicated(1)
     gap: float = 1
     wait: float = 0
     toughness: float = 1

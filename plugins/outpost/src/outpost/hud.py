@@ -7,7 +7,7 @@ from functools import partial
 from gamefeatures import Button, Column, Element, Image, Row, Scope, Text, Tooltip, Widget
 from outpost.battle import Battle, battle_of
 from outpost.commands import CallWave, Command, March, Retry, SetPace
-from outpost.enemies import pace_of
+from outpost.enemies import Pace
 from outpost.kinds import EnemyKind, Stage
 
 
@@ -113,10 +113,10 @@ class Controls(Panel):
             self.player.hud.add(self._scope, Overview(), "HUD.Layer.GameMenu")
 
     def _faster(self) -> SetPace:
-        return (SetPace(2), SetPace(3), SetPace(1))[pace_of(self.world) - 1]
+        return (SetPace(2), SetPace(3), SetPace(1))[self.battle.actor[Pace].times - 1]
 
     def view(self) -> Element:
-        pace = self.tr("Speed {times}x", times=pace_of(self.world))
+        pace = self.tr("Speed {times}x", times=self.battle.actor[Pace].times)
         return Column(
             self.button(pace, self._faster(), "small"),
             Button(self.tr("Campaign"), self._open, "small"),

@@ -72,8 +72,12 @@ class Shop(Panel):
         if self.selected and (tower := tower_at(self.world, self.selected)):
             marks += _range(tower.kind, self.selected, "#ffe066")
             return Column(*marks, self._tower(tower, self.selected))
+        if not self.battle.wave and not self.world.actors(Tower):
+            marks.append(self.tr("Choose a tower, and build it beside the road."))
         cards = (self._card(key, kind) for key, kind in shop.items())
-        return Column(*marks, Column(Scroll(Grid(*cards, columns=6), 190), style="panel"))
+        return Column(
+            *marks, Column(Scroll(Grid(*cards, columns=6), 190), style="panel"), style="center"
+        )
 
     def _card(self, key: str, kind: TowerKind) -> Element:
         style = "small selected" if key == self.chosen else "small"
@@ -114,7 +118,6 @@ class Shop(Panel):
         numbers = {"damage": kind.damage, "seconds": kind.seconds, "range": kind.range / CELL}
         text = self.tr(
             "{damage} damage every {seconds} s, range {range}",
-            context="",
             **{key: f"{round(value, 1):g}" for key, value in numbers.items()},
         )
         return Text(text, "small dim")
