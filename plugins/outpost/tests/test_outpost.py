@@ -128,7 +128,7 @@ def test_a_lost_battle_can_be_tried_again_with_the_same_gold(seat):
     )
     spawn_enemy(world, "outpost/queen", world.actors(Route)[0]).hurt(1e6)
     assert [e[Enemy].kind.name for e in world.actors(Enemy)].count("Mite") == 8
-    for _ in range(3):
+    for _ in range(4):
         spawn_enemy(world, "outpost/queen", world.actors(Route)[0], left=0)
     seat.game.advance(seconds=0.6)
     assert "Overrun" in seat.hud.text(MENU)
