@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.data.prototypes import copier
 from gamefeatures.kernel.discovery.manifest import Side
 from gamefeatures.kernel.features.action import WorldAction
 from gamefeatures.players.actors import Controller
@@ -31,5 +30,7 @@ class AddWidgets(WorldAction, kw_only=True):
         world.each(scope, Controller, self._show)
 
     def _show(self, player: Controller, scope: Scope) -> None:
+        from gamefeatures.players.hud import add_declared
+
         for widget in self.widgets if player.local and not player.bot else ():
-            player.hud.add(scope, copier(widget)())
+            add_declared(player.hud, scope, widget)

@@ -142,7 +142,10 @@ class Controller(Actor):
         self._input_sources_.add(scope, call, "input", self.scope)
 
     def on_input(self, scope: Scope, listener: Callable[[PlayerInput], object]) -> None:
-        """Hear each tick's input just before it is handled, to send it or to record it."""
+        """Hear each tick's input just before it is handled, to send it or to record it.
+
+        What a menu takes is left out.
+        """
         if self._input_hearers_ is None:
             self._input_hearers_ = Listeners(reporter(self))
         self._input_hearers_.add(scope, listener, "input", self.scope)
@@ -241,14 +244,18 @@ def ability_system(actor: Actor) -> AbilitySystem:
 def read_input(player: Controller) -> None:
     """Give one tick's input to the open menu, or else to the player's abilities."""
     player._input_sources_.notify()
+    given = player._input_
+    # A menu is on one machine and in no replay, so what it takes is never the game's to hear.
+    given.in_menu, given.fed = not given.fed and player.hud.focus is not None, False
+    for_menu = given.divert() if given.in_menu else None
     if player._input_hearers_:
-        player._input_hearers_.notify(player._input_.peek())
+        player._input_hearers_.notify(given.peek())
     abilities = ability_system(player.state)
-    if player.hud.focus is not None:
+    if abilities.has_tag(BLOCKED) or player.tags.has(BLOCKED):
+        given.block()
+    elif frame := given.take():
+        abilities.handle_input(*frame)
+    if for_menu:
         from gamefeatures.players.hud import send_to_menu
 
-        send_to_menu(player.hud, player._input_.block())
-    elif abilities.has_tag(BLOCKED) or player.tags.has(BLOCKED):
-        player._input_.block()
-    elif frame := player._input_.take():
-        abilities.handle_input(*frame)
+        send_to_menu(player.hud, for_menu)

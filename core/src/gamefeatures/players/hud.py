@@ -14,6 +14,7 @@ from gamefeatures.kernel.base.errors import (
     did_you_mean,
 )
 from gamefeatures.kernel.base.scope import Scope
+from gamefeatures.kernel.data.prototypes import copier
 from gamefeatures.kernel.data.tags import check_tag, tag_key
 from gamefeatures.kernel.world.actor import extension
 from gamefeatures.players.elements import (
@@ -45,6 +46,7 @@ class Hud:
         self._player = player
         self._layout = extension(player, HudLayout)
         self._serials = itertools.count()
+        self._dismissed: list[tuple[Scope, Widget]] = []
 
     def add(
         self, scope: Scope, widget: W, slot: str | None = None, *, priority: int | None = None
@@ -116,8 +118,25 @@ class Hud:
         """Do what Escape does: call `on_back` of the top menu. Return False if none is closable."""
         if (top := self._layout.top_menu()) is None or not top.widget.closable:
             return False
-        self._guard(top, "on_back", top.widget.on_back)
+        # The same key may have pressed a tag: the menu hears it first, and the pawn never does.
+        send_to_menu(self, self._player._input_.divert())
+        if self._layout.top_menu() is top:
+            self._guard(top, "on_back", top.widget.on_back)
+            if top.declared and type(top.widget).on_back is Widget.on_back:
+                self._dismissed.append(top.declared)
         return True
+
+    @property
+    def can_reopen(self) -> bool:
+        """Whether `back` has closed a menu of `AddWidgets`, which nothing else would open again."""
+        return any(not scope.closed for scope, _ in self._dismissed)
+
+    def reopen(self) -> None:
+        """Open a new copy of each such menu."""
+        dismissed, self._dismissed = self._dismissed, []
+        for scope, prototype in reversed(dismissed):
+            if not scope.closed:
+                add_declared(self, scope, prototype)
 
     def _find(
         self, wanted: Control | str, kinds: tuple[type[C], ...], noun: str
@@ -163,6 +182,12 @@ class Hud:
             world.kernel.faults.close(placed.scope, self._player)
         world.kernel.activity.finish_up()
         return None
+
+
+def add_declared(hud: Hud, scope: Scope, prototype: Widget) -> None:
+    """Add a copy of a widget that a data file declares."""
+    if placed := hud._layout.placed.get(id(hud.add(scope, copier(prototype)()))):
+        placed.declared = scope, prototype
 
 
 def send_to_menu(hud: Hud, tags: list[str]) -> None:

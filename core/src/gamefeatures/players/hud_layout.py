@@ -29,6 +29,8 @@ class PlacedWidget:
     """Those of its latest view."""
     viewed: int = 0
     """When that view was finished. A widget in a Slot finishes before one that shows it."""
+    declared: tuple[Scope, Widget] | None = None
+    """The scope and the prototype with which `AddWidgets` added it."""
 
 
 @dataclass

@@ -36,7 +36,9 @@ class InputState:
     def __init__(self) -> None:
         # Dicts, not sets: their order must not depend on the hash seed.
         self.held: dict[str, None] = {}
-        self.blocked = False
+        self.blocked = self.in_menu = False
+        self.fed = False
+        """Whether this tick's input was heard elsewhere, where menus have had their share."""
         self._pressed: dict[str, None] = {}
         self._released: dict[str, None] = {}
         self._owed: dict[str, None] = {}
@@ -59,10 +61,13 @@ class InputState:
         self._axes[tag_key(tag)] = (float(parts[0]), float(parts[1]))
 
     def axis(self, tag: str) -> Axis:
-        return (0.0, 0.0) if self.blocked else self._axes.get(tag.casefold(), (0.0, 0.0))
+        if self.blocked or self.in_menu:
+            return 0.0, 0.0
+        return self._axes.get(tag.casefold(), (0.0, 0.0))
 
     def peek(self) -> PlayerInput:
         axes = tuple([(tag, x, y) for tag, (x, y) in self._axes.items() if x or y])
+        axes = () if self.in_menu else axes
         return PlayerInput((*self.held,), (*self._pressed,), (*self._released,), axes)
 
     def feed(self, given: PlayerInput) -> None:
@@ -75,6 +80,13 @@ class InputState:
             let_go = (key for key in (*self.held, *given.pressed) if key not in held)
             self._released |= dict.fromkeys((*given.released, *let_go))
         self.held, self._axes = held, {tag: (x, y) for tag, x, y in given.axes}
+        self.fed = True
+
+    def divert(self) -> list[str]:
+        """Return what was pressed, for a menu. To the game, everything has been let go."""
+        pressed = [*self._pressed]
+        self.held, self._pressed, self._released = {}, {}, self.held | self._released
+        return pressed
 
     def take(self) -> InputFrame | None:
         """Return this tick's input, or None if there is none."""
@@ -85,11 +97,9 @@ class InputState:
         self._pressed, self._released, self._owed = {}, {}, {}
         return frame
 
-    def block(self) -> list[str]:
-        """Clear this tick's input, and return what was pressed in it."""
+    def block(self) -> None:
+        """Clear this tick's input."""
         self.blocked = True
-        pressed = [*self._pressed]
         # An ability that waits for a release would wait for ever, so it gets one after the block.
         self._owed |= self.held | self._released
         self.held, self._pressed, self._released = {}, {}, {}
-        return pressed

@@ -73,6 +73,11 @@ class Keys(Component):
         keys = dict.fromkeys(key for route in routes for key in route.keys)
         return [self._layout._label_of(key) for key in keys]
 
+    def is_bound(self, key: str) -> bool:
+        """Return whether a key reaches any input tag now. A window may use those that do not."""
+        self._catch_up()
+        return any(key in route.keys or key == route.chord for route in self._routes)
+
     def add_context(self, scope: Scope, context: MappingContext | str) -> None:
         """Have a context, or the file with this id, until `scope` closes. Contexts are counted.
 

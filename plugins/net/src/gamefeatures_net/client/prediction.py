@@ -102,8 +102,7 @@ class Prediction:
             self._move_again(pawn, position_from(replicas.row_of(pawn).get(m.POSITION)))
 
     def _hear(self, given: PlayerInput) -> None:
-        in_menu = self.player is not None and self.player.hud.focus is not None
-        self._frames.append((self._game.ticks, PlayerInput() if in_menu else given))
+        self._frames.append((self._game.ticks, given))
 
     def _own(self) -> list[Actor]:
         player = self.player if self.player and self.player.alive else None
