@@ -155,6 +155,8 @@ class Pin:
     """Whether it stays at the edge of the screen while its actor is out of view."""
     at: tuple[float, float] | None = None
     """The place in the world where it stands, if it follows no actor."""
+    scaled: bool = False
+    """Whether its images' sizes and its offset are in the world's units."""
 
 
 Control = Button | Slider | TextField

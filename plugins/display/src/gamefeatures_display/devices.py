@@ -14,6 +14,7 @@ from gamefeatures_input import KEY_NAMES
 
 Move = tuple[str, float, float]
 
+_FIRST_REPEAT, _NEXT_REPEAT = 0.4, 0.06
 _MOUSE = {1: "mouse_left", 2: "mouse_middle", 3: "mouse_right", 6: "mouse_back", 7: "mouse_forward"}
 _PAD_BUTTONS = {
     getattr(pygame, f"CONTROLLER_BUTTON_{theirs}"): f"pad_{ours}"
@@ -46,8 +47,25 @@ class Devices:
         self._axes: dict[str, list[float]] = {}
         self._down: set[str] = set()
         self._motion = False
+        self._repeating, self._repeat_in = "", 0.0
         with contextlib.suppress(RuntimeError):  # The game goes on without gamepads.
             controller.init()
+
+    @property
+    def stick(self) -> list[float]:
+        return self._axes.get("pad_left_stick", [0.0, 0.0])
+
+    def repeat(self, key: str) -> None:
+        """Have a key repeat until it goes up."""
+        self._repeating, self._repeat_in = key, _FIRST_REPEAT
+
+    def repeated(self, seconds: float) -> str:
+        """Let time pass, and return the key that repeats now, if one does."""
+        self._repeat_in -= seconds
+        if self._repeat_in > 0:
+            return ""
+        self._repeat_in = _NEXT_REPEAT
+        return self._repeating
 
     def translate(self, event: pygame.Event) -> Iterator[Move]:
         """Yield each key that an event moves, with its new value."""
@@ -77,6 +95,8 @@ class Devices:
     def went_down(self, key: str, x: float, y: float) -> bool:
         was_down, is_down = key in self._down, math.hypot(x, y) >= 0.5 and key != "mouse_motion"
         (self._down.add if is_down else self._down.discard)(key)
+        if key == self._repeating and not is_down:
+            self._repeating = ""
         return is_down and not was_down
 
     def lean(self, size: tuple[int, int]) -> tuple[float, float]:

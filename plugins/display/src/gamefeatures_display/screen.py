@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,11 +24,12 @@ from gamefeatures_display.drawing.typesetter import Typesetter
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
+from gamefeatures_display.routing import Router
 from gamefeatures_display.screenshots import save_screenshot, thumbnail_of
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
 from gamefeatures_input import KeyboardLayout, Keys
-from gamefeatures_topdown import LookShown
+from gamefeatures_topdown import Camera, LookShown, Viewport
 
 
 class Screen:
@@ -49,6 +51,8 @@ class Screen:
         typesetter = Typesetter(self._assets, self._errors)
         self._hud = HudPainter(self._pictures, typesetter, self._buttons, self._errors)
         self._view = View()
+        self._router = Router(self._devices, self._buttons, self._view)
+        self._seconds, self._pumped_at = 0.0, time.monotonic()
         self._player: Controller | None = None
         self._world: World | None = None
         self._setup: object = None
@@ -80,6 +84,7 @@ class Screen:
             self._scene = Scene(world, self._pictures, self._errors) if world else None
             self._view.forget()
             self._effects.clear()
+            self._hud.ask_again()
             if world is not None:
                 self._watching = world.scope.child()
                 world.on(self._watching, LookShown, self._look)
@@ -90,6 +95,7 @@ class Screen:
         replaying = player is not None and player.world.authority and player.world.game.following
         keys, pressed = player.get(Keys) if player and not replaying else None, []
         in_menu = bool(player and player.hud.focus)
+        router, now = self._router, time.monotonic()
         if keys and in_menu != devices.in_menu:
             keys.release_all()
         devices.in_menu = in_menu
@@ -100,23 +106,32 @@ class Screen:
                 keys.release_all()
             if event.type == pygame.KEYMAPCHANGED:
                 self._provide_layout()
-            if player and event.type == pygame.TEXTINPUT:
-                buttons.type(player, event.text)
+            if player:
+                router.hear(player, event)
             for key, x, y in devices.translate(event):
                 went_down = devices.went_down(key, x, y)
                 if went_down and key == "f11":
                     self._window.toggle_fullscreen()
-                elif went_down and player and buttons.press(player, key, devices.pointer):
+                elif player and router.takes(player, key, (x, y), went_down):
                     continue
-                elif keys and not (in_menu and self._in_own_menu()):
+                elif went_down and player and not router.reaches_world(player, key):
+                    pass
+                elif keys and not (in_menu and self._is_paused()):
                     keys.move(key, x, y)
                 pressed += [key] if went_down else []
+            self._hud.ask_again()
+        if player and router.finish(player, min(0.1, now - self._pumped_at)):
+            self._hud.ask_again()
+        self._pumped_at = now
         if keys and player and player.pawn and not in_menu:
             keys.move(
                 "mouse_position",
                 *((0, 0) if devices.on_pad else self._view.from_focus(devices.pointer)),
             )
-        self._window.take_text(player is not None and isinstance(player.hud.focus, TakesText))
+        is_typing = buttons.edited() or (player and isinstance(player.hud.focus, TakesText))
+        self._window.take_text(bool(is_typing))
+        if buttons.edited():
+            pygame.key.set_text_input_rect(buttons.editor.place)
         return pressed
 
     def before_tick(self) -> None:
@@ -144,11 +159,13 @@ class Screen:
             if self._backdrop is None or self._backdrop.size != surface.size:
                 self._backdrop = backdrop(surface.size)
             surface.blit(self._backdrop)
-        pointer = self._devices.pointer
-        if self._devices.on_pad and scene is not None:
-            pointer = view.ahead_of_focus()
-        self._hud.draw(surface, player, scene, view, pointer, overlay)
+        self._seconds = seconds
+        if not seconds:
+            self._hud.ask_again()
+        self._hud.draw(surface, player, scene, view, self._router.pointer, overlay)
         self._hud.draw_message(surface, message)
+        if (arrow := self._router.arrow) is not None:
+            self._hud.marks.draw_arrow(surface, arrow)
         if pygame.mouse.get_visible() == self._hud.draws_pointer:
             pygame.mouse.set_visible(not self._hud.draws_pointer)
         self._pictures.next_frame()
@@ -188,9 +205,10 @@ class Screen:
         view, player = self._view, self._player
         subject = player.viewpoint if player else next(iter(scene.world.actors(Pawn)), None)
         try:
-            if subject is not None:
+            if subject is not None and (subject.position is not None or Camera in subject):
                 view.aim(subject, scene.position(subject))
-            view.follow(scene.extent(), surface.size, self._devices.lean(surface.size), seconds)
+            lean, wanted = self._devices.lean(surface.size), player and player.get(Viewport)
+            view.follow(scene.extent(), surface.size, lean, seconds, wanted or Viewport())
             self._effects.advance(scene, seconds)
             scene.draw(surface, view, self._effects.blinking, seconds)
             self._effects.draw(surface)
@@ -199,9 +217,10 @@ class Screen:
             self._effects.clear()
             view.forget()
 
-    def _in_own_menu(self) -> bool:
+    def _is_paused(self) -> bool:
         """A paused game reads no input, so a key that reached it would act when it went on."""
-        return bool(self._player and self._player.hud.widgets("HUD.Layer.Menu"))
+        menus = self._player and self._player.hud.widgets("HUD.Layer.Menu")
+        return bool(menus) and not self._seconds
 
     def _look(self, event: LookShown) -> None:
         if self._world is not None:

@@ -35,6 +35,8 @@ class Viewport(Component):
     """The place in the middle. With None, the view follows the pawn, or shows the whole map."""
     height: float | None = None
     """How many units are seen from top to bottom. With None, the pawn's Camera or the map says."""
+    width: float | None = None
+    """The least that is seen from left to right, so that a narrow window cuts nothing off."""
     pointer: Vec | None = None
     """Where the player points in the world, or None over a panel. The window sets it."""
     bounds: tuple[float, float, float, float] | None = None

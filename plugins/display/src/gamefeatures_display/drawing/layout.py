@@ -1,250 +1,260 @@
-"""From the HUD's neutral elements to pictures and where they go."""
+"""Lays elements out so that they fit their room: by wrapping, and then by scrolling."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import pygame
-
-from gamefeatures import Bar, Button, Column, Element, Image, Pin, Row, Text
-from gamefeatures_display.drawing.cache import Cache
-from gamefeatures_display.drawing.pictures import WHITE, Pictures, Transform, pixels_in
-from gamefeatures_display.drawing.theme import (
-    ACCENT,
-    DIM,
-    INK,
-    NIGHT,
-    SLATE,
-    STEEL,
-    TEXT,
-    colour_of,
-    plate,
+from gamefeatures import (
+    Bar,
+    Button,
+    Column,
+    Grid,
+    Image,
+    Scroll,
+    Slider,
+    Text,
+    TextField,
+    Tooltip,
 )
-from gamefeatures_display.drawing.typesetter import Typesetter
+from gamefeatures_display.drawing.boxes import ENDLESS, Box, Part, Room
+from gamefeatures_display.drawing.leaves import Leaves
+from gamefeatures_display.drawing.nodes import Node
+from gamefeatures_display.drawing.theme import ACCENT, INK, NIGHT
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 
-Blit = tuple[pygame.Surface, tuple[int, int]]
-
-_LARGEST = 4096
-_TEXT_SIZES = {"huge": 52, "title": 26, "small": 13}
+SCROLL_BAR = 14
+"""What a scroll bar takes beside its content."""
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
-
-
-class Box(NamedTuple):
-    """An element that has been laid out. Places count from its top left corner."""
-
-    width: int = 0
-    height: int = 0
-    blits: tuple[Blit, ...] = ()
-    buttons: tuple[tuple[pygame.Rect, Button], ...] = ()
-    pins: tuple[Pin, ...] = ()
-
-
-_NOTHING = Box()
-
-
-def _weight(box: Box) -> int:
-    """A box keeps its pictures in memory. An empty one counts too, to bound their number."""
-    return 20_000 + sum(pixels_in(picture.get_abs_parent()) for picture, _ in box.blits)
+_NARROWEST, _LOWEST = 200, 110
+"""A row wraps, and a column scrolls as one, before a part of it is squeezed further."""
+_MOST_ROOMS = 16
 
 
 class Layout:
-    """The layout engine, which turns elements into boxes and caches them."""
+    """The layout engine, which turns nodes into boxes."""
 
-    def __init__(self, pictures: Pictures, typesetter: Typesetter, errors: MediaErrors) -> None:
-        self._pictures, self._typesetter, self._errors = pictures, typesetter, errors
-        self._boxes: Cache[Box] = Cache(30_000_000, _weight)
-        self._plates: Cache[pygame.Surface] = Cache(4_000_000, pixels_in)
-        self._made_for = (1.0, 0)
+    def __init__(self, leaves: Leaves, errors: MediaErrors) -> None:
+        self._leaves, self._px, self._errors = leaves, leaves.px, errors
 
-    def box(self, element: Element, align: float = 0.0) -> Box:
-        """Lay an element out. `align`, from 0 for left to 1 for right, is inherited by columns."""
-        if self._made_for != (now := (self._typesetter.scale, self._pictures.generation)):
-            self._made_for = now
-            self._boxes.clear()
-        if isinstance(element, Pin):
-            return Box(pins=(element,))
-        try:
-            return self._boxes.get((element, align), lambda: self._make(element, align))
-        except TypeError:  # It holds something that has no hash.
-            return self._make(element, align)
+    def box(self, node: Node, room: Room) -> Box:
+        """Lay a node out, unless it has been in this room before."""
+        if (box := node.boxes.get(room)) is None:
+            try:
+                box = self._fit(node, room)
+            except BAD_VALUE as error:
+                name = type(node.element).__name__
+                self._errors.note(f"A widget's {name} cannot be drawn", error)
+                box = Box()
+                box.items = len(node.names)
+            if len(node.boxes) > _MOST_ROOMS:
+                node.boxes.clear()
+            node.boxes[room] = box
+        return box
 
-    def plate(
-        self,
-        width: int,
-        height: int,
-        fill: str,
-        edge: str = "",
-        alpha: int = 255,
-        corner: float = 6,
-    ) -> pygame.Surface:
-        size = min(_LARGEST, width), min(_LARGEST, height)
-        style = size, fill, corner * self._typesetter.scale, edge, alpha
-        return self._plates.get(style, lambda: plate(*style))
+    def _fit(self, node: Node, room: Room) -> Box:
+        if room.height == ENDLESS:
+            return self._make(node, room)
+        if (free := self.box(node, room._replace(height=ENDLESS))).height <= room.height:
+            return free
+        if node.children or isinstance(node.element, Image):
+            free = self._make(node, room)
+        return free if free.height <= room.height else self._scrolled(node, room)
 
-    def _px(self, length: float) -> int:
-        return max(1, min(_LARGEST, round(length * self._typesetter.scale)))
-
-    def _make(self, element: Element, align: float) -> Box:
-        try:
-            return self._make_unguarded(element, align)
-        except BAD_VALUE as error:
-            self._errors.note(f"A widget's {type(element).__name__} cannot be drawn", error)
-            return _NOTHING
-
-    def _make_unguarded(self, element: Element, align: float) -> Box:
-        words = getattr(element, "style", "").split()
-        match element:
-            case str():
-                return self._text(element, words)
-            case Text():
-                return self._text(str(element.text), words)
+    def _make(self, node: Node, room: Room) -> Box:
+        leaves, words = self._leaves, node.words
+        match element := node.element:
+            case str() | Text():
+                return leaves.text(node.title, words, room)
             case Bar():
-                return self._bar(element, words)
+                return leaves.bar(element, words, room)
             case Image():
-                return self._image(element, words)
+                return leaves.image(element, words, room)
             case Button():
-                return self._button(element, words)
-            case Row() | Column():
-                return self._group(element, words, align)
-        return _NOTHING
+                inner = Room(room.width - 2 * self._px(8), align=0.5)
+                face = self.box(node.children[0], inner) if node.children else None
+                return leaves.button(element, face, words, room)
+            case Slider():
+                return leaves.slider(element, words, room)
+            case TextField():
+                return leaves.field(element, words, room)
+            case Tooltip():
+                child = self.box(node.children[0], room)
+                return Box(child.width, child.height, parts=[(child, 0, 0)], role="tooltip")
+            case Scroll():
+                high = min(room.height, self._px(element.height) if element.height else ENDLESS)
+                return self._scrolled(node.children[0], room._replace(height=high))
+        return self._group(node, room)
 
-    def _text(self, text: str, words: list[str]) -> Box:
-        if not text:
-            return _NOTHING
-        if "key" in words:
-            line = self._typesetter.line(text, 11, INK, shadow=False)
-            return self._on_plate(line, line.width + self._px(8), self._px(15), TEXT, corner=3)
-        size = next((_TEXT_SIZES[word] for word in words if word in _TEXT_SIZES), 16)
-        line = self._typesetter.line(text, size, colour_of(words, TEXT))
-        return Box(*line.size, ((line, (0, 0)),))
+    def _scrolled(self, node: Node, room: Room) -> Box:
+        content, bar = self.box(node, room._replace(height=ENDLESS)), self._px(SCROLL_BAR)
+        if content.height > room.height:
+            least = max(0, room.least[0] - bar), 0
+            inner = room._replace(width=room.width - bar, height=ENDLESS, least=least)
+            content = self.box(node, inner)
+        return self._window_on(content, room.height)
 
-    def _on_plate(
-        self,
-        line: pygame.Surface,
-        width: int,
-        height: int,
-        fill: str,
-        edge: str = "",
-        corner: float = 6,
-    ) -> Box:
-        middle = (width - line.width) // 2, (height - line.height + 1) // 2
-        return Box(
-            width,
-            height,
-            ((self.plate(width, height, fill, edge, corner=corner), (0, 0)), (line, middle)),
+    def _window_on(self, content: Box, height: int) -> Box:
+        bar = self._px(SCROLL_BAR) if content.height > height else 0
+        size = content.width + bar, max(0, min(height, content.height))
+        return Box(*size, parts=[(content, 0, 0)], role="scroll")
+
+    def _group(self, node: Node, room: Room) -> Box:
+        words, px = node.words, self._px
+        tight, panel, is_column = "tight" in words, "panel" in words, type(node.element) is Column
+        gap = px(24 if "wide" in words else (3 if is_column else 6) if tight else 10)
+        x, y = (0, 0) if not panel else (px(8), px(5)) if tight else (px(16), px(10))
+        inner = room._replace(
+            width=room.width - 2 * x,
+            height=room.height if room.height == ENDLESS else room.height - 2 * y,
+            align=next((_ALIGNMENTS[word] for word in words if word in _ALIGNMENTS), room.align),
+            least=(max(0, room.least[0] - 2 * x), max(0, room.least[1] - 2 * y)),
         )
-
-    def _bar(self, bar: Bar, words: list[str]) -> Box:
-        thin, wide = "thin" in words, "wide" in words
-        width, height = (
-            (self._px(38), self._px(6)) if thin else (self._px(420 if wide else 250), self._px(16))
-        )
-        part = min(1.0, bar.value / bar.maximum) if bar.maximum > 0 and bar.value > 0 else 0.0
-        inset, corner = self._px(1 if thin else 2), 3 if thin else 5
-        blits = [(self.plate(width, height, INK, alpha=220, corner=corner), (0, 0))]
-        if filled := round((width - 2 * inset) * part):
-            fill = self.plate(
-                filled, height - 2 * inset, colour_of(words, ACCENT), corner=corner - 1
-            )
-            blits.append((fill, (inset, inset)))
-        if thin or "plain" in words:
-            return Box(width, height, tuple(blits))
-        label = self._typesetter.line(bar.label or " ", 16, TEXT)
-        value = self._typesetter.line(f"{bar.value:g}", 26, TEXT)
-        down = value.height + self._px(3)
-        blits = [(picture, (x, y + down)) for picture, (x, y) in blits]
-        blits += [
-            (label, (0, value.height - label.height - self._px(2))),
-            (value, (width - value.width, 0)),
-        ]
-        return Box(width, height + down, tuple(blits))
-
-    def _image(self, image: Image, words: list[str]) -> Box:
-        width, height = map(self._px, image.size or self._pictures.size(image.source))
-        red, green, blue, _ = pygame.Color(colour_of(words, TEXT)) if "tint" in words else WHITE
-        blits = []
-        lit_from = (
-            height if "dim" in words else round(height * (1 - max(0.0, min(1.0, image.filled))))
-        )
-        for alpha, top, bottom in ((90, 0, lit_from), (255, lit_from, height)):
-            picture, x, y = self._pictures.transformed(
-                image.source, Transform((width, height), tint=(red, green, blue, alpha))
-            )
-            x, y = x + width // 2, y + height // 2
-            if part := picture.get_rect().clip(0, top - y, width, bottom - top):
-                blits.append((picture.subsurface(part), (x, y + part.y)))
-        return Box(width, height, tuple(blits))
-
-    def _button(self, button: Button, words: list[str]) -> Box:
-        primary, ticked = "primary" in words, "checked" in words
-        has_box, small = ticked or "unchecked" in words, "small" in words
-        colour = INK if primary else DIM if "disabled" in words else colour_of(words, TEXT)
-        line = self._typesetter.line(
-            button.label or " ", 18 if primary else 14, colour, shadow=False
-        )
-        height, fill = self._px(40 if primary else 28), ACCENT if primary else SLATE
-        width = max(height, line.width + self._px(12 if small else 56 if primary else 24))
-        width = max(width, self._px(56)) if "cell" in words else width
+        arrange = self._column if is_column else self._row
+        arrange = self._grid if isinstance(node.element, Grid) else arrange
+        content = arrange(node, inner, gap)
+        if content.height > inner.height:
+            narrower = inner._replace(width=inner.width - px(SCROLL_BAR), height=ENDLESS)
+            narrower = narrower._replace(least=(max(0, inner.least[0] - px(SCROLL_BAR)), 0))
+            content = self._window_on(arrange(node, narrower, gap), inner.height)
+        if not (panel and content.width):
+            return content
+        width = max(content.width, inner.least[0]) + 2 * x
+        height = max(content.height, inner.least[1]) + 2 * y
         edge = ACCENT if "selected" in words else ""
-        box = self._on_plate(line, width, height, fill, edge)
-        if "wide" in words:
-            width, left = self._px(224), self._px(34 if has_box else 12)
-            label = button.label[:60]
-            while label and line.width > width - left - self._px(6):
-                label = label[:-1]
-                line = self._typesetter.line(f"{label.rstrip()}…", 14, colour, shadow=False)
-            blits = [
-                (self.plate(width, height, STEEL if edge else fill, edge), (0, 0)),
-                (line, (left, box.blits[1][1][1])),
-            ]
-            if has_box:
-                mark = DIM if "disabled" in words else ACCENT
-                side = self._px(14)
-                tick = self.plate(
-                    side, side, mark if ticked else INK, "" if ticked else DIM, corner=3
-                )
-                blits.append((tick, (self._px(11), (height - side) // 2)))
-            box = Box(width, height, tuple(blits))
-        return box._replace(buttons=((pygame.Rect(0, 0, box.width, height), button),))
+        plate = self._leaves.plated(width, height, NIGHT if edge else INK, edge, 215, 8)
+        return Box(width, height, parts=[(plate, 0, 0), (content, x, y)], role="panel")
 
-    def _group(self, group: Row | Column, words: list[str], align: float, tall: int = 0) -> Box:
-        align = next((_ALIGNMENTS[word] for word in words if word in _ALIGNMENTS), align)
-        children = [self.box(child, align) for child in group.children]
-        if "even" in words:
-            most = max((child.height for child in children), default=0)
-            children = [
-                self._group(each, each.style.split(), align, most)
-                if isinstance(each, Column)
-                else box
-                for each, box in zip(group.children, children, strict=True)
+    def _column(self, node: Node, room: Room, gap: int) -> Box:
+        children, px = node.children, self._px
+        free = room._replace(height=ENDLESS, least=(0, 0), is_last=True)
+        if len(children) == 1:
+            return _stacked([self.box(children[0], room._replace(least=(0, 0)))], room, gap)
+        boxes, rooms = [self.box(each, free) for each in children], [free] * len(children)
+        even = "even" in node.words
+        if stretched := [at for at, each in enumerate(children) if even or _stretches(each)]:
+            widest = max(room.least[0] * even, *(boxes[at].width for at in stretched))
+            wide = free._replace(least=(widest, 0))
+            for at in stretched:
+                boxes[at], rooms[at] = self.box(children[at], wide), wide
+        heights = [box.height if box.width else 0 for box in boxes]
+        space = room.height - gap * (sum(map(bool, heights)) - 1)
+        if sum(heights) <= space:
+            return _stacked(boxes, room, gap)
+        last = max((at for at, each in enumerate(children) if each.names), default=0)
+        # What its author let scroll gives way first, and then whatever is highest.
+        marked = [at for at, each in enumerate(children) if each.has_scroll]
+        for giving in filter(None, (marked, [*range(len(children))])):
+            given = [heights[at] for at in giving]
+            cap = _cap(given, space - sum(heights) + sum(given))
+            squeezed = [at for at in giving if heights[at] > cap]
+            if cap >= px(_LOWEST) and (giving is marked or len(squeezed) == 1):
+                for at in squeezed:
+                    low = rooms[at]._replace(height=cap, is_last=room.is_last and at >= last)
+                    boxes[at] = self.box(children[at], low)
+                return _stacked(boxes, room, gap)
+        # Else the middle scrolls, between a heading and the way out.
+        start = next((at for at, each in enumerate(children) if each.names), 0)
+        end = last if room.is_last and last and _ends(children[: last + 1]) else len(children)
+        start *= sum(heights[:start]) + gap * start < room.height / 4
+        if sum(heights[end:]) + gap * len(heights[end:]) > room.height / 3:
+            end = len(children)
+        narrow, bar = room.width - px(SCROLL_BAR), px(SCROLL_BAR)
+        middle = [
+            box if box.width <= narrow else self.box(each, _narrowed(own, bar))
+            for each, box, own in zip(
+                children[start:end], boxes[start:end], rooms[start:end], strict=True
+            )
+        ]
+        fixed = sum(high + gap for high in (*heights[:start], *heights[end:]) if high)
+        window = self._window_on(_stacked(middle, free, gap), room.height - fixed)
+        return _stacked([*boxes[:start], window, *boxes[end:]], room, gap)
+
+    def _row(self, node: Node, room: Room, gap: int) -> Box:
+        children, own = node.children, room._replace(least=(0, 0))
+        boxes = [self.box(each, own) for each in children]
+        widths = [box.width for box in boxes if box.width]
+        cap = _cap(widths, room.width - gap * (len(widths) - 1))
+        if min(self._px(_NARROWEST), room.width // 3) <= cap < ENDLESS:
+            own = own._replace(width=cap)
+            boxes = [self.box(each, own) for each in children]
+        if "even" in node.words:
+            own = own._replace(least=(0, max((box.height for box in boxes), default=0)))
+            boxes = [
+                self.box(each, own) if isinstance(each.element, Column) else box
+                for each, box in zip(children, boxes, strict=True)
             ]
-        pins = tuple(pin for child in children for pin in child.pins)
-        if not (shown := [child for child in children if child.width]):
-            return Box(pins=pins)
-        is_row, tight, panel = isinstance(group, Row), "tight" in words, "panel" in words
-        gap = self._px(24 if "wide" in words else (6 if is_row else 3) if tight else 10)
-        pad = (self._px(8), self._px(5)) if tight else (self._px(16), self._px(10))
-        x, y = pad if panel else (0, 0)
-        across = max(child.height if is_row else child.width for child in shown)
-        along = sum(child.width if is_row else child.height for child in shown) + gap * (
-            len(shown) - 1
-        )
-        width, height = (
-            (along + 2 * x, across + 2 * y) if is_row else (across + 2 * x, along + 2 * y)
-        )
-        height, edge = max(height, tall), ACCENT if "selected" in words else ""
-        blits = (
-            [(self.plate(width, height, NIGHT if edge else INK, edge, 215, 8), (0, 0))]
-            if panel
-            else []
-        )
-        buttons = []
-        for child in shown:
-            spare = across - (child.height if is_row else child.width)
-            left = x if is_row else x + round(spare * align)
-            top = y + (spare // 2 if is_row and "top" not in words else 0)
-            blits += [(picture, (left + dx, top + dy)) for picture, (dx, dy) in child.blits]
-            buttons += [(rect.move(left, top), button) for rect, button in child.buttons]
-            x, y = (x + child.width + gap, y) if is_row else (x, y + child.height + gap)
-        return Box(width, height, tuple(blits), tuple(buttons), pins)
+        lines: list[list[Box]] = [[]]
+        x = 0
+        for box in boxes:
+            if x and box.width and x + box.width > room.width:
+                lines, x = [*lines, []], 0
+            lines[-1].append(box)
+            x += box.width and box.width + gap
+        rows = [_side_by_side(line, gap, "top" in node.words, room.least[0]) for line in lines]
+        return rows[0] if len(rows) == 1 else _stacked(rows, room, gap)
+
+    def _grid(self, node: Node, room: Room, gap: int) -> Box:
+        most = getattr(node.element, "columns", None)
+        share = (room.width + gap) // most - gap if most else room.width
+        own = Room(min(room.width, max(share, self._px(_NARROWEST))), align=0.5, zoom=room.zoom)
+        boxes = [self.box(each, own) for each in node.children]
+        if not (count := sum(1 for box in boxes if box.width)):
+            return _stacked(boxes, room, gap)
+        wide, high = max([box.width for box in boxes]), max([box.height for box in boxes])
+        columns = max(1, min(count, most or count, (room.width + gap) // (wide + gap)))
+        own, parts, cell = own._replace(least=(wide, high)), list[Part](), 0
+        for each, box in zip(node.children, boxes, strict=True):
+            row, column = divmod(cell, columns)
+            if box.width:
+                box, cell = self.box(each, own), cell + 1
+            x, y = column * (wide + gap), row * (high + gap)
+            parts.append((box, x + (wide - box.width) // 2, y + (high - box.height) // 2))
+        rows = -(-count // columns)
+        return Box(columns * (wide + gap) - gap, rows * (high + gap) - gap, parts=parts)
+
+
+def _stacked(boxes: Sequence[Box], room: Room, gap: int) -> Box:
+    width, parts, y = max([box.width for box in boxes], default=0), list[Part](), 0
+    width = width and max(width, room.least[0])
+    for box in boxes:
+        parts.append((box, round((width - box.width) * room.align), y))
+        y += box.width and box.height + gap
+    return Box(width, max(0, y - gap), parts=parts)
+
+
+def _side_by_side(boxes: Sequence[Box], gap: int, at_top: bool, least: int) -> Box:
+    height, parts, x = max([box.height for box in boxes], default=0), list[Part](), 0
+    for box in boxes:
+        parts.append((box, x, 0 if at_top else (height - box.height) // 2))
+        x += box.width and box.width + gap
+    width = max(0, x - gap)
+    if 0 < width < least and len(parts) > 1:  # Its last part, such as a price, goes to the end.
+        last, x, y = parts[-1]
+        parts[-1], width = (last, x + least - width, y), least
+    return Box(width, height, parts=parts)
+
+
+def _cap(sizes: list[int], space: int) -> int:
+    """Return the size to which the largest must shrink for all to fit, or ENDLESS if they do."""
+    for done, size in enumerate(sorted(sizes)):
+        if size * (len(sizes) - done) > space:
+            return space // (len(sizes) - done)
+        space -= size
+    return ENDLESS
+
+
+def _narrowed(room: Room, by: int) -> Room:
+    return room._replace(width=room.width - by, least=(min(room.least[0], room.width - by), 0))
+
+
+def _stretches(node: Node) -> bool:
+    """Return whether it takes the width of the widest of its kind in a column."""
+    node = node.children[0] if isinstance(node.element, Tooltip) else node
+    is_wide = isinstance(node.element, Button) and "wide" in node.words
+    return is_wide or isinstance(node.element, Slider | TextField)
+
+
+def _ends(nodes: Sequence[Node]) -> bool:
+    """Return whether the last may be a list's way out, and is not plainly one more of its rows."""
+    before, last = ((type(e.element), len(e.children), len(e.names)) for e in nodes[-2:])
+    return last != before or last[0] is Button

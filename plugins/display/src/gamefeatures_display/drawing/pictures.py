@@ -59,8 +59,8 @@ class Pictures:
         self._transformed = Store[Placed](
             "the pictures in view, as drawn,", 512 * MIB, spare=96 * MIB
         )
-        self._stand_in = pygame.Surface((32, 32), pygame.SRCALPHA)
-        self._stand_in.fill("#ff00ff")
+        self.stand_in = pygame.Surface((32, 32), pygame.SRCALPHA)
+        self.stand_in.fill("#ff00ff")
 
     def forget(self) -> None:
         self._sizes.clear()
@@ -74,7 +74,7 @@ class Pictures:
         self._transformed.next_frame()
 
     def size(self, image: Source) -> tuple[int, int]:
-        size = self._size(image) or self._stand_in.size
+        size = self._size(image) or self.stand_in.size
         return self._original_sizes.get(_key(image), size)
 
     def transformed(self, image: Source, transform: Transform) -> Placed:
@@ -88,7 +88,7 @@ class Pictures:
             )
         except NoRoomError as error:
             self._errors.note(self._cannot_draw(image), error)
-            return Placed(self._stand_in, -16, -16)
+            return Placed(self.stand_in, -16, -16)
 
     def _size(self, image: Source) -> tuple[int, int] | None:
         if _key(image) not in self._sizes:
@@ -107,7 +107,7 @@ class Pictures:
                     4 * math.prod(size),
                     lambda: pixels_of(self._assets.read(image)),
                 )
-        return self._stand_in
+        return self.stand_in
 
     @contextmanager
     def _or_give_up(self, image: Source) -> Iterator[None]:

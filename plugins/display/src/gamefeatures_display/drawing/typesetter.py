@@ -41,6 +41,13 @@ class Typesetter:
         key = text, pixels, colour, shadow
         return self._lines.get(key, lambda: self._set(text, pixels, colour, shadow))
 
+    def size(self, line: str, size: int) -> tuple[int, int]:
+        """Return the size of one line without its shadow, and without drawing it."""
+        pixels = max(6, round(size * self.scale))
+        font = self._fonts.get(pixels, lambda: self._font(pixels * _SAMPLES))
+        width, height = font.size(_UNPRINTABLE.sub(" ", line))
+        return width // _SAMPLES, height // _SAMPLES
+
     def _font(self, pixels: int) -> pygame.font.Font:
         if self._assets.replacement(_FONT):
             try:

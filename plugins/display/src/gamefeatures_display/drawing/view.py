@@ -6,7 +6,7 @@ import math
 from random import Random
 
 from gamefeatures import Actor
-from gamefeatures_topdown import Camera, Mover, Vec
+from gamefeatures_topdown import Camera, Mover, Vec, Viewport
 
 FARTHEST = 100_000.0
 """In pixels. pygame walks every row of a shape, even those far outside the window."""
@@ -33,6 +33,11 @@ class View:
         self._random = Random(0)
         self._cut = True
 
+    @property
+    def is_free(self) -> bool:
+        """Whether it has had nothing to follow in this world."""
+        return self._focus is None
+
     def forget(self) -> None:
         self._focus, self.centre, self.shake = None, (0.0, 0.0), 0.0
         self._cut = True
@@ -44,23 +49,29 @@ class View:
         self._facing = mover.facing if (mover := subject.get(Mover)) else self._facing
 
     def follow(
-        self, extent: tuple[float, ...] | None, size: tuple[int, int], lean: Vec, seconds: float
+        self,
+        extent: tuple[float, ...] | None,
+        size: tuple[int, int],
+        lean: Vec,
+        seconds: float,
+        wanted: Viewport,
     ) -> None:
         camera, (x, y) = self._camera, self._focus or self.centre
-        self.size, self.zoom = (
-            size,
-            max(1, round(size[1] / camera.height * _ZOOM_STEPS)) / _ZOOM_STEPS,
-        )
+        self.size, self.zoom = size, self._zoom_for(extent, size, wanted)
         goal = x + lean[0] / self.zoom * camera.lead, y + lean[1] / self.zoom * camera.lead
-        if extent is not None:
+        if wanted.centre is not None:
+            goal = wanted.centre
+        elif self.is_free:
+            goal = (sum(extent[::2]) / 2, sum(extent[1::2]) / 2) if extent else (x, y)
+        elif extent is not None:
             half = size[0] / self.zoom / 2, size[1] / self.zoom / 2
             goal = (
                 _inside(goal[0], x, extent[::2], half[0]),
                 _inside(goal[1], y, extent[1::2], half[1]),
             )
         cut = self._cut or camera.lag <= 0 or math.dist(goal, self.centre) > _CUT_BEYOND
-        self._cut = self._focus is None
-        left = 0.0 if cut else math.exp(-seconds / camera.lag)
+        self._cut = self.is_free
+        left = 0.0 if cut or wanted.centre else math.exp(-seconds / camera.lag)
         self.centre = x, y = (
             goal[0] + (self.centre[0] - goal[0]) * left,
             goal[1] + (self.centre[1] - goal[1]) * left,
@@ -69,6 +80,20 @@ class View:
         if seconds and self.shake > 0.2:
             x, y = (at + self._random.uniform(-self.shake, self.shake) for at in (x, y))
         self.origin = round(size[0] / 2 - x * self.zoom), round(size[1] / 2 - y * self.zoom)
+
+    def _zoom_for(
+        self, extent: tuple[float, ...] | None, size: tuple[int, int], wanted: Viewport
+    ) -> float:
+        width, height = wanted.width, wanted.height
+        if height is None and self.is_free and extent:
+            width, height = width or extent[2] - extent[0], extent[3] - extent[1]
+        if height is None:
+            steps = round(size[1] / self._camera.height * _ZOOM_STEPS)
+        else:  # Rounded down, so that all that was asked for is seen.
+            steps = int(size[1] / max(16, height) * _ZOOM_STEPS)
+        if width:
+            steps = min(steps, int(size[0] / width * _ZOOM_STEPS))
+        return max(1, steps) / _ZOOM_STEPS
 
     def origin_for(self, parallax: Vec) -> tuple[int, int]:
         """Return `origin` for a layer that scrolls at its own rate."""
@@ -81,6 +106,9 @@ class View:
     def on_screen(self, point: Vec) -> Vec:
         x, y = self.origin[0] + point[0] * self.zoom, self.origin[1] + point[1] * self.zoom
         return max(-FARTHEST, min(FARTHEST, x)), max(-FARTHEST, min(FARTHEST, y))
+
+    def in_world(self, pixel: Vec) -> Vec:
+        return (pixel[0] - self.origin[0]) / self.zoom, (pixel[1] - self.origin[1]) / self.zoom
 
     def bounds(self, margin: float = 0.0) -> tuple[float, float, float, float]:
         """Return the left, top, right and bottom of what is seen, in the world."""
