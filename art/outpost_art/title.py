@@ -50,10 +50,13 @@ def backdrop() -> pygame.Surface:
     leaves = land.LANDS["meadow"].leaves
     trees = [(30, 540), (120, 515), (1250, 600), (1190, 700), (1270, 730), (830, 510)]
     standing = [(land.tree(random.choice(leaves), False, 2), at) for at in trees]
-    standing += [(land.keep(2), (1030, 620)), (pieces.archer(1, "#4f9ad6"), (250, 670))]
-    standing += [(pieces.frost(1), (395, 690)), (pieces.spark(1), (1000, 770))]
-    standing += [(pieces.bug("ant", RED, 1), (x, 750)) for x in (70, 190, 310)]
-    for each, at in (*standing, (pieces.bug("wasp", GOLD, 1), (110, 400))):
+    for each, at in (*standing, (land.keep(2), (1030, 620))):
         drawn = each.picture()
+        picture.blit(drawn, drawn.get_rect(midbottom=at))
+    small = [(pieces.archer(1, "#4f9ad6"), (240, 680)), (pieces.frost(1), (350, 690))]
+    small += [(pieces.spark(1), (1010, 730)), (pieces.bug("wasp", GOLD, 1), (90, 330))]
+    small += [(pieces.bug("ant", RED, 1), (x, 724)) for x in (50, 140, 230)]
+    for each, at in small:
+        drawn = pygame.transform.smoothscale_by(each.picture(), 0.6)
         picture.blit(drawn, drawn.get_rect(midbottom=at))
     return picture

@@ -36,6 +36,7 @@ class Shop(Panel):
         x, y = position_of(board)
         # There is a strip above the board for the status, and a wider one below for the shop.
         viewport.centre, viewport.height = (x, y + CELL / 2), board.size[1] + 4 * CELL
+        viewport.width = board.size[0]
         self.world.on(scope, WorldClicked, self._clicked)
         for index in range(6):
             self.on_press(
@@ -68,16 +69,14 @@ class Shop(Panel):
         elif cell and (kind := shop.get(self.chosen)):
             colour = "#ffffff" if Build(self.chosen, cell).allowed(self.battle) else "#ff5a4a"
             ghost = Image(kind.image, style=f"tint {colour}", size=TOWER_SIZE)
-            marks += [*_range(kind, cell, colour), Pin(ghost, at=centre_of(cell))]
+            marks += [*_range(kind, cell, colour), Pin(ghost, at=centre_of(cell), scaled=True)]
         if self.selected and (tower := tower_at(self.world, self.selected)):
             marks += _range(tower.kind, self.selected, "#ffe066")
             return Column(*marks, self._tower(tower, self.selected))
-        if not self.battle.wave and not self.world.actors(Tower):
-            marks.append(self.tr("Choose a tower, and build it beside the road."))
+        is_new = not (self.battle.wave or self.chosen or self.world.actors(Tower))
+        hint = [self.tr("Choose a tower, and build it beside the road.")] if is_new else []
         cards = (self._card(key, kind) for key, kind in shop.items())
-        return Column(
-            *marks, Column(Scroll(Grid(*cards, columns=6), 190), style="panel"), style="center"
-        )
+        return Column(*marks, Column(*hint, Scroll(Grid(*cards, columns=6), 190), style="panel"))
 
     def _card(self, key: str, kind: TowerKind) -> Element:
         style = "small selected" if key == self.chosen else "small"
@@ -125,4 +124,5 @@ class Shop(Panel):
 
 def _range(kind: TowerKind, cell: Cell, colour: str) -> list[Element]:
     pictures = (("range", 2 * kind.range), ("plot", CELL))
-    return [Pin(icon(name, size, f"tint {colour}"), at=centre_of(cell)) for name, size in pictures]
+    at, style = centre_of(cell), f"tint {colour}"
+    return [Pin(icon(name, size, style), at=at, scaled=True) for name, size in pictures]
