@@ -151,7 +151,7 @@ class Controller(Actor):
         self._input_hearers_.add(scope, listener, "input", self.scope)
 
     def on_press(self, scope: Scope, tag: str, call: Callable[[], object]) -> None:
-        """Call when an input tag is pressed, even under a menu: how a widget opens one by a key."""
+        """Call when an input tag is pressed and no menu takes it: how a widget opens a menu."""
         key = tag_key(tag)
 
         def hear(given: PlayerInput) -> None:
