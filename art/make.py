@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import pygame
+
 import arenas
+import face
 import sounds
 import sprites
 import tiles
@@ -29,6 +32,8 @@ def file(name: str, folder: str, ending: str) -> Path:
 def main() -> None:
     for name, canvas in sprites.everything().items():
         canvas.save(file(name, "images", ".png"))
+    face.icon().save(file("shooter_maps/icon", "images", ".png"))
+    pygame.image.save(face.backdrop(), file("shooter_maps/title", "images", ".png"))
     for name, samples in sounds.everything().items():
         sounds.save(samples, file(name, "sounds", ".wav"))
     for feature in ("shooter_maps", "keycards"):

@@ -45,11 +45,13 @@ def test_the_menus_change_language_at_once_and_the_game_keeps_it(engine, monkeyp
 
         def click(*labels):
             for label in labels:
+                app.frame(0)
                 app.game.wait()
                 app.frame(0)
                 app.game.local_player.hud.click(label)
 
-        click("Language", "Deutsch (de)", "OK", "Laden", "Zurück", "Innenhof", "Starten")
+        click("Options", "Language", "Deutsch (de)", "Zurück", "Zurück", "Skirmish", "Laden")
+        click("Zurück", "Neues Spiel", "Innenhof", "Starten")
         app.frame(0)
         app.game.wait()
         app.frame(0)
@@ -57,7 +59,7 @@ def test_the_menus_change_language_at_once_and_the_game_keeps_it(engine, monkeyp
         assert "Gesundheit" in hud.text("HUD.Slot.Health")
         assert "Leertaste  Sprint" in hud.text("HUD.Slot.Equipment")
         app._press("escape")
-        click("Sprache", "English (en)")
+        click("Optionen", "Sprache", "English (en)")
         assert "Health" in hud.text("HUD.Slot.Health")
 
 

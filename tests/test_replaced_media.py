@@ -166,8 +166,8 @@ def test_the_last_wins_and_everybody_is_told(engine, screen, skin, cli, caplog):
         app = App(Launch(engine, url, players=1, enable=both), screen)
         app.game.wait()
         app.frame(0)
-        app._press("escape")
-        assert f"amber wins over bronze: {HERO}" in app.game.local_player.hud.text("HUD.Layer.Menu")
+        app.show("mods")
+        assert "Amber wins over Bronze" in app.game.local_player.hud.text("HUD.Layer.Menu")
         app.game.wait()
         assert Replacements(app.game).get(HERO) == "amber/mine.png"
 

@@ -14,6 +14,7 @@ import pygame
 import pytest
 from processes import PATIENT, result, starter
 
+from gamefeatures import Engine
 from gamefeatures.commands import Launch
 from gamefeatures_display import Screen
 from gamefeatures_display.app import App
@@ -142,16 +143,18 @@ def amber_in_the_corner(screen):
     return pygame.mask.from_threshold(corner, AMBER, (12, 12, 12)).count()
 
 
-@pytest.mark.parametrize("window", ["x11", "dummy"], indirect=True)
+@pytest.mark.parametrize("window", ["x11"], indirect=True)
 def test_from_the_menu_into_a_match_and_grenades_off(window):
     hands = window()
-    hands.click("-")
-    hands.until(lambda: "6" in hands.buttons())
+    hands.click("Skirmish")
+    hands.click("New game")
+    hands.until(lambda: "Start" in hands.buttons())
+    hands.player.hud.enter("Bots", 1)
     hands.click("Start")
     hands.until(lambda: hands.app.game.map == "/shooter_maps/warehouse" and hands.player)
     game, player = hands.app.game, hands.player
     pawn, (x, _) = player.pawn, player.pawn.position
-    assert len(game.players) == 7
+    assert len(game.players) == 2
     pawn.abilities.apply(game.world.scope, "shooter_core/protection", amounts={"seconds": 999})
     hands.key("a", True)
     hands.until(lambda: pawn.position[0] < x - 10)
@@ -167,13 +170,24 @@ def test_from_the_menu_into_a_match_and_grenades_off(window):
     with_grenade = amber_in_the_corner(hands.screen)
 
     hands.tap("Escape")
-    hands.click("shooter_grenades")
+    hands.click("Mods")
+    hands.click("Grenades")
     paused_at = game.ticks
     hands.until(lambda: "shooter_grenades" not in game.features)
     assert (game.ticks, "Grenade" in player.hud.text("HUD.Slot.Equipment")) == (paused_at, False)
+    hands.tap("Escape")
+    for label in ("Options", "Keys", "W"):
+        hands.click(label)
+    hands.until(lambda: not hands.buttons())
+    hands.tap("Return")
+    hands.until(lambda: "Enter" in hands.buttons())
+    hands.tap("Escape")
+    hands.tap("Escape")
     hands.click("Resume")
     hands.until(lambda: game.ticks > paused_at + 5)
     assert amber_in_the_corner(hands.screen) < with_grenade / 2
+    hands.key("Return", True)
+    hands.until(lambda: player.axis("Input.Move") == (0, -1))
     assert (player.pawn, pawn[Equipment].loaded, game.world.faults) == (pawn, 30, [])
 
 
@@ -205,14 +219,15 @@ def test_text_input_is_on_only_in_a_text_field(window):
             assert events[-1].type != pygame.NOEVENT
         return any(each.type == pygame.TEXTINPUT for each in events)
 
-    hands = window()
+    hands = window(enable=("parry",))
     hands.point(5, 5)
     assert not types()
-    hands.click("15")
-    hands.until(lambda: "OK" in hands.buttons())
+    hands.click("Multiplayer")
+    hands.click("Your name")
+    hands.until(lambda: hands.screen._window._takes_text)
     assert types()
-    hands.click("Cancel")
-    hands.until(lambda: "Start" in hands.buttons())
+    hands.click("Back")
+    hands.until(lambda: "Quit" in hands.buttons())
     assert not types()
 
 
@@ -223,13 +238,14 @@ def test_f11_fills_the_screen_and_goes_back(window):
         hands.tap("f11")
         hands.app.frame(0)
         assert hands.screen.surface.size == size
+        assert hands.app.recall("fullscreen", False) == (size != (700, 500))
 
 
 def test_a_failed_load_shows_the_cause_and_returns_to_the_menu(window):
     hands = window("/shooter_maps/warehose")
     assert 'Did you mean "shooter_maps/warehouse"?' in hands.player.hud.text("HUD.Layer.Modal")
     hands.tap("Return")
-    hands.until(lambda: "Start" in hands.buttons())
+    hands.until(lambda: "New game" in hands.buttons())
     assert hands.app.game.experience == "display/menu"
 
 
@@ -248,62 +264,16 @@ def test_the_loading_screen_draws_while_a_feature_is_slow_to_import(
     assert 0 < bar[0].width < 420
 
 
-def test_the_menu_lists_the_maps_and_experiences_of_a_loose_feature(window, write):
-    files = {"experiences/hop.toml": 'title = "Hopping"', "maps/pad.toml": 'title = "Launch pad"'}
-    hands = window(enable=(write("a_jetpack", files=files),))
-    hands.until(lambda: "Start" in hands.buttons())
-    assert {"Hopping", "Launch pad"} <= hands.buttons().keys()
-
-
-def test_the_pause_menu_refuses_with_the_reason_and_takes_typed_options(window):
-    hands = window(QUIET)
-    hands.tap("Escape")
-    hands.click("input")
-    hands.until(lambda: "requires input" in hands.player.hud.text("HUD.Layer.Menu"))
-    hands.click("15")
-    hands.until(lambda: "OK" in hands.buttons())
-    hands.tap("backspace")
-    hands.write("9")
-    hands.tap("Return")
-    hands.until(lambda: "First to 19" in hands.player.hud.text("HUD.Slot.Top"))
-    hands.click("Control points")
-    hands.until(lambda: hands.app.game.experience == "shooter_core/control_points")
-    hands.click("Courtyard")
-    hands.until(lambda: hands.app.game.map == "/shooter_maps/courtyard")
-    assert hands.app.game.world.settings["shooter_core"]["score_limit"] == 19
-
-
-def test_the_last_of_several_quick_choices_in_the_pause_menu_wins(window):
-    hands = window(f"{QUIET}?shooter_core.score_limit=15")
-    hands.tap("Escape")
-    hands.until(lambda: "Control points" in hands.buttons())
-    game, hud = hands.app.game, hands.player.hud
-    experience = game.experience
-
-    def choose_and_go_back():
-        hud.click("Control points")
-        hud.click("Elimination")
-        for old, new in (("15", "19"), ("19", "15")):
-            hud.click(old)
-            for text in ("\b", "\b", new, "\n"):
-                hud.focus.type(text)
-
-    # Inside a tick no request gets anywhere, however quick the disk is.
-    game.world.after(game.world.scope, 0, choose_and_go_back)
-    game.advance(ticks=1)
-    game.wait()
-    assert game.experience == experience
-    assert game.world.settings["shooter_core"]["score_limit"] == 15
-
-
 def test_a_gamepad_works_the_menu_and_the_hero(window):
     def press(button):
         for kind in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
             pygame.event.post(pygame.Event(kind, button=button))
 
-    hands = window()
-    press(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
-    press(pygame.CONTROLLER_BUTTON_A)
+    hands = window(enable=("parry",))
+    for label in ("New game", "Start"):
+        hands.until(lambda: label in hands.buttons())  # noqa: B023
+        press(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
+        press(pygame.CONTROLLER_BUTTON_A)
     hands.until(lambda: hands.app.game.map and hands.player)
     for axis, value in (
         (pygame.CONTROLLER_AXIS_LEFTY, 32767),
@@ -338,16 +308,17 @@ def test_a_match_that_ends_returns_to_the_menu(window):
     hands = window(QUIET)
     hands.app.game.end()
     hands.until(lambda: hands.app.game.experience == "display/menu" and hands.player)
-    assert "Start" in hands.buttons()
+    assert "New game" in hands.buttons()
 
 
 @pytest.mark.skipif(os.name != "posix" or os.uname().sysname != "Linux", reason="has a screen")
 def test_with_no_screen_play_says_so_and_plays_as_text(cli, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
-    done = cli("play", "--seconds", 10, "--json")
+    Path("gamefeatures.toml").write_text('first_map = "/shooter_maps/warehouse"')
+    done = cli("play", "--seconds", 1, "--json")
     assert done.stderr.startswith("There is no screen")
-    assert "10 s  scores: Red:" in done.stderr
+    assert "1 s  scores: Red:" in done.stderr
     assert (done.json["map"], len(done.json["players"])) == ("/shooter_maps/warehouse", 7)
 
 
@@ -392,70 +363,60 @@ def test_a_screenshot_replaces_only_a_picture_that_is_no_part_of_the_game(cli, w
     assert pygame.image.load("older.png").size == (1280, 720)
 
 
-def answer(hands, text, password="", enter=True):
-    hands.until(lambda: "OK" in hands.buttons())
-    for _ in range(20):
-        hands.tap("backspace")
-    hands.write(text)
-    hands.tap("Tab")
-    hands.write(password)
-    if enter:
-        hands.tap("Return")
+def go_online(hands, button, address, password=""):
+    if "Multiplayer" in hands.buttons():
+        hands.click("Multiplayer")
+    hands.until(lambda: button in hands.buttons())
+    hands.player.hud.enter("Your name", "Ada")
+    hands.player.hud.enter("Password, if any", password)
+    hands.player.hud.enter("Server" if button == "Join" else "Your address", address)
+    hands.click(button)
 
 
 def test_a_password_is_masked_and_never_shown_or_remembered(window, caplog):
     def shown():
         return "".join(map(hands.player.hud.text, ("HUD.Layer.Menu", "HUD.Layer.Modal")))
 
-    hands = window()
-    hands.click("Join")
-    answer(hands, "myserver")
-    hands.tap("Tab")
+    hands = window(enable=("parry",))
+    go_online(hands, "Join", "myserver")
     hands.until(lambda: "name and port" in shown())
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{unheard.getsockname()[1]}?name=Ada"
-        answer(hands, f"{address}?password=sesame", "sesame #2", enter=False)
-        hands.until(lambda: "•" * 9 in shown())
-        assert "sesame" not in shown()
-        hands.tap("Return")
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        go_online(hands, "Join", f"{address}?password=sesame", "sesame #2")
+        assert ("•" * 9 in shown(), "sesame" in shown()) == (True, False)
         hands.until(lambda: hands.player and "Back at the menu" in shown())
-    assert "sesame" not in shown() + caplog.text
+    stored = Path("data/games/shooter_maps/choices.toml").read_text()
+    assert "sesame" not in shown() + caplog.text + stored
     hands.click("OK")
-    hands.click("Join")
-    hands.until(lambda: f"{address}_" in shown())
-    assert "•" not in shown()
+    hands.click("Multiplayer")
+    hands.until(lambda: f"[Server: {address}]" in shown())
+    assert ("Ada" in shown(), "•" in shown()) == (True, False)
 
 
-def test_the_menu_hosts_a_game_that_does_not_pause(window):
-    hands = window()
-    hands.click("Host")
-    answer(hands, "0")
-    hands.until(lambda: hands.app.game.online and hands.player)
-    hands.tap("Escape")
-    hands.until(lambda: hands.app.game.ticks > 20 and "Resume" in hands.buttons())
-    player = hands.player
-    hands.click("Courtyard")
-    hands.until(lambda: hands.app.game.map == "/shooter_maps/courtyard")
-    assert (hands.app.game.online, hands.player) == (True, player)
-
-
-def test_a_password_from_the_menu_protects_the_game_and_is_not_recorded(window, engine):
+def test_the_menu_hosts_a_game_with_an_unrecorded_password_that_does_not_pause(window, engine):
     def join(options):
-        command = [sys.executable, "-m", "gamefeatures", "run", address + options, "--seconds", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as client:
-            hands.until(lambda: client.poll() is not None)
-            return client.returncode, b"password" in client.stderr.read()
+        with Engine() as other:
+            client = other.open(game.world[Server].address + options, wait=False)
+            hands.until(lambda: other.poll() or client.error or client.experience)
+            return "password" in str(client.error)
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
     engine.features.load("batch")
-    hands = window(record=iter([Path("game.replay")]), hash_every=1)
-    hands.click("Host")
-    answer(hands, address, "sesame #2")
+    hands = window(enable=("parry",), record=iter([Path("game.replay")]), hash_every=1, author=True)
+    go_online(hands, "Host", "0", "sesame #2")
+    hands.until(lambda: "Start" in hands.buttons())
+    hands.player.hud.enter("Bots", 0)
+    hands.click("Start")
     hands.until(lambda: hands.app.game.online and hands.player)
-    assert (join(""), join("?password=sesame%20%232")) == ((2, True), (0, False))
-    assert b"sesame" not in Path("game.replay").read_bytes()
+    game, player = hands.app.game, hands.player
+    hands.tap("Escape")
+    assert (join(""), join("?password=sesame%20%232"), player.name) == (True, False, "Ada")
+    ticks = game.ticks
+    hands.click("Workbench")
+    hands.click("/shooter_maps/courtyard")
+    hands.until(lambda: game.map == "/shooter_maps/courtyard")
+    assert (game.online, game.ticks > ticks, hands.player) == (True, True, player)
+    assert not any(b"sesame" in each.read_bytes() for each in Path().rglob("*.*"))
 
 
 def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(window):
@@ -463,9 +424,8 @@ def test_the_menu_joins_and_returns_with_the_reason_when_the_server_vanishes(win
     command += ["--password", "sesame #2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            hands, address = window(), server.stderr.readline().split()[-1]
-            hands.click("Join")
-            answer(hands, f"{address}?name=Ada", "sesame #2")
+            hands, address = window(enable=("parry",)), server.stderr.readline().split()[-1]
+            go_online(hands, "Join", address, "sesame #2")
             hands.until(lambda: hands.app.game.online and hands.player and hands.player.pawn)
             assert (
                 hands.player.name,

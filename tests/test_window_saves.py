@@ -32,6 +32,10 @@ def no_devices(monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
 
 
+def slots():
+    return Slots("data/saves/shooter_maps")
+
+
 def message(hands):
     return hands.app.message and hands.app.message.children[0].text
 
@@ -51,11 +55,14 @@ def test_save_in_a_match_without_grenades_leave_and_continue(window):  # noqa: F
     hands = window("/shooter_maps/warehouse?bots=2?warm_up_seconds=0")
     hands.point(5, 5)
     pause(hands)
-    hands.click("shooter_grenades")
+    hands.click("Mods")
+    hands.click("Grenades")
     hands.until(lambda: "shooter_grenades" not in hands.app.game.features)
     ticks, place = hands.app.game.ticks, hands.player.pawn.position
+    hands.click("Back")
     hands.click("Save")
-    hands.until(lambda: "Back" in hands.buttons())
+    hands.click("Name")
+    hands.until(lambda: hands.screen._window._takes_text)
     hands.do("type", "den")
     hands.tap("Return")
     hands.until(lambda: message(hands) == 'Saved "den"')
@@ -67,9 +74,10 @@ def test_save_in_a_match_without_grenades_leave_and_continue(window):  # noqa: F
     assert (game.engine.games, len(game.players), hands.player.pawn.position) == ([game], 3, place)
     assert "Grenade" not in hands.player.hud.text("HUD.Slot.Equipment")
     pause(hands)
-    hands.click("shooter_grenades")
+    hands.click("Mods")
+    hands.click("Grenades")
     hands.until(lambda: "Grenade" in hands.player.hud.text("HUD.Slot.Equipment"))
-    assert ([each.title for each in Slots().all()], game.world.faults) == (["den"], [])
+    assert ([each.title for each in slots().all()], game.world.faults) == (["den"], [])
 
 
 def test_the_screens_change_neither_the_game_nor_its_save(play, engine):
@@ -91,15 +99,15 @@ def test_the_screens_change_neither_the_game_nor_its_save(play, engine):
 
 def test_the_picture_shows_the_world_without_the_menu(play):
     def picture():
-        return pygame.image.load(io.BytesIO(read_picture(Slots().quick())))
+        return pygame.image.load(io.BytesIO(read_picture(slots().quick())))
 
     hands = play(QUIET)
     quick_save(hands)
     playing = pygame.transform.average_color(picture())
     pause(hands)
-    Slots().quick().unlink()
+    slots().quick().unlink()
     hands.tap("F5")
-    hands.until(Slots().quick().exists)
+    hands.until(slots().quick().exists)
     assert picture().size == (384, 216)
     assert pygame.transform.average_color(picture()) == pytest.approx(playing, abs=3)
     assert sum(playing[:3]) > 1.5 * sum(pygame.transform.average_color(hands.screen.surface)[:3])
@@ -112,7 +120,7 @@ def test_keys_and_entries_last_through_travel_and_loading(play):
     hands.tap("F9")
     hands.until(lambda: hands.app.game.map == "/shooter_maps/warehouse")
     assert hands.app.game.world.settings["display"]["volume"] == 0.1
-    assert Slots().all()[0].summary.game.map == "/shooter_maps/courtyard"
+    assert slots().all()[0].summary.game.map == "/shooter_maps/courtyard"
     pause(hands)
     assert [each.label for _, each in hands.screen._buttons.shown].count("Save") == 1
 
@@ -121,7 +129,7 @@ def test_a_load_that_fails_pauses_the_game_to_say_why_and_it_then_goes_on(play, 
     hands = play(QUIET)
     game = hands.app.game
     quick_save(hands)
-    Slots().quick().write_bytes(Slots().quick().read_bytes()[:99])
+    slots().quick().write_bytes(slots().quick().read_bytes()[:99])
     hands.tap("F9")
     hands.until(lambda: "is damaged" in hands.player.hud.text("HUD.Layer.Menu"))
     ticks = game.ticks
@@ -145,8 +153,8 @@ def test_a_game_that_cannot_begin_is_closed_and_the_old_one_stays(play, engine, 
 def test_the_arrows_go_from_save_to_save(play, game):
     for ticks in (1, 2):
         game.advance(ticks=10_000)
-        save(game, Slots().named(str(ticks)))
-    hands = play()
+        save(game, slots().named(str(ticks)))
+    hands = play(enable=("parry",))
     hands.click("Load")
     hands.until(lambda: "Back" in hands.buttons())
     hands.point(1, 1)
@@ -174,10 +182,10 @@ def test_a_client_has_no_save_and_makes_no_autosave(play):
             pause(hands)
             assert ("cannot be saved" in message(hands), "Save" in hands.buttons()) == (True, False)
             hands.click("Leave")
-            hands.until(lambda: "Start" in hands.buttons())
+            hands.until(lambda: "New game" in hands.buttons())
         finally:
             server.kill()
-    assert not Slots().folder.exists()
+    assert not slots().folder.exists()
 
 
 def test_bytes_that_are_no_picture_are_named_by_their_length(play, caplog):
@@ -196,7 +204,7 @@ def test_play_saves_and_loads_files_and_a_script_leaves_the_users_folder_alone(c
     cli("play", f"{QUIET}?saves.autosave_seconds=0.1", "--seconds", 0.5, "--save", "one.save")
     done = cli("play", "--load", "one.save", "--seconds", 0.25, "--save", "two.save", "--json")
     assert (read_summary("two.save").game.ticks, len(done.json["players"])) == (45, 1)
-    assert not Slots().folder.exists()
+    assert not slots().folder.exists()
 
 
 QUITS = """
@@ -211,6 +219,6 @@ def gamefeatures_use_host(): pygame.event.post(pygame.Event(pygame.QUIT))
 def test_closing_the_window_autosaves_a_game_but_never_the_menu(cli, write):
     quits = write("quits", 'hooks = "quits"\nprovides.command_hooks = ["play"]', code=QUITS)
     cli("play", "--enable", quits, "--save", "menu.save")
-    assert (Slots().all(), Path("menu.save").exists()) == ([], False)
+    assert (slots().all(), Path("menu.save").exists()) == ([], False)
     cli("play", QUIET, "--enable", quits)
-    assert read_picture(Slots().latest().path).startswith(b"\x89PNG")
+    assert read_picture(slots().latest().path).startswith(b"\x89PNG")

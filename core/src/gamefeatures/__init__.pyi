@@ -48,6 +48,7 @@ from .kernel.base.files import read_bytes as read_bytes
 from .kernel.base.files import read_text as read_text
 from .kernel.base.files import write_atomically as write_atomically
 from .kernel.base.names import normal_name as normal_name
+from .kernel.base.paths import data_folder as data_folder
 from .kernel.base.paths import file_at as file_at
 from .kernel.base.paths import local_file as local_file
 from .kernel.base.requests import LoadState as LoadState

@@ -8,9 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gamefeatures import Row
 from gamefeatures.commands import Launch
-from gamefeatures.players.elements import controls
 from gamefeatures_saves import Label, Slots, read_picture, read_summary, save
 
 COUNTER = """
@@ -39,16 +37,24 @@ class TextHost:
 
     def _begin(self, game, at_title=False):
         self.game, self.at_title, self.keys = game, at_title, {}
+        self.game_name, self.views, self.screens = "", {}, {}
         self.command.begin(game)
         self.command.show(game, self)
 
-    def add_to_menu(self, scope, view):
-        self.view = view
+    def add_part(self, scope, name, view, order=None):
+        self.views[name] = view
+
+    def add_screen(self, scope, name, make):
+        self.screens[name] = make
+
+    def parts(self, screen):
+        return {name: view() for name, view in self.views.items() if name.startswith(screen)}
 
     def on_key(self, scope, key, call):
         self.keys[key] = call
 
-    def show(self, widget):
+    def show(self, screen):
+        widget = self.screens[screen]() if isinstance(screen, str) else screen
         self.hud.add(self.game.world.scope, widget, "HUD.Layer.Menu")
 
     def tell(self, text, *, good=True):
@@ -74,11 +80,12 @@ class TextHost:
         return self.hud.text("HUD.Layer.Menu")
 
     def entries(self):
-        return {each.label: each.on_click for each in controls(Row(self.view()))}
+        parts = self.parts("title" if self.at_title else "pause")
+        return {each.label: each.on_click for each in parts.values() if each}
 
-    def type(self, *texts):
-        for text in texts:
-            self.hud.focus.type(text)
+    def type(self, field, text):
+        self.hud.enter(field, text)
+        self.hud.click(field)
 
     def hear(self):
         """Wait for the next message."""
@@ -143,12 +150,12 @@ def test_continue_goes_once_its_save_is_deleted_after_asking(host, game, slots):
 def test_a_name_that_is_taken_is_overwritten_only_after_asking(host, slots):
     playing = host()
     playing.entries()["Save"]()
-    playing.type("\n")
+    playing.type("Name", "")
     assert playing.hear() == 'Saved "Save 1"'
     playing.game.advance(ticks=5)
     playing.entries()["Save"]()
-    assert "Save 2_" in playing.text
-    playing.type(" SAVE  1", "\n")
+    assert 'Save as "Save 2"' in playing.text
+    playing.type("Name", " SAVE  1")
     playing.hud.click("Cancel")
     assert [*files(slots).values()] == [0]
     playing.hud.click("Save 1")
@@ -165,12 +172,10 @@ def test_many_saves_scroll_and_can_be_searched(host, game, slots, monkeypatch):
         put(game, slots.named(f"Day {number}"), f"Day {number}", number)
     title = host(at_title=True)
     title.entries()["Load"]()
-    assert (title.text.count("[Day"), "1 to 8 of 200" in title.text) == (8, True)
+    assert title.text.count("[Day") == 24
     title.hud.click("Older")
-    assert "[Day 8]" in title.text
-    title.keys["end"]()
-    assert "193 to 200 of 200" in title.text
-    title.type("day 123", "\n")
+    assert "[Day 47]" in title.text
+    title.type("Search", "day 123")
     assert title.game.ticks == 124
 
 

@@ -1,7 +1,7 @@
 """What a program with menus, such as `play`, offers to features that bring screens."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Collection
+from typing import Protocol, TypeVar
 
 from gamefeatures.cli.launch import Launch
 from gamefeatures.game.game import Game
@@ -9,9 +9,15 @@ from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.players.elements import Element
 from gamefeatures.players.widget import Widget
 
+Plain = TypeVar("Plain", bool, int, float, str)
+
 
 class Host(Protocol):
-    """The program that shows a game to a person. Nothing that is added to it is part of a game."""
+    """The program that shows a game to a person. Nothing that is added to it is part of a game.
+
+    Its screens have names, such as "title", and are made of named parts, such as "title/quit".
+    What is added under a name that is taken replaces it, until the scope closes.
+    """
 
     @property
     def command(self) -> Launch:
@@ -19,19 +25,41 @@ class Host(Protocol):
 
     @property
     def at_title(self) -> bool:
-        """Whether the game that it shows is only its title menu."""
+        """Whether the game that it shows is only its menus."""
 
-    def add_to_menu(self, scope: Scope, view: Callable[[], Element]) -> None:
-        """Show what `view` returns among the buttons of the title menu or the pause menu."""
+    @property
+    def game_name(self) -> str:
+        """Which game is shown, as a name that suits a folder. Empty for none."""
+
+    @property
+    def features(self) -> Collection[str]:
+        """The features of the game that is shown: at its title, those that it would start with."""
+
+    def add_part(
+        self, scope: Scope, name: str, view: Callable[[], Element], order: int | None = None
+    ) -> None:
+        """Show what `view` returns as the part "screen/part". A lower `order` comes first."""
+
+    def add_screen(self, scope: Scope, name: str, make: Callable[[], Widget]) -> None:
+        """Have `make` give the widget of the screen with this name."""
+
+    def parts(self, screen: str) -> dict[str, Element]:
+        """Return what a screen's parts show now, in order, for a widget that lays them out."""
+
+    def show(self, screen: str | Widget) -> None:
+        """Open a screen, by name or as a widget. It pauses the game, and Escape closes it."""
 
     def on_key(self, scope: Scope, key: str, call: Callable[[], object]) -> None:
         """Call when a key such as "f5" goes down, also in a menu."""
 
-    def show(self, widget: Widget) -> None:
-        """Open a screen over the menus. It pauses the game, and Escape closes it."""
-
     def tell(self, text: str, *, good: bool = True) -> None:
         """Show a message for some seconds, whatever game or menu comes next."""
+
+    def recall(self, option: str, default: Plain) -> Plain:
+        """Return one of the player's own options, which last from one run to the next."""
+
+    def remember(self, option: str, value: bool | float | str) -> None:
+        """Set one of the player's own options."""
 
     def thumbnail(self) -> Callable[[], bytes]:
         """Draw the world alone. Return what any thread may call for a small PNG, or for b""."""

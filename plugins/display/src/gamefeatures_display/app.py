@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import secrets
-from collections.abc import Callable
 from dataclasses import replace
 
 import pygame
@@ -13,16 +11,14 @@ import pygame
 from gamefeatures import Controller, Game, GameFeaturesError, GameUrl, LoadState, Widget
 from gamefeatures.commands import Launch
 from gamefeatures.state import personal_options
-from gamefeatures_display.additions import Additions
+from gamefeatures_display.front import Front
 from gamefeatures_display.hot_reload import Watcher
-from gamefeatures_display.menus.chooser import MENU
-from gamefeatures_display.menus.events import Quit, Start, ToMenu
+from gamefeatures_display.menus.entries import add_menus
+from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
+from gamefeatures_display.menus.keys import KeyPrompt
 from gamefeatures_display.menus.loading import loading_screen
-from gamefeatures_display.menus.main import MainMenu
 from gamefeatures_display.menus.notices import Notice, Toast
 from gamefeatures_display.menus.overlay import Overlay
-from gamefeatures_display.menus.pause import PauseMenu
-from gamefeatures_display.menus.prompt import Prompt
 from gamefeatures_display.screen import Screen
 
 log = logging.getLogger("gamefeatures.display")
@@ -32,38 +28,21 @@ _LONGEST_FRAME = 0.25
 """After a longer stall the game goes on from where it was, instead of racing to catch up."""
 
 
-class App(Additions):
+class App(Front):
     """The program behind `play`: one window, and the menu or game that it shows. It is a Host."""
 
     def __init__(self, launch: Launch, screen: Screen) -> None:
-        super().__init__()
-        self.command, self._screen, self._engine = launch, screen, launch.engine
-        self._next: Start | ToMenu | Quit | None = None
+        super().__init__(launch, screen)
         self._successor: tuple[Launch, Game] | None = None
-        self._screens: list[Widget] = []
-        """Those that features have opened. Some may have closed since."""
-        self._last: Start | None = None
         self._error_text = ""
         self._ticks_due = 0.0
-        self._listening: object = None
+        self._by_command = True
+        """Whether the game that opens is the command line's, and so no choice of a menu."""
         self._watcher = Watcher() if launch.options.get("watch") else None
         if game := launch.open_by_option():
             self._take(launch, game)
         else:
             self._open(launch if launch.url else self._menu({}))
-
-    @property
-    def at_title(self) -> bool:
-        return self.launch.experience == MENU
-
-    def show(self, widget: Widget) -> None:
-        if player := self._player():
-            self._screens = [*self._open_screens(), widget]
-            player.hud.add(player.world.scope, widget, PauseMenu.slot)
-
-    def thumbnail(self) -> Callable[[], bytes]:
-        self._follow_world(self.game)
-        return self._screen.thumbnail()
 
     def switch_to(self, game: Game) -> None:
         launch = replace(self.command, players=self.launch.players, experience=None)
@@ -81,7 +60,7 @@ class App(Additions):
         """Play until told to stop. Return False if that was by Ctrl-C."""
         clock = pygame.time.Clock()
         try:
-            while not isinstance(self._next, Quit):
+            while not isinstance(self.next, Quit):
                 # Fewer frames leave the loading thread more of the interpreter.
                 most = _MOST_FRAMES // 4 if self.game.state is LoadState.LOADING else _MOST_FRAMES
                 game = self.game
@@ -100,26 +79,26 @@ class App(Additions):
         self._watcher = None
 
     def frame(self, seconds: float) -> None:
-        screen = self._screen
-        for key in screen.pump():
+        screen = self.screen
+        prompt = self.player and self.player.hud.focus
+        for key in screen.pump(raw=isinstance(prompt, KeyPrompt)):
             self._press(key)
         self._handle_menu_event()
         self.age_message(seconds)
-        self._engine.poll()
+        self.engine.poll()
         game = self.game
         if game.state is LoadState.FAILED:
             self._fail(game.error or GameFeaturesError("The game could not be opened."))
         elif not game.experience:
             screen.show(None, None)
-            screen.draw(
-                seconds, overlay=loading_screen(self.launch.url, game), message=self.message
-            )
+            loading = loading_screen(game, self.for_authors)
+            screen.draw(seconds, overlay=loading, message=self.message)
         else:
             self._play(game, seconds)
 
     def _play(self, game: Game, seconds: float) -> None:
-        screen, rate, limit = self._screen, self._engine.tick_rate, self.command.seconds
-        if not self._begun:
+        screen, rate, limit = self.screen, self.engine.tick_rate, self.command.seconds
+        if not self.begun:
             self.launch.begin(game)
             self._begin(game)
         game.advance(ticks=0)
@@ -129,7 +108,10 @@ class App(Additions):
             and (news := self._watcher.poll(game))
         ):
             self._tell_of_reload(*news)
-        self._follow_world(game)
+        screen.show(game, self.player)
+        self.dress()
+        if self.at_title and self.player and not self.player.hud.focus:
+            self.show_first_screen()
         frozen = self._is_frozen(game)
         self._ticks_due += 0.0 if frozen else seconds * rate
         ticks, self._ticks_due = divmod(self._ticks_due, 1)
@@ -139,11 +121,11 @@ class App(Additions):
         ):
             screen.before_tick()
             game.advance(ticks=1)
-            if game not in self._engine.games:
+            if game not in self.engine.games:
                 break
-            self._follow_world(game)
-        busy = game.state is LoadState.LOADING and not frozen
-        overlay = loading_screen("", game) if busy else None
+            screen.show(game, self.player)
+        busy = game.state is LoadState.LOADING and not (frozen or self.at_title)
+        overlay = loading_screen(game, self.for_authors) if busy else None
         screen.draw(
             0.0 if frozen else seconds,
             between=self._ticks_due,
@@ -151,60 +133,50 @@ class App(Additions):
             message=self.message,
         )
         if last_tick is not None and (game.ended or game.ticks >= last_tick):
-            self._next = Quit()
-        elif game.ended or game not in self._engine.games:
+            self.next = Quit()
+        elif game.ended or game not in self.engine.games:
             self._error_text = game.reason
-            self._next = self._next or ToMenu()
+            self.next = self.next or ToMenu()
 
     def _begin(self, game: Game) -> None:
-        self._begun, self._ticks_due, self._first_tick = True, 0.0, game.ticks
+        self.begun, self._ticks_due, self._first_tick = True, 0.0, game.ticks
+        if not self.at_title and (game.following or not self.game_name or self._by_command):
+            self._wear(self.games.of_game(game))
+        self._by_command = False
+        if self.at_title:
+            self.plan()
+        add_menus(self)
         self.launch.show(game, self)
-        player = self._player()
-        if player and isinstance(menu := player.hud.focus, MainMenu):
-            first, menu.entries = self.command, self.entries
-            with contextlib.suppress(GameFeaturesError):  # They may be why we are here.
-                menu.offer(self._last or Start("", first.experience, first.enable, first.disable))
+        if self.at_title:
+            self.show_first_screen()
+        player = self.player
         if player and self._error_text:
             player.hud.add(game.world.scope, Notice(self._error_text))
         self._error_text = ""
 
-    def _follow_world(self, game: Game) -> None:
-        """Follow the game's world and player, both of which travel may replace."""
-        self._screen.show(game, self._player())
-        if (world := game.world) is not self._listening:
-            self._listening = world
-            for kind in (Start, ToMenu, Quit):
-                world.on(world.scope, kind, lambda event: setattr(self, "_next", event))
-
     def _tell_of_reload(self, news: str, good: bool) -> None:
         (log.info if good else log.error)("%s", news)
-        if (player := self._player()) is not None:
+        if (player := self.player) is not None:
             if earlier := self._shown(Toast, Toast.slot):
                 player.hud.remove(earlier)
             player.hud.add(player.world.scope, Toast(news, good))
 
-    def _player(self) -> Controller | None:
-        return self.game.local_player if self._begun else None
-
     def _is_frozen(self, game: Game) -> bool:
-        return not game.online and bool(
-            self._shown(PauseMenu, PauseMenu.slot) or self._open_screens()
-        )
-
-    def _open_screens(self) -> list[Widget]:
-        player = self._player()
-        menus = player.hud.widgets(PauseMenu.slot) if player else []
-        return [each for each in menus if any(each is screen for screen in self._screens)]
+        return not (game.online or self.at_title) and bool(self.open_screens())
 
     def _shown(self, cls: type[Widget], slot: str) -> Widget | None:
-        player = self._player()
+        player = self.player
         widgets = player.hud.widgets(slot) if player else []
         return next((each for each in widgets if isinstance(each, cls)), None)
 
     def _press(self, key: str) -> None:
-        player = self._player()
+        player = self.player
         if key == "quit":
-            self._next = Quit()
+            self.next = Quit()
+        elif player and isinstance(prompt := player.hud.focus, KeyPrompt):
+            prompt.hear(key)
+        elif key == "f11":
+            self.remember("fullscreen", self.screen.fullscreen)
         elif key in ("escape", "pad_start") or (key == "pad_b" and player and player.hud.focus):
             self._go_back(player)
         elif key == "f3" and player is not None:
@@ -217,30 +189,26 @@ class App(Additions):
 
     def _go_back(self, player: Controller | None) -> None:
         if player is None:
-            self._next = ToMenu()
-        elif isinstance(focus := player.hud.focus, PauseMenu | Prompt | Notice):
-            player.hud.remove(focus)
-        elif screens := self._open_screens():
-            player.hud.remove(screens[-1])
-        elif not isinstance(focus, MainMenu) and not player.hud.back():
-            player.hud.add(player.world.scope, PauseMenu()).entries = self.entries
+            self.next = ToMenu()
+        elif not player.hud.back() and not (self.at_title or self.open_screens()):
+            self.show_first_screen()
 
     def _handle_menu_event(self) -> None:
         if successor := self._successor:
             self._leave()
             self._take(*successor)
             self._begin(self.game)
-            self._successor, self._next = None, self._next if isinstance(self._next, Quit) else None
-        event = self._next
+            self._successor, self.next = None, self.next if isinstance(self.next, Quit) else None
+        event = self.next
         if isinstance(event, Start | ToMenu):
-            self._next = None
-            self._last = event if isinstance(event, Start) else event.choices or self._last
+            self.next = None
             personal = personal_options(self.game)
             self._leave()
         if isinstance(event, Start):
             options = dict(self.command.options)
             self._open(replace(self.command, players=1, options=options, **vars(event)))
         elif isinstance(event, ToMenu):
+            self._wear(event.game or self.games.own or self.choices.game)
             self._open(self._menu(personal))
 
     def _leave(self) -> None:
@@ -251,7 +219,7 @@ class App(Additions):
         self.game.close()
 
     def _menu(self, options: dict[str, str]) -> Launch:
-        return Launch(self._engine, str(GameUrl(options=options)), players=1, experience=MENU)
+        return Launch(self.engine, str(GameUrl(options=options)), players=1, experience=MENU)
 
     def _open(self, launch: Launch) -> None:
         seed = secrets.randbits(32) if launch.seed is None else launch.seed
@@ -259,7 +227,7 @@ class App(Additions):
         self._take(launch, launch.open_url(wait=False))
 
     def _take(self, launch: Launch, game: Game) -> None:
-        self.launch, self.game, self._begun = launch, game, False
+        self.launch, self.game, self.begun = launch, game, False
 
     def _fail(self, error: GameFeaturesError) -> None:
         # With `--seconds` a script is running us, and nobody is there to read the menu.

@@ -11,6 +11,7 @@ import click
 from gamefeatures import files_read
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
 from gamefeatures_display.app import App
+from gamefeatures_display.games import Games
 from gamefeatures_display.screen import Screen
 from gamefeatures_display.screenshots import check_screenshot
 from gamefeatures_display.window import NoScreenError
@@ -25,9 +26,12 @@ _SCREENSHOT = click.Option(
     help="Save the last frame as a picture. With --seconds, it needs no screen.",
 )
 _WATCH = click.Option(["--watch"], is_flag=True, help="Reload features and maps as they are saved.")
+_AUTHOR = click.Option(
+    ["--author"], is_flag=True, help="Offer every map, feature and setting, as --watch does too."
+)
 
 
-@game_command(_SCREENSHOT, _WATCH, seed=None, url=False)
+@game_command(_SCREENSHOT, _WATCH, _AUTHOR, seed=None, url=False)
 def play(launch: Launch) -> None:
     """Play in a window: the map at URL, or else the menu.
 
@@ -57,13 +61,14 @@ def play(launch: Launch) -> None:
 
 
 def _play_as_text(launch: Launch) -> None:
-    maps = launch.engine.maps()
     launch.seed = secrets.randbits(32) if launch.seed is None else launch.seed
     launch.players, interrupted = 0, False
     left = _TEXT_SECONDS if launch.seconds is None else launch.seconds
     with plugins_print_to_stderr():
         if (game := launch.open_by_option()) is None:
-            launch.url = launch.url or (maps[0].id if maps else "")
+            launch.url = launch.url or next(
+                (e.face.first_map for e in Games(launch.engine).all), ""
+            )
             game = launch.open_url()
         launch.begin(game)
         try:

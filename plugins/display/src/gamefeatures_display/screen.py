@@ -11,7 +11,7 @@ from typing import Self
 
 import pygame
 
-from gamefeatures import Controller, Element, Engine, Game, Pawn, Replacements, Scope, World
+from gamefeatures import Controller, Element, Engine, Face, Game, Pawn, Replacements, Scope, World
 from gamefeatures_display.assets import Assets
 from gamefeatures_display.buttons import Buttons, TakesText
 from gamefeatures_display.devices import Devices
@@ -19,16 +19,16 @@ from gamefeatures_display.drawing.effects import Effects
 from gamefeatures_display.drawing.hud import HudPainter
 from gamefeatures_display.drawing.pictures import Pictures
 from gamefeatures_display.drawing.scene import Scene
-from gamefeatures_display.drawing.theme import backdrop
 from gamefeatures_display.drawing.typesetter import Typesetter
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
+from gamefeatures_display.outfit import Outfit
 from gamefeatures_display.routing import Router
 from gamefeatures_display.screenshots import save_screenshot, thumbnail_of
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
-from gamefeatures_input import KeyboardLayout, Keys
+from gamefeatures_input import KeyboardLayout, Keys, OwnKeys
 from gamefeatures_topdown import Camera, LookShown, Viewport
 
 
@@ -41,6 +41,8 @@ class Screen:
     def __init__(
         self, engine: Engine, size: tuple[int, int] = (1280, 720), *, unseen: bool = False
     ) -> None:
+        self.volume: float = 1.0
+        """The player's own, from 0 to 1. It multiplies the game's `display.volume`."""
         self._window = Window(size, unseen)
         self._errors = MediaErrors()
         self._assets = Assets(engine)
@@ -59,7 +61,7 @@ class Screen:
         self._watching = Scope()
         self._scene: Scene | None = None
         self._effects = Effects(self._view, self._hud.typesetter)
-        self._backdrop: pygame.Surface | None = None
+        self._outfit, self._keys_scope = Outfit(self._assets, self._errors), Scope()
         self._input, self._layout_scope = engine.features["input"], Scope()
         self._provide_layout()
 
@@ -67,6 +69,29 @@ class Screen:
     def surface(self) -> pygame.Surface:
         """What the last `draw` drew."""
         return self._window.surface
+
+    @property
+    def fullscreen(self) -> bool:
+        """Whether the window fills the screen. Setting it does nothing where no driver can."""
+        return self._window.fullscreen
+
+    @fullscreen.setter
+    def fullscreen(self, wanted: bool) -> None:
+        if wanted != self._window.fullscreen:
+            self._window.toggle_fullscreen()
+
+    def wear(self, face: Face) -> None:
+        """Take on a game's title, icon, fonts, colours and backdrop."""
+        self._outfit.wear(face)
+        self._hud.typesetter.use(face.fonts)
+        self._hud.forget()
+        self._pictures.forget()
+
+    def use_keys(self, keys: OwnKeys) -> None:
+        """Give the player's own choice of keys to every game of the engine."""
+        self._keys_scope.close()
+        self._keys_scope = Scope()
+        self._input.provide(self._keys_scope, OwnKeys, keys)
 
     def show(self, game: Game | None, player: Controller | None) -> None:
         """Show a game as one of its players sees it, or with none as an onlooker does."""
@@ -89,8 +114,11 @@ class Screen:
                 self._watching = world.scope.child()
                 world.on(self._watching, LookShown, self._look)
 
-    def pump(self) -> list[str]:
-        """Hand the devices' input to the player. Return the keys that went down, and "quit"."""
+    def pump(self, *, raw: bool = False) -> list[str]:
+        """Hand the devices' input to the player. Return the keys that went down, and "quit".
+
+        With `raw`, the keys work neither the HUD nor the game.
+        """
         player, buttons, devices = self._player, self._buttons, self._devices
         replaying = player is not None and player.world.authority and player.world.game.following
         keys, pressed = player.get(Keys) if player and not replaying else None, []
@@ -112,6 +140,8 @@ class Screen:
                 went_down = devices.went_down(key, x, y)
                 if went_down and key == "f11":
                     self._window.toggle_fullscreen()
+                elif raw and went_down:
+                    pass
                 elif player and router.takes(player, key, (x, y), went_down):
                     continue
                 elif went_down and player and not router.reaches_world(player, key):
@@ -156,9 +186,7 @@ class Screen:
             scene.between = between
             self._draw_world(surface, scene, seconds)
         else:
-            if self._backdrop is None or self._backdrop.size != surface.size:
-                self._backdrop = backdrop(surface.size)
-            surface.blit(self._backdrop)
+            self._outfit.draw_backdrop(surface)
         self._seconds = seconds
         if not seconds:
             self._hud.ask_again()
@@ -188,6 +216,7 @@ class Screen:
         """Close the window."""
         self._watching.close()
         self._layout_scope.close()
+        self._keys_scope.close()
         pygame.quit()
 
     def __enter__(self) -> Self:
@@ -226,4 +255,4 @@ class Screen:
         if self._world is not None:
             settings, pawn = self._world.settings["display"], self._player and self._player.pawn
             self._effects.start(event, pawn.id if pawn else None, settings["shake"])
-            self._speaker.play(event, self._view.centre, settings["volume"])
+            self._speaker.play(event, self._view.centre, settings["volume"] * self.volume)

@@ -29,7 +29,6 @@ class Window:
             if stand_in and not (unseen or os.environ.get("SDL_VIDEODRIVER")):
                 raise pygame.error("no display was found")
             pygame.font.init()
-            pygame.display.set_caption("gamefeatures")
             pygame.display.set_mode(size, pygame.RESIZABLE)
             pygame.key.stop_text_input()
         except pygame.error as error:
@@ -45,6 +44,10 @@ class Window:
         if wanted != self._takes_text:
             self._takes_text = wanted
             (pygame.key.start_text_input if wanted else pygame.key.stop_text_input)()
+
+    @property
+    def fullscreen(self) -> bool:
+        return self._size_before is not None
 
     def toggle_fullscreen(self) -> None:
         # On Windows, pygame's own toggle fails unless the window's size is one of the screen's.

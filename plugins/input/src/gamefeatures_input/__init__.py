@@ -6,6 +6,8 @@ from gamefeatures_input.keys import Keys
 from gamefeatures_input.layout import KeyboardLayout
 from gamefeatures_input.modifiers import DeadZone, Scale
 from gamefeatures_input.names import KEY_NAMES
+from gamefeatures_input.own_keys import OwnKeys, Rebindable
+from gamefeatures_input.titles import key_title
 from gamefeatures_input.triggers import Chord, Hold, Pulse, Tap
 
 __all__ = [
@@ -19,7 +21,10 @@ __all__ = [
     "KeyboardLayout",
     "Keys",
     "MappingContext",
+    "OwnKeys",
     "Pulse",
+    "Rebindable",
     "Scale",
     "Tap",
+    "key_title",
 ]

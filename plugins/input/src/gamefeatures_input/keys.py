@@ -10,10 +10,12 @@ from gamefeatures_input.keymap import Keymap
 from gamefeatures_input.layout import KeyboardLayout
 from gamefeatures_input.modifiers import Value
 from gamefeatures_input.names import normal_key
+from gamefeatures_input.own_keys import OwnKeys, Rebindable, rebindables
 from gamefeatures_input.routes import Layer, Notices, Route, is_down, visible_keys
 from gamefeatures_input.triggers import Signal
 
 _US = KeyboardLayout()
+_NO_CHOICE = OwnKeys()
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Keys(Component):
         self._pawn_contexts: tuple[str, ...] = ()
         self._notices = self.world[Notices]
         self._layout = self.world.get(KeyboardLayout) or _US
+        self._own = self.world.get(OwnKeys) or _NO_CHOICE
         # `world.each` may add contexts before play begins, so they cannot wait for its scope.
         self._scope = Scope()
         self._pawn_scope = self._scope.child()
@@ -78,6 +81,12 @@ class Keys(Component):
         self._catch_up()
         return any(key in route.keys or key == route.chord for route in self._routes)
 
+    def rebindables(self) -> list[Rebindable]:
+        """Return what a screen of keys lists: from the player's contexts, and the game's files."""
+        self._catch_up()
+        contexts = [*self.world.data_of(MappingContext).values()]
+        return rebindables([*contexts, *(each.context for each in self._layers)], self._keymap())
+
     def add_context(self, scope: Scope, context: MappingContext | str) -> None:
         """Have a context, or the file with this id, until `scope` closes. Contexts are counted.
 
@@ -107,9 +116,10 @@ class Keys(Component):
         self._reroute(self._layers)
 
     def _catch_up(self) -> None:
-        """Follow the keyboard's layout and the pawn's contexts, which change unannounced."""
-        if (layout := self.world.get(KeyboardLayout) or _US) is not self._layout:
-            self._layout = layout
+        """Follow the layout, the player's own keys and the pawn's contexts, which tell nobody."""
+        layout, own = self.world.get(KeyboardLayout) or _US, self.world.get(OwnKeys) or _NO_CHOICE
+        if layout is not self._layout or own is not self._own:
+            self._layout, self._own = layout, own
             self._reroute(self._layers)
         pawn = self._player.pawn
         contexts = pawn.input_contexts if pawn else ()
@@ -120,9 +130,12 @@ class Keys(Component):
                 self._add(self._pawn_scope, context, owner=context.partition("/")[0])
             earlier.close()
 
+    def _keymap(self) -> Keymap:
+        return self.world.data("input/keys", Keymap).typed_on(self._layout)
+
     def _reroute(self, layers: list[Layer]) -> None:
-        keymap = self.world.data("input/keys", Keymap).typed_on(self._layout)
-        visible = visible_keys(layers, keymap, self._notices)
+        keymap = self._keymap()
+        visible = visible_keys(layers, keymap, self._own, self._notices)
         for route in dict.fromkeys([*self._routes, *visible]):
             before, keys = route.keys, visible.get(route, ())
             if (route.keys_down(self._values) - route.stale).difference(keys):

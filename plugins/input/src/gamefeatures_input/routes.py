@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gamefeatures_input.contexts import Binding, ButtonBinding, MappingContext
 from gamefeatures_input.keymap import Keymap
 from gamefeatures_input.modifiers import Value, modified
+from gamefeatures_input.own_keys import OwnKeys, id_of
 from gamefeatures_input.triggers import TriggerState
 
 log = logging.getLogger("gamefeatures.input")
@@ -69,15 +70,20 @@ def is_down(value: Value) -> bool:
 
 
 def visible_keys(
-    layers: Iterable[Layer], keymap: Keymap, notices: Notices
+    layers: Iterable[Layer], keymap: Keymap, own: OwnKeys, notices: Notices
 ) -> dict[Route, tuple[str, ...]]:
     """Return each route's keys. The highest priority that uses a key is the only one to get it."""
     claims: dict[tuple[str, str | None], list[tuple[Layer, Route]]] = {}
     visible: dict[Route, tuple[str, ...]] = {}
     for layer in layers:
+        rebound = set()
         for route in layer.routes:
-            visible[route] = ()
-            for key in dict.fromkeys(keymap.keys_for(route.binding)):
+            visible[route], keys = (), keymap.keys_for(route.binding)
+            if (name := id_of(route.binding)) and name in own.keys:
+                # Only one of several like bindings takes them, or an axis would move twice as far.
+                keys = () if name in rebound else tuple(own.keys[name])
+                rebound.add(name)
+            for key in dict.fromkeys(keys):
                 claims.setdefault((key, keymap.chord_for(route.binding)), []).append((layer, route))
     for (key, chord), claimants in claims.items():
         # A chord needs both its keys, so a plain use of either can hide it.

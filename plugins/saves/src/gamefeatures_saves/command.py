@@ -29,13 +29,13 @@ def list_(folder: Path | None, as_json: bool) -> None:
     slots = Slots(folder or "")
     rows = [
         {
-            "file": each.path.name,
+            "file": each.path.relative_to(slots.folder).as_posix(),
             "title": each.title,
             "time": each.time.astimezone().isoformat(" ", "seconds"),
             "map": each.summary.game.map if each.summary else None,
             "error": each.error or None,
         }
-        for each in slots.all()
+        for each in slots.all(inner=True)
     ]
     if as_json:
         print_json({"folder": str(slots.folder), "saves": rows})

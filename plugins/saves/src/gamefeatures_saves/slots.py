@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import os
 import re
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from platformdirs import user_data_path
-
-from gamefeatures import DataError, Game
+from gamefeatures import DataError, Game, data_folder
 from gamefeatures_saves.file import File, Summary, read, read_summary
 
 _ENDING = ".save"
@@ -46,18 +43,20 @@ class Slots:
     """The saves in a folder: by default, the user's own."""
 
     def __init__(self, folder: File = "") -> None:
-        own = os.environ.get("GAMEFEATURES_DATA") or user_data_path("gamefeatures", appauthor=False)
-        self.folder: Path = Path(folder).expanduser() if folder else Path(own, "saves")
+        self.folder: Path = Path(folder).expanduser() if folder else data_folder() / "saves"
 
     @classmethod
-    def of(cls, game: Game) -> Slots:
-        """Return those of the folder that a game's setting `saves.folder` names."""
-        return cls(game.world.settings["saves"]["folder"])
+    def of(cls, game: Game, inner: str = "") -> Slots:
+        """Return those of the folder that the setting `saves.folder` names, or of an `inner` one.
 
-    def all(self) -> list[Slot]:
-        """Return them, the newest first."""
-        found = []
-        for path in self.folder.glob(f"*{_ENDING}"):
+        The window keeps each game's saves in a folder of that game's name.
+        """
+        return cls(cls(game.world.settings["saves"]["folder"]).folder / inner)
+
+    def all(self, *, inner: bool = False) -> list[Slot]:
+        """Return them, the newest first. With `inner`, those of each game's folder too."""
+        found, deeper = [], self.folder.glob(f"*/*{_ENDING}") if inner else ()
+        for path in (*self.folder.glob(f"*{_ENDING}"), *deeper):
             with contextlib.suppress(OSError):  # Another process may be replacing it.
                 found.append(_slot(path))
         return sorted(found, key=lambda each: each.time, reverse=True)

@@ -22,6 +22,11 @@ def choose_language(engine: Engine, language: str) -> None:
     _chosen[engine] = language
 
 
+def resume_language(engine: Engine, language: str) -> None:
+    """Go on with the choice of an earlier run, unless one has been made in this."""
+    _chosen.setdefault(engine, language)
+
+
 def language_of(game: Game) -> str:
     """Return the language that is asked for: by choice, by the setting, or else by the system."""
     engine = game.engine

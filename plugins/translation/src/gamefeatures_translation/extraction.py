@@ -39,6 +39,9 @@ def texts_of(engine: Engine, feature: Feature, keys: Collection[str] = ()) -> li
                 found += _in_data(tomllib.loads(read_text(file, label)), path, {*KEYS, *keys})
         except (SyntaxError, ValueError, RecursionError) as error:
             raise DataError(f"{label} cannot be read: {error}.") from None
+    for tag, description in feature.tags.items():  # The screen of keys shows these.
+        if tag.casefold().startswith("input."):
+            found.append(Found("feature.toml", description.removesuffix(".")))
     # Menus call what has no title by its file's name.
     for kind, listings in (("maps", engine.maps()), ("experiences", engine.experiences())):
         for each in listings:
@@ -78,8 +81,6 @@ def _in_manifest(table: dict[str, object], path: str, keys: Collection[str]) -> 
     yield from _in_data(shown, path, keys)
     if isinstance(offers := table.get("offers"), dict):
         yield from (Found(path, label) for label in offers.values() if isinstance(label, str))
-    if isinstance(settings := table.get("settings"), dict):
-        yield from (Found(path, _as_words(key)) for key in settings)
 
 
 def _in_data(value: object, path: str, keys: Collection[str], key: str = "") -> Iterator[Found]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gamefeatures import Feature, Game, hookimpl
 from gamefeatures_translation.files import problems_of
 from gamefeatures_translation.lookup import look_up
-from gamefeatures_translation.menu import add_language_button
+from gamefeatures_translation.menu import offer_languages
 
 if TYPE_CHECKING:
     import click
@@ -27,7 +27,7 @@ def gamefeatures_check_files(feature: Feature) -> list[str]:
 
 @hookimpl
 def gamefeatures_use_host(game: Game, host: Host) -> None:
-    add_language_button(game, host)
+    offer_languages(game, host)
 
 
 @hookimpl

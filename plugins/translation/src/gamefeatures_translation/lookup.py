@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,6 +13,7 @@ from gamefeatures_translation.choice import language_of, preferences
 from gamefeatures_translation.files import PoFile, po_files_of
 
 if TYPE_CHECKING:
+    from gamefeatures.commands import Host
     from gamefeatures_translation.entries import Entry, Key
 
 log = logging.getLogger("gamefeatures.translation")
@@ -21,6 +23,7 @@ class _Table(NamedTuple):
     """A game's translations, and what they were gathered for."""
 
     setup: object
+    awaited: Collection[str]
     language: str
     entries: dict[Key, Entry]
     files: list[PoFile]
@@ -28,6 +31,13 @@ class _Table(NamedTuple):
 
 
 _tables: WeakKeyDictionary[Game, _Table] = WeakKeyDictionary()
+_titles: dict[Game, Host] = {}
+
+
+def translate_title(game: Game, host: Host) -> None:
+    """Let a title menu use the translations that its game would start with."""
+    _titles[game] = host
+    game.scope.defer(lambda: _titles.pop(game, None))
 
 
 def look_up(game: Game, text: str, context: str, n: float | None) -> str | None:
@@ -43,10 +53,10 @@ def languages_in(game: Game) -> set[str]:
 def _table(game: Game) -> _Table:
     # The setup is another object after each change of features, and each reload.
     setup, language = game.setup if game.experience else None, language_of(game)
-    old = _tables.get(game)
-    if old and old.setup is setup and old.language == language:
+    old, awaited = _tables.get(game), _titles[game].features if game in _titles else ()
+    if old and old.setup is setup and (old.language, old.awaited) == (language, awaited):
         return old
-    table = _tables[game] = _Table(setup, language, {}, _files_of(game), set())
+    table = _tables[game] = _Table(setup, awaited, language, {}, _files_of(game, awaited), set())
     for code in reversed(preferences(language)):
         for found in (each.read() for each in table.files if each.language == code):
             table.entries.update(found.usable)
@@ -56,12 +66,12 @@ def _table(game: Game) -> _Table:
     return table
 
 
-def _files_of(game: Game) -> list[PoFile]:
+def _files_of(game: Game, awaited: Collection[str]) -> list[PoFile]:
     """Return them with the winner last.
 
     A feature's translation of its own text counts while it is off too, since menus list it.
     """
-    features, active = game.engine.features, game.features
+    features, active = game.engine.features, [*dict.fromkeys([*game.features, *awaited])]
     names = [each.name for each in features if each.name not in active] + active
     files = [
         (name, each) for name in names for each in po_files_of(features[name]) if each.language

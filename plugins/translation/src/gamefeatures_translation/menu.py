@@ -6,49 +6,57 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Column, Element, Game, Row, Text, Widget
-from gamefeatures_translation.choice import ORIGINAL, choose_language, language_of, preferences
-from gamefeatures_translation.lookup import languages_in
+from gamefeatures import Button, Column, Element, Game, Grid, Scroll, Text, Widget
+from gamefeatures_translation.choice import (
+    ORIGINAL,
+    choose_language,
+    language_of,
+    preferences,
+    resume_language,
+)
+from gamefeatures_translation.lookup import languages_in, translate_title
 
 if TYPE_CHECKING:
     from gamefeatures.commands import Host
 
-_IN_A_COLUMN = 12
 
-
-def add_language_button(game: Game, host: Host) -> None:
+def offer_languages(game: Game, host: Host) -> None:
     def view() -> Element:
-        return Button(game.tr("Language"), lambda: host.show(LanguageList()))
+        return Button(game.tr("Language"), partial(host.show, "language"), "wide")
 
-    host.add_to_menu(game.scope, view)
+    if host.at_title:
+        translate_title(game, host)
+    # A URL is this run's own wish. A project's setting is only the game's default.
+    if "translation.language" not in game.url.options:
+        resume_language(game.engine, host.recall("language", ""))
+    host.add_screen(game.scope, "language", partial(LanguageList, host))
+    host.add_part(game.scope, "options/language", view, 25)
 
 
 @dataclass
 class LanguageList(Widget):
     """A list of the game's languages, each under its own name. A choice shows at once."""
 
+    host: Host
+
     def view(self) -> Element:
         game = self.world.game
         codes = [ORIGINAL, *sorted(languages_in(game) - {ORIGINAL})]
         current = next((each for each in preferences(language_of(game)) if each in codes), ORIGINAL)
-        buttons = [
-            Button(
-                _name_of(code),
-                partial(choose_language, game.engine, code),
-                "wide selected" if code == current else "wide",
-            )
-            for code in codes
-        ]
-        columns = (
-            Column(*buttons[at : at + _IN_A_COLUMN], style="tight")
-            for at in range(0, len(buttons), _IN_A_COLUMN)
+        buttons = (
+            Button(_name_of(e), partial(self._choose, e), "wide" + " selected" * (e == current))
+            for e in codes
         )
         return Column(
             Text(self.tr("Language"), "title accent"),
-            Row(*columns, style="top"),
-            Button(self.tr("OK"), lambda: self.player.hud.remove(self), "primary"),
+            Scroll(Grid(*buttons, columns=1 + len(codes) // 12)),
+            Button(self.tr("Back"), self.on_back, "primary"),
             style="panel wide",
         )
+
+    def _choose(self, code: str) -> None:
+        choose_language(self.world.game.engine, code)
+        self.host.remember("language", code)
 
 
 @cache

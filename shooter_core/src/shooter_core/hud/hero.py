@@ -20,9 +20,8 @@ from gamefeatures import (
     Slot,
     Text,
     Widget,
-    translatable,
 )
-from gamefeatures_input import Keys
+from gamefeatures_input import Keys, key_title
 from gamefeatures_topdown import Space
 from shooter_core.equipment import Equipment
 from shooter_core.health import Health
@@ -30,7 +29,6 @@ from shooter_core.teams import NEUTRAL, team_of, teams_in
 from shooter_core.weapon import Weapon
 
 # The one default key of an ability whose label is a word.
-translatable("Space", context="key")
 
 
 @dataclass
@@ -168,6 +166,4 @@ class NameTags(Widget):
 
 def _key_label(player: Controller, tag: str) -> str:
     keys = player.get(Keys)
-    label = next(iter(keys.keys_for(tag) if keys else ()), "")
-    # The German key ß has no capital, and would become "Ss".
-    return label if label == "ß" else label.replace("_", " ").title()
+    return key_title(next(iter(keys.keys_for(tag) if keys else ()), ""))

@@ -1,5 +1,6 @@
 """The one place where a path that is written in a file is followed, the same on every system."""
 
+import os
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path, PureWindowsPath
@@ -43,6 +44,14 @@ def local_file(path: Path) -> Path:
     for part in written.parts[bool(written.anchor) :]:
         found /= part if part == ".." else _child(found, part).name
     return found if exists(found) else path
+
+
+def data_folder() -> Path:
+    """Return the folder for a player's saves and options: GAMEFEATURES_DATA, or the system's."""
+    from platformdirs import user_data_path
+
+    own = os.environ.get("GAMEFEATURES_DATA")
+    return Path(own) if own else user_data_path("gamefeatures", appauthor=False)
 
 
 def exists(file: Traversable) -> bool:

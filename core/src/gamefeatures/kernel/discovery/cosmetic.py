@@ -12,7 +12,7 @@ from gamefeatures.kernel.discovery.manifest import Manifest
 _HARMLESS_KEYS = (
     *("name", "version", "description", "requires", "optional", "conflicts"),
     *("before", "side", "initial_state", "preload", "replaces"),
-    *("title", "icon", "authors", "homepage", "license", "hidden"),
+    *("title", "icon", "fonts", "authors", "homepage", "license", "hidden"),
 )
 
 

@@ -237,6 +237,11 @@ class Feature:
         return self._record.manifest.hidden
 
     @property
+    def tags(self) -> dict[str, str]:
+        """The tags that it declares, each with its description."""
+        return dict(self._record.manifest.tags)
+
+    @property
     def offers(self) -> dict[str, Offer]:
         """The settings that players may change, by name."""
         manifest, offers = self._record.manifest, {}
@@ -249,6 +254,11 @@ class Feature:
     def requires(self) -> list[str]:
         """The names of the features that it cannot do without."""
         return self._record.requires
+
+    @property
+    def optional(self) -> list[str]:
+        """The names of the features that it works with if they are on."""
+        return [each.name for each in self._record.manifest.optional]
 
     @property
     def plays(self) -> bool:

@@ -14,7 +14,7 @@ KINDS = {
         *(".svg", ".ppm", ".pcx", ".ico", ".xpm"),
     ),
     "sound": (".wav", ".ogg", ".opus", ".mp3", ".flac", ".aiff", ".aif"),
-    "font": (".ttf", ".otf"),
+    "font": (".ttf", ".otf", ".ttc"),
 }
 MEDIA_ENDINGS = tuple(ending for endings in KINDS.values() for ending in endings)
 COSMETIC_ENDINGS = (*MEDIA_ENDINGS, ".po")

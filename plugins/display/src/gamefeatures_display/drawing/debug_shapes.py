@@ -8,21 +8,20 @@ from collections.abc import Callable
 import pygame
 
 from gamefeatures import Actor, World
-from gamefeatures_display.drawing.theme import ACCENT, DIM, NIGHT, STEEL
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.view import FARTHEST, View
 from gamefeatures_topdown import Circle, Collider, Sprite, Vec
-
-_PAINTS = {"wall": (STEEL, 0), "body": (DIM, 0), "trigger": (ACCENT, 2)}
 
 
 def draw_debug_shapes(
     surface: pygame.Surface, view: View, world: World, position: Callable[[Actor], Vec]
 ) -> None:
+    paints = {"wall": (palette.edge, 0), "body": (palette.dim, 0), "trigger": (palette.accent, 2)}
     gap = max(8, math.ceil(64 * view.zoom))
     for x in range(view.origin[0] % gap, surface.width, gap):
-        surface.fill(NIGHT, (x, 0, 1, surface.height))
+        surface.fill(palette.panel, (x, 0, 1, surface.height))
     for y in range(view.origin[1] % gap, surface.height, gap):
-        surface.fill(NIGHT, (0, y, surface.width, 1))
+        surface.fill(palette.panel, (0, y, surface.width, 1))
     left, top, right, bottom = view.bounds()
     for actor in world.actors(Collider):
         shape = actor[Collider].shape_at(position(actor))
@@ -34,7 +33,7 @@ def draw_debug_shapes(
             and near_y < bottom
             and far_y > top
         ):
-            paint, width = _PAINTS[actor[Collider].kind]
+            paint, width = paints[actor[Collider].kind]
             if isinstance(shape, Circle):
                 centre = view.on_screen(shape.centre)
                 radius = min(FARTHEST, shape.radius * view.zoom)

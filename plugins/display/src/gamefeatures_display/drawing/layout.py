@@ -19,7 +19,7 @@ from gamefeatures import (
 from gamefeatures_display.drawing.boxes import ENDLESS, Box, Part, Room
 from gamefeatures_display.drawing.leaves import Leaves
 from gamefeatures_display.drawing.nodes import Node
-from gamefeatures_display.drawing.theme import ACCENT, INK, NIGHT
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 
 SCROLL_BAR = 14
@@ -120,8 +120,10 @@ class Layout:
             return content
         width = max(content.width, inner.least[0]) + 2 * x
         height = max(content.height, inner.least[1]) + 2 * y
-        edge = ACCENT if "selected" in words else ""
-        plate = self._leaves.plated(width, height, NIGHT if edge else INK, edge, 215, 8)
+        edge = palette.accent if "selected" in words else ""
+        plate = self._leaves.plated(
+            width, height, palette.panel if edge else palette.shadow, edge, 215, 8
+        )
         return Box(width, height, parts=[(plate, 0, 0), (content, x, y)], role="panel")
 
     def _column(self, node: Node, room: Room, gap: int) -> Box:

@@ -8,7 +8,7 @@ from gamefeatures import TextField
 from gamefeatures_display.buttons import Buttons, is_disabled, thumb_of
 from gamefeatures_display.drawing.leaves import FIELD_TEXT, Leaves
 from gamefeatures_display.drawing.panes import Pane, Spot
-from gamefeatures_display.drawing.theme import ACCENT, DIM, INK, NIGHT, SLATE, STEEL, TEXT
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.wrapping import reads_leftwards
 from gamefeatures_display.editor import Editor
 from gamefeatures_topdown import Vec
@@ -30,8 +30,10 @@ class Marks:
             thick, (top, long) = leaves.px(7), thumb_of(pane, port)
             x = port.rect.right - thick
             surface.set_clip(port.seen)
-            surface.blit(leaves.plate(thick, port.rect.height, SLATE, corner=3), (x, port.rect.y))
-            surface.blit(leaves.plate(thick, long, DIM, corner=3), (x, top))
+            surface.blit(
+                leaves.plate(thick, port.rect.height, palette.button, corner=3), (x, port.rect.y)
+            )
+            surface.blit(leaves.plate(thick, long, palette.dim, corner=3), (x, top))
         for spot in sight.spots:
             if isinstance(field := pane.items[spot.number], TextField):
                 editor = self._buttons.editor
@@ -47,19 +49,21 @@ class Marks:
         is_live = spot.box.role == "control" and not is_disabled(item)
         if (self._buttons.by_keys or is_live) and not isinstance(item, TextField):
             surface.set_clip(spot.seen)
-            surface.blit(self._leaves.plate(*spot.rect.size, TEXT, TEXT, 30), spot.rect)
+            surface.blit(
+                self._leaves.plate(*spot.rect.size, palette.text, palette.text, 30), spot.rect
+            )
             surface.set_clip(None)
 
     def draw_tip(self, surface: pygame.Surface, rect: pygame.Rect, pane: Pane) -> None:
-        surface.blit(self._leaves.plate(*rect.size, NIGHT, STEEL), rect)
+        surface.blit(self._leaves.plate(*rect.size, palette.panel, palette.edge), rect)
         surface.fblits(pane.sight.blits)
 
     def draw_arrow(self, surface: pygame.Surface, at: Vec) -> None:
         """Draw the pointer that a stick moves."""
         scale = max(1.0, self._leaves.typesetter.scale)
         corners = [(at[0] + x * scale, at[1] + y * scale) for x, y in _ARROW]
-        pygame.draw.polygon(surface, TEXT, corners)
-        pygame.draw.aalines(surface, INK, True, corners)
+        pygame.draw.polygon(surface, palette.text, corners)
+        pygame.draw.aalines(surface, palette.shadow, True, corners)
 
     def _draw_field(
         self, surface: pygame.Surface, spot: Spot, field: TextField, editor: Editor | None
@@ -78,19 +82,19 @@ class Marks:
             after = after[: -1 - len(after) // 16]
         if editor:
             surface.set_clip(spot.seen)
-            edge = leaves.plate(spot.rect.width, inner.height, NIGHT, ACCENT)
+            edge = leaves.plate(spot.rect.width, inner.height, palette.panel, palette.accent)
             surface.blit(edge, (spot.rect.x, inner.y))
         surface.set_clip(inner.clip(spot.seen))
         way = -1 if reads_leftwards(before + after) else 1
         start = inner.left if way > 0 else inner.right - 1
         if before + after:
-            colour = DIM if is_disabled(field) else TEXT
+            colour = palette.dim if is_disabled(field) else palette.text
             line = setter.line(before + after, FIELD_TEXT, colour, shadow=False)
             surface.blit(line, (start - line.width * (way < 0), inner.centery - line.height // 2))
         if editor:
             x, high = start + way * setter.size(before, FIELD_TEXT)[0], leaves.px(20)
             editor.place = pygame.Rect(x, inner.centery - high // 2, leaves.px(1.5), high)
-            surface.fill(ACCENT, editor.place)
+            surface.fill(palette.accent, editor.place)
             if draft:
                 wide = setter.size(draft, FIELD_TEXT)[0]
-                surface.fill(ACCENT, (x - wide * (way > 0), editor.place.bottom, wide, 1))
+                surface.fill(palette.accent, (x - wide * (way > 0), editor.place.bottom, wide, 1))

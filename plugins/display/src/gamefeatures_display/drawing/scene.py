@@ -12,7 +12,7 @@ from gamefeatures import Actor, Level, World
 from gamefeatures_display.drawing.debug_shapes import draw_debug_shapes
 from gamefeatures_display.drawing.pictures import Pictures, Transform
 from gamefeatures_display.drawing.sprites import SpritePainter
-from gamefeatures_display.drawing.theme import INK
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.tile_layers import LayerSnapshot, TilePainter
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.media_errors import MediaErrors
@@ -70,7 +70,7 @@ class Scene:
         distant = self._draw_distant_levels(surface, view)
         covered = distant or not layers or bool(sprites and sprites[0][:2] < layers[0][:2])
         if covered and not distant:
-            surface.fill(INK)
+            surface.fill(palette.shadow)
         if not snapshots and not self.world.levels.listed:
             draw_debug_shapes(surface, view, self.world, self.position)
         self._sprites.begin(view, seconds)
@@ -115,7 +115,7 @@ class Scene:
                 and level.name not in levels
             ):
                 if not drawn:
-                    surface.fill(INK)
+                    surface.fill(palette.shadow)
                 size = round((far_x - x) * view.zoom), round((far_y - y) * view.zoom)
                 picture, dx, dy = self._pictures.transformed(level.data.picture, Transform(size))
                 at = view.on_screen(((x + far_x) / 2, (y + far_y) / 2))

@@ -11,7 +11,7 @@ import pygame
 from gamefeatures import Actor, World
 from gamefeatures_display.drawing.boxes import Blit
 from gamefeatures_display.drawing.pictures import Pictures, Placed, Transform, frame_at
-from gamefeatures_display.drawing.theme import INK
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_topdown import Meter, Mover, Sprite, Vec
@@ -118,7 +118,7 @@ class SpritePainter:
     ) -> pygame.Surface:
         width, height = (max(3, min(_LARGEST_METER, round(side * zoom))) for side in (wide, high))
         picture = pygame.Surface((width, height)).convert()
-        picture.fill(INK)
+        picture.fill(palette.shadow)
         picture.fill(colour, (1, 1, max(0, min(width - 2, filled)), height - 2))
         self._pixels += width * height + 100
         return picture

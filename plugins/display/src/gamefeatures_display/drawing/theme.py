@@ -2,19 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import pygame
 
-INK, NIGHT, SLATE, STEEL = "#11151f", "#1b2230", "#2a3446", "#46546e"
-TEXT, DIM, ACCENT = "#e8edf5", "#8b97ab", "#ffc24b"
-_NAMED = {"dim": DIM, "accent": ACCENT, "good": "#5be3a1", "warning": "#ff7a59"}
+_NAMED = ("dim", "accent", "good", "warning")
 _SAMPLES = 3
+
+
+@dataclass
+class Palette:
+    """The colours by the names that a game's `colours` gives them."""
+
+    text: str = "#e8edf5"
+    dim: str = "#8b97ab"
+    accent: str = "#ffc24b"
+    good: str = "#5be3a1"
+    warning: str = "#ff7a59"
+    panel: str = "#1b2230"
+    button: str = "#2a3446"
+    edge: str = "#46546e"
+    shadow: str = "#11151f"
+
+    def use(self, colours: Mapping[str, str]) -> None:
+        vars(self).update(vars(Palette(**colours)))
+
+
+palette = Palette()
+"""That of the window. pygame has only one in a process."""
 
 
 def colour_of(words: list[str], default: str) -> str:
     """Return the colour that a style asks for."""
     for word in words:
         if word in _NAMED:
-            return _NAMED[word]
+            return str(getattr(palette, word))
         if len(word) == 7 and word[0] == "#" and not word[1:].lower().strip("0123456789abcdef"):
             return word
     return default
@@ -51,10 +74,9 @@ def plate(
 def backdrop(size: tuple[int, int]) -> pygame.Surface:
     """Return what is shown where there is no map."""
     corners = pygame.Surface((2, 2), depth=32)
-    for place, colour in zip(
-        ((0, 0), (1, 0), (0, 1), (1, 1)), ("#27385a", NIGHT, NIGHT, "#3a2434"), strict=True
-    ):
-        corners.set_at(place, colour)
+    corners.fill(palette.shadow)
+    corners.set_at((0, 0), palette.panel)
+    corners.set_at((1, 1), pygame.Color(palette.shadow).lerp(palette.accent, 0.1))
     picture, gap = pygame.transform.smoothscale(corners, size).convert(), max(8, size[1] // 18)
     for at in range(0, max(size), gap):
         for line in ((at, 0, 1, size[1]), (0, at, size[0], 1)):

@@ -11,7 +11,7 @@ import pygame
 from gamefeatures import Actor
 from gamefeatures_display.drawing.cache import Cache
 from gamefeatures_display.drawing.pictures import Pictures, Transform, frame_at, pixels_in
-from gamefeatures_display.drawing.theme import INK
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.view import View
 from gamefeatures_topdown import Cell, Tile, TileLayer, position_of
 
@@ -97,7 +97,7 @@ class TilePainter:
                     bake = partial(self._bake, here, left, top, zoom, first)
                     blits.append((self._squares.get(key, bake), place))
                 elif first:
-                    surface.fill(INK, surface.get_rect().clip(*place, side, side))
+                    surface.fill(palette.shadow, surface.get_rect().clip(*place, side, side))
         surface.fblits(blits)
         if run[-1].animated:
             seen = -x / zoom, -y / zoom, (surface.width - x) / zoom, (surface.height - y) / zoom
@@ -108,7 +108,7 @@ class TilePainter:
     ) -> pygame.Surface:
         size = (round(SQUARE * zoom),) * 2
         square = pygame.Surface(size).convert() if first else pygame.Surface(size, pygame.SRCALPHA)
-        square.fill(INK if first else (0, 0, 0, 0))
+        square.fill(palette.shadow if first else (0, 0, 0, 0))
         bounds, origin = (
             (left, top, left + SQUARE, top + SQUARE),
             (round(-left * zoom), round(-top * zoom)),

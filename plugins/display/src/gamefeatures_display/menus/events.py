@@ -1,15 +1,18 @@
-"""The events by which the menus ask the host for things."""
+"""What the menus ask of the window's loop."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gamefeatures_display.games import Playable
 from gamefeatures_display.menus.selection import Selection
+
+MENU = "display/menu"
 
 
 @dataclass(frozen=True)
 class Start:
-    """The event that asks for a new game."""
+    """Asks for a new game."""
 
     url: str
     experience: str | None = None
@@ -19,13 +22,13 @@ class Start:
 
 @dataclass(frozen=True)
 class ToMenu:
-    """The event that asks for the main menu, with the choices that it should begin from."""
+    """Asks for a game's title screen: by default, that of the game that is shown."""
 
-    choices: Start | None = None
+    game: Playable | None = None
 
 
 class Quit:
-    """The event that asks to close the window."""
+    """Asks to close the window."""
 
 
 def start_of(selection: Selection) -> Start:

@@ -17,10 +17,11 @@ class Selection:
     experience: str | None = None
     switches: Mapping[str, bool] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
+    start: str = ""
 
     @property
     def url(self) -> str:
-        return str(GameUrl(map=self.map, options=self.options))
+        return str(GameUrl(map=self.map, options=self.options, start=self.start))
 
     @property
     def enable(self) -> tuple[str, ...]:

@@ -5,10 +5,8 @@ import ipaddress
 import logging
 import os
 import secrets
-from pathlib import Path
 
-from platformdirs import user_data_path
-
+from gamefeatures import data_folder
 from gamefeatures_net.limits import TOKEN_BYTES
 
 log = logging.getLogger("gamefeatures.net")
@@ -32,8 +30,7 @@ def _spelling_of(host: str) -> str:
 
 
 def _secret() -> bytes:
-    folder = os.environ.get("GAMEFEATURES_DATA") or user_data_path("gamefeatures", appauthor=False)
-    path = Path(folder, "player.secret")
+    path = data_folder() / "player.secret"
     try:
         if not path.is_file() or path.stat().st_size < TOKEN_BYTES:
             path.parent.mkdir(parents=True, exist_ok=True)

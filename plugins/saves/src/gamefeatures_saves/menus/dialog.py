@@ -18,13 +18,10 @@ class Dialog(Widget):
     act: Callable[[], object] = tuple
 
     def view(self) -> Element:
-        close = Button(self.tr("Cancel" if self.action else "OK"), self._close, "primary")
+        close = Button(self.tr("Cancel" if self.action else "OK"), self.on_back, "primary")
         buttons = Row(Button(self.action, self._accept) if self.action else "", close)
         return Column(Text(self.title, "title accent"), self.text, buttons, style="panel wide")
 
-    def _close(self) -> None:
-        self.player.hud.remove(self)
-
     def _accept(self) -> None:
-        self._close()
+        self.on_back()
         self.act()

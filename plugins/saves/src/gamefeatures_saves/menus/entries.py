@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Element, Game, GameFeaturesError, Row, translatable
+from gamefeatures import Button, Element, Game, GameFeaturesError, Widget, translatable
 from gamefeatures.state import MissingFeaturesError
 from gamefeatures_saves.autosave import Autosaver
 from gamefeatures_saves.file import read_summary
@@ -30,11 +30,12 @@ class SaveMenus:
 
     def __init__(self, game: Game, host: Host) -> None:
         self._game, self._host, self._first_tick = game, host, game.ticks
+        self._folder = host.game_name
         self._saved: object = None
         """The moment of the last save that the player made."""
         self._loaded: Path | None = None
         """The save that was last chosen, which no autosave should replace."""
-        self._latest = Slots.of(game).latest() if host.at_title else None
+        self._latest = self._slots().latest() if host.at_title else None
         self._listed = False
         """Whether saves may have been deleted since `_latest` was found."""
         self._can_save = not (host.at_title or game.following)
@@ -45,7 +46,13 @@ class SaveMenus:
             picture=host.thumbnail,
             report=partial(self._report, translatable("Autosaved"), None),
         )
-        host.add_to_menu(game.scope, self._entries)
+        host.add_screen(game.scope, "load", partial(self._list, LoadList, self._load))
+        host.add_part(game.scope, "title/continue", self._continue, 10)
+        for menu in ("title", "pause"):
+            host.add_part(game.scope, f"{menu}/load", self._load_button, 30)
+        if self._can_save:
+            host.add_screen(game.scope, "save", partial(self._list, SaveList, self._save))
+            host.add_part(game.scope, "pause/save", self._save_button, 20)
         host.on_key(game.scope, "f5", self._quick_save)
         host.on_key(game.scope, "f9", self._quick_load)
 
@@ -60,30 +67,36 @@ class SaveMenus:
             self._saver.start(target, report=partial(self._report, "", None))
             self._saver.wait()
 
-    def _entries(self) -> Element:
-        if self._listed and self._host.at_title:
-            self._latest, self._listed = Slots.of(self._game).latest(), False
-        latest, tr = self._latest, self._game.tr
-        return Row(
-            Button(tr("Save"), partial(self._list, SaveList, self._save)) if self._can_save else "",
-            Button(tr("Load"), partial(self._list, LoadList, self._load)),
-            Button(tr("Continue"), partial(self._load, latest.path), "primary") if latest else "",
-        )
+    def _slots(self) -> Slots:
+        return Slots.of(self._game, self._folder)
 
-    def _list(self, screen: type[SaveList | LoadList], act: Callable[..., object]) -> None:
+    def _continue(self) -> Element:
+        if self._listed:
+            self._latest, self._listed = self._slots().latest(), False
+        if self._latest is None:
+            return ""
+        return Button(self._game.tr("Continue"), partial(self._load, self._latest.path))
+
+    def _load_button(self) -> Element:
+        return Button(self._game.tr("Load"), partial(self._host.show, "load"))
+
+    def _save_button(self) -> Element:
+        return Button(self._game.tr("Save"), partial(self._host.show, "save"))
+
+    def _list(self, screen: type[SaveList | LoadList], act: Callable[..., object]) -> Widget:
         self._saver.wait()
         self._listed = True
-        self._host.show(screen(self._host, Slots.of(self._game), act))
+        return screen(self._host, self._slots(), act)
 
     def _quick_save(self) -> None:
         if self._can_save:
-            self._save(Slots.of(self._game).quick, translatable("Quick save"), is_ours=True)
+            self._save(self._slots().quick, translatable("Quick save"), is_ours=True)
         elif not self._host.at_title:
             self._warn(self._game.tr("A replay or another machine's game cannot be saved."))
 
     def _quick_load(self) -> None:
         self._saver.wait()
-        path = Slots.of(self._game).folder / QUICK
+        path = self._slots().folder / QUICK
         if self._game.online:  # One slip of a finger should not end everybody's game.
             self._warn(self._game.tr("In a network game, load from the menu."))
         elif not os.path.lexists(path):
@@ -137,7 +150,7 @@ class SaveMenus:
 
     def _next_autosave(self, stem: str) -> Path:
         count = self._game.world.settings["saves"]["autosaves"]
-        return Slots.of(self._game).next_autosave(count, stem, keep=self._loaded)
+        return self._slots().next_autosave(count, stem, keep=self._loaded)
 
     def _moment(self) -> object:
         """A paused game changes only by its features and settings."""

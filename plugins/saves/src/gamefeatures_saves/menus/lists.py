@@ -9,7 +9,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Column, DataError, Element, Game, Row, Scope, Text, Widget
+from gamefeatures import (
+    Button,
+    Column,
+    DataError,
+    Element,
+    Game,
+    Grid,
+    Row,
+    Scope,
+    Scroll,
+    Text,
+    TextField,
+    Widget,
+)
 from gamefeatures_saves.menus.cards import card, map_of, time_of, title_of
 from gamefeatures_saves.menus.dialog import Dialog
 from gamefeatures_saves.slots import Slot, Slots, stem_of
@@ -17,19 +30,9 @@ from gamefeatures_saves.slots import Slot, Slots, stem_of
 if TYPE_CHECKING:
     from gamefeatures.commands import Host
 
-_ACROSS, _DOWN = 4, 2
 _LONGEST_NAME = 40
-_FAR = 10**9
-_ROWS_BY_KEY = {
-    "wheel_up": -1,
-    "page_up": -_DOWN,
-    "pad_left_shoulder": -_DOWN,
-    "home": -_FAR,
-    "wheel_down": 1,
-    "page_down": _DOWN,
-    "pad_right_shoulder": _DOWN,
-    "end": _FAR,
-}
+_AT_ONCE = 24
+"""Each save that is shown is read for its picture."""
 
 
 @dataclass
@@ -42,57 +45,31 @@ class _List(Widget):
     def choose(self, slot: Slot) -> None:
         raise NotImplementedError
 
-    def enter(self) -> None:
-        raise NotImplementedError
-
     def listed(self) -> list[Slot]:
         raise NotImplementedError
 
     def begin_play(self, scope: Scope) -> None:
-        self.typed, self._top = "", 0
+        self.typed, self._most = "", _AT_ONCE
         self.all = self.slots.all()
         self._cards: dict[Path, Element] = {}
-        """Those in view, so that their pictures are not read in every frame."""
-        for key, rows in _ROWS_BY_KEY.items():
-            self.host.on_key(scope, key, partial(self._scroll, rows))
 
     def type(self, text: str) -> None:
-        if text == "\n":
-            self.enter()
-        elif text != "\t":
-            self.typed = self.typed[:-1] if text == "\b" else (self.typed + text)[:_LONGEST_NAME]
-            self._top = 0
+        self.typed, self._most = text[:_LONGEST_NAME], _AT_ONCE
 
-    def close(self) -> None:
-        self.player.hud.remove(self)
-
-    def page(self, title: str, line: Element, if_empty: str) -> Element:
+    def page(self, name: str, title: str, line: Element, if_empty: str) -> Element:
         listed = self.listed()
-        self._top = max(0, min(self._top, -(-len(listed) // _ACROSS) - _DOWN))
-        shown = listed[(first := self._top * _ACROSS) :][: _ACROSS * _DOWN]
+        shown = listed[: self._most]
         self._cards = {each.path: self._cards.get(each.path) or self._card(each) for each in shown}
-        cards = [*self._cards.values()]
-        rows = [Row(*cards[at : at + _ACROSS]) for at in range(0, len(cards), _ACROSS)]
-        count: Element = ""
-        pager: Element = ""
-        if len(shown) < len(listed):
-            count = Text(
-                self.tr(
-                    "{first} to {last} of {all}",
-                    first=first + 1,
-                    last=first + len(shown),
-                    all=len(listed),
-                ),
-                "dim",
-            )
-            pager = Row(
-                Button(self.tr("Newer"), partial(self._scroll, -_DOWN)),
-                Button(self.tr("Older"), partial(self._scroll, _DOWN)),
-            )
+        more = partial(setattr, self, "_most", self._most + _AT_ONCE)
+        older = Button(self.tr("Older"), more) if len(shown) < len(listed) else ""
+        cards = Scroll(Column(Grid(*self._cards.values()), older))
         return Column(
-            Row(Text(title, "title accent"), line, count, style="panel wide"),
-            Column(*rows, style="left") if rows else Row(Text(if_empty, "dim"), style="panel"),
-            Row(Button(self.tr("Back"), self.close), pager, style="wide"),
+            Text(title, "title accent"),
+            line,
+            cards if shown else Text(if_empty, "dim"),
+            *self.host.parts(name).values(),
+            Button(self.tr("Back"), self.on_back),
+            style="panel wide",
         )
 
     def _card(self, slot: Slot) -> Element:
@@ -100,10 +77,6 @@ class _List(Widget):
         title = self.tr('Delete "{title}"?', title=title_of(self.world.game, slot.path, slot.title))
         ask = Dialog(title, text, self.tr("Delete"), partial(self._delete, slot))
         return card(self.world.game, slot, partial(self.choose, slot), partial(self.host.show, ask))
-
-    def _scroll(self, rows: int) -> None:
-        if self.player.hud.focus is self:
-            self._top += rows
 
     def _delete(self, slot: Slot) -> None:
         try:
@@ -132,13 +105,10 @@ class LoadList(_List):
             self.choose(found[0])
 
     def view(self) -> Element:
-        line = Text(f"{self.typed}_") if self.typed else Text(self.tr("Type to search"), "dim")
+        search = TextField(self.tr("Search"), self.typed, self.type, self.enter) if self.all else ""
         ends = self.tr("Loading leaves this network game") if self.world.game.online else ""
-        empty = self.tr(
-            "No save fits that." if self.all else "There are no saves in {folder}.",
-            folder=self.slots.folder,
-        )
-        return self.page(self.tr("Load"), Row(line, Text(ends, "warning"), style="wide"), empty)
+        empty = self.tr("No save fits that." if self.all else "There are no saves yet.")
+        return self.page("load", self.tr("Load"), Row(search, Text(ends, "warning")), empty)
 
 
 @dataclass
@@ -169,21 +139,18 @@ class SaveList(_List):
             self._write(partial(self.slots.named, name), name)
 
     def view(self) -> Element:
-        name = Text(f"{self.typed}_") if self.typed else Text(f"{self._suggested}_", "dim")
-        line = Row(
-            self.tr("Type a name:"),
-            name,
-            Button(self.tr("Save"), self.enter, "primary"),
-            style="wide",
-        )
-        return self.page(self.tr("Save"), line, self.tr("The saves that you name are listed here."))
+        name = TextField(self.tr("Name"), self.typed, self.type, self.enter)
+        label = self.tr('Save as "{title}"', title=self.typed.strip() or self._suggested)
+        line = Column(name, Button(label, self.enter, "primary"))
+        empty = self.tr("The saves that you name are listed here.")
+        return self.page("save", self.tr("Save"), line, empty)
 
     def _called(self, name: str) -> Slot | None:
         stem = stem_of(name)
         return next((each for each in self.all if each.path.stem == stem), None)
 
     def _write(self, target: Callable[[], Path], name: str) -> None:
-        self.close()
+        self.on_back()
         self.save(target, name)
 
 

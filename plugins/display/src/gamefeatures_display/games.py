@@ -1,0 +1,148 @@
+"""Which games a player can choose, and which features, maps and modes belong to each."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePath
+
+from gamefeatures import Engine, Face, Feature, Game, GameFeaturesError, Listing, normal_name
+
+
+@dataclass(frozen=True)
+class Playable:
+    """A game as its players know it, whichever of its maps is open."""
+
+    name: str
+    """What its saves and choices are kept under. Empty for what belongs to no game."""
+    face: Face
+    base: frozenset[str] = frozenset()
+    """The features that it cannot do without."""
+
+
+class Games:
+    """The project's own game, the installed ones, and loose features with maps of their own."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._features, project = engine, engine.features, engine.face()
+        self.none = Playable("", project)
+        self._look = Face(fonts=project.fonts, colours=project.colours)
+        self.own = self._of_project(project) if project.first_map else None
+        shown = [each for each in engine.features if not each.hidden]
+        self.all = [self._of_feature(each, each.face) for each in shown if each.face.first_map]
+        if self.own:
+            self.all = [self.own, *(each for each in self.all if each.base != self.own.base)]
+        self._maps = engine.maps()
+        for feature in shown:
+            maps = [each.id for each in self._maps if owner_of(each.id) == feature.name]
+            if maps and not self.extended_by([feature.name]):
+                face = replace(feature.face, first_map=maps[0], choose=("map", "mode"))
+                self.all.append(self._of_feature(feature, face))
+
+    def extended_by(self, names: Iterable[str]) -> list[Playable]:
+        """Return the games that one of these features is a part or a mod of."""
+        return [game for game in self.all if any(self._extends(name, game) for name in names)]
+
+    def of_map(self, url: str) -> Playable | None:
+        owner = owner_of(url)
+        found = self.extended_by([owner]) if url.startswith("/") else []
+        holders = [each for each in found if owner_of(each.face.first_map) == owner]
+        return next(iter(holders or found), None)
+
+    def of_game(self, game: Game) -> Playable:
+        """Return the one that a running game belongs to: by its map, or else by its features."""
+        found = [self.of_map(game.map), self.own, *self.extended_by(game.features)]
+        base = self.needs(owner_of(game.map))
+        return next(filter(None, found), replace(self.none, base=base))
+
+    def mods(self, game: Playable) -> list[Feature]:
+        """Return the features that a player may switch: those that need nothing of another game."""
+        return [
+            each
+            for each in self._features
+            if each.name not in game.base and not each.hidden and self._fits(each.name, game)
+            if each.plays or each.replaces or each.cosmetic
+        ]
+
+    def maps(self, game: Playable) -> list[Listing]:
+        return self._offered(self._maps, game) if "map" in (game.face.choose or ()) else []
+
+    def modes(self, game: Playable) -> list[Listing]:
+        return self._offered(self._modes, game) if "mode" in (game.face.choose or ()) else []
+
+    def needs(self, *names: str) -> frozenset[str]:
+        """Return those of these features that are installed, with all that they require."""
+        found, waiting = set[str](), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found and name in self._features:
+                found.add(name)
+                waiting += self._features[name].requires
+        return frozenset(found)
+
+    @cached_property
+    def _modes(self) -> list[Listing]:
+        return self._engine.experiences()
+
+    def _offered(self, listings: list[Listing], game: Playable) -> list[Listing]:
+        return [
+            each
+            for each in sorted(listings, key=lambda each: owner_of(each.id) not in game.base)
+            if not each.problem and self._extends(owner_of(each.id), game)
+            if not self._features[owner_of(each.id)].hidden
+        ]
+
+    def _fits(self, name: str, game: Playable) -> bool:
+        others = {name for each in self.all for name in self._shown(each.base)} - game.base
+        is_others = not others.isdisjoint(self._ties(name)) and not self._touches(name, game)
+        return others.isdisjoint(self.needs(name)) and not is_others
+
+    def _extends(self, name: str, game: Playable) -> bool:
+        return self._touches(name, game) and self._fits(name, game)
+
+    def _touches(self, name: str, game: Playable) -> bool:
+        return not self._ties(name).isdisjoint(self._shown(game.base))
+
+    def _ties(self, name: str) -> set[str]:
+        """A translation or a skin requires nothing, but still names what it is for."""
+        features = [self._features[each] for each in self.needs(name)]
+        named = ((each.name, *each.optional, *map(owner_of, each.replaces)) for each in features)
+        return {name for names in named for name in names}
+
+    def _shown(self, names: Iterable[str]) -> set[str]:
+        """Hidden features, such as `input`, serve every game and so tell none from another."""
+        return {each for each in names if not self._features[each].hidden}
+
+    def _of_feature(self, feature: Feature, face: Face) -> Playable:
+        face = self._look.over(replace(face, title=feature.title))
+        return Playable(feature.name, face, self.needs(feature.name))
+
+    def _of_project(self, face: Face) -> Playable:
+        first, base = face.first_map.partition("?")[0], frozenset[str]()
+        with contextlib.suppress(GameFeaturesError):  # New game will say what is wrong.
+            found = self._engine.explain(face.first_map)
+            first = found.map
+            base = self.needs(owner_of(first), owner_of(found.experience))
+        under = Face(title=as_words(PurePath(first).stem))
+        if first.startswith("/") and owner_of(first) in self._features:
+            holder = self._features[owner_of(first)]
+            under, base = replace(holder.face, title=holder.title), self.needs(holder.name)
+            if not face.title:
+                return Playable(holder.name, face.over(under), base)
+        face = face.over(under)
+        return Playable(re.sub(r"\W+", "_", face.title.casefold())[:60], face, base)
+
+
+def owner_of(listed: str) -> str:
+    """Return the name of the feature that holds a map or an experience."""
+    return normal_name(listed.removeprefix("/").partition("/")[0])
+
+
+def title_of(listing: Listing) -> str:
+    return listing.title or as_words(listing.id.rpartition("/")[2])
+
+
+def as_words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
