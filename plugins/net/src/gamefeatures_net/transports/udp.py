@@ -75,7 +75,9 @@ class _Host:
     def close(self) -> None:
         for peer in list(self.peers.values()):
             peer.hang_up()
-        deadline = time.monotonic() + CLOSING_SECONDS
+        # A last message that is lost is sent again only after a round trip, and may be lost again.
+        trip = max((each.peer.roundTripTime / 1000 for each in self.peers.values()), default=0)
+        deadline = time.monotonic() + CLOSING_SECONDS + min(10 * trip, 2)
         while self.peers and time.monotonic() < deadline:
             self.poll()
             time.sleep(0.005)
