@@ -1,10 +1,11 @@
-"""Runs the `gamefeatures` command in a fork of a process that has imported it, and no more.
+"""Runs the `gamefeatures` command in a fork of a process that has imported it, and run nothing.
 
 Hundreds of tests run the command, and most of a short run is that import. A fork has its own
 folder, environment, pipes, limits and exit, and has seen nothing of an earlier run or of pytest.
 """
 
 import gc
+import importlib
 import json
 import os
 import runpy
@@ -14,6 +15,14 @@ import subprocess
 import sys
 
 TIMEOUT = 120
+# The command, and the libraries that nearly every run goes on to import.
+IMPORTED = (
+    "gamefeatures.cli.main",
+    "email.parser",
+    "packaging.specifiers",
+    "rich.table",
+    "rich.console",
+)
 
 
 def start_up_settings(environment):
@@ -74,8 +83,8 @@ def wait_for_a_run(connection):
 def main():
     import resource
 
-    import gamefeatures.cli.main  # noqa: F401
-
+    for module in IMPORTED:
+        importlib.import_module(module)
     gc.freeze()  # Or each fork would copy every page, to collect as it exits.
     with socket.socket(fileno=int(sys.argv[1])) as connection:
         pipes, sys.argv[1:], limits, sys.path[0], environment = wait_for_a_run(connection)
