@@ -5,14 +5,20 @@ import pytest
 
 from gamefeatures import (
     Ability,
+    AddWidgets,
     Bar,
     Button,
     Column,
     GameFeaturesError,
+    Grid,
     Image,
     Row,
+    Scroll,
+    Slider,
     Slot,
     Text,
+    TextField,
+    Tooltip,
     Widget,
 )
 
@@ -104,3 +110,55 @@ def test_only_the_top_of_the_highest_layer_takes_input(game, player, scope, log)
     assert log == ["jumped"]
     with pytest.raises(GameFeaturesError, match="No button"):
         player.hud.click("OK")
+
+
+def test_controls_are_worked_and_read_with_no_window(player, scope, log):
+    class Form(Widget):
+        def view(self):
+            name = TextField("Name", "Ada", log.append, lambda: log.append("entered"))
+            cells = Grid(Tooltip("a", "a tip"), "b", Button("c", print, face="C"), columns=2)
+            return Scroll(Column(name, Slider("Age", 7, log.append, 0, 10, 2), cells))
+
+    player.hud.add(scope, Form(), TOP)
+    assert player.hud.text(TOP) == "[Name: Ada]\n[Age: 7]\na  b\n[c]"
+    for label, value in (("Name", "Bo"), ("Age", 4.9), ("Age", 99)):
+        player.hud.enter(label, value)
+    player.hud.click("Name")
+    assert log == ["Bo", 4, 10, "entered"]
+    with pytest.raises(GameFeaturesError, match='No slider "Name"'):
+        player.hud.enter("Name", 1)
+
+
+def test_the_game_hears_a_player_in_a_menu_let_go_but_hears_all_that_is_fed(game, player, scope):
+    heard, log = [], []
+    player.on_input(scope, heard.append)
+    player.press("Input.Run")
+    player.set_axis("Input.Move", 1)
+    game.advance(ticks=1)
+    player.hud.add(scope, Menu("shop", log), "HUD.Layer.GameMenu")
+    game.advance(ticks=1)
+    player.press("Input.Buy")
+    game.advance(ticks=1)
+    assert [(each.held, each.pressed, each.axes) for each in heard[1:]] == [((), (), ())] * 2
+    assert heard[1].released == ("input.run",)
+    player.feed(heard[0])  # As a replay does, which does not hold the click that closed the menu.
+    game.advance(ticks=1)
+    assert (heard[-1], log) == (heard[0], ["shop heard input.buy"])
+
+
+def test_going_back_closes_a_menu_unless_it_refuses_and_a_declared_one_can_return(player, scope):
+    hud, log = player.hud, []
+    shop = Menu("shop", log)
+    shop.slot = "HUD.Layer.GameMenu"
+    with scope.child() as feature:
+        AddWidgets(widgets=(shop,)).add_to_world(player.world, feature)
+        hud.focus.closable = False
+        assert (hud.back(), hud.can_reopen) == (False, False)
+        hud.focus.closable, log = True, hud.focus.log
+        player.press("Input.Close")
+        assert (hud.back(), hud.focus, hud.can_reopen) == (True, None, True)
+        assert (log, player.holds("Input.Close")) == (["shop heard input.close"], False)
+        hud.reopen()
+        assert hud.back()
+    hud.reopen()
+    assert (hud.can_reopen, hud.focus) == (False, None)
