@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Container
+from operator import attrgetter
 
 import pygame
 
@@ -18,7 +19,8 @@ from gamefeatures_display.drawing.view import View
 from gamefeatures_display.media_errors import MediaErrors
 from gamefeatures_topdown import Mover, Sprite, TileLayer, Vec, position_of
 
-_JUMP = 100.0
+_rank = attrgetter("order", "actor.id")
+_JUMP_SQUARED = 100.0**2
 """An actor that moves farther in a tick was put there, and does not glide."""
 
 
@@ -41,11 +43,11 @@ class Scene:
 
     def position(self, actor: Actor) -> Vec:
         now, before = actor.position, self._before.get(actor.id)
-        if now is None or before is None or len(now) < 2 or len(before) < 2:
+        if not (now and before and len(now) > 1 < len(before)):
             return position_of(actor)
         x, y = now[0], now[1]
         dx, dy, left = before[0] - x, before[1] - y, 1 - self.between
-        return (x + dx * left, y + dy * left) if dx * dx + dy * dy <= _JUMP * _JUMP else (x, y)
+        return (x + dx * left, y + dy * left) if dx * dx + dy * dy <= _JUMP_SQUARED else (x, y)
 
     def extent(self) -> tuple[float, float, float, float] | None:
         """Return the bounds of the map's tiles, unless it has none, or streams."""
@@ -61,14 +63,10 @@ class Scene:
     ) -> None:
         snapshots = self._current_snapshots()
         layers = sorted((each.layer.order, key, each) for key, each in snapshots.items())
-        sprites = [
-            (sprite.order, actor.id, sprite)
-            for actor in self.world.actors(Sprite)
-            if (sprite := actor[Sprite]).visible
-        ]
-        sprites.sort()
+        sprites = [actor[Sprite] for actor in self.world.actors(Sprite)]
+        sprites.sort(key=attrgetter("order"))  # Those of one order stay oldest first.
         distant = self._draw_distant_levels(surface, view)
-        covered = distant or not layers or bool(sprites and sprites[0][:2] < layers[0][:2])
+        covered = distant or not layers or bool(sprites and _rank(sprites[0]) < layers[0][:2])
         if covered and not distant:
             surface.fill(palette.shadow)
         if not snapshots and not self.world.levels.listed:
@@ -76,7 +74,7 @@ class Scene:
         self._sprites.begin(view, seconds)
         run, done = list[LayerSnapshot](), 0
         for order, key, layer in (*layers, (math.inf, 0, None)):
-            under = bisect_left(sprites, (order, key))
+            under = bisect_left(sprites, (order, key), key=_rank)
             joins = layer and run and layer.layer.parallax == run[-1].layer.parallax
             if run and (under > done or not joins or run[-1].animated):
                 self._tiles.draw(surface, view, run, not covered, self.world.time)
