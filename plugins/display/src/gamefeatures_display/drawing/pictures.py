@@ -34,6 +34,8 @@ class Transform(NamedTuple):
     transparent: Colour | None = None
     degrees: int = 0
     lit: bool = False
+    premultiplied: bool = False
+    """For `BLEND_PREMULTIPLIED`, with which a blit takes half as long."""
 
 
 class Placed(NamedTuple):
@@ -148,7 +150,8 @@ class Pictures:
             picture = pygame.transform.rotozoom(picture, -transform.degrees, 1 / over)
         used = picture.get_bounding_rect()
         corner = used.x - picture.width // 2, used.y - picture.height // 2
-        return Placed(picture.subsurface(used).copy(), *corner)
+        picture = picture.subsurface(used).copy()
+        return Placed(picture.premul_alpha() if transform.premultiplied else picture, *corner)
 
 
 def pixels_in(surface: pygame.Surface) -> int:

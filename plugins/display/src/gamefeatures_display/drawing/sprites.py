@@ -38,12 +38,12 @@ class _Look:
 
     def __init__(self, sprite: Sprite) -> None:
         self.is_plain = not (sprite.faces or any(sprite.repeat))
-        self.pictures: dict[Hashable, tuple[Transform, dict[int, Placed]]] = {}
+        self.pictures: dict[Hashable, tuple[Transform, dict[float, Placed]]] = {}
         """For each picture of its animation: how it is drawn, and its turned copies."""
         self.frame = -1
         """The frame of the window for which the rest was worked out."""
         self.image, self.origin, self.reach = "", (0, 0), 0.0
-        self.transform, self.turned = Transform((0, 0)), dict[int, Placed]()
+        self.transform, self.turned = Transform((0, 0)), dict[float, Placed]()
 
 
 class SpritePainter:
@@ -96,8 +96,10 @@ class SpritePainter:
                 if not (-reach < x < width + reach and -reach < y < height + reach):
                     continue
                 degrees = sprite.rotation if look.is_plain else self._heading(sprite)
-                degrees = floor(degrees / _DEGREE_STEP + 0.5) * _DEGREE_STEP % 360
-                picture, dx, dy = look.turned.get(degrees) or self._turn(look, degrees)
+                if (placed := look.turned.get(degrees)) is None:
+                    degrees = floor(degrees / _DEGREE_STEP + 0.5) * _DEGREE_STEP % 360
+                    placed = look.turned.get(degrees) or self._turn(look, degrees)
+                picture, dx, dy = placed
                 places[number] = x, y
                 if look.is_plain:
                     blits.append((picture, (x + dx, y + dy)))
@@ -105,7 +107,7 @@ class SpritePainter:
                     blits += _copies(picture, (x + dx, y + dy), look, sprite, view)
             except BAD_VALUE as error:
                 self._errors.note(f"A sprite of {sprite.image} cannot be drawn", error)
-        surface.fblits(blits)
+        surface.fblits(blits, pygame.BLEND_PREMULTIPLIED)
 
     def draw_meters(self, surface: pygame.Surface, view: View) -> None:
         places, last_meters, blits = self._places, self._last_meters, []
@@ -125,7 +127,7 @@ class SpritePainter:
                 return None
             width, height = (max(3, min(_LARGEST_METER, round(e * zoom))) for e in meter.size)
             picture = pygame.Surface((width, height)).convert()
-            picture.fill(palette.ink)
+            picture.fill(palette.shadow)
             filled = math.ceil((width - 2) * max(0.0, min(1.0, meter.filled)))
             picture.fill(meter.colour, (1, 1, filled, height - 2))
             self._pixels += width * height + _RECORD
@@ -157,6 +159,7 @@ class SpritePainter:
                 (*sprite.tint[:3], round(sprite.tint[3] * max(0.0, min(1.0, sprite.opacity)))),
                 sprite.transparent,
                 lit=lit,
+                premultiplied=True,
             )
             look.pictures[key] = transform, {}
         look.transform, look.turned = look.pictures[key]

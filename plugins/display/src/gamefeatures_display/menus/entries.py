@@ -58,6 +58,7 @@ def add_menus(front: Front) -> None:
     )
     front.add_part(scope, "pause/heading", partial(_pause_heading, front), 0)
     front.add_part(scope, "pause/resume", lambda: Button(tr("Resume"), partial(_resume, front)), 10)
+    front.add_part(scope, "pause/reopen", partial(_reopen_button, front), 15)
     entry("title/new_game", 20, translatable("New game"))
     if "net" in front.engine.features:
         entry("title/multiplayer", 40, translatable("Multiplayer"))
@@ -142,6 +143,17 @@ def _pause_heading(front: Front) -> Element:
 def _resume(front: Front) -> None:
     for screen in front.open_screens():
         screen.player.hud.remove(screen)
+
+
+def _reopen_button(front: Front) -> Element:
+    if (player := front.game.local_player) is None or not player.hud.can_reopen:
+        return ""
+
+    def reopen() -> None:
+        _resume(front)
+        player.hud.reopen()
+
+    return Button(front.game.tr("Reopen menu"), reopen)
 
 
 def _menu(parts: Iterable[Element]) -> Element:
