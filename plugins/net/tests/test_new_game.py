@@ -62,7 +62,7 @@ def test_its_wheel_is_played_over_the_network_and_saved(lan, project, tmp_path, 
     host = game.add_player("Bo")
     host.pawn[code.Bag].stars = 33
     host.send(code.Buy("star_hop/rocket"))
-    lan.until(lambda: own.hud.text("HUD.Slot.Bottom") == "Bo is off to the stars!")
+    lan.until(lambda: own.hud.text("HUD.Slot.Top") == "Bo is off to the stars!")
     save(game, "one.save")
     loaded = load(game.engine, "one.save")
     assert seen(loaded) == seen(game)
