@@ -186,9 +186,9 @@ def icons() -> dict[str, Brush]:
     made["shell"].ball(IRON, 0, 0, 5)
     made["range"], made["plot"] = Brush(256, 256, 2), Brush(48, 48)
     made["range"].disc(faint("#ffffff", 0.85), 0, 0, 128)
-    made["range"].disc(faint("#ffffff", 0.13), 0, 0, 126)
+    made["range"].disc(faint("#ffffff", 0.1), 0, 0, 126)
     made["plot"].box(faint("#ffffff", 0.9), -24, -24, 48, 48, 8)
-    made["plot"].box(faint("#ffffff", 0.15), -22, -22, 44, 44, 6)
+    made["plot"].box(faint("#ffffff", 0), -22, -22, 44, 44, 6)
     return made
 
 

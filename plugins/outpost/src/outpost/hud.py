@@ -68,22 +68,15 @@ class NextWave(Panel):
                 coming[group.enemy] += group.count
         if not coming or not battle.lives:
             return ""
-        label = self.tr("Call wave {wave}", wave=battle.wave + 1)
-        face = Row(label, price(battle.bonus)) if battle.bonus else label
-        tip = self.tr(
-            "It comes by itself in {n} s. Call it early for a coin a second.", n=battle.bonus
-        )
-        call = self.button(
-            label,
-            CallWave(battle.wave + 1),
-            "small" if battle.bonus else "small primary",
-            face if battle.bonus else "",
-        )
-        return Row(
-            *(self._enemy(kinds[key], count) for key, count in coming.items()),
-            Tooltip(call, tip) if battle.bonus else call,
-            style="panel",
-        )
+        enemies = (self._enemy(kinds[key], count) for key, count in coming.items())
+        return Row(*enemies, self._call(battle.wave + 1, battle.bonus), style="panel")
+
+    def _call(self, wave: int, bonus: int) -> Element:
+        label = self.tr("Call wave {wave}", wave=wave)
+        if not bonus:
+            return self.button(label, CallWave(wave), "primary" if self.battle.can_call else "")
+        tip = self.tr("It comes by itself in {n} s. Call it early for a coin a second.", n=bonus)
+        return Tooltip(self.button(label, CallWave(wave), face=Row(label, price(bonus))), tip)
 
     def _enemy(self, kind: EnemyKind, count: int) -> Element:
         picture = Image(kind.images[0], self.tr(kind.name), size=(30, 30))

@@ -65,7 +65,7 @@ class Shop(Panel):
         shop, pointer = for_sale(self.world), self.player[Viewport].pointer
         marks, cell = list[Element](), cell_at(pointer) if pointer else None
         if cell and (tower := tower_at(self.world, cell)):
-            marks += _range(tower.kind, cell, "#ffffff")
+            marks += _range(tower.kind, cell, "#ffffff") if cell != self.selected else []
         elif cell and (kind := shop.get(self.chosen)):
             colour = "#ffffff" if Build(self.chosen, cell).allowed(self.battle) else "#ff5a4a"
             ghost = Image(kind.image, style=f"tint {colour}", size=TOWER_SIZE)
