@@ -109,8 +109,9 @@ class SchemaMaker:
     def _chosen_by_type(self, base: type, shared: dict[str, Any] | None = None) -> Schema:
         cases = []
         for cls in self._subclasses(base):
+            # With its `type`, it has other keys than as the annotation of someone's field.
             fields = self._defined(
-                cls, "", partial(self._record, cls, {"type": str, **(shared or {})})
+                cls, "named ", partial(self._record, cls, {"type": str, **(shared or {})})
             )
             named = {
                 "type": "object",
