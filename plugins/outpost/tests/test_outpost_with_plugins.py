@@ -1,4 +1,7 @@
-"""What Outpost has no code for: mods that come and go, saves, the network and replays."""
+"""What Outpost has no code for: mods that come and go, saves, the network and replays.
+
+`tests/test_our_features.py` runs `check` on it and on its mods.
+"""
 
 import sys
 from contextlib import ExitStack
@@ -7,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gamefeatures import Engine
-from gamefeatures.testing import advance_until, check_feature
+from gamefeatures.testing import advance_until
 from gamefeatures_batch import open_replay, record
 from gamefeatures_saves import load, save
 from gamefeatures_topdown import Meter, Sprite, WorldClicked
@@ -112,11 +115,6 @@ def test_a_tower_falls_back_while_its_upgrade_is_away_and_follows_patches(featur
         assert (tower[Tower].kind.name, tower[Tower].kind.damage) == ("Giant", 2)
     game.advance(seconds=0.5)
     assert (tower[Sprite].image, tower[Tower].kind.damage) == ("outpost/images/archer.png", 8)
-
-
-@pytest.mark.parametrize("name", ["outpost", *MODS])
-def test_check_passes(name):
-    assert check_feature(name, seconds=0) == []
 
 
 @pytest.mark.parametrize("name", ["outpost", *MODS[:2]])

@@ -60,7 +60,7 @@ class Tower(Component):
             return
         (kind_id, kind), (x, y) = [*self.kinds.items()][-1], position_of(self.actor)
         targets = enemies_near(self.world, (x, y), kind.range, kind.air)[: kind.targets]
-        self.wait += kind.seconds if targets else _LOOK_SECONDS
+        self.wait = max(0, self.wait + (kind.seconds if targets else _LOOK_SECONDS))
         if targets and kind.fire_cue:
             self.world.cue(kind.fire_cue, self.actor, radius=kind.range)
         for enemy in targets:
