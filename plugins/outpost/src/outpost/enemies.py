@@ -10,7 +10,7 @@ from outpost.board import Route, place
 from outpost.kinds import EnemyKind
 
 CHILL_SECONDS = 1.5
-_PLAIN, _CHILLED = (255, 255, 255, 255), (150, 205, 255, 255)
+_PLAIN, _CHILLED = (255, 255, 255, 255), (185, 225, 255, 255)
 
 
 def pace_of(world: World) -> int:

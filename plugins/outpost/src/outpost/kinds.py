@@ -110,5 +110,7 @@ class Difficulty:
     """A file under `difficulties/`."""
 
     title: str
+    number: float = 0
+    """Menus list the lowest first."""
     health: Positive
     lives: Annotated[int, Meta(ge=1)]
