@@ -125,7 +125,7 @@ class SpritePainter:
         try:
             if meter.filled >= 1 and meter.hide_full:
                 return None
-            width, height = (max(3, min(_LARGEST_METER, round(e * zoom))) for e in meter.size)
+            width, height = (max(4, min(_LARGEST_METER, round(e * zoom))) for e in meter.size)
             picture = pygame.Surface((width, height)).convert()
             picture.fill(palette.shadow)
             filled = math.ceil((width - 2) * max(0.0, min(1.0, meter.filled)))
