@@ -126,6 +126,7 @@ def test_games_are_listed_by_title_and_offer_only_their_own(play, write, engine)
     run.press("escape", "escape").click("Loose ends", "New game")
     assert run.app.game.map == "/loose_ends/knot"
     assert play(enable=("pea_shooter",)).app.game_name == "shooter_maps"
+    assert "no feature" in play(enable=("./gone",)).app.message.children[0].text
     assert play("/shooter_tests/pads").app.game_name == "shooter_maps"
     assert play("sea").app.game_name == "comet"
 

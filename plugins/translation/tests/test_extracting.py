@@ -13,6 +13,7 @@ MANIFEST = """
 name = "farm"
 description = "A farm."
 settings.egg_price = 3
+offers.egg_price = "Egg price"
 tags."Item.Egg" = "Not for players."
 actions = [{ type = "AddWidgets", widgets = [{ type = "farm:Sign", label = "Shop" }] }]
 """

@@ -83,10 +83,12 @@ class Choices:
         return self.file.get("mods", {}, dict[str, bool])
 
 
-def enabled_by(command: Launch) -> list[str]:
-    """Return the names of what `--enable` gives, less what is broken: opening a game says why."""
+def enabled_by(command: Launch, complain: Callable[[str], object] = str) -> list[str]:
+    """Return the names of what `--enable` gives, less what is broken."""
     names = []
     for url in command.enable:
-        with contextlib.suppress(GameFeaturesError):
+        try:
             names.append(command.engine.features.register(url))
+        except GameFeaturesError as error:
+            complain(str(error))
     return names

@@ -41,7 +41,8 @@ class Front(Additions):
         self._planned: list[str] = []
         self._choices: dict[str, Choices] = {}
         self._dressed_for: object = None
-        enabled = enabled_by(command)
+        # With a URL, opening the game will tell what is broken.
+        enabled = enabled_by(command) if command.url else enabled_by(command, self.complain)
         self.games = Games(self.engine)
         meant = self.games.extended_by(enabled)
         by_command = self.games.of_map(command.url.partition("?")[0]) or self.games.own

@@ -73,7 +73,9 @@ class Preferences:
             values = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise DataError(f"{self._path} is damaged: {error}.") from None
-        if (found := values.pop("format", _FORMAT)) != _FORMAT:
+        if not isinstance(found := values.pop("format", _FORMAT), int):
+            raise DataError(f"{self._path} is damaged: `format` is {found!r}, not a number.")
+        if found > _FORMAT:
             raise _NewerError(
                 f"{self._path} has format {found!r}, not {_FORMAT}. Upgrade gamefeatures-display."
             )
