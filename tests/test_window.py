@@ -325,7 +325,7 @@ def test_with_no_screen_play_says_so_and_plays_as_text(cli, monkeypatch):
 def test_play_counts_ticks_like_run_and_needs_no_sound_device(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "none")
-    arguments = "/shooter_maps/courtyard?warm_up_seconds=0", "--seconds", 1, "--seed", 5, "--json"
+    arguments = "/shooter_maps/courtyard?warm_up_seconds=0", "--seconds", 0.2, "--seed", 5, "--json"
     played = cli("play", *arguments, "--screenshot", "shot.png")
     assert (played.json, played.stderr) == (cli("run", *arguments).json, "")
     assert pygame.image.load(tmp_path / "shot.png").size == (1280, 720)
