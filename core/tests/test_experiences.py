@@ -422,6 +422,22 @@ class Undecided(GameMode):
         raise ValueError("no idea")
 
 
+class Bodiless(GameMode):
+    spawns_pawns = False
+
+
+def test_players_have_no_pawns_while_the_game_mode_spawns_none(engine, modes):
+    modes(files={"maps/yard.toml": YARD}, x='game_mode = "@:Bodiless"', y="")
+    game = engine.open("yard?experience=x")
+    player = game.add_player("Ada")
+    game.respawn(player)
+    assert player.pawn is None
+    game.set_experience("modes/y")
+    assert player.pawn is not None
+    game.set_experience("modes/x")
+    assert (player.pawn, game.world.faults) == (None, [])
+
+
 def test_a_player_still_spawns_when_choosing_a_start_raises(engine, modes):
     modes(files={"maps/yard.toml": YARD}, x='game_mode = "@:Undecided"')
     game = engine.open("yard?experience=x")

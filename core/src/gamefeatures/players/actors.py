@@ -229,6 +229,9 @@ class GameState(_OfOneWorld):
 class GameMode(_OfOneWorld):
     """The rules of the game. It exists only where the world has authority."""
 
+    spawns_pawns: ClassVar[bool] = True
+    """False in a game whose players have no bodies, such as a strategy game."""
+
     def choose_start(self, player: Controller, starts: list[PlayerStart]) -> PlayerStart:
         """Pick a new pawn's start: by default, the first with the fewest pawns on it."""
         taken = [pawn.position for pawn in self.world.actors(Pawn)]

@@ -72,7 +72,13 @@ class PawnSpawner:
         ids = [data_id, *(data.full_id(each, AbilitySet) for each in sets)]
         return [data.table(each) for each in ids if each]
 
+    def _is_pawnless(self) -> bool:
+        mode = self._world.game.game_mode
+        return mode is not None and not mode.spawns_pawns
+
     def is_replaced(self, slot: PlayerSlot) -> bool:
+        if self._is_pawnless():
+            return slot.pawn is not None
         try:
             return self.data_id(slot) != slot.data_id
         except GameFeaturesError:
@@ -93,6 +99,8 @@ class PawnSpawner:
             self._kernel.faults.report(error, blamed, f"spawning a pawn for {slot.player.name}")
 
     def spawn(self, slot: PlayerSlot) -> None:
+        if self._is_pawnless():
+            return  # It stays due, for a later game mode.
         # A pawn is its player's, and no contribution of whoever asked for it.
         self._kernel.origins.run(Maker("spawn", slot.maker.scope, slot.player), self._spawn, slot)
 
