@@ -13,7 +13,7 @@ from gamefeatures import Engine
 from gamefeatures.testing import advance_until
 from gamefeatures_batch import open_replay, record
 from gamefeatures_saves import load, save
-from gamefeatures_topdown import Meter, Sprite, WorldClicked
+from gamefeatures_topdown import LookShown, Meter, Sprite, WorldClicked
 from gamefeatures_translation import untranslated
 from outpost import (
     Battle,
@@ -130,6 +130,8 @@ def test_two_build_together_and_march_together():
         lan = Lan(stack)
         server = lan.serve(MEADOW)
         (here, ada, _), (there, bo, _) = lan.join("Ada"), lan.join("Bo")
+        seen = []
+        there.world.on(there.world.scope, LookShown, lambda shown: seen.append(shown.cue.tag))
         ada.hud.click("Archer")
         here.world.emit(WorldClicked(ada, (700, 250)))
         lan.until(lambda: there.world.actors(Tower))
@@ -139,6 +141,7 @@ def test_two_build_together_and_march_together():
             player.hud.click("Call wave 1")
         lan.until(lambda: any(each[Meter].filled < 1 for each in here.world.actors(Enemy)))
         assert here.world.actors(Enemy)[0][Sprite].frames[1].image == "outpost/images/ant_2.png"
+        assert (ada.pawn, seen[0]) == (None, "Cue.Outpost.Built")
         assert here.world.actors(Tower)[0][Sprite].image == "outpost/images/ranger.png"
         assert f"{server.game_state[Campaign].gold}  20  Wave 1 of 8" in ada.hud.text(
             "HUD.Slot.TopLeft"

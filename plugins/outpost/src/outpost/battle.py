@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from gamefeatures import Component, Scope, World, replicated
+from gamefeatures import Component, GameMode, Scope, World, replicated
 from outpost.board import Board, Piece, place
 from outpost.enemies import Burrow, Enemy, EnemyDefeated, EnemyEscaped, pace_of
 from outpost.kinds import Difficulty, Group, Stage, Waves
@@ -11,6 +11,12 @@ from outpost.towers import Tower
 
 BREAK_SECONDS = 20
 """From the last enemy of one wave coming out to the next wave."""
+
+
+class Defence(GameMode):
+    """Players only point and click."""
+
+    spawns_pawns = False
 
 
 @dataclass
