@@ -49,3 +49,8 @@ def test_a_missing_file_or_setting_is_named(engine, write):
     Path("gamefeatures.toml").write_text('fonts = ["gone.ttf"]')
     with pytest.raises(DataError, match=r'there is no file "gone\.ttf"'):
         engine.face()
+
+
+def test_data_files_are_listed_by_title_for_a_setting_that_names_one(engine):
+    kind = engine.features["outpost"].offers["difficulty"].names
+    assert [each.title for each in engine.data_files(kind)] == ["Easy", "Normal", "Hard"]

@@ -16,7 +16,7 @@ from gamefeatures.maps.urls import GameUrl
 
 @dataclass(frozen=True)
 class Listing:
-    """An installed map or experience."""
+    """An installed map, experience or data file."""
 
     id: str
     title: str = ""
@@ -59,3 +59,16 @@ def maps(features: FeatureRegistry) -> Iterator[Listing]:
             yield Listing(f"/{name}", title, experience=experience)
         except GameFeaturesError as error:
             yield Listing(f"/{name}", title, experience=experience, problem=str(error))
+
+
+def data_files(features: FeatureRegistry, kind: str) -> list[Listing]:
+    found: list[tuple[float, Listing]] = []
+    for name in features.library.ids(kind := normal_name(kind)):
+        try:
+            table = features.library.table(name.replace("/", f"/{kind}/", 1))
+        except GameFeaturesError as error:
+            found.append((0, Listing(name, problem=str(error))))
+            continue
+        title, number = table.get("title") or table.get("name", ""), table.get("number")
+        found.append((number if isinstance(number, int | float) else 0, Listing(name, str(title))))
+    return [listing for _, listing in sorted(found, key=lambda each: each[0])]

@@ -140,6 +140,12 @@ class Engine:
 
         return list(listings.experiences(core.features, explain))
 
+    def data_files(self, kind: str) -> list[Listing]:
+        """Return the installed files of a kind, each with its `title` or `name`, by `number`."""
+        from gamefeatures.experiences import listings
+
+        return listings.data_files(self._core.features, kind)
+
     def transport(self, scheme: str) -> object | None:
         """Return what a plugin provides to carry a network's messages for a URL scheme."""
         self._core.run(self._core.features.load_providers("transports", scheme))

@@ -54,6 +54,8 @@ class Offer:
     default: Any
     min: float
     max: float
+    names: str = ""
+    """The kind of data file of which it is an id, if it is one."""
 
 
 @dataclass
@@ -247,7 +249,7 @@ class Feature:
         manifest, offers = self._record.manifest, {}
         for key, label in manifest.offers.items():
             limit = manifest.limits.get(key, Limit())
-            offers[key] = Offer(label, manifest.settings[key], limit.min, limit.max)
+            offers[key] = Offer(label, manifest.settings[key], limit.min, limit.max, limit.names)
         return offers
 
     @property

@@ -6,7 +6,7 @@ import contextlib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from gamefeatures import (
     Button,
@@ -51,6 +51,7 @@ class NewGamePage(Chooser):
         super().begin_play(scope)
         games, game = self.front.games, self.front.choices.game
         self._maps, self._modes = games.maps(game), games.modes(game)
+        self._files = cache(self.engine.data_files)
         self._edited = self.front.choices.settings()
         """The settings as the player has given them. They are checked at the start."""
         if not self.front.parts(self.name):
@@ -110,6 +111,10 @@ class NewGamePage(Chooser):
         label, text = self.tr(offer.label), self._edited.get(option, as_option(usual))
         if isinstance(usual, bool):
             return tick_box(label, text == "true", set_to)
+        if offer.names and isinstance(usual, str):
+            on = {each.name for each in self.explanation.features} if self.explanation else set()
+            files = [e for e in self._files(offer.names) if e.id.partition("/")[0] in on]
+            return section(label, self._choice(files, text, set_to))
         if isinstance(usual, int | float) and math.isfinite(usual):
             with contextlib.suppress(ValueError):  # The file of choices may hold any text.
                 return Slider(label, float(text), set_to, *_range_of(offer, usual))
