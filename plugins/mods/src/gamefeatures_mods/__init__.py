@@ -1,0 +1,1 @@
+"""Lets players install, lock and share mods."""
