@@ -156,7 +156,7 @@ def test_a_client_killed_in_mid_travel_harms_no_one(start, probe):
 def test_fuzzed_messages_never_crash_the_server(start):
     server, port = serve(start, f"{ARENA}?bots=2")
     random = Random(5)
-    frame = (("input.weapon.fire",), ("input.dash",), (), (("input.move", 1.0, 0.5),))
+    frame = (("input.weapon.fire",), ("input.dash",), (), (("input.move", 1.0, 0.5),), "")
     seeds = [
         m.Hello(m.PROTOCOL, "Ada"),
         m.Ready(1),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gamefeatures_batch import open_replay
+from gamefeatures_batch import open_replay, record
 from gamefeatures_batch.replays import file
 from gamefeatures_batch.versions import core_version
 
@@ -58,3 +58,28 @@ def test_stored_commands_reach_their_handler(engine):
     game.advance(ticks=9)
     sold = {"axe": "1 to Bo at tick 1", "bow": "2 to Ada at tick 4"}
     assert (game.ended, game.success, game.reports()) == (True, True, {"traders": sold})
+
+
+def test_a_menu_that_acts_on_presses_does_so_in_a_stored_replay_and_in_a_new_one(engine, tmp_path):
+    sold = ["1 at tick 7", "2 at tick 11", "0 at tick 19"]
+    game = engine.open("/stall/market", enable=[STORED / "stall"])
+    record(game, tmp_path / "new.replay")
+    ada = game.add_player("Ada")
+    for name in ("Buy", "Open", "Next", "Buy", "Next", "Buy", "Close", "Buy", "Open", "Buy"):
+        ada.press(f"Input.{name}")
+        game.advance(ticks=1)
+        ada.release(f"Input.{name}")
+        game.advance(ticks=1)
+    assert game.reports() == {"stall": {"sold": sold}}
+    # Escape is in no replay. Yet the next menu is a new one there too.
+    for step in ("Next", None, "Open", "Buy"):
+        ada.press(f"Input.{step}") if step else ada.hud.back()
+        game.advance(ticks=1)
+    game.close()
+    for path, more in (
+        (STORED / "format-1-menu.replay", []),
+        (tmp_path / "new.replay", ["0 at tick 24"]),
+    ):
+        again = open_replay(engine, path)
+        again.advance(ticks=30)
+        assert (again.success, again.reports()) == (True, {"stall": {"sold": sold + more}})

@@ -129,21 +129,23 @@ def test_controls_are_worked_and_read_with_no_window(player, scope, log):
         player.hud.enter("Name", 1)
 
 
-def test_the_game_hears_a_player_in_a_menu_let_go_but_hears_all_that_is_fed(game, player, scope):
+def test_input_names_the_menu_that_takes_it_and_fed_input_goes_where_it_says(game, player, scope):
     heard, log = [], []
     player.on_input(scope, heard.append)
-    player.press("Input.Run")
+    player.on_press(scope, "Input.Buy", lambda: log.append("outside"))
     player.set_axis("Input.Move", 1)
-    game.advance(ticks=1)
     player.hud.add(scope, Menu("shop", log), "HUD.Layer.GameMenu")
-    game.advance(ticks=1)
     player.press("Input.Buy")
     game.advance(ticks=1)
-    assert [(each.held, each.pressed, each.axes) for each in heard[1:]] == [((), (), ())] * 2
-    assert heard[1].released == ("input.run",)
-    player.feed(heard[0])  # As a replay does, which does not hold the click that closed the menu.
+    (buy,) = heard
+    assert (buy.pressed, buy.axes, buy.menu) == (("input.buy",), (), "Menu")
+    for menu in ("Pause", "", "Menu"):
+        player.feed(buy._replace(menu=menu))
+        game.advance(ticks=1)
+    assert log == ["shop heard input.buy", "outside", "shop heard input.buy"]
+    player.feed(buy._replace(menu=""))  # A click has closed it there.
     game.advance(ticks=1)
-    assert (heard[-1], log) == (heard[0], ["shop heard input.buy"])
+    assert player.hud.focus is None
 
 
 def test_going_back_closes_a_menu_unless_it_refuses_and_a_declared_one_can_return(player, scope):
@@ -156,7 +158,9 @@ def test_going_back_closes_a_menu_unless_it_refuses_and_a_declared_one_can_retur
         assert (hud.back(), hud.can_reopen) == (False, False)
         hud.focus.closable, log = True, hud.focus.log
         player.press("Input.Close")
-        assert (hud.back(), hud.focus, hud.can_reopen) == (True, None, True)
+        assert hud.back()
+        player.world.game.advance(ticks=1)
+        assert (hud.focus, hud.can_reopen) == (None, True)
         assert (log, player.holds("Input.Close")) == (["shop heard input.close"], False)
         hud.reopen()
         assert hud.back()

@@ -44,7 +44,7 @@ def try_on_server(lan, kind, choices):
     """Let a client join and say one mangled thing. It may be put out, and nothing else."""
     rogue = Rogue(lan).join()
     tags = ("input.weapon.fire", "input.dash", "input.grenade", "input.weapon.next")
-    frame = (tags, tags[:2], tags[2:], (("input.move", 1.0, 0.5), ("input.aimat", 9.0, 2.0)))
+    frame = (tags, tags[:2], tags[2:], (("input.move", 1.0, 0.5), ("input.aimat", 9.0, 2.0)), "")
     said = [
         *[m.Inputs(1, rogue.id, 4, (frame,) * 4, lan.game.world.time)] * 5,
         m.Hello(m.PROTOCOL, "Ada"),

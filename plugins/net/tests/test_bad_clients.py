@@ -24,11 +24,13 @@ def all_that_comes(lan, sock):
 
 
 def many_tags(player, tick):
-    return m.Inputs(0, player, tick, ((tuple(f"a{tick}.b{n}" for n in range(60)), (), (), ()),), 0)
+    return m.Inputs(
+        0, player, tick, ((tuple(f"a{tick}.b{n}" for n in range(60)), (), (), (), ""),), 0
+    )
 
 
 def inputs(player, x=0.0, acknowledged=0):
-    return m.Inputs(acknowledged, player, 5, (((), (), (), (("input.move", x, 0.0),)),), 0.0)
+    return m.Inputs(acknowledged, player, 5, (((), (), (), (("input.move", x, 0.0),), ""),), 0.0)
 
 
 @pytest.mark.parametrize(

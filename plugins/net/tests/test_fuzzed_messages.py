@@ -13,7 +13,7 @@ CHOICES = st.lists(st.tuples(NUMBER, NUMBER, NUMBER), min_size=1, max_size=3)
 SAMPLES = [
     m.Hello(m.PROTOCOL, "Ada"),
     m.Ready(1, bytes(32)),
-    m.Inputs(1, 2, 3, ((("a",), (), (), (("b", 1.0, 2.0),)),), 1.0),
+    m.Inputs(1, 2, 3, ((("a",), (), (), (("b", 1.0, 2.0),), "Shop"),), 1.0),
     snapshot(whole={1: {2: [1, {"a": [2]}]}}, cues=[(1, 2, (1.0, 2.0), None, {"a": 1.0})]),
     m.Events([("a:B", {"c": [1]})]),
 ]

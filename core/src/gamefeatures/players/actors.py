@@ -144,7 +144,7 @@ class Controller(Actor):
     def on_input(self, scope: Scope, listener: Callable[[PlayerInput], object]) -> None:
         """Hear each tick's input just before it is handled, to send it or to record it.
 
-        What a menu takes is left out.
+        It hears what a menu takes too: that input's `menu` is set.
         """
         if self._input_hearers_ is None:
             self._input_hearers_ = Listeners(reporter(self))
@@ -155,15 +155,18 @@ class Controller(Actor):
         key = tag_key(tag)
 
         def hear(given: PlayerInput) -> None:
-            if key in given.pressed:
+            if key in given.pressed and not given.menu:
                 call()
 
         hear.__qualname__ = callable_name(call)  # For the ledger, and for a fault.
         self.on_input(scope, hear)
 
-    def feed(self, given: PlayerInput) -> None:
-        """Give the next tick the input that `on_input` heard elsewhere. What it lacks is let go."""
-        self._input_.feed(given)
+    def feed(self, given: PlayerInput, *, raw: bool = False) -> None:
+        """Give the next tick the input that `on_input` heard elsewhere. What it lacks is let go.
+
+        Its `menu` says who takes it. If it is `raw`, any menu that is open here does.
+        """
+        self._input_.feed(given, raw)
 
     def possess(self, pawn: Pawn | None) -> None:
         """Take control of a pawn, from whoever has it; or, with None, let go of this one."""
@@ -248,17 +251,22 @@ def read_input(player: Controller) -> None:
     """Give one tick's input to the open menu, or else to the player's abilities."""
     player._input_sources_.notify()
     given = player._input_
-    # A menu is on one machine and in no replay, so what it takes is never the game's to hear.
-    given.in_menu, given.fed = not given.fed and player.hud.focus is not None, False
-    for_menu = given.divert() if given.in_menu else None
+    hud, before, raw = player.hud, given.menu, given.raw
+    # Menus differ between machines, as a click closes only one copy. So fed input names its own.
+    given.menu = hud._menu_name() if given.fed_menu is None else given.fed_menu
+    if given.fed_menu is not None and before and before != given.menu:
+        hud._follow(before, given.menu)
+    given.fed_menu, given.raw = None, False
     if player._input_hearers_:
         player._input_hearers_.notify(given.peek())
+    if raw and hud.focus is not None:
+        hud._hear(given.block())
+        return
+    for_menu = given.divert() if given.menu else None
     abilities = ability_system(player.state)
     if abilities.has_tag(BLOCKED) or player.tags.has(BLOCKED):
         given.block()
     elif frame := given.take():
         abilities.handle_input(*frame)
-    if for_menu:
-        from gamefeatures.players.hud import send_to_menu
-
-        send_to_menu(player.hud, for_menu)
+    if for_menu is not None and given.menu == hud._menu_name():
+        hud._hear(for_menu)

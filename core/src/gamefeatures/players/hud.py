@@ -47,6 +47,7 @@ class Hud:
         self._layout = extension(player, HudLayout)
         self._serials = itertools.count()
         self._dismissed: list[tuple[Scope, Widget]] = []
+        self._leaving: PlacedWidget | None = None
 
     def add(
         self, scope: Scope, widget: W, slot: str | None = None, *, priority: int | None = None
@@ -118,12 +119,15 @@ class Hud:
         """Do what Escape does: call `on_back` of the top menu. Return False if none is closable."""
         if (top := self._layout.top_menu()) is None or not top.widget.closable:
             return False
-        # The same key may have pressed a tag: the menu hears it first, and the pawn never does.
-        send_to_menu(self, self._player._input_.divert())
-        if self._layout.top_menu() is top:
-            self._guard(top, "on_back", top.widget.on_back)
-            if top.declared and type(top.widget).on_back is Widget.on_back:
-                self._dismissed.append(top.declared)
+        given = self._player._input_
+        # The same key may have pressed a tag. The pawn never hears it. A menu that listens does so
+        # first, and in the next tick, where a replay can repeat it.
+        listens = type(top.widget).on_input is not Widget.on_input
+        if listens and given.peek().pressed and self._leaving is not top:
+            self._leaving = top
+        else:
+            given.divert()
+            self._go_back(top)
         return True
 
     @property
@@ -137,6 +141,30 @@ class Hud:
         for scope, prototype in reversed(dismissed):
             if not scope.closed:
                 add_declared(self, scope, prototype)
+
+    def _go_back(self, top: PlacedWidget) -> None:
+        self._leaving = None
+        self._guard(top, "on_back", top.widget.on_back)
+        if top.declared and type(top.widget).on_back is Widget.on_back:
+            self._dismissed.append(top.declared)
+
+    def _menu_name(self) -> str:
+        return "" if (menu := self.focus) is None else type(menu).__name__
+
+    def _hear(self, tags: list[str]) -> None:
+        """Give each pressed tag to the menu that is on top by then."""
+        for tag in tags:
+            if top := self._layout.top_menu():
+                self._guard(top, "on_input", partial(top.widget.on_input, tag))
+        leaving, self._leaving = self._leaving, None
+        if leaving and leaving is self._layout.top_menu():
+            self._go_back(leaving)
+
+    def _follow(self, before: str, now: str) -> None:
+        """Close the top menu if fed input shows that Escape or a click closed it elsewhere."""
+        names = {"", *(type(each.widget).__name__ for each in self._layout.placed.values())}
+        if (menu := self.focus) is not None and self._menu_name() == before and now in names:
+            self.remove(menu)
 
     def _find(
         self, wanted: Control | str, kinds: tuple[type[C], ...], noun: str
@@ -188,10 +216,3 @@ def add_declared(hud: Hud, scope: Scope, prototype: Widget) -> None:
     """Add a copy of a widget that a data file declares."""
     if placed := hud._layout.placed.get(id(hud.add(scope, copier(prototype)()))):
         placed.declared = scope, prototype
-
-
-def send_to_menu(hud: Hud, tags: list[str]) -> None:
-    """Give each pressed tag to the menu that is on top by then."""
-    for tag in tags:
-        if top := hud._layout.top_menu():
-            hud._guard(top, "on_input", partial(top.widget.on_input, tag))

@@ -28,6 +28,8 @@ class PlayerInput(NamedTuple):
     pressed: tuple[str, ...] = ()
     released: tuple[str, ...] = ()
     axes: tuple[tuple[str, float, float], ...] = ()
+    menu: str = ""
+    """The name of the class of the menu that takes it in place of the pawn, if one is open."""
 
 
 class InputState:
@@ -36,9 +38,10 @@ class InputState:
     def __init__(self) -> None:
         # Dicts, not sets: their order must not depend on the hash seed.
         self.held: dict[str, None] = {}
-        self.blocked = self.in_menu = False
-        self.fed = False
-        """Whether this tick's input was heard elsewhere, where menus have had their share."""
+        self.blocked = self.raw = False
+        self.menu = ""
+        self.fed_menu: str | None = None
+        """If this tick's input was heard elsewhere, the menu that took it there."""
         self._pressed: dict[str, None] = {}
         self._released: dict[str, None] = {}
         self._owed: dict[str, None] = {}
@@ -61,16 +64,16 @@ class InputState:
         self._axes[tag_key(tag)] = (float(parts[0]), float(parts[1]))
 
     def axis(self, tag: str) -> Axis:
-        if self.blocked or self.in_menu:
+        if self.blocked or self.menu:
             return 0.0, 0.0
         return self._axes.get(tag.casefold(), (0.0, 0.0))
 
     def peek(self) -> PlayerInput:
         axes = tuple([(tag, x, y) for tag, (x, y) in self._axes.items() if x or y])
-        axes = () if self.in_menu else axes
-        return PlayerInput((*self.held,), (*self._pressed,), (*self._released,), axes)
+        tags = (*self.held,), (*self._pressed,), (*self._released,)
+        return PlayerInput(*tags, () if self.menu else axes, self.menu)
 
-    def feed(self, given: PlayerInput) -> None:
+    def feed(self, given: PlayerInput, raw: bool) -> None:
         for _, x, y in given.axes:
             if not math.isfinite(x + y):
                 raise GameFeaturesError(f"An axis takes two finite numbers, not {(x, y)!r}.")
@@ -80,7 +83,7 @@ class InputState:
             let_go = (key for key in (*self.held, *given.pressed) if key not in held)
             self._released |= dict.fromkeys((*given.released, *let_go))
         self.held, self._axes = held, {tag: (x, y) for tag, x, y in given.axes}
-        self.fed = True
+        self.fed_menu, self.raw = given.menu, raw
 
     def divert(self) -> list[str]:
         """Return what was pressed, for a menu. To the game, everything has been let go."""
@@ -97,9 +100,10 @@ class InputState:
         self._pressed, self._released, self._owed = {}, {}, {}
         return frame
 
-    def block(self) -> None:
-        """Clear this tick's input."""
-        self.blocked = True
+    def block(self) -> list[str]:
+        """Clear this tick's input, and return what was pressed in it."""
+        self.blocked, pressed = True, [*self._pressed]
         # An ability that waits for a release would wait for ever, so it gets one after the block.
         self._owed |= self.held | self._released
         self.held, self._pressed, self._released = {}, {}, {}
+        return pressed

@@ -27,7 +27,7 @@ Travel = Literal["hard", "seamless"]
 InputTag = Annotated[str, Meta(min_length=1, max_length=limits.LONGEST_INPUT_TAG)]
 InputTags = Annotated[tuple[InputTag, ...], Meta(max_length=limits.MOST_INPUTS)]
 Axes = Annotated[tuple[tuple[InputTag, Number, Number], ...], Meta(max_length=limits.MOST_INPUTS)]
-Frame = tuple[InputTags, InputTags, InputTags, Axes]
+Frame = tuple[InputTags, InputTags, InputTags, Axes, Text]
 """A PlayerInput."""
 Row = dict[Count, Any]
 """Some of an actor's values, by slot."""

@@ -1,7 +1,6 @@
 """What the players see and click. It only reads the game, and sends commands."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 
 from gamefeatures import Button, Column, Element, Image, Row, Scope, Text, Tooltip, Widget
@@ -25,9 +24,6 @@ class Panel(Widget):
     @property
     def battle(self) -> Battle:
         return battle_of(self.world)
-
-    def on_press(self, scope: Scope, tag: str, call: Callable[[], object]) -> None:
-        self.player.on_input(scope, lambda given: tag.lower() in given.pressed and call())
 
     def ask(self, command: Command) -> None:
         if command.allowed(self.battle):
@@ -59,7 +55,9 @@ class NextWave(Panel):
     """What comes next, and the button that calls it."""
 
     def begin_play(self, scope: Scope) -> None:
-        self.on_press(scope, "Input.Outpost.Call", lambda: self.ask(CallWave(self.battle.wave + 1)))
+        self.player.on_press(
+            scope, "Input.Outpost.Call", lambda: self.ask(CallWave(self.battle.wave + 1))
+        )
 
     def view(self) -> Element:
         battle, kinds, coming = self.battle, self.world.data_of(EnemyKind), Counter[str]()
@@ -89,8 +87,8 @@ class Controls(Panel):
 
     def begin_play(self, scope: Scope) -> None:
         self._scope, self._was_over = scope, False
-        self.on_press(scope, "Input.Outpost.Pace", lambda: self.ask(self._faster()))
-        self.on_press(scope, "Input.Outpost.Campaign", self._open)
+        self.player.on_press(scope, "Input.Outpost.Pace", lambda: self.ask(self._faster()))
+        self.player.on_press(scope, "Input.Outpost.Campaign", self._open)
         self.world.every(scope, 0.5, self._watch)
 
     def _watch(self) -> None:

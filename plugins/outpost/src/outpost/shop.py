@@ -39,7 +39,7 @@ class Shop(Panel):
         viewport.width = board.size[0]
         self.world.on(scope, WorldClicked, self._clicked)
         for index in range(6):
-            self.on_press(
+            self.player.on_press(
                 scope, f"Input.Outpost.Tower{index + 1}", partial(self._choose_nth, index)
             )
 

@@ -83,7 +83,7 @@ class Input(Record, tag=3):
     input: PlayerInput
 
     def check(self) -> None:
-        if sum(map(len, self.input)) > _MOST_TAGS:
+        if sum(map(len, self.input[:4])) > _MOST_TAGS:
             raise ValueError(f"an input has more than {_MOST_TAGS:,} tags")
         if not all(math.isfinite(x + y) for _, x, y in self.input.axes):
             raise ValueError("an axis is not a finite number")

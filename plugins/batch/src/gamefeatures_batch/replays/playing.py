@@ -47,6 +47,8 @@ class Playback:
             self._records.close()
             raise type(error)(f"{path} cannot be replayed: {error}") from error.__cause__
         game.scope.defer(self._records.close)
+        self._is_format_1 = not began.core
+        """Its input does not say whether a menu took it."""
         self._next: file.AnyRecord | None = None
         self._inputs: dict[int, PlayerInput] = {}
         self._commands: dict[int, list[PackedCommand]] = {}
@@ -62,8 +64,8 @@ class Playback:
     def _on_join(self, number: int, player: Controller, scope: Scope) -> None:
         def feed() -> None:
             given = self._inputs.get(number, PlayerInput())
-            player.feed(given)
-            self._inputs[number] = PlayerInput(given.held, axes=given.axes)
+            player.feed(given, raw=self._is_format_1)
+            self._inputs[number] = given._replace(pressed=(), released=())
 
         player.before_input(scope, feed)
         # The replay holds all of this player's, even those that the game now sends again.

@@ -81,7 +81,7 @@ class _Recorder:
         def on_input(given: PlayerInput) -> None:
             if given != self._steady.get(number, PlayerInput()):
                 self._write(file.Input(game.ticks - 1, number, given))
-                self._steady[number] = PlayerInput(given.held, axes=given.axes)
+                self._steady[number] = given._replace(pressed=(), released=())
 
         def on_leave() -> None:
             if joined in self._during_change:  # All that is left of it is a used number.
