@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -315,11 +316,10 @@ def test_a_match_that_ends_returns_to_the_menu(window):
 def test_with_no_screen_play_says_so_and_plays_as_text(cli, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
-    Path("gamefeatures.toml").write_text('first_map = "/shooter_maps/warehouse"')
-    done = cli("play", "--seconds", 1, "--json")
+    done = cli("play", "--seconds", 2, "--json")
     assert done.stderr.startswith("There is no screen")
-    assert "1 s  scores: Red:" in done.stderr
-    assert (done.json["map"], len(done.json["players"])) == ("/shooter_maps/warehouse", 7)
+    assert re.search(r"2 s  wave: \d  towers: [1-9]", done.stderr)
+    assert done.json["map"] == "/outpost/meadow"
 
 
 def test_play_counts_ticks_like_run_and_needs_no_sound_device(cli, monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 """A game's face and its menus, worked by their labels in a window that nobody sees."""
 
 import re
+import time
 import tomllib
 from pathlib import Path
 
@@ -36,7 +37,8 @@ COMET = """
     ]
 """
 MAPS = {"maps/sky.toml": 'title = "Night sky"', "maps/sea.toml": 'title = "Open sea"'}
-OPTIONS, CHOICES = Path("data/options.toml"), Path("data/games/comet/choices.toml")
+PROJECT = 'id = "c0met"\nfirst_map = "/comet/sky"\nfeatures = ["mods/comet"]'
+OPTIONS, CHOICES = Path("data/options.toml"), Path("data/games/c0met/choices.toml")
 
 
 class Session:
@@ -93,7 +95,7 @@ def play(engine, monkeypatch):
 def comet(write, engine):
     """The project's own game."""
     write("comet", COMET, MAPS)
-    Path("gamefeatures.toml").write_text('first_map = "/comet/sky"\nfeatures = ["mods/comet"]')
+    Path("gamefeatures.toml").write_text(PROJECT)
     engine.features.register("mods/comet")
 
 
@@ -140,7 +142,7 @@ def test_the_projects_face_lies_over_its_features(play):
     with Path("gamefeatures.toml").open("a") as file:
         file.write('\ntitle = "My Comet"\nicon = "icon.png"\nbackdrop = "Back.PNG"')
     run = play()
-    assert (pygame.display.get_caption()[0], run.app.game_name) == ("My Comet", "my_comet")
+    assert (pygame.display.get_caption()[0], run.app.game_name) == ("My Comet", "c0met")
     assert all(shows(run.screen, each) for each in ("#10e020", "#0000fe", "#fe0000"))
     assert ("Catch the stars." in run.text, "Other games" in run.text) == (True, False)
     assert "My Comet" in run.press("escape").text
@@ -186,9 +188,51 @@ def test_mods_switch_at_once_clash_by_title_and_last(play, write, engine):
     assert play().click("New game", "Start").app.game.features == ["input", "comet"]
 
 
+def test_features_with_no_face_can_all_be_played(play, write, engine):
+    room = """<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+    <properties><property name="title" value="The old mill"/></properties></map>"""
+    for name, manifest, files in (
+        ("pack", 'requires = ["shooter_core"]\nfirst_map = "m1"', {"maps/m1.tmx": room}),
+        ("duels", "", {"experiences/duel.toml": 'extends = "shooter_core/elimination"'}),
+        ("orchard", 'first_map = "sea"', MAPS),
+        ("annex", 'requires = ["orchard"]\nfirst_map = "barn"', {"maps/barn.toml": ""}),
+    ):
+        engine.features.register(write(name, manifest, files))
+    run = play()
+    assert run.buttons == ["Outpost", "Skirmish", "Orchard", "Options", "Quit"]
+    assert {"The old mill", "Duel"} <= {*run.click("Skirmish", "New game").buttons}
+    run.hud.enter("Bots", 200)
+    assert "Bots: 15" in run.buttons
+    run.click("Back", "Other games", "Orchard", "New game")
+    assert run.buttons[:3] == ["Open sea", "Night sky", "Barn"]
+
+
+def test_a_setting_that_names_a_file_is_chosen_by_title(play):
+    run = play().click("Outpost", "New game")
+    assert run.buttons == ["Easy", "Normal", "Hard", "Back", "Start"]
+    settings = run.click("Hard", "Start").app.game.world.settings
+    assert settings["outpost"]["difficulty"] == "outpost/hard"
+
+
+@pytest.mark.usefixtures("comet")
+def test_watch_shows_an_edited_face(play):
+    run = play(options={"watch": True})
+    for file, old, new in (
+        ("mods/comet/feature.toml", "Catch the", "Count all the"),
+        ("gamefeatures.toml", "features =", 'title = "Nova"\nfeatures ='),
+    ):
+        Path(file).write_text(Path(file).read_text().replace(old, new))
+    deadline = time.monotonic() + 30
+    while not ("Nova" in run.text and "Count all the stars" in run.text):
+        assert time.monotonic() < deadline
+        run.settle()
+    assert pygame.display.get_caption()[0] == "Nova"
+    run.app.stop_watching()
+
+
 def test_continue_never_loads_another_games_save(play, write, engine):
     for name in ("comet", "meteor"):
-        engine.features.register(write(name, 'first_map = "sky"', MAPS))
+        engine.features.register(write(name, 'first_map = "sky"\nchoose = []', MAPS))
     run = play().click("Comet", "New game").press("escape").click("Leave")
     assert "Continue" not in run.click("Other games", "Meteor").buttons
     assert "no saves" in run.click("Load").text

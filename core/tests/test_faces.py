@@ -41,6 +41,19 @@ def test_a_bad_face_is_refused_in_both_files(engine, write, line, cause):
         Engine()
 
 
+def test_a_projects_id_outlasts_its_title_and_is_no_other_projects():
+    def id_of(folder, more=""):
+        (file := Path(folder, "gamefeatures.toml")).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f'first_map = "/comet/sky"\n{more}')
+        with Engine(project=file) as engine:
+            return engine.face().id
+
+    assert id_of("a/comet") == id_of("a/comet", 'title = "Nova"') != id_of("b/comet")
+    assert id_of("moved", f'id = "{id_of("a/comet")}"') == id_of("a/comet")
+    with pytest.raises(DataError, match="names a folder"):
+        id_of("c", 'id = "../comet"')
+
+
 def test_a_missing_file_or_setting_is_named(engine, write):
     (problem,) = check_feature(write("comet", 'icon = "gone.png"'), seconds=0)
     assert '`icon`: there is no file "comet/gone.png"' in str(problem)

@@ -3,6 +3,7 @@
 import importlib.util
 import keyword
 import re
+import secrets
 import shutil
 import tempfile
 from importlib.resources import files
@@ -71,6 +72,7 @@ def _write(template: Traversable, folder: Path, package: str, kind: str) -> list
     """Write it all beside its place first, so that a failure leaves no half of it."""
     words, written = package.title().replace("_", " "), []
     fills = {"NAME": package, "TITLE": words.replace(" ", ""), "WORDS": words}
+    fills["UNIQUE"] = f"{package[:40]}-{secrets.token_hex(4)}"
     try:
         draft = Path(tempfile.mkdtemp(prefix=f".{package}.", dir=folder.parent))
     except OSError as error:

@@ -1,7 +1,8 @@
-"""The installed maps and experiences, as a menu or a command lists them. Nothing is imported."""
+"""The installed maps, experiences and data files, as a menu or a command lists them."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -22,7 +23,7 @@ class Listing:
     title: str = ""
     description: str = ""
     experience: str | None = None
-    """A map's default. It and the title are known only for maps in the core's own format."""
+    """A map's default. For a map in a plugin's format, it and the title need `maps(of=...)`."""
     problem: str | None = None
 
 
@@ -38,7 +39,21 @@ def experiences(features: FeatureRegistry, plan: Callable[[str], object]) -> Ite
             yield Listing(name, title, description, problem=str(error))
 
 
-def maps(features: FeatureRegistry) -> Iterator[Listing]:
+def data_files(features: FeatureRegistry, kind: str) -> list[Listing]:
+    found: list[tuple[float, Listing]] = []
+    for name in features.library.ids(kind := normal_name(kind)):
+        try:
+            table = features.library.table(name.replace("/", f"/{kind}/", 1))
+        except GameFeaturesError as error:
+            found.append((math.inf, Listing(name, problem=str(error))))
+            continue
+        title, number = table.get("title", table.get("name", "")), table.get("number")
+        listing = Listing(name, str(title), str(table.get("description", "")))
+        found.append((number if isinstance(number, int | float) else math.inf, listing))
+    return [listing for _, listing in sorted(found, key=lambda each: each[0])]
+
+
+def maps(features: FeatureRegistry, of: str = "") -> Iterator[Listing]:
     library = features.library
     own = set(library.ids("maps", (OWN_FORMAT,)))
     first = {each.name: each.manifest.first_map for each in features.catalog.registered()}
@@ -48,10 +63,12 @@ def maps(features: FeatureRegistry) -> Iterator[Listing]:
         return not first[feature], stem != normal_name(first[feature])
 
     for name in sorted(library.ids("maps", map_endings(features)), key=rank):
+        if of and name.partition("/")[0] != normal_name(of):
+            continue
         title, experience = "", None
         try:
-            # Another format needs its reader, and listing imports nothing.
-            if name in own:
+            # Another format needs its reader, and a list of everything imports nothing.
+            if of or name in own:
                 found = features.queue.run(read_map(features, GameUrl(map=f"/{name}")))
                 title, experience = found.data.title, found.data.experience
                 if experience:
@@ -59,16 +76,3 @@ def maps(features: FeatureRegistry) -> Iterator[Listing]:
             yield Listing(f"/{name}", title, experience=experience)
         except GameFeaturesError as error:
             yield Listing(f"/{name}", title, experience=experience, problem=str(error))
-
-
-def data_files(features: FeatureRegistry, kind: str) -> list[Listing]:
-    found: list[tuple[float, Listing]] = []
-    for name in features.library.ids(kind := normal_name(kind)):
-        try:
-            table = features.library.table(name.replace("/", f"/{kind}/", 1))
-        except GameFeaturesError as error:
-            found.append((0, Listing(name, problem=str(error))))
-            continue
-        title, number = table.get("title") or table.get("name", ""), table.get("number")
-        found.append((number if isinstance(number, int | float) else 0, Listing(name, str(title))))
-    return [listing for _, listing in sorted(found, key=lambda each: each[0])]

@@ -1,5 +1,9 @@
 """`gamefeatures.toml`: the user's own choices, over the plugins'."""
 
+import hashlib
+import os
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +23,8 @@ EVERY_EXPERIENCE = "*"
 class Project(Defaults, frozen=True, kw_only=True):
     """The keys of `gamefeatures.toml`."""
 
+    id: str = ""
+    """The name of the folder of its players' saves and choices. By default, made from its path."""
     title: str = ""
     description: str = ""
     first_map: str = ""
@@ -54,6 +60,10 @@ def read_project(path: Path | None) -> Project:
         return Project()
     project = decode_as(Project, read_toml(path, path.name), Place(path.name))
     check_face(project, Place(path.name))
+    if not re.fullmatch(r"[a-z0-9_-]{0,80}", project.id):
+        raise (Place(path.name) / "id").error(
+            'it names a folder, so write at most 80 of a to z, 0 to 9, "_" and "-".'
+        )
     return project
 
 
@@ -65,4 +75,11 @@ def project_face(path: Path | None) -> Face:
     for file, _, place in face_files(project, Place(path.name)):
         if not is_file(local_file(folder / file)):
             raise place.error(f'there is no file "{file}". Paths count from {folder}.')
-    return face_of(project, project.first_map, lambda file: local_file(folder / file))
+    face = face_of(project, project.first_map, lambda file: local_file(folder / file))
+    return replace(face, id=project.id or _id_of(folder.resolve())) if face.first_map else face
+
+
+def _id_of(folder: Path) -> str:
+    """Titles change, and two projects may have the same title, map or folder name."""
+    name = re.sub(r"[^a-z0-9]+", "_", folder.name.lower())[:40]
+    return f"{name}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"

@@ -122,11 +122,20 @@ class Engine:
         """Return the title, first map and look that the project file gives its game."""
         return project_face(self._core.project.path)
 
-    def maps(self) -> list[Listing]:
-        """Return the installed maps: first those of features that name a `first_map`."""
+    def maps(self, of: str = "") -> list[Listing]:
+        """Return the installed maps: first those of features that name a `first_map`.
+
+        With `of`, return only that feature's, and load the plugins that it takes to read them.
+        """
         from gamefeatures.experiences import listings
 
-        return list(listings.maps(self._core.features))
+        return list(listings.maps(self._core.features, of))
+
+    def data_files(self, kind: str) -> list[Listing]:
+        """Return the installed files of a kind, by their `title` or `name`, in `number` order."""
+        from gamefeatures.experiences import listings
+
+        return listings.data_files(self._core.features, kind)
 
     def experiences(self) -> list[Listing]:
         """Return the installed experiences, by id."""
@@ -139,12 +148,6 @@ class Engine:
             return explanation.explanation(core.features, plan)
 
         return list(listings.experiences(core.features, explain))
-
-    def data_files(self, kind: str) -> list[Listing]:
-        """Return the installed files of a kind, each with its `title` or `name`, by `number`."""
-        from gamefeatures.experiences import listings
-
-        return listings.data_files(self._core.features, kind)
 
     def transport(self, scheme: str) -> object | None:
         """Return what a plugin provides to carry a network's messages for a URL scheme."""

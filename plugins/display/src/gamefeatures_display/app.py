@@ -102,12 +102,9 @@ class App(Front):
             self.launch.begin(game)
             self._begin(game)
         game.advance(ticks=0)
-        if (
-            self._watcher
-            and self.launch.options.get("watch")
-            and (news := self._watcher.poll(game))
-        ):
-            self._tell_of_reload(*news)
+        face = self.choices.game.face
+        if self._watcher and (news := self._watcher.poll(game, self.features, face)):
+            self._after_reload(*news)
         screen.show(game, self.player)
         self.dress()
         if self.at_title and self.player and not self.player.hud.focus:
@@ -154,7 +151,11 @@ class App(Front):
             player.hud.add(game.world.scope, Notice(self._error_text))
         self._error_text = ""
 
-    def _tell_of_reload(self, news: str, good: bool) -> None:
+    def _after_reload(self, news: str, good: bool) -> None:
+        try:
+            self.read_games_again()
+        except GameFeaturesError as error:
+            news, good = str(error), False
         (log.info if good else log.error)("%s", news)
         if (player := self.player) is not None:
             if earlier := self._shown(Toast, Toast.slot):

@@ -27,6 +27,11 @@ class Choices:
         self._switched: dict[str, bool] = {}
         """What the player has switched in this run, which wins over the command line."""
 
+    def follow(self, games: Games) -> None:
+        """Take the game as it is now, after its files were edited."""
+        self._games = games
+        self.game = next((each for each in games.all if each.name == self.game.name), self.game)
+
     @property
     def keys(self) -> OwnKeys:
         return OwnKeys(self.file.get("keys", {}, dict[str, tuple[str, ...]]))

@@ -11,6 +11,7 @@ import click
 from gamefeatures import files_read
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
 from gamefeatures_display.app import App
+from gamefeatures_display.choices import enabled_by
 from gamefeatures_display.games import Games
 from gamefeatures_display.screen import Screen
 from gamefeatures_display.screenshots import check_screenshot
@@ -43,7 +44,7 @@ def play(launch: Launch) -> None:
     try:
         screen = Screen(launch.engine, unseen=bool(screenshot and launch.seconds is not None))
     except NoScreenError as error:
-        print(f"{plain(error)} Here is a short match as text instead.", file=sys.stderr)
+        print(f"{plain(error)} Here is a short game as text instead.", file=sys.stderr)
         _play_as_text(launch)
         return
     with screen:  # It outlasts the game's end, of which a feature may want a picture.
@@ -66,9 +67,7 @@ def _play_as_text(launch: Launch) -> None:
     left = _TEXT_SECONDS if launch.seconds is None else launch.seconds
     with plugins_print_to_stderr():
         if (game := launch.open_by_option()) is None:
-            launch.url = launch.url or next(
-                (e.face.first_map for e in Games(launch.engine).all), ""
-            )
+            launch.url = launch.url or _demonstration(launch)
             game = launch.open_url()
         launch.begin(game)
         try:
@@ -80,6 +79,18 @@ def _play_as_text(launch: Launch) -> None:
         except KeyboardInterrupt:
             interrupted = True
     launch.finish(game, interrupted=interrupted)
+
+
+def _demonstration(launch: Launch) -> str:
+    """Return the URL of the game that the menu would offer, playing itself if it can."""
+    engine, games = launch.engine, Games(launch.engine)
+    meant = [games.own] if games.own else games.extended_by(enabled_by(launch)) or games.all
+    if not meant:
+        return ""
+    url, mark, start = meant[0].face.first_map.partition("#")
+    settings = engine.explain(url, enable=launch.enable, disable=launch.disable).settings
+    plays_itself = any(each.get("autoplay") is False for each in settings.values())
+    return url + "?autoplay" * plays_itself + mark + start
 
 
 def _as_words(value: object) -> str:

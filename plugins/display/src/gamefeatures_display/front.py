@@ -13,6 +13,7 @@ from gamefeatures.commands import Launch
 from gamefeatures_display.additions import Additions
 from gamefeatures_display.choices import Choices, enabled_by
 from gamefeatures_display.games import Games, Playable
+from gamefeatures_display.menus.entries import icon_of
 from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
 from gamefeatures_display.preferences import Preferences
 from gamefeatures_display.screen import Screen
@@ -131,9 +132,17 @@ class Front(Additions):
             fonts = [*dict.fromkeys([*face.fonts, *fonts])]
             self.screen.wear(replace(face, fonts=(*fonts,), title=self.game.tr(face.title)))
 
+    def read_games_again(self) -> None:
+        """Follow the edits of a game's face, maps and mods."""
+        self.games, name = Games(self.engine), self.game_name
+        for each in self._choices.values():
+            each.follow(self.games)
+        self._wear(self._choices[name].game)
+
     def _wear(self, game: Playable) -> None:
         if game.name not in self._choices or not game.name:
             self._choices[game.name] = Choices(self.games, game, self.command, self.complain)
         self.choices, self._dressed_for = self._choices[game.name], None
+        self.icon = icon_of(game.face, 96)
         self.screen.wear(game.face)
         self.screen.use_keys(self.choices.keys)

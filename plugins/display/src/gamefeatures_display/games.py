@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,13 +31,18 @@ class Games:
         self._look = Face(fonts=project.fonts, colours=project.colours)
         self.own = self._of_project(project) if project.first_map else None
         shown = [each for each in engine.features if not each.hidden]
-        self.all = [self._of_feature(each, each.face) for each in shown if each.face.first_map]
+        self.all = [self._of_feature(each, each.face) for each in shown if _is_game(each.face)]
         if self.own:
             self.all = [self.own, *(each for each in self.all if each.base != self.own.base)]
         self._maps = engine.maps()
-        for feature in shown:
+        self._titled: dict[str, list[Listing]] = {}
+        # A feature comes after those that it requires, since it may be a mod of theirs.
+        for feature in sorted(shown, key=lambda each: len(self.needs(each.name))):
             maps = [each.id for each in self._maps if owner_of(each.id) == feature.name]
-            if maps and not self.extended_by([feature.name]):
+            games = self.extended_by([feature.name])
+            if feature.face.first_map:  # It wants to be played, so some menu must offer it.
+                games = [e for e in games if feature.name in e.base or _offers(e, "map")]
+            if maps and not games:
                 face = replace(feature.face, first_map=maps[0], choose=("map", "mode"))
                 self.all.append(self._of_feature(feature, face))
 
@@ -68,10 +72,15 @@ class Games:
         ]
 
     def maps(self, game: Playable) -> list[Listing]:
-        return self._offered(self._maps, game) if "map" in (game.face.choose or ()) else []
+        if not _offers(game, "map"):
+            return []
+        owners = dict.fromkeys(owner_of(each.id) for each in self._offered(self._maps, game))
+        for owner in owners.keys() - self._titled.keys():
+            self._titled[owner] = self._engine.maps(of=owner)
+        return [each for owner in owners for each in self._titled[owner] if not each.problem]
 
     def modes(self, game: Playable) -> list[Listing]:
-        return self._offered(self._modes, game) if "mode" in (game.face.choose or ()) else []
+        return self._offered(self._modes, game) if _offers(game, "mode") else []
 
     def needs(self, *names: str) -> frozenset[str]:
         """Return those of these features that are installed, with all that they require."""
@@ -90,9 +99,16 @@ class Games:
         return [
             each
             for each in sorted(listings, key=lambda each: owner_of(each.id) not in game.base)
-            if not each.problem and self._extends(owner_of(each.id), game)
-            if not self._features[owner_of(each.id)].hidden
+            if not (each.problem or self._features[owner_of(each.id)].hidden)
+            if self._extends(owner_of(each.id), game) or self._plays(each, game)
         ]
+
+    def _plays(self, listing: Listing, game: Playable) -> bool:
+        """An experience can switch a game's features on, though its own feature requires none."""
+        if listing.id.startswith("/") or not self._fits(owner_of(listing.id), game):
+            return False
+        features = self._engine.explain(experience=listing.id).features
+        return any(each.name in self._shown(game.base) for each in features)
 
     def _fits(self, name: str, game: Playable) -> bool:
         others = {name for each in self.all for name in self._shown(each.base)} - game.base
@@ -129,10 +145,16 @@ class Games:
         if first.startswith("/") and owner_of(first) in self._features:
             holder = self._features[owner_of(first)]
             under, base = replace(holder.face, title=holder.title), self.needs(holder.name)
-            if not face.title:
-                return Playable(holder.name, face.over(under), base)
-        face = face.over(under)
-        return Playable(re.sub(r"\W+", "_", face.title.casefold())[:60], face, base)
+        return Playable(face.id, face.over(under), base)
+
+
+def _is_game(face: Face) -> bool:
+    """A `first_map` alone may be that of a pack of maps for another game."""
+    return bool(face.first_map) and (bool(face.title) or face.choose is not None)
+
+
+def _offers(game: Playable, choice: str) -> bool:
+    return choice in (game.face.choose or ())
 
 
 def owner_of(listed: str) -> str:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gamefeatures import Game, GameFeaturesError, LoadState, files_read
+from gamefeatures import Face, Game, GameFeaturesError, LoadState, files_read
 from gamefeatures_display.assets import folders_of
 from gamefeatures_display.saved_files import SavedFiles
 
@@ -33,20 +33,22 @@ class Watcher:
     def close(self) -> None:
         self._open.close()
 
-    def poll(self, game: Game) -> tuple[str, bool] | None:
-        """Reload what has changed. Return what happened, and whether it went well."""
+    def poll(self, game: Game, features: list[str], face: Face) -> tuple[str, bool] | None:
+        """Reload what has changed of these. Return what happened, and whether it went well."""
         while self._read:  # Other threads add to it.
             self._files.follow([self._read.pop()])
         # A reload is refused during travel, and one of the map would wait for a change to load.
         if time.monotonic() < self._next_look or game.state is LoadState.LOADING:
             return None
         self._next_look = time.monotonic() + _LOOK_EVERY
-        names = [name for name in game.features if name not in _THE_WINDOWS_OWN]
+        names = [name for name in features if name not in _THE_WINDOWS_OWN]
         folders = folders_of(game.engine.features[name] for name in names)
         self._follow(folders)
         self._waiting |= (saved := self._files.take())
         news = [self._reload(game, name, folder) for name, folder in folders.items()]
         news.append(_reload_map(game) if _is_map_among(game, saved) else None)
+        own = {e.resolve() for e in (face.icon, face.backdrop, *face.fonts) if isinstance(e, Path)}
+        news += [path.name for path in saved if path.resolve() in own]
         if errors := [each for each in news if isinstance(each, GameFeaturesError)]:
             return str(errors[0]), False
         done = ", ".join(each for each in news if isinstance(each, str))
@@ -81,7 +83,7 @@ def _reload_map(game: Game) -> str | GameFeaturesError:
         game.reload_map()
     except GameFeaturesError as error:
         return error
-    return "the map"
+    return "the map" if game.map else "gamefeatures.toml"
 
 
 def _is_map_among(game: Game, saved: set[Path]) -> bool:

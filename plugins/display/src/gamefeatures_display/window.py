@@ -29,6 +29,9 @@ class Window:
             if stand_in and not (unseen or os.environ.get("SDL_VIDEODRIVER")):
                 raise pygame.error("no display was found")
             pygame.font.init()
+            if not stand_in:  # A window that is larger than the screen hides its edges' buttons.
+                width, height = pygame.display.get_desktop_sizes()[0]
+                size = min(size[0], width), min(size[1], height)
             pygame.display.set_mode(size, pygame.RESIZABLE)
             pygame.key.stop_text_input()
         except pygame.error as error:

@@ -42,12 +42,15 @@ def texts_of(engine: Engine, feature: Feature, keys: Collection[str] = ()) -> li
     for tag, description in feature.tags.items():  # The screen of keys shows these.
         if tag.casefold().startswith("input."):
             found.append(Found("feature.toml", description.removesuffix(".")))
-    # Menus call what has no title by its file's name.
-    for kind, listings in (("maps", engine.maps()), ("experiences", engine.experiences())):
+    # A map's title may be in a plugin's format. Menus call what has none by its file's name.
+    known = {each.text for each in found}
+    maps = engine.maps(of=feature.name)
+    for kind, listings in (("maps", maps), ("experiences", engine.experiences())):
         for each in listings:
             owner, _, name = each.id.lstrip("/").partition("/")
-            if owner == feature.name and not each.title:
-                found.append(Found(f"{kind}/{name}", _as_words(name.rpartition("/")[2])))
+            if owner == feature.name and each.title not in known - {""}:
+                title = each.title or _as_words(name.rpartition("/")[2])
+                found.append(Found(f"{kind}/{name}", title))
     return [each for each in found if each.text.strip()]
 
 
@@ -80,7 +83,8 @@ def _in_manifest(table: dict[str, object], path: str, keys: Collection[str]) -> 
     shown = {key: table.get(key) for key in ("title", "description", "actions", "patches")}
     yield from _in_data(shown, path, keys)
     if isinstance(offers := table.get("offers"), dict):
-        yield from (Found(path, label) for label in offers.values() if isinstance(label, str))
+        for offer in offers.values():
+            yield from _in_data(offer, path, ["label"], "label")
 
 
 def _in_data(value: object, path: str, keys: Collection[str], key: str = "") -> Iterator[Found]:

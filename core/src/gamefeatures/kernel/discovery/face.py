@@ -32,6 +32,8 @@ class Face:
     backdrop: str | Path = ""
     fonts: tuple[str | Path, ...] = ()
     colours: Mapping[str, str] = field(default_factory=dict)
+    id: str = ""
+    """What a project's saves and choices are kept under. A feature's are kept under its name."""
 
     def over(self, other: Face) -> Face:
         """Return this face, with all that it leaves out taken from another."""

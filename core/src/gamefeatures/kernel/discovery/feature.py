@@ -23,7 +23,7 @@ from gamefeatures.kernel.discovery.credits import Credits, credits_of
 from gamefeatures.kernel.discovery.data_files import DataFiles
 from gamefeatures.kernel.discovery.face import Face, face_of
 from gamefeatures.kernel.discovery.importer import Mount
-from gamefeatures.kernel.discovery.manifest import Limit, Manifest
+from gamefeatures.kernel.discovery.manifest import Limit, Manifest, OfferedRange
 from gamefeatures.kernel.discovery.sources import Source
 
 log = logging.getLogger("gamefeatures")
@@ -55,7 +55,7 @@ class Offer:
     min: float
     max: float
     names: str = ""
-    """The kind of data file of which it is an id, if it is one."""
+    """The kind of data of which it is an id, if it is one. `engine.data_files` lists them."""
 
 
 @dataclass
@@ -247,9 +247,11 @@ class Feature:
     def offers(self) -> dict[str, Offer]:
         """The settings that players may change, by name."""
         manifest, offers = self._record.manifest, {}
-        for key, label in manifest.offers.items():
+        for key, given in manifest.offers.items():
+            offer = OfferedRange(given) if isinstance(given, str) else given
             limit = manifest.limits.get(key, Limit())
-            offers[key] = Offer(label, manifest.settings[key], limit.min, limit.max, limit.names)
+            ends = max(limit.min, offer.min), min(limit.max, offer.max)
+            offers[key] = Offer(offer.label, manifest.settings[key], *ends, limit.names)
         return offers
 
     @property

@@ -89,6 +89,14 @@ class Limit(msgspec.Struct, frozen=True):
     """The kind of data, such as "weapons", of which it must be an id."""
 
 
+class OfferedRange(msgspec.Struct, frozen=True):
+    """A number that players may change, within narrower ends than its limits."""
+
+    label: str
+    min: float = -math.inf
+    max: float = math.inf
+
+
 @dataclass
 class StateRules:
     """`[state]`: how the feature's saved state has changed over its versions."""
@@ -135,7 +143,7 @@ class Manifest:
     data: dict[str, str] = field(default_factory=dict)
     settings: Table = field(default_factory=dict)
     limits: dict[str, Limit] = field(default_factory=dict)
-    offers: dict[str, str] = field(default_factory=dict)
+    offers: dict[str, str | OfferedRange] = field(default_factory=dict)
     patches: dict[str, Table] = field(default_factory=dict)
     replaces: dict[str, str] = field(default_factory=dict)
     actions: tuple[Table, ...] = ()
@@ -194,8 +202,9 @@ def _parse_manifest(text: str, folder: str) -> Manifest:
     for key, limit in manifest.limits.items():
         _check_fit(limit, key, manifest.settings, place / "limits" / key)
     manifest.offers = respelled(manifest.offers, manifest.settings, place / "offers")
-    for key in manifest.offers:
-        _check_fit(Limit(), key, manifest.settings, place / "offers" / key)
+    for key, offer in manifest.offers.items():
+        ends = Limit() if isinstance(offer, str) else Limit(offer.min, offer.max)
+        _check_fit(ends, key, manifest.settings, place / "offers" / key)
     check_face(manifest, place)
     manifest.replaces = checked_replacements(manifest.replaces, folder, place / "replaces")
     _check_state(manifest.state, place / "state")

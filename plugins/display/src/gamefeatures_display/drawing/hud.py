@@ -104,7 +104,7 @@ class HudPainter:
 
     def _measure(self, surface: pygame.Surface) -> None:
         if self._made_for != (now := (surface.size, self._pictures.generation)):
-            self.typesetter.scale = max(0.4, min(surface.height / 720, surface.width / 1180))
+            self.typesetter.scale = max(0.4, min(surface.height / 720, surface.width / 960))
             self._made_for, self._asked, self._window = now, None, surface.get_rect()
             self._safe = self._window.inflate((-2 * self._leaves.px(_MARGIN),) * 2)
             self._nodes.clear()

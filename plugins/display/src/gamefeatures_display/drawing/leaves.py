@@ -15,7 +15,7 @@ from gamefeatures_display.drawing.wrapping import reads_leftwards, wrap
 FIELD_TEXT = 16
 _LARGEST = 4096
 _WIDEST_TEXT = 800
-_TEXT_SIZES = {"huge": 52, "title": 26, "small": 13}
+_TEXT_SIZES = {"huge": 52, "title": 26, "small": 14}
 
 
 class Leaves:
@@ -122,7 +122,7 @@ class Leaves:
             palette.shadow if primary else palette.dim if off else colour_of(words, palette.text)
         )
         shown = face or self._lines(
-            button.label or " ", 18 if large else 14, colour, room.width - left - side
+            button.label or " ", 18 if large else 15, colour, room.width - left - side
         )
         low = self.px(40 if large else 28)
         least = self.px(224) if wide else self.px(56) if "cell" in words else low
@@ -164,8 +164,8 @@ class Leaves:
         span, ink = slider.maximum - slider.minimum, palette.dim if off else palette.text
         part = max(0.0, min(1.0, (slider.value - slider.minimum) / span)) if span > 0 else 0.0
         number = f"{slider.value:.0%}" if "percent" in words else f"{round(slider.value, 2):g}"
-        value = self._lines(number, 14, ink, width)
-        label = self._lines(slider.label or " ", 14, ink, width - 3 * pad - value.width)
+        value = self._lines(number, 15, ink, width)
+        label = self._lines(slider.label or " ", 15, ink, width - 3 * pad - value.width)
         knob, thick, top = self.px(14), self.px(6), self.px(7)
         left, long = pad + knob // 2, max(1, width - 2 * pad - knob)
         middle, done = top + label.height + self.px(12), round(long * part)
@@ -188,7 +188,7 @@ class Leaves:
     def field(self, field: TextField, words: list[str], room: Room) -> Box:
         """Lay out all but the text, which is drawn with its caret in each frame."""
         width, high, pad = self._control_width(words, room), self.px(32), self.px(10)
-        label = self._lines(field.label, 13, palette.dim, width) if field.label else Box()
+        label = self._lines(field.label, 14, palette.dim, width) if field.label else Box()
         top = label.height and label.height + self.px(4)
         parts = [(label, 0, 0), (self.plated(width, high, palette.panel, palette.edge), 0, top)]
         box = Box(width, top + high, parts=parts, role="control")

@@ -51,11 +51,7 @@ def add_menus(front: Front) -> None:
         click = ask if act else partial(front.show, name.partition("/")[2])
         front.add_part(scope, name, lambda: Button(tr(label), click), order)
 
-    face = front.choices.game.face
-    icon = icon_of(face, 96)
-    front.add_part(
-        scope, "title/logo", lambda: _logo(icon, tr(face.title), tr(face.description)), 0
-    )
+    front.add_part(scope, "title/logo", partial(_logo, front), 0)
     front.add_part(scope, "pause/heading", partial(_pause_heading, front), 0)
     front.add_part(scope, "pause/resume", lambda: Button(tr("Resume"), partial(_resume, front)), 10)
     front.add_part(scope, "pause/reopen", partial(_reopen_button, front), 15)
@@ -131,9 +127,10 @@ def icon_of(face: Face, side: int) -> Element:
     return ""
 
 
-def _logo(icon: Element, title: str, description: str) -> Element:
-    name = Row(icon, Text(title, "huge"), style="wide")
-    return Column(name, Row(description, style="panel tight"))
+def _logo(front: Front) -> Element:
+    face, tr = front.choices.game.face, front.game.tr
+    name = Row(front.icon, Text(tr(face.title), "huge"), style="wide")
+    return Column(name, Row(tr(face.description), style="panel tight"))
 
 
 def _pause_heading(front: Front) -> Element:

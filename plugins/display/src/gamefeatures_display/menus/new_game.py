@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from gamefeatures import (
     Button,
+    Column,
     Element,
     Grid,
     Listing,
@@ -20,7 +21,7 @@ from gamefeatures import (
     TextField,
     translatable,
 )
-from gamefeatures_display.games import title_of
+from gamefeatures_display.games import owner_of, title_of
 from gamefeatures_display.menus.chooser import Chooser
 from gamefeatures_display.menus.events import start_of
 from gamefeatures_display.menus.page import section, tick_box
@@ -74,9 +75,14 @@ class NewGamePage(Chooser):
 
     def _mode_list(self) -> Element:
         now = self.explanation.experience if self.explanation else ""
-        about = (Text(self.tr(each.description)) for each in self._modes if each.id == now)
-        choice = self._choice(self._modes, now, self._pick_mode)
-        return section(self.tr("Mode"), choice, *about) if choice else ""
+        return self._described(self.tr("Mode"), self._modes, now, self._pick_mode)
+
+    def _described(
+        self, heading: str, listings: list[Listing], now: str, pick: Callable[[str], None]
+    ) -> Element:
+        about = (Text(self.tr(each.description)) for each in listings if each.id == now)
+        choice = self._choice(listings, now, pick)
+        return section(heading, choice, *about) if choice else ""
 
     def _choice(self, listings: list[Listing], now: str, pick: Callable[[str], None]) -> Element:
         buttons = [
@@ -97,12 +103,24 @@ class NewGamePage(Chooser):
 
     def _settings(self) -> Element:
         settings = self.explanation.settings if self.explanation else {}
-        rows = [
-            self._setting(f"{name}.{key}".casefold(), offer, values.get(key, offer.default))
-            for name, values in settings.items()
-            for key, offer in self.engine.features[name].offers.items()
-        ]
-        return section(self.tr("Settings"), Grid(*rows, columns=_ACROSS) if rows else "")
+        lists, cells = list[Element](), list[Element]()
+        for name, values in settings.items():
+            for key, offer in self.engine.features[name].offers.items():
+                option, usual = f"{name}.{key}".casefold(), values.get(key, offer.default)
+                if offer.names and isinstance(usual, str):
+                    lists.append(self._file_list(option, offer, usual, settings))
+                else:
+                    cells.append(self._setting(option, offer, usual))
+        grid = section(self.tr("Settings"), Grid(*cells, columns=_ACROSS) if cells else "")
+        return Column(*lists, grid, style="wide left") if grid or any(lists) else ""
+
+    def _file_list(self, option: str, offer: Offer, usual: str, on: Container[str]) -> Element:
+        """A button for each file that the setting may name, of the features that are `on`."""
+        files = [e for e in self._files(offer.names) if owner_of(e.id) in on and not e.problem]
+        if self._edited.get(option) not in {each.id for each in files}:
+            self._edited.pop(option, None)  # Its mod has gone since it was chosen.
+        pick = partial(self._edited.__setitem__, option)
+        return self._described(self.tr(offer.label), files, self._edited.get(option, usual), pick)
 
     def _setting(self, option: str, offer: Offer, usual: object) -> Element:
         def set_to(value: object) -> None:
@@ -111,10 +129,6 @@ class NewGamePage(Chooser):
         label, text = self.tr(offer.label), self._edited.get(option, as_option(usual))
         if isinstance(usual, bool):
             return tick_box(label, text == "true", set_to)
-        if offer.names and isinstance(usual, str):
-            on = {each.name for each in self.explanation.features} if self.explanation else set()
-            files = [e for e in self._files(offer.names) if e.id.partition("/")[0] in on]
-            return section(label, self._choice(files, text, set_to))
         if isinstance(usual, int | float) and math.isfinite(usual):
             with contextlib.suppress(ValueError):  # The file of choices may hold any text.
                 return Slider(label, float(text), set_to, *_range_of(offer, usual))
