@@ -33,6 +33,7 @@ from .game.engine import Engine as Engine
 from .game.game import Game as Game
 from .game.replacements import Replacements as Replacements
 from .game.sharing import shareable as shareable
+from .game.speed import GameSpeed as GameSpeed
 from .game.world import World as World
 from .kernel.activation.lease import Lease as Lease
 from .kernel.base.errors import DataError as DataError

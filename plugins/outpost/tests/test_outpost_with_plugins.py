@@ -23,7 +23,7 @@ from outpost import (
     Enemy,
     March,
     Route,
-    SetPace,
+    SetSpeed,
     Tower,
     Upgrade,
     spawn_enemy,
@@ -47,7 +47,7 @@ def into_the_second_wave(game):
     game.game_state[Battle].wave = 1
     for command in (Build("outpost_thorns/thorns", (17, 9)), Build("outpost/archer", (22, 5))):
         game.players[0].send(command)
-    for command in (SetPace(3), CallWave(2)):
+    for command in (SetSpeed(3), CallWave(2)):
         game.players[0].send(command)
     advance_until(game, lambda: game.world.actors(Mender))
     assert kinds(game) >= {"outpost_thorns/thorns", "outpost_menders/mender"}
@@ -61,7 +61,7 @@ def test_the_mods_leave_and_return_in_mid_wave(feature_engine):
     ant = world.actors(Enemy)[-2][Enemy]
     ant.hurt(10)
     hurt = ant.health
-    game.advance(seconds=0.4)
+    game.advance(seconds=1.2)
     assert ant.health > hurt
     assert "[Ronces]" in hud.text(SHOP)
     hud.click("Ronces")
@@ -181,8 +181,8 @@ def test_a_replay_verifies():
     ("difficulty", "only", "won"), [("easy", "", True), ("hard", "outpost/frost", False)]
 )
 def test_autoplay_wins_and_loses_the_campaign(difficulty, only, won):
-    with Engine(seed=1, strict=True) as engine:
-        options = f"?autoplay?haste=20?difficulty=outpost/{difficulty}?autoplay_only={only}"
+    with Engine(seed=1, strict=True, tick_rate=3) as engine:
+        options = f"?autoplay?difficulty=outpost/{difficulty}?autoplay_only={only}"
         game = engine.open(MEADOW + options, enable=MODS[:2])
         while not game.ended and game.ticks < 20_000:
             game.advance(seconds=10)

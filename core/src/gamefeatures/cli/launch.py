@@ -117,7 +117,7 @@ class Launch:
                     time.sleep(min(early, _NAP_SECONDS))
                     game.advance(ticks=0)
                 else:
-                    due = max(due, time.monotonic() - _MOST_BEHIND) + 1 / rate
+                    due = max(due, time.monotonic() - _MOST_BEHIND) + 1 / (rate * game.speed)
                     game.advance(ticks=1)
         except KeyboardInterrupt:
             return False

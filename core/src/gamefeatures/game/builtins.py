@@ -26,7 +26,7 @@ def _find(name: str) -> type | None:
 
 
 BUILTINS = Builtins(
-    names=(*_ACTIONS, *_ACTORS, "Ability", "Slot"),
+    names=(*_ACTIONS, *_ACTORS, "Ability", "GameSpeed", "Slot"),
     tags=(*SLOTS, *LAYERS, BLOCKED, "Cooldown"),
     kinds={
         "pawns": "PawnData",

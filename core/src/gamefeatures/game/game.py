@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from gamefeatures.experiences.plan import UserChoices
 from gamefeatures.experiences.setup import Change, Setup
+from gamefeatures.game.speed import speed_of
 from gamefeatures.game.world import World
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.requests import LoadState, Request
@@ -139,6 +140,11 @@ class Game:
     def game_mode(self) -> GameMode | None:
         """The actor that holds the rules. None where the world has no authority."""
         return self._session.runner.game_mode
+
+    @property
+    def speed(self) -> float:
+        """How many seconds a host should advance it in a real second: 1, or its `GameSpeed`."""
+        return speed_of(self.game_state) if self.experience else 1.0
 
     @property
     def game_state(self) -> GameState:

@@ -110,7 +110,7 @@ class App(Front):
         if self.at_title and self.player and not self.player.hud.focus:
             self.show_first_screen()
         frozen = self._is_frozen(game)
-        self._ticks_due += 0.0 if frozen else seconds * rate
+        self._ticks_due += 0.0 if frozen else seconds * rate * game.speed
         ticks, self._ticks_due = divmod(self._ticks_due, 1)
         last_tick = None if limit is None else self._first_tick + int(limit * rate + 1e-6)
         for _ in range(

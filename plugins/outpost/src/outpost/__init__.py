@@ -2,8 +2,8 @@
 
 from outpost.battle import Battle, Campaign
 from outpost.board import Board, Cell, Route
-from outpost.commands import Build, CallWave, March, Retry, Sell, SetPace, Upgrade
-from outpost.enemies import Enemy, EnemyDefeated, EnemyEscaped, enemies_near, pace_of, spawn_enemy
+from outpost.commands import Build, CallWave, March, Retry, Sell, SetSpeed, Upgrade
+from outpost.enemies import Enemy, EnemyDefeated, EnemyEscaped, enemies_near, spawn_enemy
 from outpost.kinds import Difficulty, EnemyKind, Group, Stage, TowerKind, Waves
 from outpost.towers import Tower
 
@@ -24,13 +24,12 @@ __all__ = [
     "Retry",
     "Route",
     "Sell",
-    "SetPace",
+    "SetSpeed",
     "Stage",
     "Tower",
     "TowerKind",
     "Upgrade",
     "Waves",
     "enemies_near",
-    "pace_of",
     "spawn_enemy",
 ]

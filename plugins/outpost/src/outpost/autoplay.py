@@ -9,7 +9,7 @@ from gamefeatures_topdown import position_of
 from outpost.battle import Battle, battle_of
 from outpost.board import Cell, Route, cell_at, centre_of
 from outpost.commands import Build, CallWave, March, Upgrade, attempt
-from outpost.enemies import Enemy, pace_of
+from outpost.enemies import Enemy
 from outpost.kinds import TowerKind
 from outpost.towers import Tower, for_sale
 
@@ -23,7 +23,7 @@ class Autoplay(Component):
 
     def tick(self, dt: float) -> None:
         if self.world.settings["outpost"]["autoplay"]:
-            self.wait -= dt * pace_of(self.world)
+            self.wait -= dt
             if self.wait <= 0:
                 self.wait += 0.5
                 self._move(battle_of(self.world))

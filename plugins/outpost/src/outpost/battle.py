@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gamefeatures import Component, GameMode, Scope, World, replicated
 from outpost.board import Board, Piece, place
-from outpost.enemies import Burrow, Enemy, EnemyDefeated, EnemyEscaped, pace_of
+from outpost.enemies import Burrow, Enemy, EnemyDefeated, EnemyEscaped
 from outpost.kinds import Difficulty, Group, Stage, Waves
 from outpost.towers import Tower
 
@@ -134,7 +134,7 @@ class Battle(Component):
         elif self.wave == self.campaign.held.get(stage, 0) or world.actors(Burrow):
             return  # The first wave waits for the players, and a later one for the one before.
         elif self.can_call:
-            self.countdown = (self.countdown or BREAK_SECONDS) - dt * pace_of(world)
+            self.countdown = (self.countdown or BREAK_SECONDS) - dt
             if self.countdown <= 0:
                 self.call_wave()
         elif not world.actors(Enemy):

@@ -6,11 +6,10 @@ The HUD asks `allowed` to grey a button out, and the authority asks again before
 from dataclasses import dataclass
 from typing import Literal
 
-from gamefeatures import Scope, World, WorldAction
+from gamefeatures import GameSpeed, Scope, World, WorldAction
 from gamefeatures_topdown import Sprite
 from outpost.battle import Battle, battle_of
 from outpost.board import Cell, centre_of, place
-from outpost.enemies import Pace
 from outpost.towers import TOWER_SIZE, Tower, for_sale, tower_at
 
 
@@ -100,13 +99,13 @@ class CallWave(Command):
 
 
 @dataclass(frozen=True)
-class SetPace(Command):
+class SetSpeed(Command):
     """Run the battle faster."""
 
     times: Literal[1, 2, 3]
 
     def do(self, battle: Battle) -> None:
-        battle.actor[Pace].times = self.times
+        battle.actor[GameSpeed].times = self.times
 
 
 @dataclass(frozen=True)
@@ -139,7 +138,7 @@ class HandleCommands(WorldAction, kw_only=True):
     side: Literal["both", "server", "client"] = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:
-        for cls in (Build, Upgrade, Sell, CallWave, SetPace, Retry, March):
+        for cls in (Build, Upgrade, Sell, CallWave, SetSpeed, Retry, March):
             world.on_command(scope, cls, lambda _, command: attempt(battle_of(world), command))
 
 

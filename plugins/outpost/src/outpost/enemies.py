@@ -13,21 +13,6 @@ CHILL_SECONDS = 1.5
 _PLAIN, _CHILLED = (255, 255, 255, 255), (185, 225, 255, 255)
 
 
-def pace_of(world: World) -> int:
-    """Return how many times faster than usual the battle runs."""
-    times = sum(actor[Pace].times for actor in world.actors(Pace))
-    return times * int(world.settings["outpost"]["haste"])
-
-
-@dataclass
-class Pace(Component):
-    """How fast the battle runs. It is on the game state."""
-
-    outlasts_travel = True
-
-    times: int = replicated(1)
-
-
 @dataclass
 class Enemy(Component):
     """Something that follows a route, until it is defeated or gets through."""
@@ -51,8 +36,7 @@ class Enemy(Component):
 
     @classmethod
     def tick_all(cls, components: list[Self], dt: float) -> None:
-        world = components[0].world
-        kinds, dt = world.data_of(EnemyKind), dt * pace_of(world)
+        kinds = components[0].world.data_of(EnemyKind)
         for enemy in list(components):
             enemy._walk(kinds.get(enemy.kind_id), dt)
 
@@ -148,7 +132,7 @@ class Burrow(Component):
     toughness: float = 1
 
     def tick(self, dt: float) -> None:
-        self.wait -= dt * pace_of(self.world)
+        self.wait -= dt
         while self.wait <= 0 and self.count:
             routes = self.world.actors(Route)
             spawn_enemy(self.world, self.kind_id, routes[self.count % len(routes)], self.toughness)

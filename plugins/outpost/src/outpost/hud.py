@@ -3,10 +3,19 @@
 from collections import Counter
 from functools import partial
 
-from gamefeatures import Button, Column, Element, Image, Row, Scope, Text, Tooltip, Widget
+from gamefeatures import (
+    Button,
+    Column,
+    Element,
+    Image,
+    Row,
+    Scope,
+    Text,
+    Tooltip,
+    Widget,
+)
 from outpost.battle import Battle, battle_of
-from outpost.commands import CallWave, Command, March, Retry, SetPace
-from outpost.enemies import Pace
+from outpost.commands import CallWave, Command, March, Retry, SetSpeed
 from outpost.kinds import EnemyKind, Stage
 
 
@@ -87,7 +96,7 @@ class Controls(Panel):
 
     def begin_play(self, scope: Scope) -> None:
         self._scope, self._was_over = scope, False
-        self.player.on_press(scope, "Input.Outpost.Pace", lambda: self.ask(self._faster()))
+        self.player.on_press(scope, "Input.Outpost.Speed", lambda: self.ask(self._faster()))
         self.player.on_press(scope, "Input.Outpost.Campaign", self._open)
         self.world.every(scope, 0.5, self._watch)
 
@@ -103,11 +112,11 @@ class Controls(Panel):
         if not isinstance(self.player.hud.focus, Overview):
             self.player.hud.add(self._scope, Overview(), "HUD.Layer.GameMenu")
 
-    def _faster(self) -> SetPace:
-        return (SetPace(2), SetPace(3), SetPace(1))[self.battle.actor[Pace].times - 1]
+    def _faster(self) -> SetSpeed:
+        return {1.0: SetSpeed(2), 2.0: SetSpeed(3)}.get(self.world.game.speed, SetSpeed(1))
 
     def view(self) -> Element:
-        pace = self.tr("Speed {times}x", times=self.battle.actor[Pace].times)
+        pace = self.tr("Speed {times}x", times=f"{self.world.game.speed:g}")
         return Column(
             self.button(pace, self._faster(), "small"),
             Button(self.tr("Campaign"), self._open, "small"),

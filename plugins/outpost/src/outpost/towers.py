@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gamefeatures import Actor, Component, DataListChanged, Scope, World, replicated
 from gamefeatures_topdown import Sprite, Vec, position_of
 from outpost.board import Cell, cell_at, heading, place
-from outpost.enemies import Enemy, enemies_near, pace_of
+from outpost.enemies import Enemy, enemies_near
 from outpost.kinds import TowerKind
 
 TOWER_SIZE = (56, 88)
@@ -55,7 +55,7 @@ class Tower(Component):
             self.actor.destroy()
 
     def tick(self, dt: float) -> None:
-        self.wait -= dt * pace_of(self.world)
+        self.wait -= dt
         if self.wait > 0:
             return
         (kind_id, kind), (x, y) = [*self.kinds.items()][-1], position_of(self.actor)
@@ -86,7 +86,7 @@ class Shot(Component):
             self.goal = position_of(self.target)
         else:
             self.target = None
-        step, far = kind.shot_speed * dt * pace_of(self.world), math.dist(here, self.goal)
+        step, far = kind.shot_speed * dt, math.dist(here, self.goal)
         if step < far:
             self.actor.position = [
                 a + (b - a) * step / far for a, b in zip(here, self.goal, strict=True)

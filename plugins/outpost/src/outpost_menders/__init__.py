@@ -5,7 +5,7 @@ from typing import Annotated
 
 from gamefeatures import Actor, Component, Refers, Scope, World, WorldAction
 from gamefeatures_topdown import position_of
-from outpost import Enemy, enemies_near, pace_of
+from outpost import Enemy, enemies_near
 
 __all__ = ["Mend", "Mender"]
 
@@ -19,7 +19,7 @@ class Mender(Component):
     wait: float = 1
 
     def tick(self, dt: float) -> None:
-        self.wait -= dt * pace_of(self.world)
+        self.wait -= dt
         if self.wait <= 0:
             self.wait += 1
             for enemy in enemies_near(self.world, position_of(self.actor), self.radius):

@@ -28,7 +28,7 @@ class Interpolation:
     def time(self) -> float:
         """The server's time that is shown."""
         delay: float = self._world.settings["net"]["interpolation"]
-        return self._world.time - delay
+        return self._world.time - delay * self._world.game.speed
 
     def aim(self, actor: Actor, wire: Any, time: float) -> None:
         position = position_from(wire)

@@ -93,7 +93,7 @@ class Admission:
                 raise NetError("It acknowledged a snapshot that was never sent.")
             client.take_inputs(message, self._game.engine.tick_rate)
         elif isinstance(message, m.Command) and client.name:
-            client.take_command(message, now)
+            client.take_command(message, now, self._game.speed)
         elif isinstance(message, m.Hello) and client.hello is None:
             self._greet(client, message, now)
         elif isinstance(message, m.Proof) and client.challenge and not client.proof:

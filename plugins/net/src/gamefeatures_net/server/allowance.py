@@ -10,7 +10,7 @@ class Allowance:
         self._what, self._rate, self._most = what, rate, most
         self._left, self._spent_at = float(most), now
 
-    def spend(self, count: int, now: float) -> None:
+    def spend(self, count: float, now: float) -> None:
         refilled = min(self._most, self._left + self._rate * (now - self._spent_at))
         self._left, self._spent_at = max(self._left, refilled) - count, now
         if self._left < 0:

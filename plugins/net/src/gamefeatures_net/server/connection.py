@@ -98,8 +98,8 @@ class ClientConnection:
         if own:
             self._enqueue(inputs, tick_rate)
 
-    def take_command(self, command: m.Command, now: float) -> None:
-        self._may_ask.spend(1, now)
+    def take_command(self, command: m.Command, now: float, speed: float) -> None:
+        self._may_ask.spend(1 / max(1, speed), now)  # `send` counts in game time.
         self._commands.append(command)
 
     def pass_on_commands(self, oldest_epoch: int) -> None:

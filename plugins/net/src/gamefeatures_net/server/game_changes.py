@@ -72,5 +72,5 @@ class GameChanges:
         game = self._game
         if game.ticks >= self._next_tick:
             rate = game.world.settings["net"]["rate"]
-            self._next_tick = game.ticks + max(1, round(game.engine.tick_rate / rate))
+            self._next_tick = game.ticks + max(1, round(game.engine.tick_rate * game.speed / rate))
             self.broadcast.send(self._epoch)
