@@ -103,6 +103,8 @@ class Layout:
         tight, panel, is_column = "tight" in words, "panel" in words, type(node.element) is Column
         gap = px(24 if "wide" in words else (3 if is_column else 6) if tight else 10)
         x, y = (0, 0) if not panel else (px(8), px(5)) if tight else (px(16), px(10))
+        if solid := panel and "solid" in words:
+            x, y = px(24), px(18)
         inner = room._replace(
             width=room.width - 2 * x,
             height=room.height if room.height == ENDLESS else room.height - 2 * y,
@@ -121,9 +123,8 @@ class Layout:
         width = max(content.width, inner.least[0]) + 2 * x
         height = max(content.height, inner.least[1]) + 2 * y
         edge = palette.accent if "selected" in words else ""
-        plate = self._leaves.plated(
-            width, height, palette.panel if edge else palette.shadow, edge, 215, 8
-        )
+        fill, edge = palette.panel if edge else palette.shadow, edge or palette.edge * solid
+        plate = self._leaves.plated(width, height, fill, edge, 255 if solid else 215, 8)
         return Box(width, height, parts=[(plate, 0, 0), (content, x, y)], role="panel")
 
     def _column(self, node: Node, room: Room, gap: int) -> Box:

@@ -116,7 +116,7 @@ class Leaves:
         primary, wide, off = "primary" in words, "wide" in words, "disabled" in words
         large = primary or "large" in words
         has_box = wide and ("checked" in words or "unchecked" in words)
-        side = self.px(8 if face else 6 if "small" in words else 28 if primary and not wide else 12)
+        side = self.px(8 if face else 12 if wide else 6 if "small" in words else 28 if primary else 12)
         left = self.px(34) if has_box else side
         colour = (
             palette.shadow if primary else palette.dim if off else colour_of(words, palette.text)
@@ -126,6 +126,7 @@ class Leaves:
         )
         low = self.px(40 if large else 28)
         least = self.px(224) if wide else self.px(56) if "cell" in words else low
+        least = self.px(160) if wide and "small" in words else least
         least = self.px(260) if "large" in words else least
         width = max(min(room.width, least), left + shown.width + side, room.least[0])
         height = max(low, shown.height + (2 * side if face else self.px(8)), room.least[1])
