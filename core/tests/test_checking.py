@@ -123,6 +123,29 @@ def test_the_check_reads_the_state_table(write, table, found):
     assert [found in each.message for each in problems] == [True] * bool(found), problems
 
 
+def test_the_check_opens_a_menu_by_its_tag_and_presses_its_buttons(write):
+    code = """
+        from gamefeatures import *
+        class Shop(Widget):
+            def view(self):
+                locked = Button("Gem", lambda: [][0], "disabled")
+                return Column(Button("Axe", str), locked, Button("Bow", lambda: 1 / 0))
+        class Door(Widget):
+            def begin_play(self, scope):
+                shop = lambda: self.player.hud.add(scope, Shop(), "HUD.Layer.GameMenu")
+                self.player.on_press(scope, "Input.Shop", shop)
+    """
+    manifest = """
+        tags."Input.Shop" = "Shop."
+        [[actions]]
+        type = "AddWidgets"
+        widgets = [{ type = "mod:Door", slot = "HUD.Slot.Top" }]
+    """
+    found = [each.message for each in check_feature(write("mod", manifest, code=code))]
+    assert found
+    assert all("'Bow'" in each and "ZeroDivisionError" in each for each in found), found
+
+
 def test_a_tidy_feature_passes(doing):
     assert check_feature(doing("world.each(scope, Pawn, lambda p, s: p.tags.add(s, 'A'))")) == []
 

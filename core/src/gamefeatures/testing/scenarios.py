@@ -18,6 +18,7 @@ from gamefeatures.kernel.world.origins import Maker
 from gamefeatures.players.hud_slots import LAYERS, SLOTS
 from gamefeatures.testing.assignments import lasting_assignments
 from gamefeatures.testing.leak_finder import who_holds
+from gamefeatures.testing.pressing import Presser
 from gamefeatures.testing.saving import lost_by_saving, suspects
 from gamefeatures.testing.tracing import InjectedError, Tracer
 
@@ -118,12 +119,15 @@ class Scenarios:
 
     def _play(self, game: Game, seconds: float = _PLAY_SECONDS) -> None:
         """Press everything that there is to press, and look at everything that there is to see."""
-        random = self._random
+        random, presser = self._random, Presser()
         for _ in range(round(seconds / _STEP_SECONDS)):
             for player in (each for each in game.players if not each.bot):
                 player.set_axis("Input.Move", (random.uniform(-1, 1), random.uniform(-1, 1)))
                 for key in sorted({each.input for each in player.state.abilities if each.input}):
                     (player.press if random.random() < 0.5 else player.release)(key)
+            # Only one is in menus, so that the other's abilities are played all along.
+            for player in [each for each in game.players if each.local and not each.bot][1:2]:
+                presser.step(player)
             _look(game)
             self._step(game, _STEP_SECONDS)
             if not self._suspects.issuperset(found := suspects(game, self._name)):
