@@ -131,15 +131,7 @@ class Leaves:
         width = max(min(room.width, least), left + shown.width + side, room.least[0])
         height = max(low, shown.height + (2 * side if face else self.px(8)), room.least[1])
         edge = palette.accent if "selected" in words else ""
-        fill = (
-            palette.accent
-            if primary
-            else palette.edge
-            if edge and wide
-            else palette.panel
-            if off and face
-            else palette.button
-        )
+        fill = palette.accent if primary else palette.edge if edge and wide else palette.button
         _, x, y = _centred(shown, width, height)
         parts = [(self.plated(width, height, fill, edge), 0, 0), (shown, left if wide else x, y)]
         if has_box:
@@ -191,7 +183,7 @@ class Leaves:
         width, high, pad = self._control_width(words, room), self.px(32), self.px(10)
         label = self._lines(field.label, 14, palette.dim, width) if field.label else Box()
         top = label.height and label.height + self.px(4)
-        parts = [(label, 0, 0), (self.plated(width, high, palette.panel, palette.edge), 0, top)]
+        parts = [(label, 0, 0), (self.plated(width, high, palette.shadow, palette.edge), 0, top)]
         box = Box(width, top + high, parts=parts, role="control")
         box.inner = pad, top, max(1, width - 2 * pad), high
         return box
