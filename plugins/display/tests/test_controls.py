@@ -81,7 +81,7 @@ class Hands:
 
     @property
     def pane(self):
-        return self.screen._buttons._panes[-1]
+        return self.screen._buttons.panes[-1]
 
 
 @pytest.fixture

@@ -8,8 +8,10 @@ import pygame
 
 from gamefeatures import Controller
 from gamefeatures_display.buttons import Buttons
+from gamefeatures_display.clicking import Clicking
 from gamefeatures_display.devices import Devices
 from gamefeatures_display.drawing.view import View
+from gamefeatures_display.keying import Keying
 from gamefeatures_input import Keys
 from gamefeatures_topdown import Vec, Viewport, WorldClicked
 
@@ -30,6 +32,7 @@ class Router:
 
     def __init__(self, devices: Devices, buttons: Buttons, view: View) -> None:
         self._devices, self._buttons, self._view = devices, buttons, view
+        self._clicking, self._keying = Clicking(buttons), Keying(buttons)
         self._stick_step = ""
         self._has_arrow = False
 
@@ -51,29 +54,29 @@ class Router:
         """Take what is typed, which is no key."""
         buttons = self._buttons
         if event.type == pygame.TEXTINPUT:
-            buttons.type(player, event.text)
+            self._keying.type(player, event.text)
         elif event.type == pygame.TEXTEDITING and buttons.edited():
             buttons.editor.draft = event.text
         elif event.type == pygame.KEYDOWN and buttons.edited() and _pastes(event):
-            buttons.press(player, "paste")
+            self._keying.press(player, "paste")
 
     def takes(self, player: Controller, key: str, value: Vec, went_down: bool) -> bool:
         """Offer a key's move to the controls, and return whether one took it."""
         buttons, is_engaged = self._buttons, bool(player.hud.focus or self._buttons.engaged)
         if key.startswith("mouse_"):
-            buttons.move(player, self._devices.pointer)
+            self._clicking.move(player, self._devices.pointer)
         if key == "pad_left_stick" and player.hud.focus:
             self._step_by_stick(player, *value)
         if not went_down:
             if key in ("mouse_left", "pad_a") and not value[0]:
-                buttons.let_go()
+                self._clicking.let_go()
             return False
         if key == "mouse_left" or (key == "pad_a" and self.arrow):
-            return buttons.click(player)
+            return self._clicking.click(player)
         if key in _WHEEL:
-            return buttons.wheel(_WHEEL[key])
+            return self._clicking.wheel(_WHEEL[key])
         if is_engaged:
-            if (taken := buttons.press(player, key)) and key in _REPEATING:
+            if (taken := self._keying.press(player, key)) and key in _REPEATING:
                 self._devices.repeat(key)
             return taken
         keys = player.get(Keys)
@@ -96,7 +99,7 @@ class Router:
             self._stick_step = ""
             devices.repeat("")
         if (key := devices.repeated(seconds)) and (player.hud.focus or self._buttons.engaged):
-            self._buttons.press(player, key, repeated=True)
+            self._keying.press(player, key, repeated=True)
         x, y = devices.stick
         if view.is_free and not devices.in_menu and (tilt := math.hypot(x, y)) > _DEAD_ZONE:
             (width, height), far = view.size, view.size[1] * seconds * (tilt - _DEAD_ZONE) * 1.5
@@ -110,7 +113,7 @@ class Router:
                 max(0, min(height - 1, at[1] + y * far)),
             )
             self._has_arrow = devices.on_pad = True
-            self._buttons.move(player, devices.pointer)
+            self._clicking.move(player, devices.pointer)
         if viewport := player.get(Viewport):
             point = None if devices.in_menu else self.pointer
             is_clear = point and not self._buttons.covers(point)
@@ -126,7 +129,7 @@ class Router:
             self._stick_step = step
             self._devices.repeat(step)
             if step:
-                self._buttons.press(player, step)
+                self._keying.press(player, step)
 
 
 def _pastes(event: pygame.Event) -> bool:

@@ -13,7 +13,7 @@ import pygame
 
 from gamefeatures import Controller, Element, Engine, Face, Game, Pawn, Replacements, Scope, World
 from gamefeatures_display.assets import Assets
-from gamefeatures_display.buttons import Buttons, TakesText
+from gamefeatures_display.buttons import Buttons
 from gamefeatures_display.devices import Devices
 from gamefeatures_display.drawing.effects import Effects
 from gamefeatures_display.drawing.hud import HudPainter
@@ -22,6 +22,7 @@ from gamefeatures_display.drawing.scene import Scene
 from gamefeatures_display.drawing.typesetter import Typesetter
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.keyboard import current_layout
+from gamefeatures_display.keying import TakesText
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
 from gamefeatures_display.outfit import Outfit
 from gamefeatures_display.routing import Router

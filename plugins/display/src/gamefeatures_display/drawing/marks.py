@@ -55,7 +55,7 @@ class Marks:
             surface.set_clip(None)
 
     def draw_tip(self, surface: pygame.Surface, rect: pygame.Rect, pane: Pane) -> None:
-        surface.blit(self._leaves.plate(*rect.size, palette.panel, palette.edge), rect)
+        surface.blit(self._leaves.plate(*rect.size, palette.shadow, palette.edge), rect)
         surface.fblits(pane.sight.blits)
 
     def draw_arrow(self, surface: pygame.Surface, at: Vec) -> None:
@@ -82,7 +82,7 @@ class Marks:
             after = after[: -1 - len(after) // 16]
         if editor:
             surface.set_clip(spot.seen)
-            edge = leaves.plate(spot.rect.width, inner.height, palette.panel, palette.accent)
+            edge = leaves.plate(spot.rect.width, inner.height, palette.shadow, palette.accent)
             surface.blit(edge, (spot.rect.x, inner.y))
         surface.set_clip(inner.clip(spot.seen))
         way = -1 if reads_leftwards(before + after) else 1
