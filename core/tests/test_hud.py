@@ -129,6 +129,14 @@ def test_controls_are_worked_and_read_with_no_window(player, scope, log):
         player.hud.enter("Name", 1)
 
 
+def test_a_control_refuses_a_value_that_no_window_could_edit():
+    for bad in ({"step": None}, {"maximum": float("inf")}, {"minimum": "0"}):
+        with pytest.raises(ValueError, match="finite numbers"):
+            Slider("Age", 7, print, **bad)
+    with pytest.raises(TypeError, match="not NoneType"):
+        TextField("Name", None, print)
+
+
 def test_input_names_the_menu_that_takes_it_and_fed_input_goes_where_it_says(game, player, scope):
     heard, log = [], []
     player.on_input(scope, heard.append)

@@ -5,8 +5,10 @@ A `style` is a hint for whoever draws: words such as "title" or "dim", and a col
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from numbers import Real
 
 from gamefeatures.kernel.data.decode import FeatureFile
 
@@ -66,6 +68,12 @@ class Slider:
     """The distance between the values that can be chosen. With 0, any can."""
     style: str = ""
 
+    def __post_init__(self) -> None:
+        # Here it is the widget's fault. At the first key it would be the window's crash.
+        numbers = self.value, self.minimum, self.maximum, self.step
+        if not all(isinstance(each, Real) and math.isfinite(each) for each in numbers):
+            raise ValueError(f"a Slider's value, limits and step are finite numbers, not {numbers}")
+
     def nearest(self, value: float) -> float:
         """Return the value that can be chosen and is nearest to this one."""
         if self.step > 0 and self.minimum < value < self.maximum:
@@ -85,6 +93,10 @@ class TextField:
     secret: bool = False
     """Whether it shows a dot for each character."""
     style: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise TypeError(f"a TextField's text is a string, not {type(self.text).__name__}")
 
     @property
     def shown(self) -> str:
