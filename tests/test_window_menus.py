@@ -103,6 +103,18 @@ def shows(screen, colour):
     return pygame.mask.from_threshold(screen.surface, pygame.Color(colour), (8, 8, 8)).count() > 100
 
 
+def test_the_pause_menu_reopens_a_declared_menu_that_escape_closed(play, write):
+    manifest = """
+        [[actions]]
+        type = "AddWidgets"
+        widgets = [{ type = "Slot", tag = "HUD.Slot.Top", slot = "HUD.Layer.GameMenu" }]
+    """
+    run = play("/lobby/hall", enable=[write("lobby", manifest, {"maps/hall.toml": ""})])
+    assert run.press("escape").hud.focus is None
+    run.press("escape").click("Reopen menu")
+    assert (run.text, len(run.hud.widgets("HUD.Layer.GameMenu"))) == ("", 1)
+
+
 def test_games_are_listed_by_title_and_offer_only_their_own(play, write, engine):
     engine.features.register(write("loose_ends", files={"maps/knot.toml": ""}))
     engine.features.register(write("comet", COMET, MAPS))
