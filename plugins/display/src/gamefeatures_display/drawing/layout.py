@@ -123,8 +123,8 @@ class Layout:
         width = max(content.width, inner.least[0]) + 2 * x
         height = max(content.height, inner.least[1]) + 2 * y
         edge = palette.accent if "selected" in words else ""
-        fill, edge = palette.panel if edge else palette.shadow, edge or palette.edge * solid
-        plate = self._leaves.plated(width, height, fill, edge, 255 if solid else 215, 8)
+        edge = edge or palette.edge * solid
+        plate = self._leaves.plated(width, height, palette.panel, edge, 255 if solid else 225, 8)
         return Box(width, height, parts=[(plate, 0, 0), (content, x, y)], role="panel")
 
     def _column(self, node: Node, room: Room, gap: int) -> Box:

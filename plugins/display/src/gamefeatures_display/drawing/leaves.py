@@ -116,13 +116,15 @@ class Leaves:
         primary, wide, off = "primary" in words, "wide" in words, "disabled" in words
         large = primary or "large" in words
         has_box = wide and ("checked" in words or "unchecked" in words)
-        side = self.px(8 if face else 12 if wide else 6 if "small" in words else 28 if primary else 12)
+        side = self.px(
+            8 if face else 12 if wide else 6 if "small" in words else 28 if primary else 12
+        )
         left = self.px(34) if has_box else side
         colour = (
             palette.shadow if primary else palette.dim if off else colour_of(words, palette.text)
         )
         shown = face or self._lines(
-            button.label or " ", 18 if large else 15, colour, room.width - left - side
+            str(button.label) or " ", 18 if large else 15, colour, room.width - left - side
         )
         low = self.px(40 if large else 28)
         least = self.px(224) if wide else self.px(56) if "cell" in words else low
@@ -149,7 +151,7 @@ class Leaves:
             )
             parts.append((tick, self.px(11), (height - size) // 2))
         if face and off:
-            parts.append((self.plated(width, height, palette.shadow, alpha=120), 0, 0))
+            parts.append((self.plated(width, height, palette.panel, alpha=130), 0, 0))
         return Box(width, height, parts=parts, role="control")
 
     def slider(self, slider: Slider, words: list[str], room: Room) -> Box:
