@@ -55,6 +55,7 @@ class SpritePainter:
         # To compare an actor's values with its last is much quicker than to hash them.
         self._last_looks: dict[int, tuple[object, _Look]] = {}
         self._last_meters: dict[int, tuple[object, Placed | None]] = {}
+        self._meters: dict[Hashable, pygame.Surface] = {}
         self._pixels, self._frame, self._turned = 0, 0, 1.0
         self._made_for: object = None
         self._angles: dict[int, float] = {}
@@ -66,7 +67,7 @@ class SpritePainter:
         now = view.zoom, self._pictures.generation
         if self._made_for != now or self._pixels > _MOST_PIXELS:
             self._made_for, self._pixels = now, 0
-            self._looks, self._last_looks, self._last_meters = {}, {}, {}
+            self._looks, self._last_looks, self._last_meters, self._meters = {}, {}, {}, {}
         self._angles_before, self._angles, self._places = self._angles, {}, {}
         self._frame, self._turned = self._frame + 1, 1 - math.exp(-seconds / _TURN_SECONDS)
 
@@ -119,18 +120,20 @@ class SpritePainter:
                 if last[1]:
                     picture, dx, dy = last[1]
                     blits.append((picture, (place[0] + dx, place[1] + dy)))
-        surface.fblits(blits)
+        surface.fblits(blits, pygame.BLEND_PREMULTIPLIED)
 
     def _meter(self, meter: Meter, zoom: float) -> Placed | None:
         try:
             if meter.filled >= 1 and meter.hide_full:
                 return None
             width, height = (max(4, min(_LARGEST_METER, round(e * zoom))) for e in meter.size)
-            picture = pygame.Surface((width, height)).convert()
-            picture.fill(palette.shadow)
             filled = math.ceil((width - 2) * max(0.0, min(1.0, meter.filled)))
-            picture.fill(meter.colour, (1, 1, filled, height - 2))
-            self._pixels += width * height + _RECORD
+            if (picture := self._meters.get(key := (width, height, filled, meter.colour))) is None:
+                picture = pygame.Surface((width, height), pygame.SRCALPHA)
+                picture.fill(palette.shadow)
+                picture.fill(meter.colour, (1, 1, filled, height - 2))
+                self._meters[key], self._pixels = picture, self._pixels + width * height
+            self._pixels += _RECORD
             x, y = (round(each * zoom) for each in meter.offset)
             return Placed(picture, x - width // 2, y - height // 2)
         except BAD_VALUE as error:
