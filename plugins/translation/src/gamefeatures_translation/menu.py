@@ -51,7 +51,7 @@ class LanguageList(Widget):
             Text(self.tr("Language"), "title accent"),
             Scroll(Grid(*buttons, columns=1 + len(codes) // 12)),
             Button(self.tr("Back"), self.on_back, "primary"),
-            style="panel wide",
+            style="panel solid wide",
         )
 
     def _choose(self, code: str) -> None:

@@ -21,7 +21,7 @@ from gamefeatures import (
     translatable,
 )
 from gamefeatures_display.games import as_words
-from gamefeatures_display.menus.page import Page
+from gamefeatures_display.menus.page import Page, wrapped
 from gamefeatures_input import KeyboardLayout, Keys, Rebindable, key_title
 
 _TAKEN = ("f3", "f5", "f9", "f11", "pad_left_stick", "pad_right_stick")
@@ -78,7 +78,8 @@ class KeysPage(Page):
         places += [(key, True) for key in pad or [""]]
         rivals = dict.fromkeys(self._label(e) for key in keys for e in self._rivals(action, key))
         clash = self.tr("Shares a key with: {actions}", actions=", ".join(rivals)) if rivals else ""
-        words = Column(self._label(action), Text(clash, "small warning"), style="tight")
+        label, clash = wrapped(self._label(action), 36), wrapped(clash, 42)
+        words = Column(label, Text(clash, "small warning"), style="tight")
         return Row(words, *itertools.starmap(partial(self._place, action), places))
 
     def _place(self, action: Rebindable, key: str, on_pad: bool) -> Element:
@@ -86,7 +87,7 @@ class KeysPage(Page):
         name = "+".join(self._name(each) for each in (action.chord, key) if each) if key else ""
         colour = "warning" if self._rivals(action, key) else "" if key else "dim"
         label = name or self.tr("Add a button" if on_pad else "Add a key")
-        return Button(label, partial(self.front.show, ask), f"wide {colour}")
+        return Button(label, partial(self.front.show, ask), f"wide small {colour}")
 
     def _keys(self, action: Rebindable) -> tuple[str, ...]:
         return self._own.get(action.id, action.keys)
@@ -141,7 +142,7 @@ class KeyPrompt(Widget):
             Text(self.action, "title accent"),
             self.tr("Press a gamepad's button" if self.on_pad else "Press a key or a mouse button"),
             Text(self.tr("Escape or Start cancels. Delete leaves the place empty."), "small dim"),
-            style="panel wide",
+            style="panel solid wide",
         )
 
 

@@ -21,7 +21,7 @@ class Notice(Widget):
             Text(self.tr("Back at the menu"), "title accent"),
             self.tr(self.text),
             close,
-            style="panel wide",
+            style="panel solid wide",
         )
 
 

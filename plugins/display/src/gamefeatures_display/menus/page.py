@@ -44,7 +44,7 @@ class Page(Widget):
             Scroll(Column(*self.front.parts(self.name).values(), style="wide")),
             Text(self.problem, "warning"),
             Row(back, *self.buttons()),
-            style="panel wide",
+            style="panel solid wide",
         )
 
 
@@ -57,6 +57,6 @@ def tick_box(label: str, on: bool, switch: Callable[[bool], object]) -> Button:
     return Button(label, lambda: switch(not on), "wide checked" if on else "wide unchecked")
 
 
-def wrapped(text: str) -> str:
+def wrapped(text: str, letters: int = 64) -> str:
     """Break a description into lines that are short enough to stand beside something."""
-    return textwrap.fill(text, 64)
+    return textwrap.fill(text, letters)

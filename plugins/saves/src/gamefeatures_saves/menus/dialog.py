@@ -20,7 +20,9 @@ class Dialog(Widget):
     def view(self) -> Element:
         close = Button(self.tr("Cancel" if self.action else "OK"), self.on_back, "primary")
         buttons = Row(Button(self.action, self._accept) if self.action else "", close)
-        return Column(Text(self.title, "title accent"), self.text, buttons, style="panel wide")
+        return Column(
+            Text(self.title, "title accent"), self.text, buttons, style="panel solid wide"
+        )
 
     def _accept(self) -> None:
         self.on_back()

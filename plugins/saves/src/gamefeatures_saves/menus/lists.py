@@ -69,7 +69,7 @@ class _List(Widget):
             cards if shown else Text(if_empty, "dim"),
             *self.host.parts(name).values(),
             Button(self.tr("Back"), self.on_back),
-            style="panel wide",
+            style="panel solid wide",
         )
 
     def _card(self, slot: Slot) -> Element:
