@@ -224,6 +224,7 @@ def test_a_setting_that_names_a_file_is_chosen_by_title(play):
     assert run.buttons == ["Easy", "Normal", "Hard", "Back", "Start"]
     settings = run.click("Hard", "Start").app.game.world.settings
     assert settings["outpost"]["difficulty"] == "outpost/hard"
+    assert "Clover Meadow" in run.press("escape").click("Leave", "Load").text
 
 
 @pytest.mark.usefixtures("comet")

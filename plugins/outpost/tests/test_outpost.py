@@ -138,6 +138,16 @@ def test_a_lost_battle_can_be_tried_again_with_the_same_gold(seat):
     assert (seat.battle.wave, seat.battle.lives, world.actors(Enemy)) == (0, 20, [])
 
 
+def test_losing_a_raid_does_not_pay_for_the_towers_that_stay(seat):
+    seat.skip_to_the_end()
+    seat.campaign.gold = 0
+    seat.battle.earn(50)
+    seat.send(Build("outpost/archer", PLOT))
+    seat.battle.lives_lost = 20
+    seat.send(Retry())
+    assert (seat.towers, seat.campaign.gold) == (["Archer"], -50)
+
+
 def test_gold_travels_and_a_raid_finds_the_towers_where_they_were(seat):
     seat.click("Archer", PLOT)
     gold = seat.campaign.gold

@@ -167,7 +167,8 @@ class Battle(Component):
         for piece in () if self.wave else self.world.actors(Piece):
             campaign.gold += piece[Tower].worth if Tower in piece else 0
             piece.destroy()
-        campaign.gold = max(0, campaign.gold - self.earned)
+        # What was spent on towers that stay becomes a debt, or losing again and again would pay.
+        campaign.gold -= self.earned
         self.earned = self.lives_lost = 0
 
     def _lose_lives(self, event: EnemyEscaped) -> None:
@@ -181,6 +182,7 @@ class Battle(Component):
         return {
             "wave": self.wave,
             "towers": len(self.world.actors(Tower)),
+            "enemies": len(self.world.actors(Enemy)),
             "gold": self.campaign.gold,
             "lives": self.lives,
             "lives_lost": self.campaign.lives_lost,

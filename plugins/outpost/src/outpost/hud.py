@@ -142,7 +142,7 @@ class Overview(Panel):
             Text(text, "dim"),
             Row(*(self._stage(key, stage) for key, stage in battle.campaign.stages.items())),
             close,
-            style="panel center",
+            style="panel solid center",
         )
 
     def _stage(self, key: str, stage: Stage) -> Element:

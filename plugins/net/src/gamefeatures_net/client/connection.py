@@ -37,7 +37,8 @@ class ServerConnection:
         try:
             self._connection = transport.connect(host, port, options)
         except (OSError, UnicodeError) as error:
-            raise NetError(f"Cannot reach {self.address}: {error}") from None
+            cause = getattr(error, "strerror", None) or error  # Players need no error number.
+            raise NetError(f"Cannot reach {self.address}: {cause}") from None
         self.closed = False
 
     def send(self, message: m.Message, reliable: bool = True) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,6 @@ from gamefeatures import (
     Column,
     DataError,
     Element,
-    Game,
     Grid,
     Row,
     Scope,
@@ -51,6 +50,7 @@ class _List(Widget):
     def begin_play(self, scope: Scope) -> None:
         self.typed, self._most = "", _AT_ONCE
         self.all = self.slots.all()
+        self._maps_of = cache(self.world.game.engine.maps)
         self._cards: dict[Path, Element] = {}
 
     def type(self, text: str) -> None:
@@ -76,7 +76,11 @@ class _List(Widget):
         text = self.tr("Saved at {time}. It cannot be brought back.", time=time_of(slot))
         title = self.tr('Delete "{title}"?', title=title_of(self.world.game, slot.path, slot.title))
         ask = Dialog(title, text, self.tr("Delete"), partial(self._delete, slot))
-        return card(self.world.game, slot, partial(self.choose, slot), partial(self.host.show, ask))
+        choose, delete = partial(self.choose, slot), partial(self.host.show, ask)
+        return card(self.world.game, slot, self.place(slot), choose, delete)
+
+    def place(self, slot: Slot) -> str:
+        return map_of(self.world.game, slot, self._maps_of)
 
     def _delete(self, slot: Slot) -> None:
         try:
@@ -95,7 +99,11 @@ class LoadList(_List):
 
     def listed(self) -> list[Slot]:
         sought = self.typed.casefold().strip()
-        return [each for each in self.all if not sought or sought in _words(self.world.game, each)]
+        return [each for each in self.all if not sought or sought in self._words(each)]
+
+    def _words(self, slot: Slot) -> str:
+        title = title_of(self.world.game, slot.path, slot.title)
+        return f"{title}\n{self.place(slot)}\n{time_of(slot)}".casefold()
 
     def choose(self, slot: Slot) -> None:
         self.load(slot.path)
@@ -152,8 +160,3 @@ class SaveList(_List):
     def _write(self, target: Callable[[], Path], name: str) -> None:
         self.on_back()
         self.save(target, name)
-
-
-def _words(game: Game, slot: Slot) -> str:
-    title = title_of(game, slot.path, slot.title)
-    return f"{title}\n{map_of(game, slot)}\n{time_of(slot)}".casefold()
