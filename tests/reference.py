@@ -14,7 +14,10 @@ import msgspec
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = {
-    "core": [f"gamefeatures{part}" for part in ("", ".testing", ".commands", ".mirror", ".state")],
+    "core": [
+        f"gamefeatures{part}"
+        for part in ("", ".testing", ".commands", ".mirror", ".state", ".project", ".wheels")
+    ],
     "plugins": [path.name for path in sorted(ROOT.glob("plugins/*/src/gamefeatures_*"))],
     "shooter": ["shooter_core", "shooter_dash", "shooter_grenades", "shooter_tests"],
 }

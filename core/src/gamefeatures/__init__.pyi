@@ -27,6 +27,8 @@ from .actions.levels import AddLevels as AddLevels
 from .actions.widgets import AddWidgets as AddWidgets
 from .experiences.explanation import Explanation as Explanation
 from .experiences.listings import Listing as Listing
+from .experiences.needs import MissingFeaturesError as MissingFeaturesError
+from .experiences.needs import Needed as Needed
 from .experiences.setup import Change as Change
 from .experiences.setup import Setup as Setup
 from .game.engine import Engine as Engine

@@ -1,6 +1,6 @@
 """For plugins that store games: a whole game as plain data, and the way back."""
 
-from gamefeatures.game.resuming import MissingFeaturesError, resume_game
+from gamefeatures.game.resuming import resume_game
 from gamefeatures.game.saved_game import (
     GameFacts,
     SavedFeature,
@@ -17,7 +17,6 @@ __all__ = [
     "ActorRecord",
     "ComponentRecord",
     "GameFacts",
-    "MissingFeaturesError",
     "SavedFeature",
     "SavedGame",
     "SavedWorld",

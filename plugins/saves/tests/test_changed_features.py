@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gamefeatures import Actor, FeatureError, GameFeaturesError
-from gamefeatures.state import MissingFeaturesError
+from gamefeatures import Actor, FeatureError, GameFeaturesError, MissingFeaturesError
 from gamefeatures_saves import discard_parked, read_summary, save
 
 PACK = """

@@ -18,6 +18,7 @@ from gamefeatures.cli.new import new
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, show_log
 from gamefeatures.cli.run import run
 from gamefeatures.cli.schema import schema
+from gamefeatures.experiences.needs import MissingFeaturesError
 from gamefeatures.experiences.project import PROJECT_FILE, read_project
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
@@ -121,4 +122,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if error.__cause__ is not None:
             logging.getLogger("gamefeatures").info("The cause:", exc_info=error.__cause__)
         print(f"Error: {plain(error)}", file=sys.stderr)
+        if isinstance(error, MissingFeaturesError) and (source := error.source):
+            source = f'"{source}"' if " " in source else source
+            print(
+                plain(f"To fetch what it needs: gamefeatures mods sync {source}"), file=sys.stderr
+            )
         sys.exit(BAD_INPUT)

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -54,13 +54,28 @@ class ProjectEditor:
         text = read_text(path, path.name) if path.exists() else ""
         self._encoding = encoding_of(read_bytes(path, path.name)) if path.exists() else "utf-8"
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._text = text.replace("\r\n", "\n")
+        self._text = self._saved = text.replace("\r\n", "\n")
 
     def project(self) -> Project:
         """Return what the file will say once it is saved."""
         return decode_as(Project, tomllib.loads(self._text), Place(self._path.name))
 
+    def table(self) -> dict[str, Any]:
+        """Return the file as plain data."""
+        return tomllib.loads(self._text)
+
+    def put(self, keys: Sequence[str], value: object) -> None:
+        """Set the value at a path of keys, or with None remove it. Raise if that is no project."""
+        before = self._text
+        self._rewrite(keys, lambda table, new_table: _put(table, keys, value, new_table))
+        try:
+            self.project()
+        except DataError:
+            self._text = before
+            raise
+
     def add_feature_url(self, url: str) -> None:
+        """Add a URL to `features`."""
         self._edit_list(["features"], add=url)
 
     def switch(self, experience: str, name: str, verb: str, installed: bool) -> None:
@@ -71,21 +86,27 @@ class ProjectEditor:
             self._edit_list(["experiences", experience, verb], add=name)
 
     def save(self) -> None:
+        """Write the file, unless nothing has changed."""
+        if self._text == self._saved:
+            return
         try:
             data = self._text.replace("\n", self._newline).encode(self._encoding)
         except UnicodeEncodeError:
             raise DataError(f"{self._path} cannot hold a path that is not text.") from None
         write_atomically(self._path, data)
+        self._saved = self._text
 
     def _edit_list(self, keys: list[str], add: str = "", remove: str = "") -> None:
-        wanted = tomllib.loads(self._text)
-        if not _edit(wanted, keys, add, remove, dict):
+        self._rewrite(keys, lambda table, new_table: _edit(table, keys, add, remove, new_table))
+
+    def _rewrite(self, keys: Sequence[str], edit: Callable[[Any, Callable[[], Any]], bool]) -> None:
+        if not edit(wanted := self.table(), dict):
             return
         # Beside dotted keys, tomlkit may put a new table where it takes over the lines after it.
         for new_table in (tomlkit.table, tomlkit.inline_table):
             with contextlib.suppress(TOMLKitError, ValueError):
                 document = tomlkit.parse(self._text)
-                _edit(document, keys, add, remove, new_table)
+                edit(document, new_table)
                 if _same(tomllib.loads(text := tomlkit.dumps(document)), wanted):
                     self._text = text
                     return
@@ -98,10 +119,7 @@ class ProjectEditor:
 def _edit(table: Any, keys: list[str], add: str, remove: str, new_table: Callable[[], Any]) -> bool:
     """Add a name to the list at `keys`, or remove one, and return whether that changed it."""
     *parents, last = keys
-    for parent in parents:
-        if (key := spelling_in(table, parent)) not in table:
-            table[key] = tomlkit.inline_table() if isinstance(table, InlineTable) else new_table()
-        table = table[key]
+    table = _table_at(table, parents, new_table)
     key = spelling_in(table, last)
     fold = normal_name if parents else str  # At the top are paths, in which case counts.
     present = [each for each in table.get(key, ()) if fold(each) == (add or remove)]
@@ -110,6 +128,28 @@ def _edit(table: Any, keys: list[str], add: str, remove: str, new_table: Callabl
     if add and not present:
         table.setdefault(key, []).append(add)
     return bool(present) == bool(remove)
+
+
+def _put(table: Any, keys: Sequence[str], value: object, new_table: Callable[[], Any]) -> bool:
+    *parents, last = keys
+    holder = _table_at(table, parents, new_table)
+    if holder.get(key := spelling_in(holder, last)) == value:
+        return False
+    if value is not None:
+        holder[key] = value
+    elif len(holder) == 1 and parents:
+        _put(table, parents, None, new_table)
+    else:
+        del holder[key]
+    return True
+
+
+def _table_at(table: Any, keys: Sequence[str], new_table: Callable[[], Any]) -> Any:
+    for each in keys:
+        if not isinstance(table.get(key := spelling_in(table, each)), Mapping):
+            table[key] = tomlkit.inline_table() if isinstance(table, InlineTable) else new_table()
+        table = table[key]
+    return table
 
 
 def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:

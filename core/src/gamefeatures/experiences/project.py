@@ -36,6 +36,8 @@ class Project(Defaults, frozen=True, kw_only=True):
     colours: dict[str, str] = msgspec.field(default_factory=dict)
     features: tuple[str, ...] = ()
     """Feature URLs to register. Paths count from the file's folder."""
+    mod_indexes: tuple[str, ...] = ()
+    """Where the game's mods are published: simple indexes' URLs, or folders of wheels."""
     order: tuple[str, ...] = ()
     """Features to put as late as their dependents allow, in this order. A later one wins."""
     experience: str | None = None

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from gamefeatures.experiences.needs import MissingFeaturesError, Needed
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.files import check_contents
@@ -39,6 +40,11 @@ class Stamp(msgspec.Struct, frozen=True):
     """The path and hash of each data file, and after a reload of each Python file."""
     cosmetic: bool = False
     """Whether it is only a suggestion: a machine may have another version of it, or none."""
+    distribution: str = ""
+    """As in `Needed`. It is only for finding the feature, and need not be equal."""
+
+    def needed(self) -> Needed:
+        return Needed(self.name, self.version, self.distribution, self.cosmetic)
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):
@@ -101,23 +107,35 @@ def stamp(feature: FeatureRecord, side: Side) -> Stamp:
     code = feature.code if feature.edition.reloaded else {}
     files = tuple((feature.data_files.hashes(feature.paths_read) | code).items())
     fingerprint = feature.data_files.fingerprint
-    return Stamp(feature.name, feature.version, fingerprint, side, files, feature.cosmetic)
+    return Stamp(
+        feature.name,
+        feature.version,
+        fingerprint,
+        side,
+        files,
+        feature.cosmetic,
+        feature.distribution,
+    )
 
 
 def features_of(setup: Setup, features: FeatureRegistry) -> list[FeatureRecord]:
     """Return the features that a setup needs, or raise an error that names each that differs."""
     needed = [each for each in setup.features if not each.cosmetic]
-    check_problems([*filter(None, (_problem(each, features) for each in needed))])
+    problems = {each: problem for each in needed if (problem := _problem(each, features))}
+    found = ((each, features.catalog.find(each.name)) for each in problems)
+    lacking = [each.needed() for each, own in found if not own or own.version != each.version]
+    check_problems(problems.values(), lacking)
     return [features[each.name] for each in needed]
 
 
-def check_problems(problems: Collection[str]) -> None:
+def check_problems(problems: Collection[str], lacking: Collection[Needed] = ()) -> None:
     if problems:
         advice = (
             "Ask whoever has that game for the same features. Install each with pip, "
             "or offer its folder or wheel with `--enable PATH`."
         )
-        raise FeatureError("\n  ".join(["This game cannot be played here.", *problems, advice]))
+        message = "\n  ".join(["This game cannot be played here.", *problems, advice])
+        raise MissingFeaturesError(message, lacking) if lacking else FeatureError(message)
 
 
 def _problem(wanted: Stamp, features: FeatureRegistry) -> str | None:

@@ -25,6 +25,7 @@ from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
 if TYPE_CHECKING:
     from gamefeatures.experiences.explanation import Explanation
     from gamefeatures.experiences.listings import Listing
+    from gamefeatures.experiences.needs import Needed
 
 
 class Engine:
@@ -117,6 +118,12 @@ class Engine:
 
         core, choices = self._core, UserChoices(experience, as_list(enable), as_list(disable))
         return explanation(core.features, core.run(core.plan(url, choices)))
+
+    def needs(self, source: str | os.PathLike[str]) -> list[Needed]:
+        """Return the features of a save, a replay or the server at a URL. It imports none."""
+        from gamefeatures.game.joining import needs_of
+
+        return self._core.run(needs_of(self, self._core.features, os.fspath(source)))
 
     def face(self) -> Face:
         """Return the title, first map and look that the project file gives its game."""

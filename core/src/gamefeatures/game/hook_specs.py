@@ -11,8 +11,11 @@ from gamefeatures.maps.map_data import MapData
 from gamefeatures.maps.urls import GameUrl
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import click
 
+    from gamefeatures.experiences.needs import Needed
     from gamefeatures.game.engine import Engine
     from gamefeatures.game.game import Game
     from gamefeatures.kernel.discovery.feature import Feature
@@ -83,6 +86,13 @@ class GameHooks(FeatureHooks):
     @hookspec(firstresult=True)
     def gamefeatures_join(self, engine: Engine, url: GameUrl) -> Callable[[], object] | None:
         """Return a function, which any thread may call, that connects and returns a `Remote`."""
+
+    @hookspec(firstresult=True)
+    def gamefeatures_read_needs(self, file: Path) -> list[Needed] | None:
+        """Return the features that a file needs, or None for another reader's file.
+
+        It needs `command_hooks = ["sync"]`.
+        """
 
     @hookspec
     def gamefeatures_use_url(self, game: Game) -> None:

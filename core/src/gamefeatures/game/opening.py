@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gamefeatures.experiences.plan import UserChoices
-from gamefeatures.game.joining import Remote, connect, with_loose_map
+from gamefeatures.game.joining import Remote, connect, naming_server, with_loose_map
 from gamefeatures.game.session import Session
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.requests import Job, LoadState, Request, SlowStep
@@ -18,10 +18,11 @@ def open_game(session: Session, text: str, choices: UserChoices) -> Job[None]:
             session.runner.close(EndReason.QUIT)
             session.runner = session.new_world(authority=False)
             session.runner.spawn_own_actors()
-            session.remote = yield from connect(session, url)
+            session.remote = yield from connect(session.engine, session.features, url)
             choices = replace(choices, setup=session.remote.setup)
             url = with_loose_map(url, session.remote)
-        plan = yield from session.core.plan(url if url.host else text, choices)
+        with naming_server(url):
+            plan = yield from session.core.plan(url if url.host else text, choices)
         yield from session.carry_out(session.runner, plan, session.opening)
         session.runner.begin()
         if session.remote is not None:

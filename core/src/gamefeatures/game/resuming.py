@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from gamefeatures.experiences.needs import MissingFeaturesError
 from gamefeatures.experiences.plan import Plan, UserChoices, plan_game
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.game.game import Game, as_list
@@ -39,19 +40,6 @@ log = logging.getLogger("gamefeatures")
 
 _MAP_ID = re.compile(r"(/[^/\\:]+){2,}|")
 _PLAYERS = "gamefeatures:players"
-
-
-class MissingFeaturesError(FeatureError):
-    """A saved game has features that are not installed. `features` lists them."""
-
-    def __init__(self, features: list[SavedFeature]) -> None:
-        named = ", ".join(f'"{e.name}"' + f" {e.version}" * (e.version != "0") for e in features)
-        super().__init__(
-            f"It needs {named}, which {'is' if len(features) == 1 else 'are'} not installed. "
-            "Install each, or offer its folder with `--enable PATH`. Or load without it, by "
-            "`--disable NAME`: its state is then kept until it is back."
-        )
-        self.features = features
 
 
 def resume_game(
@@ -127,7 +115,7 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
             off.append(each.name)
     wanted = [each for each in facts.features if each.name not in off]
     if missing := [each for each in wanted if each.name not in registry and not each.only_shows]:
-        raise MissingFeaturesError(missing)
+        raise _refusal(missing)
     # Only names that are known here go on, so a file cannot offer a folder or a URL.
     features = [registry.catalog.register(registry[e.name]) for e in wanted if e.name in registry]
     had = {each.name for each in features}  # A lease may have held one that was switched off.
@@ -180,3 +168,13 @@ def _with_clients_away(world: SavedWorld) -> SavedWorld:
             piece, state = split(state, roots=[player["on"]])
             parked[player["on"]] = [piece]
     return SavedWorld(state, parked)
+
+
+def _refusal(missing: list[SavedFeature]) -> MissingFeaturesError:
+    named = ", ".join(f'"{e.name}"' + f" {e.version}" * (e.version != "0") for e in missing)
+    return MissingFeaturesError(
+        f"It needs {named}, which {'is' if len(missing) == 1 else 'are'} not installed. "
+        "Install each, or offer its folder with `--enable PATH`. Or load without it, by "
+        "`--disable NAME`: its state is then kept until it is back.",
+        [each.needed() for each in missing],
+    )

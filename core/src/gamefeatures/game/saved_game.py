@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from gamefeatures.experiences.needs import Needed
 from gamefeatures.experiences.plan import Plan
 from gamefeatures.experiences.setup import is_shareable
 from gamefeatures.experiences.url_options import EXPERIENCE, PLAYER_NAME, option_patches
@@ -31,6 +32,11 @@ class SavedFeature(Struct, frozen=True, omit_defaults=True):
     requires: tuple[str, ...] = ()
     only_shows: bool = False
     """Whether it is cosmetic or runs only on clients, so that a machine can do without it."""
+    distribution: str = ""
+
+    def needed(self) -> Needed:
+        """Return it as a machine that lacks it would ask for it."""
+        return Needed(self.name, self.version, self.distribution, self.only_shows)
 
 
 class GameFacts(Struct, frozen=True, kw_only=True):
@@ -108,7 +114,11 @@ def capture_game(game: Game) -> tuple[SavedGame, list[tuple[str, str]]]:
         experience_source=plan.source,
         features=tuple(
             SavedFeature(
-                each.name, each.version, tuple(each.requires), side == "client" or each.cosmetic
+                each.name,
+                each.version,
+                tuple(each.requires),
+                side == "client" or each.cosmetic,
+                each.distribution,
             )
             for each, side in sides.items()
         ),

@@ -10,7 +10,7 @@ from gamefeatures.experiences.runner import ExperienceRunner
 from gamefeatures.experiences.setup import Setup
 from gamefeatures.experiences.url_options import PLAYER_NAME
 from gamefeatures.game.departure import Departure, memory_key
-from gamefeatures.game.joining import connect, with_loose_map
+from gamefeatures.game.joining import connect, naming_server, with_loose_map
 from gamefeatures.game.opening import finish_join, use_url
 from gamefeatures.game.session import Session
 from gamefeatures.game.travel_state import TravelState
@@ -54,10 +54,11 @@ def travel(session: Session, route: Route, request: Request) -> Job[None]:
             )
         people = [each.name for each in session.game.players if each.local and not each.bot]
         named = {PLAYER_NAME: people[0], **url.options} if people else url.options
-        remote = yield from connect(session, replace(url, options=named))
+        remote = yield from connect(session.engine, session.features, replace(url, options=named))
         try:
             url = with_loose_map(url, remote)
-            yield from move(url, replace(choices, setup=remote.setup), target.options, False)
+            with naming_server(url):
+                yield from move(url, replace(choices, setup=remote.setup), target.options, False)
         except BaseException:
             remote.close()
             raise

@@ -45,7 +45,7 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
         raise DataError(f"{url} needs its checksum. End the URL with #sha256=<64 hex digits>.")
     check_transport(url)
     try:
-        if _is_whole(cache / digest):
+        if is_whole(cache / digest):
             return _installed(None, address, cache / digest)
         if not may_download:
             return None
@@ -58,6 +58,7 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
 
 
 def local_wheel(path: Path, cache: Path, digest: str | None) -> Path:
+    """Unpack a wheel whole into `cache / its SHA-256`, which must be `digest` if that is given."""
     try:
         with path.open("rb") as stream:
             return _installed(stream, str(path), cache / _digest(stream, str(path), digest))
@@ -81,20 +82,21 @@ def _digest(stream: io.BufferedIOBase, label: str, expected: str | None) -> str:
 def _installed(stream: io.BufferedIOBase | None, label: str, folder: Path) -> Path:
     """Return a wheel's folder, filled from `stream` if need be, once it is known to run here."""
     cache = folder.parent
-    if (stream and not _is_whole(folder)) or any(cache.glob(f"{_DRAFT}*")):
+    if (stream and not is_whole(folder)) or any(cache.glob(f"{_DRAFT}*")):
         cache.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(cache.with_suffix(".lock")):
             for abandoned in cache.glob(f"{_DRAFT}*"):  # Its maker would hold the lock.
                 shutil.rmtree(abandoned, ignore_errors=True)
-            if stream and not _is_whole(folder):
+            if stream and not is_whole(folder):
                 _install(stream, label, folder)
     # Several Pythons share the cache, so a wheel that is there may not suit this one.
     _check_tags(label, next(folder.glob("*.dist-info/WHEEL")).read_text("utf-8"))
     return folder
 
 
-def _is_whole(folder: Path) -> bool:
-    """Cleaners of caches delete files one by one, and leave the folders."""
+def is_whole(folder: Path) -> bool:
+    """Return whether an unpacked wheel still has all its files."""
+    # Cleaners of caches delete files one by one, and leave the folders.
     marker = next(folder.glob("*.dist-info/INSTALLER"), None)
     if marker is None or not (record := marker.with_name("RECORD")).is_file():
         return False

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures import DataError, Engine, Game, hookimpl, local_file
-from gamefeatures_batch.replays.file import LONGEST_SILENCE
+from gamefeatures import DataError, Engine, Game, Needed, hookimpl, local_file
+from gamefeatures_batch.replays.file import LONGEST_SILENCE, needs_of
 from gamefeatures_batch.replays.playing import open_replay
 from gamefeatures_batch.replays.recording import HASH_EVERY, NOT_FROM_A_SAVE, record
 from gamefeatures_batch.replays.writing import check_target, file_for_each_game
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     import click
 
 log = logging.getLogger("gamefeatures.batch")
+
+
+@hookimpl
+def gamefeatures_read_needs(file: Path) -> list[Needed] | None:
+    return needs_of(file)
 
 
 @hookimpl

@@ -49,7 +49,7 @@ class Summary(_Versioned, frozen=True):
 
 
 def check_target(path: Path) -> None:
-    check_replaceable(path, "a saved game", _looks_like_one)
+    check_replaceable(path, "a saved game", looks_like_one)
     if not path.resolve().parent.is_dir():
         raise DataError(f"{path} cannot be written: there is no such folder.")
 
@@ -100,7 +100,7 @@ def _opened(path: File) -> Iterator[zipfile.ZipFile]:
                 raise zipfile.BadZipFile("its list of contents is wrong")
             yield archive
     except (*_DAMAGE, msgspec.DecodeError) as error:
-        if not (_looks_like_one(data[:4096]) or SUMMARY.encode() in data[-4096:]):
+        if not (looks_like_one(data[:4096]) or SUMMARY.encode() in data[-4096:]):
             raise DataError(f"{path} is {'not a saved game' if data else 'empty'}.") from None
         cause = "its end is missing" if "not a zip" in str(error) else error
         raise DataError(f"{path} is damaged: {cause}.") from None
@@ -133,5 +133,5 @@ def _over_limit(name: str) -> str:
     return f"{name} in it is larger than the limit of {LARGEST[name] // 2**20} MiB."
 
 
-def _looks_like_one(start: bytes) -> bool:
+def looks_like_one(start: bytes) -> bool:
     return start.startswith(b"PK") and SUMMARY.encode() in start

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamefeatures import DataError, Engine, Game, GameFeaturesError, hookimpl
+from gamefeatures import DataError, Engine, Game, GameFeaturesError, Needed, hookimpl
 from gamefeatures.state import StateChange, StateData
 from gamefeatures_saves.autosave import Autosaver
-from gamefeatures_saves.file import check_target
+from gamefeatures_saves.file import check_target, looks_like_one, read_summary
 from gamefeatures_saves.migrations import Migration
 from gamefeatures_saves.renames import Renamer
 from gamefeatures_saves.saving import load, save
@@ -25,6 +25,13 @@ _AUTOSAVER = "saves.autosaver"
 """The key under which a command's options hold its server's Autosaver."""
 _MENUS = "saves.menus"
 """And the key of its window's SaveMenus."""
+
+
+@hookimpl
+def gamefeatures_read_needs(file: Path) -> list[Needed] | None:
+    with file.open("rb") as stream:
+        is_ours = looks_like_one(stream.read(4096))
+    return [each.needed() for each in read_summary(file).game.features] if is_ours else None
 
 
 @hookimpl

@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gamefeatures import DataError, Engine, Game, GameFeaturesError
+from gamefeatures import DataError, Engine, Game, GameFeaturesError, MissingFeaturesError
 from gamefeatures.state import SavedGame, capture_game, resume_game
 from gamefeatures_saves import file
 from gamefeatures_saves.file import File, Label
@@ -68,6 +68,8 @@ def load(
             )
         except GameFeaturesError as error:
             error.args = (f"{path} cannot be loaded: {error}",)
+            if isinstance(error, MissingFeaturesError):
+                error.source = str(path)
             raise
         finally:
             del saved

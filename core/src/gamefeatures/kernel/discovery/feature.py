@@ -24,7 +24,7 @@ from gamefeatures.kernel.discovery.data_files import DataFiles
 from gamefeatures.kernel.discovery.face import Face, face_of
 from gamefeatures.kernel.discovery.importer import Mount
 from gamefeatures.kernel.discovery.manifest import Limit, Manifest, OfferedRange
-from gamefeatures.kernel.discovery.sources import Source
+from gamefeatures.kernel.discovery.sources import BAD_METADATA, Source
 
 log = logging.getLogger("gamefeatures")
 
@@ -117,6 +117,15 @@ class FeatureRecord:
     @property
     def version(self) -> str:
         return self.edition.imported_version or self.installed_version()
+
+    @cached_property
+    def distribution(self) -> str:
+        """The name of its distribution, if it has one and that is not its own."""
+        with contextlib.suppress(*BAD_METADATA):
+            held_by = self.source.distribution or self.source.installed_as
+            if held_by and normal_name(held_by.name) != self.name:
+                return held_by.name
+        return ""
 
     @property
     def requires(self) -> list[str]:
@@ -220,6 +229,11 @@ class Feature:
     def title(self) -> str:
         """What players know it as: the manifest's title, or else its name as words."""
         return self._record.manifest.title or self.name.replace("_", " ").capitalize()
+
+    @property
+    def personal(self) -> list[str]:
+        """The names of its data files, or "settings", that each machine patches for itself."""
+        return list(self._record.manifest.personal)
 
     @property
     def face(self) -> Face:

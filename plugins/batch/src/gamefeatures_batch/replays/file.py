@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from gamefeatures import DataError, PlayerInput, Setup, local_file
+from gamefeatures import DataError, Needed, PlayerInput, Setup, local_file
 
 VERSION = 2
 SIGNATURE = b"gamefeatures replay "
@@ -145,6 +145,18 @@ def read(path: Path) -> tuple[Began, Records]:
         rest.close()
         raise DataError(f"{path} was cut short before its game began.")
     return began, rest
+
+
+def needs_of(path: Path) -> list[Needed] | None:
+    """Return each feature that a replay ever has, as it first comes; or None if it is no replay."""
+    with path.open("rb") as stream:
+        if stream.read(len(SIGNATURE)) != SIGNATURE:
+            return None
+    began, rest = read(path)
+    needs: dict[str, Needed] = {}
+    for setup in (began.setup, *(each.setup for each in rest if isinstance(each, Changed))):
+        needs = {each.name: each.needed() for each in setup.features} | needs
+    return list(needs.values())
 
 
 def without_file_lists(setup: Setup) -> Setup:

@@ -14,8 +14,10 @@ from gamefeatures import (
     Engine,
     Game,
     GameFeaturesError,
+    MissingFeaturesError,
     PlayerInput,
     Scope,
+    Setup,
 )
 from gamefeatures.mirror import Commands, PackedCommand
 from gamefeatures_batch.replays import file
@@ -45,7 +47,10 @@ class Playback:
             game = self.game = engine.open(loose_map, setup=setup, seed=began.seed)
         except GameFeaturesError as error:
             self._records.close()
-            raise type(error)(f"{path} cannot be replayed: {error}") from error.__cause__
+            error.args = (f"{path} cannot be replayed: {error}",)
+            if isinstance(error, MissingFeaturesError):
+                error.source = str(path)
+            raise
         game.scope.defer(self._records.close)
         self._is_format_1 = not began.core
         """Its input does not say whether a menu took it."""
@@ -72,7 +77,7 @@ class Playback:
         Commands.of(player.world).script(player, lambda: self._commands.pop(number, ()))
 
     def _on_change(self, change: Change) -> None:
-        self._made.append(replace(change, setup=file.without_file_lists(change.setup)))
+        self._made.append(replace(change, setup=_comparable(change.setup)))
         if change.travel:
             self._players.watch_world()
 
@@ -119,7 +124,7 @@ class Playback:
             case file.Left():
                 players.count = max(players.count, record.number)
             case file.Changed():
-                setup = self.verifier.with_local_versions(record.setup)
+                setup = _comparable(self.verifier.with_local_versions(record.setup))
                 change = Change(setup, record.travel, record.rebuilt, record.new_map)
                 if change not in self._made:
                     game.repeat(change)
@@ -127,3 +132,9 @@ class Playback:
                     self._made.remove(change)
             case file.Hashed() | file.Format1Hash():
                 self.verifier.check(game, record)
+
+
+def _comparable(setup: Setup) -> Setup:
+    """A feature may have come from another distribution, or from none, and be the same."""
+    stamps = (replace(each, distribution="") for each in file.without_file_lists(setup).features)
+    return replace(setup, features=tuple(stamps))

@@ -8,8 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Element, Game, GameFeaturesError, Widget, translatable
-from gamefeatures.state import MissingFeaturesError
+from gamefeatures import (
+    Button,
+    Element,
+    Game,
+    GameFeaturesError,
+    MissingFeaturesError,
+    Widget,
+    translatable,
+)
 from gamefeatures_saves.autosave import Autosaver
 from gamefeatures_saves.file import read_summary
 from gamefeatures_saves.menus.cards import title_of
