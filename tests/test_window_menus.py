@@ -219,12 +219,18 @@ def test_features_with_no_face_can_all_be_played(play, write, engine):
     assert run.buttons[:3] == ["Open sea", "Night sky", "Barn"]
 
 
-def test_a_setting_that_names_a_file_is_chosen_by_title(play):
+def test_outpost_starts_on_a_chosen_difficulty_and_its_save_can_be_hosted(play):
     run = play().click("Outpost", "New game")
     assert run.buttons == ["Easy", "Normal", "Hard", "Back", "Start"]
     settings = run.click("Hard", "Start").app.game.world.settings
     assert settings["outpost"]["difficulty"] == "outpost/hard"
     assert "Clover Meadow" in run.press("escape").click("Leave", "Load").text
+    run.click("Back", "Multiplayer").hud.enter("Your address", "0")
+    run.click("Host a saved game", "Back", "Back", "Load", "Autosave")
+    assert (run.app.game.map, run.app.game.online) == ("/outpost/meadow", False)
+    run.press("escape").click("Leave", "Multiplayer", "Host a saved game")
+    game = run.click("Autosave").app.game
+    assert (game.online, game.world.settings["outpost"]["difficulty"]) == (True, "outpost/hard")
 
 
 @pytest.mark.usefixtures("comet")

@@ -38,6 +38,7 @@ class TextHost:
     def _begin(self, game, at_title=False):
         self.game, self.at_title, self.keys = game, at_title, {}
         self.game_name, self.views, self.screens = "", {}, {}
+        self.hosting = {}
         self.command.begin(game)
         self.command.show(game, self)
 

@@ -1,6 +1,6 @@
 """What a program with menus, such as `play`, offers to features that bring screens."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Protocol, TypeVar
 
 from gamefeatures.cli.launch import Launch
@@ -34,6 +34,10 @@ class Host(Protocol):
     @property
     def features(self) -> Collection[str]:
         """The features of the game that is shown: at its title, those that it would start with."""
+
+    @property
+    def hosting(self) -> Mapping[str, str]:
+        """While the player picks a game to host, the URL options to open it with. Else empty."""
 
     def add_part(
         self, scope: Scope, name: str, view: Callable[[], Element], order: int | None = None

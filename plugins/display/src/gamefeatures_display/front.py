@@ -15,6 +15,7 @@ from gamefeatures_display.choices import Choices, enabled_by
 from gamefeatures_display.games import Games, Playable
 from gamefeatures_display.menus.entries import icon_of
 from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
+from gamefeatures_display.menus.multiplayer import MultiplayerPage
 from gamefeatures_display.preferences import Preferences
 from gamefeatures_display.screen import Screen
 
@@ -62,6 +63,11 @@ class Front(Additions):
     @property
     def features(self) -> list[str]:
         return self._planned if self.at_title else self.game.features
+
+    @property
+    def hosting(self) -> dict[str, str]:
+        pages = (each for each in self.open_screens()[:-1] if isinstance(each, MultiplayerPage))
+        return next((each.hosting for each in pages), {})
 
     @property
     def player(self) -> Controller | None:

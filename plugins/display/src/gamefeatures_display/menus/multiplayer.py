@@ -12,13 +12,13 @@ from gamefeatures import (
     Element,
     GameFeaturesError,
     GameUrl,
+    Row,
     Scope,
     Text,
     TextField,
     translatable,
 )
 from gamefeatures_display.menus.events import Start
-from gamefeatures_display.menus.new_game import NewGamePage
 from gamefeatures_display.menus.page import Page
 from gamefeatures_display.menus.selection import is_password
 
@@ -38,6 +38,7 @@ class MultiplayerPage(Page):
 
     def begin_play(self, scope: Scope) -> None:
         super().begin_play(scope)
+        self.hosting: dict[str, str] = {}
         self._file = self.front.choices.file
         self._typed = {key: self._file.get(key, usual) for key, usual in _USUAL.items()}
 
@@ -55,10 +56,14 @@ class MultiplayerPage(Page):
         )
 
     def _hosting(self) -> Element:
+        saved = Button(self.tr("Host a saved game"), partial(self._host, "load"))
         return Column(
             self._field("listen", self.tr("Your address"), self._host),
             Text(self.tr("0.0.0.0:7777 lets other machines in."), "small dim"),
-            Button(self.tr("Host"), self._host, "primary"),
+            Row(
+                saved if self.front.makers("load") else "",
+                Button(self.tr("Host"), self._host, "primary"),
+            ),
             style="right",
         )
 
@@ -78,12 +83,12 @@ class MultiplayerPage(Page):
         url = replace(url, options={**url.options, **self._options()})
         self.front.next = Start(str(url), enable=self.front.choices.new_game().enable)
 
-    def _host(self) -> None:
+    def _host(self, screen: str = "new_game") -> None:
         listen, _, more = self._typed["listen"].strip().partition("?")
         if (url := self._parsed(f"?{more}")) is not None:
             self._file.update(name=self._typed["name"], listen=listen)
-            options = {**url.options, "listen": listen, **self._options()}
-            self.front.show(NewGamePage(self.front, options))
+            self.hosting = {**url.options, "listen": listen, **self._options()}
+            self.front.show(screen)
 
     def _parsed(self, text: str) -> GameUrl | None:
         try:

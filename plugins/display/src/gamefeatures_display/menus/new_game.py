@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from gamefeatures import (
@@ -34,9 +34,6 @@ _ACROSS = 3
 class NewGamePage(Chooser):
     """The maps, modes and settings that a game offers. With none, it starts the game at once."""
 
-    hosting: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """The URL's options that make it a network game."""
-
     name = "new_game"
     heading = translatable("New game")
     has_main_button = True
@@ -60,7 +57,8 @@ class NewGamePage(Chooser):
 
     def _start(self) -> None:
         chosen = self.selection
-        selection = replace(chosen, options={**chosen.options, **self._edited, **self.hosting})
+        options = {**chosen.options, **self._edited, **self.front.hosting}
+        selection = replace(chosen, options=options)
         if self.choose(selection):
             self.front.choices.remember(chosen, self._edited)
             self.front.next = start_of(selection)

@@ -123,7 +123,7 @@ class SaveMenus:
         try:
             title = title_of(self._game, path, read_summary(path).label.title or path.stem)
             news = self._game.tr('Loaded "{title}"', title=title)
-            host.switch_to(load_beside(self._game, host.command, path, without))
+            host.switch_to(load_beside(self._game, host, path, without))
         except MissingFeaturesError as error:
             self._refuse(self._offer(path, without, error))
         except Exception as error:  # Whatever it was, the game that runs must go on.
