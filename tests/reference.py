@@ -13,11 +13,9 @@ import griffe
 import msgspec
 
 ROOT = Path(__file__).resolve().parent.parent
+PARTS = ("testing", "commands", "mirror", "modding", "state", "project", "wheels")
 PAGES = {
-    "core": [
-        f"gamefeatures{part}"
-        for part in ("", ".testing", ".commands", ".mirror", ".state", ".project", ".wheels")
-    ],
+    "core": ["gamefeatures", *(f"gamefeatures.{part}" for part in PARTS)],
     "plugins": [path.name for path in sorted(ROOT.glob("plugins/*/src/gamefeatures_*"))],
     "shooter": ["shooter_core", "shooter_dash", "shooter_grenades", "shooter_tests"],
 }

@@ -27,6 +27,7 @@ from .actions.levels import AddLevels as AddLevels
 from .actions.widgets import AddWidgets as AddWidgets
 from .experiences.explanation import Explanation as Explanation
 from .experiences.listings import Listing as Listing
+from .experiences.mods import Skipped as Skipped
 from .experiences.needs import MissingFeaturesError as MissingFeaturesError
 from .experiences.needs import Needed as Needed
 from .experiences.setup import Change as Change

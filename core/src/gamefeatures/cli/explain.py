@@ -45,6 +45,7 @@ def _print_explanation(result: dict[str, Any]) -> None:
     features = [each.values() for each in result["features"]]
     print_table("", ["Feature, in order", "Version", "Why"], map(list, features))
     print_table("", ["Disabled", "By"], [list(each.values()) for each in result["disabled"]])
+    print_table("", ["Skipped", "Why"], [list(each.values()) for each in result["skipped"]])
     print_table("", ["Then the actions of"], [[file] for file in result["actions_from"]])
     steps = [
         (

@@ -194,7 +194,9 @@ def game_command(
                         launch.engine.features.register(path)
                 for each in core.features.providers("command_hooks").get(function.__name__, ()):
                     if each.name not in core.features.switched_off:
-                        core.run(core.features.load(each.name))
+                        # The game will skip a broken mod, and say why.
+                        with contextlib.suppress(*[GameFeaturesError] if each.source.mod else []):
+                            core.run(core.features.load(each.name))
             function(launch)
 
         command.params = [each for each in command.params if each.name not in without] + [*own]

@@ -19,6 +19,7 @@ def result_of(game: Game, *, close: bool = False) -> dict[str, Any]:
         "experience": game.experience,
         "experience_source": game.experience_source,
         "features": game.features,
+        "skipped": [dataclasses.asdict(each) for each in game.skipped],
         "ticks": game.ticks,
         "state_hash": game.state_hash(),
         "players": [
@@ -36,10 +37,12 @@ def result_of(game: Game, *, close: bool = False) -> dict[str, Any]:
 
 def print_result(result: dict[str, Any], game: Game) -> None:
     ending = "" if not game.ended else ", ended" if game.success else ", ended as a failure"
+    skipped = result["skipped"]
     summary = {
         "Map": result["map"] or "(empty)",
         "Experience": f"{result['experience']} (chosen by: {result['experience_source']})",
         "Features": ", ".join(result["features"]) or "(none)",
+        **({"Skipped": ", ".join(e["feature"] for e in skipped)} if skipped else {}),
         "Played": f"{game.ticks / game.engine.tick_rate:.2f} s in {result['ticks']} ticks{ending}",
         **({"Reason": shareable(game.reason, game.engine)} if game.reason else {}),
         "State hash": result["state_hash"],

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gamefeatures.experiences.mods import Skipped
 from gamefeatures.experiences.plan import Plan
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.data.decode import PASSWORD
@@ -76,6 +77,8 @@ class Explanation:
     actions_from: list[str]
     values: list[ChosenValue]
     clashes: list[Clash]
+    skipped: list[Skipped]
+    """The mods that are known not to fit, though none has been imported."""
 
     @property
     def settings(self) -> dict[str, dict[str, Any]]:
@@ -108,6 +111,7 @@ def explanation(features: FeatureRegistry, plan: Plan) -> Explanation:
         actions_from=[extra.place.file for extra in plan.action_sets],
         values=[each for target in stacks for each in _values(features, target, stacks[target])],
         clashes=clashes_among(active, stacks),
+        skipped=[Skipped(*each) for each in plan.skipped.items()],
     )
 
 

@@ -45,6 +45,8 @@ class Experience(Layer, frozen=True, kw_only=True):
     extends: str | None = None
     remember: bool | None = None
     """Whether a map or a streamed level that the players come back to is as they left it."""
+    mods: bool | None = None
+    """False keeps the player's mods out, but for those that are named."""
     action_sets: tuple[str, ...] = ()
     actions: tuple[Table, ...] = ()
 

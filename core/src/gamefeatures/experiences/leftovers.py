@@ -71,8 +71,13 @@ def without_leftovers(project: Project, features: FeatureRegistry) -> Project:
             return f'no installed feature declares the kind "{kind}".'
         return absent_owner(target)
 
+    def absent_code(reference: str) -> str:
+        top = reference.partition(":")[0].partition(".")[0]
+        is_mods = any(e.source.mod and top in e.source.packages for e in features.catalog)
+        return "" if is_mods else _absent_code(reference)
+
     shared = {"settings": absent, "patches": absent_target, "pawn": absent_owner}
-    checks: dict[str, Callable[[str], str]] = {**shared, **dict.fromkeys(ROLES, _absent_code)}
+    checks: dict[str, Callable[[str], str]] = {**shared, **dict.fromkeys(ROLES, absent_code)}
     root = Place(PROJECT_FILE)
     own = {"experience": absent_experience, "experiences": absent_experience}
     project = clean(project, root, checks | own | {"transition_map": absent_owner, "order": absent})

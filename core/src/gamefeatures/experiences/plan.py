@@ -18,6 +18,7 @@ from gamefeatures.experiences.files import (
     used_action_sets,
 )
 from gamefeatures.experiences.leftovers import fitting_patch, without_leftovers
+from gamefeatures.experiences.mods import add_mods
 from gamefeatures.experiences.project import EVERY_EXPERIENCE, PROJECT_FILE, Project
 from gamefeatures.experiences.selection import Selection
 from gamefeatures.experiences.setup import SETUP, Setup, features_of, left_to_us, patches_of
@@ -59,6 +60,9 @@ class UserChoices:
     """A saved game's order of features, over the project file's."""
     missing: Mapping[str, bool] = field(default_factory=dict)
     """What is not installed, and the user does without; each with whether they had enabled it."""
+    mods: bool = True
+    failed: Mapping[str, str] = field(default_factory=dict)
+    """The mods that were tried and are broken, each with the reason."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,15 @@ class Plan:
     roles: dict[str, tuple[Place, str]]
     remember: bool
     order: Sequence[str]
+    mods: list[FeatureRecord]
+    """Those of its features that it can do without."""
+    skipped: dict[str, str]
+    again: Callable[[UserChoices], "Plan"]
+    is_trial: bool = False
+
+    def without(self, failed: Mapping[str, str]) -> "Plan":
+        """Return the plan that skips these mods too, and their dependents."""
+        return self.again(replace(self.choices, failed={**self.choices.failed, **failed}))
 
     def role_classes(self) -> RoleClasses:
         """Import the classes that the plan names."""
@@ -105,7 +118,7 @@ def plan_game(
     typed: Collection[str] | None = None,
 ) -> Job[Plan]:
     """Plan a new world. If some of the URL's options are inherited, `typed` names the others."""
-    choices = yield from _registered(features, choices)
+    choices = yield from _registered(features, replace(choices, failed={}))
     default_experience = without_leftovers(project, features).experience
     parsed = parse_url(features, url) if isinstance(url, str) else url
     if parsed.host and choices.setup is None:
@@ -200,6 +213,7 @@ def _plan(
     url_overrides: Callable[[Collection[FeatureRecord]], list[Patch]],
 ) -> Plan:
     library, setup = features.library, choices.setup
+    again = partial(_plan, features, project, url, game_map, chosen, url_overrides=url_overrides)
     project = without_leftovers(project, features)
     selection = Selection(features.catalog, setup is not None, choices.missing)
     source, wanted, named_at = chosen
@@ -216,6 +230,7 @@ def _plan(
     selection.layer(_CALL, map(str, choices.enable), choices.disable, choices.inherited)
     # The project's classes and pawn are only defaults, while its settings are the user's will.
     roles = _winning_values([defaults, *inner, *users], [*ROLES, "pawn"])
+    mods = _mods_to_try(features, selection, chain, choices, is_client=bool(url.host))
     if setup is not None:
         selection.follow(
             features_of(setup, features), SETUP, features.loader, keep_own=bool(url.host)
@@ -228,6 +243,7 @@ def _plan(
         roles.pop("pawn", None)
         roles |= {"pawn": (SETUP, setup.pawn)} if setup.pawn else {}
     pawn = _pawn(library, selection, *roles.pop("pawn")) if "pawn" in roles else None
+    added, skipped = add_mods(features, selection, mods, choices.failed)
     order = _order(project, choices, keep_own=bool(url.host))
     selected = selection.finish(features.loader, order)
     leased = features.leased_everywhere(selection.disabled)
@@ -254,10 +270,31 @@ def _plan(
         pawn=pawn,
         roles=roles,
         order=order,
+        mods=[each for each in selected if each in added],
+        skipped=skipped,
+        again=again,
         remember=next(
             (e.content.remember for e in chain[::-1] if e.content.remember is not None), False
         ),
     )
+
+
+def _mods_to_try(
+    features: FeatureRegistry,
+    selection: Selection,
+    chain: list[ExperienceFile[Experience]],
+    choices: UserChoices,
+    is_client: bool,
+) -> list[FeatureRecord]:
+    mods = [each for each in features.catalog if each.source.mod and each not in selection.disabled]
+    welcome = next((e.content.mods for e in chain[::-1] if e.content.mods is not None), True)
+    is_refused = any(each.manifest.provides.mod_files for each in selection.disabled)
+    if is_refused or not (welcome and choices.mods):
+        return []
+    if choices.setup is None:
+        return mods
+    # The game that is followed decides, but for what only this machine shows.
+    return [e for e in mods if e.cosmetic or (is_client and e.manifest.side == "client")]
 
 
 def _order(project: Project, choices: UserChoices, keep_own: bool) -> tuple[str, ...]:
@@ -291,7 +328,7 @@ def _layer_project(
     for key in sorted(project.experiences, key=lambda key: key != EVERY_EXPERIENCE):
         layer, blanket = project.experiences[key], key == EVERY_EXPERIENCE
         if blanket or normal_name(key) == experience:
-            selection.layer(tables / key, layer.enable, layer.disable, blanket)
+            selection.layer(tables / key, layer.enable, layer.disable, blanket, lenient=True)
             yield tables / key, layer
 
 
@@ -328,9 +365,12 @@ def _users_patches(
             yield fit(target, values, at)
         except GameFeaturesError as error:
             # One with hooks reads its settings while it is off, as a server does its password.
-            if owner is None or owner in enabled or owner.manifest.hooks:
+            if owner is None or (
+                not owner.source.mod and (owner in enabled or owner.manifest.hooks)
+            ):
                 raise
-            features.notice(f"{error} It is ignored while {owner.name} is off.")
+            until = "" if owner in enabled else f" while {owner.name} is off"
+            features.notice(f"{error} It is ignored{until}.")
 
 
 def _patch_entries(place: Place, layer: Defaults) -> Iterator[tuple[str, Table, Place]]:

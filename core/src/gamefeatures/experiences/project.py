@@ -38,6 +38,8 @@ class Project(Defaults, frozen=True, kw_only=True):
     """Feature URLs to register. Paths count from the file's folder."""
     mod_indexes: tuple[str, ...] = ()
     """Where the game's mods are published: simple indexes' URLs, or folders of wheels."""
+    mods: str = ""
+    """The folder into which the player drops mods."""
     order: tuple[str, ...] = ()
     """Features to put as late as their dependents allow, in this order. A later one wins."""
     experience: str | None = None

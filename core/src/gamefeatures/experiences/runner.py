@@ -63,6 +63,10 @@ class PreparedPlan:
     """Those of the map's actors, if they were decoded ahead. They serve once."""
 
 
+class TrialPassedError(GameFeaturesError):
+    """Takes back a plan that was only being tried."""
+
+
 class RunnerHost(Protocol):
     """The game that a world belongs to."""
 
@@ -141,6 +145,9 @@ class ExperienceRunner(Scene):
         features = self._features
         self.wanted_for(PreparedPlan(plan, RoleClasses())).check(self.world.authority)
         features.reach_initial_states(features.catalog.registered(), plan.disabled)
+        if plan.mods:
+            yield from features.loader.load([e for e in plan.features if e not in plan.mods])
+            yield from features.loader.load_each(plan.mods)
         yield from features.loader.load([*plan.features], plan.action_sets)
         roles = yield SlowStep(plan.role_classes, f"preparing {plan.experience}", 0.9)
         templates = []
@@ -154,9 +161,9 @@ class ExperienceRunner(Scene):
         plan = prepared.plan
         disabled = dict.fromkeys(plan.disabled) if plan.choices.setup else plan.disabled
         request = FeatureRequest(plan.roots, plan.features, plan.action_sets, disabled)
-        return replace(
-            self.active.wanted.with_request(self, request), plan=prepared, order=plan.order
-        )
+        wanted = self.active.wanted.with_request(self, request)
+        retry = bool(plan.mods) or plan.is_trial
+        return replace(wanted, plan=prepared, order=plan.order, mods=plan.mods, may_retry=retry)
 
     def begin(self) -> None:
         """Declare the first experience loaded: run its callbacks, and spawn the players' pawns."""
@@ -308,6 +315,8 @@ class ExperienceRunner(Scene):
         self.kernel.actors.release_starts()
         if self.active.wanted.plan is None:
             self._check_start(prepared.plan)
+        if prepared.plan.is_trial:
+            raise TrialPassedError
 
     def before_retiring(self) -> None:
         if self._returning is not None:

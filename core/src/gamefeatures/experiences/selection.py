@@ -19,6 +19,8 @@ class Selection:
 
     def __init__(self, catalog: Catalog, following: bool, missing: Collection[str]) -> None:
         self.disabled: dict[FeatureRecord, Place] = {}
+        self.wished: dict[FeatureRecord, str] = {}
+        """The mods that a lenient layer enables, each with the reason. They may be skipped."""
         self._catalog = catalog
         self._following, self._missing = following, missing
         self._enabled: dict[FeatureRecord, str] = {}
@@ -37,6 +39,7 @@ class Selection:
         enable: Iterable[str],
         disable: Iterable[str] = (),
         blanket: bool = False,
+        lenient: bool = False,
     ) -> None:
         """Apply one layer. A `blanket` one, for all experiences, yields to essentials."""
         if self._following:  # What is missing is the other side's, or `follow` will say so.
@@ -47,7 +50,8 @@ class Selection:
         enable = (e for e in enable if normal_name(e) not in self._missing or self._catalog.find(e))
         enabled = [self._installed(name, place) for name in enable]
         for feature in enabled:
-            self._enabled[feature] = f"enabled by {place}"
+            is_wish = lenient and feature.source.mod
+            (self.wished if is_wish else self._enabled)[feature] = f"enabled by {place}"
             self.disabled.pop(feature, None)
         for name in disable:
             if (found := self._catalog.find(name)) is None:
@@ -59,8 +63,12 @@ class Selection:
             if found in enabled:
                 raise place.error(f'"{found.name}" is both enabled and disabled.')
             self._enabled.pop(found, None)
+            self.wished.pop(found, None)
             self.disabled[found] = place
             (self._blanket.add if blanket else self._blanket.discard)(found)
+
+    def add(self, feature: FeatureRecord, reason: str) -> None:
+        self._enabled[feature] = reason
 
     @property
     def roots(self) -> dict[FeatureRecord, str]:

@@ -16,7 +16,7 @@ from gamefeatures.experiences.needs import MissingFeaturesError, Needed
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.files import check_contents
-from gamefeatures.kernel.data.decode import NamesCodeError, Place, PlainText
+from gamefeatures.kernel.data.decode import NamesCodeError, Place, PlainText, marked
 from gamefeatures.kernel.data.patches import SETTINGS, Patch
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
@@ -176,7 +176,8 @@ def patches_of(setup: Setup, features: FeatureRegistry) -> Iterator[Patch]:
             if not is_shareable(patch, features):
                 raise SETUP.error(f"it may not patch {target} like this.")
             is_data = patch.target.partition("/")[2] != SETTINGS
-            yield replace(patch, values=_as_plain_text(values) if is_data else values, after=after)
+            values = marked(values, PlainText) if is_data else values
+            yield replace(patch, values=values, after=after)
 
 
 def serialise_patches(
@@ -232,7 +233,7 @@ def is_shareable(patch: Patch, features: FeatureRegistry) -> bool:
         return not _has_reference(patch.values)
     if name != SETTINGS:
         try:
-            features.library.build_with(replace(patch, values=_as_plain_text(patch.values)))
+            features.library.build_with(replace(patch, values=marked(patch.values, PlainText)))
         except DataError as error:
             return not isinstance(error, NamesCodeError)
     return True
@@ -242,12 +243,3 @@ def _has_reference(value: Any) -> bool:
     if isinstance(value, Mapping | list | tuple):
         return any(map(_has_reference, value.values() if isinstance(value, Mapping) else value))
     return isinstance(value, str) and _REFERENCE.fullmatch(value) is not None
-
-
-def _as_plain_text(value: Any) -> Any:
-    """Mark each text that has the form of a reference, so that the decoder will not follow it."""
-    if isinstance(value, str):
-        return PlainText(value) if ":" in value else value
-    if isinstance(value, Mapping):
-        return {key: _as_plain_text(each) for key, each in value.items()}
-    return [*map(_as_plain_text, value)] if isinstance(value, list | tuple) else value

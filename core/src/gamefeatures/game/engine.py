@@ -64,7 +64,9 @@ class Engine:
         self.tick_rate: int = tick_rate
         project, cache = (None if each is None else Path(each) for each in (project, cache))
         self._core = EngineCore(project, hooks, cache, dedicated, leave_seconds)
-        self.features: FeatureSubsystem = FeatureSubsystem(self._core.features, self._reload)
+        self.features: FeatureSubsystem = FeatureSubsystem(
+            self._core.features, self._reload, self._core.project.refresh_mods
+        )
         try:
             self._start()
         except BaseException:

@@ -44,7 +44,7 @@ class EngineCore:
         locate = partial(_locate, cache)
         self.features = FeatureRegistry(BUILTINS, hooks, locate, dedicated, leave_seconds)
         self.run = self.features.queue.run
-        self.project = ProjectFeatures(project, self.features)
+        self.project = ProjectFeatures(project, self.features, cache)
         self.sessions: list[Session] = []
         self.observer: Observer | None = None
         """Watches the scopes of each world that opens from now on."""

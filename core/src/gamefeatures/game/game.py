@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from gamefeatures.experiences.mods import Skipped
 from gamefeatures.experiences.plan import UserChoices
 from gamefeatures.experiences.setup import Change, Setup
 from gamefeatures.game.speed import speed_of
@@ -105,6 +106,11 @@ class Game:
     def features(self) -> list[str]:
         """The features that are active in this game, in activation order."""
         return [feature.name for feature in self._session.runner.active.features]
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        """The player's mods that are switched on, but that this game goes without."""
+        return [Skipped(*each) for each in self._plan.skipped.items()] if self._plan else []
 
     @property
     def state(self) -> LoadState:

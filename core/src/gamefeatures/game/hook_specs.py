@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gamefeatures.game.engine import Engine
     from gamefeatures.game.game import Game
     from gamefeatures.kernel.discovery.feature import Feature
+    from gamefeatures.kernel.discovery.sources import ModPlaces, Source
     from gamefeatures.kernel.state.records import StateData
     from gamefeatures.memory.versions import StateChange
 
@@ -66,6 +67,10 @@ class GameHooks(FeatureHooks):
     @hookspec
     def gamefeatures_check_files(self, feature: Feature) -> list[str] | None:
         """Return what is wrong in a feature's files. It needs `command_hooks = ["check"]`."""
+
+    @hookspec
+    def gamefeatures_find_mods(self, places: ModPlaces) -> list[Source] | None:
+        """Return the player's mods, each with its `mod`. It needs `provides.mod_files`."""
 
     @hookspec(firstresult=True)
     def gamefeatures_update_state(self, data: StateData, change: StateChange) -> StateData | None:

@@ -138,8 +138,10 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
     lacking = [e.name for e in features if e not in (*plan.features, *leased)]
     lacking = [name for name in lacking if name not in needed or registry[name] in plan.disabled]
     changed = dict(facts.settings.items() - project_settings(plan, registry).items())
-    if lacking or changed:
+    since = [e.name for e in plan.mods if e.source.mod and e.name not in had]
+    if lacking or changed or since:
         choices = replace(choices, enable=[*choices.enable, *lacking])
+        choices = replace(choices, disable=[*choices.disable, *since])
         settings = shareable_options(dict(sorted(changed.items())), features, registry)
         url = replace(url, options={**settings, **url.options})
         plan = yield from plan_game(registry, project, url, choices, typed.options)

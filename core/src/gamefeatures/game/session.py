@@ -11,6 +11,7 @@ from gamefeatures.experiences.plan import Plan, UserChoices, plan_change
 from gamefeatures.experiences.runner import ExperienceRunner, PreparedPlan
 from gamefeatures.experiences.setup import Change, Setup, Travel
 from gamefeatures.game.reports import Reports
+from gamefeatures.game.skipping import skipping_broken_mods
 from gamefeatures.game.world import World
 from gamefeatures.kernel.activation.transaction import Renewal, transact
 from gamefeatures.kernel.base.errors import GameFeaturesError
@@ -127,7 +128,17 @@ class Session:
     def carry_out(
         self, runner: ExperienceRunner, plan: Plan, request: Request, renewal: Renewal | None = None
     ) -> Job[None]:
-        self.activate(runner, (yield from runner.prepare(plan)), request, renewal)
+        def attempt(plan: Plan) -> Job[None]:
+            prepared, ids = (yield from runner.prepare(plan)), runner.kernel.actors.ids
+            next_id = ids.next
+            try:
+                self.activate(runner, prepared, request, renewal)
+            except GameFeaturesError:
+                if runner.active.wanted.plan is None:  # Nobody has seen the ids that it used.
+                    ids.next = next_id
+                raise
+
+        yield from skipping_broken_mods(self.features, plan, attempt)
 
     def activate(
         self,

@@ -13,6 +13,7 @@ from gamefeatures.game.departure import Departure, memory_key
 from gamefeatures.game.joining import connect, naming_server, with_loose_map
 from gamefeatures.game.opening import finish_join, use_url
 from gamefeatures.game.session import Session
+from gamefeatures.game.skipping import skipping_broken_mods
 from gamefeatures.game.travel_state import TravelState
 from gamefeatures.kernel.activation.transaction import transact
 from gamefeatures.kernel.base.errors import GameFeaturesError
@@ -84,8 +85,12 @@ def _move(
     usual = without_leftovers(project, features).transition_map
     transition = usual if route.transition is None else route.transition
     if route.seamless and transition:
-        plans.append((yield from plan_game(features, project, transition, UserChoices())))
-    worlds = yield from _build(session, plans, authority, route.seamless, request)
+        plans.append((yield from plan_game(features, project, transition, UserChoices(mods=False))))
+
+    def attempt(plan: Plan) -> Job[list[ExperienceRunner]]:
+        return _build(session, [plan, *plans[1:]], authority, route.seamless, request)
+
+    worlds = yield from skipping_broken_mods(features, plans[0], attempt)
     session.drop_destination()
     request.state = LoadState.LOADED
     _enter(session, worlds.pop(), route.seamless)

@@ -35,7 +35,7 @@ class _NoCode:
     def __init__(self, library: DataLibrary) -> None:
         self.check = library.check
 
-    def resolve(self, reference: str) -> object:
+    def resolve(self, reference: str, file: str, function: bool) -> object:
         raise DataError("a map of this format cannot name code.")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from gamefeatures.kernel.base.errors import DataError
-from gamefeatures.kernel.base.paths import local_file
+from gamefeatures.kernel.base.paths import cache_folder, local_file
 from gamefeatures.kernel.discovery.feature_urls import FeatureUrl, scheme_of
 from gamefeatures.kernel.discovery.sources import GoneError, Source
 from gamefeatures.packages.loose import folder_sources, wheel_sources
@@ -26,7 +26,9 @@ def locate(url: FeatureUrl, base: Path, may_download: bool, cache: Path | None) 
 
         parts = urlsplit(text)
         if scheme != "file":
-            root = wheels.remote_wheel(text, _wheel_cache(cache), may_download=may_download)
+            root = wheels.remote_wheel(
+                text, cache_folder(cache) / "wheels", may_download=may_download
+            )
             return wheel_sources(root, text.partition("#")[0]) if root else []
         if parts.netloc not in ("", "localhost"):
             raise ValueError("a file: URL cannot name another machine")
@@ -48,12 +50,6 @@ def _local(path: Path, cache: Path | None, digest: str | None) -> list[Source]:
         raise DataError(f"{path} is not a feature. Name its folder, or a wheel.")
     from gamefeatures.packages import wheels
 
-    return wheel_sources(wheels.local_wheel(path, _wheel_cache(cache), digest), str(path))
-
-
-def _wheel_cache(cache: Path | None) -> Path:
-    import platformdirs
-
-    root = cache or os.environ.get("GAMEFEATURES_CACHE")
-    root = root or platformdirs.user_cache_path("gamefeatures", appauthor=False)
-    return Path(root).expanduser().resolve() / "wheels"
+    return wheel_sources(
+        wheels.local_wheel(path, cache_folder(cache) / "wheels", digest), str(path)
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -39,15 +40,17 @@ def folder_sources(folder: Path, typed_name: str) -> list[Source]:
     )
 
 
-def wheel_sources(root: Path, wheel: str) -> list[Source]:
+def wheel_sources(root: Path, wheel: str, *, may_be_library: bool = False) -> list[Source]:
     """Read a wheel that is installed in the folder `root`."""
-    distribution = importlib_metadata.Distribution.at(next(root.glob("*.dist-info")))
+    held = [root / name for name in sorted(os.listdir(root))]  # noqa: PTH208
     try:
+        info = [each for each in held if each.name.endswith(".dist-info")]
+        distribution = importlib_metadata.PathDistribution(info[0])
         entries = {e.name: e.value for e in distribution.entry_points.select(group=ENTRY_POINTS)}
         distribution.version  # noqa: B018
     except BAD_METADATA as error:
         raise DataError(f"{wheel} has damaged metadata: {describe(error)}.") from None
-    return _sources(wheel, distribution, entries, sorted(root.iterdir()))
+    return _sources(wheel, distribution, entries, held) if entries or not may_be_library else []
 
 
 def _package_source(folder: Path, typed_name: str) -> Source:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gamefeatures.kernel.activation.delayed_removal import LeaveDelays
 from gamefeatures.kernel.activation.steps import Unit, Wanted, steps_between
-from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.errors import GameFeaturesError, blaming
 from gamefeatures.kernel.base.requests import RequestQueue
 from gamefeatures.kernel.base.scope import Failures, Owner, Scope, UndoError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
@@ -135,7 +135,8 @@ class ActiveFeatures:
                 raise
             also = f"\n{UndoError(failures)}" if failures else ""
             what = "The experience" if actions is unit else f'The feature "{actions.feature.name}"'
-            raise FeatureError(f"{what} cannot be activated: {error}{also}") from error.__cause__
+            message = f"{what} cannot be activated: {error}{also}"
+            raise blaming(error.blamed, message) from error.__cause__
         if isinstance(unit, FeatureRecord):
             unit.update(activations=+1)
 

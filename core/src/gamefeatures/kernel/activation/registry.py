@@ -86,7 +86,7 @@ class FeatureRegistry:
         """Return those that have yet to reach their `initial_state`, and need nothing disabled."""
         waiting = []
         for feature in () if self.browsing else features:
-            if feature.manifest.initial_state in ("loaded", "active"):
+            if feature.manifest.initial_state in ("loaded", "active") and not feature.source.mod:
                 try:
                     needed = self.loader.needed([feature])
                 except GameFeaturesError:
@@ -225,7 +225,7 @@ class FeatureRegistry:
         self._closed = True
         self.queue.cancel_all()
         failures = self.everywhere.close()
-        used = ordered([each for each in self.catalog if each.while_registered or each.mounts])
+        used = ordered([e for e in self.catalog if e.while_registered or e.mounts or e.while_open])
         for feature in reversed(used):
             self.loader.unload(feature, failures)
         for feature in reversed(used):

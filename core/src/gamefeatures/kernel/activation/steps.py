@@ -48,6 +48,10 @@ class Wanted:
     """The scene's business. With none, a world has not opened, and no feature goes in."""
     order: Sequence[str] = ()
     """The features that the user wants late, in this order."""
+    mods: Collection[FeatureRecord] = ()
+    """Those that the game can do without. A change goes on past one that fails, to find all."""
+    may_retry: bool = False
+    """Whether a world that fails to open will be used again, and so must be put back too."""
 
     def with_request(self, holder: object, request: FeatureRequest | None) -> Wanted:
         requests = {**self.requests, holder: request}

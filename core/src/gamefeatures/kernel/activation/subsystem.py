@@ -21,7 +21,9 @@ class FeatureSubsystem:
         self,
         registry: FeatureRegistry,
         reload: Callable[[FeatureRecord, Collection[str] | None], Job[None]],
+        find_mods: Callable[[], None] = lambda: None,
     ) -> None:
+        self._find_mods = find_mods
         self._registry, self._queue, self._reload = registry, registry.queue, reload
 
     def __iter__(self) -> Iterator[Feature]:
@@ -83,6 +85,10 @@ class FeatureSubsystem:
         return request
 
     def refresh(self) -> None:
-        """Notice what pip has installed, upgraded or removed. Loaded code stays as it is."""
+        """Notice what pip has installed, upgraded or removed, and the same of the player's mods.
+
+        Loaded code stays as it is, but for that of a mod which is in no world.
+        """
         notice_new_installs()
         self._registry.reach_initial_states(self._registry.catalog.discover())
+        self._find_mods()

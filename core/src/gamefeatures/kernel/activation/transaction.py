@@ -15,7 +15,7 @@ from gamefeatures.kernel.activation.steps import (
     standing_on,
     steps_between,
 )
-from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError, blaming
 from gamefeatures.kernel.base.listeners import ignore
 from gamefeatures.kernel.base.scope import ClashError, Owner
 from gamefeatures.kernel.discovery.feature import FeatureRecord
@@ -86,7 +86,12 @@ class _Run:
     """One world's way to what is wanted in it: forward, or `back` to how it was."""
 
     def __init__(
-        self, active: ActiveFeatures, wanted: Wanted, renewal: Renewal | None, back: bool = False
+        self,
+        active: ActiveFeatures,
+        wanted: Wanted,
+        renewal: Renewal | None,
+        back: bool = False,
+        reopens: bool = False,
     ) -> None:
         self._active, self._kernel, self.scene = active, active.kernel, active.scene
         self._wanted, self._renewal, self._back = wanted, renewal, back
@@ -98,7 +103,7 @@ class _Run:
         self._state: State | None = None
         running = self._kernel is not None and active.wanted.plan is not None
         self._unparks = running and not back and self.scene.has_parked(self._feature_names)
-        if self._kernel is not None and running and (back or renewal or self._unparks):
+        if self._kernel is not None and (running or reopens) and (back or renewal or self._unparks):
             self._state = capture(self._kernel.world, whole=back)
 
     @property
@@ -106,7 +111,8 @@ class _Run:
         return [each.name for each in self._units if isinstance(each, FeatureRecord)]
 
     def reverse(self) -> _Run:
-        return _Run(self._active, self._active.wanted, self._renewal, back=True)
+        reopens = self._wanted.may_retry and not (self._kernel and self._kernel.origins.restorer)
+        return _Run(self._active, self._active.wanted, self._renewal, True, reopens)
 
     def make_room(self) -> None:
         active, renewal = self._active, self._renewal or Renewal()
@@ -141,8 +147,7 @@ class _Run:
             active.order = self._wanted.order
             active.rank([*active.features, *steps.features])
             self._take(partial(self.scene.before_features, plan))
-            for feature in steps.features:
-                self._enter(feature)
+            self._enter_features(steps.features)
             self._take(partial(self.scene.after_features, plan, self._back))
             for action_set in steps.action_sets:
                 self._enter(action_set)
@@ -170,6 +175,29 @@ class _Run:
             with self._active.catching(self._starting) as caught:
                 step()
                 raise_caught(caught, "The experience cannot start")
+
+    def _enter_features(self, features: list[FeatureRecord]) -> None:
+        mods = set() if self._back else {each.name for each in self._wanted.mods}
+        failed, lost = dict[str, str](), set[str]()
+        for feature in features:
+            try:
+                if lost.isdisjoint(feature.requires):
+                    self._enter(feature)
+                    continue
+            except FeatureError as error:
+                culprits = mods & error.blamed.keys() or mods & {feature.name}
+                if not culprits:
+                    raise
+                failed |= {name: error.blamed.get(name, str(error)) for name in sorted(culprits)}
+            lost.add(feature.name)
+        for name in (each.name for each in features if each.name in mods - lost):
+            try:
+                if self._kernel is not None:
+                    self._kernel.data.check_new_patches(name)
+            except FeatureError as error:
+                failed[name] = str(error)
+        if failed:
+            raise blaming(failed)
 
     def _enter(self, unit: Unit) -> None:
         if self._back:

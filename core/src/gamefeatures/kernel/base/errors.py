@@ -2,7 +2,7 @@
 
 import difflib
 from asyncio import CancelledError
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 # A plugin that calls sys.exit, or leaks a cancellation, must not take the game down with it.
 PLUGIN_ERRORS = (Exception, SystemExit, CancelledError, BaseExceptionGroup)
@@ -10,6 +10,9 @@ PLUGIN_ERRORS = (Exception, SystemExit, CancelledError, BaseExceptionGroup)
 
 class GameFeaturesError(Exception):
     """The base of every error that the framework raises."""
+
+    blamed: Mapping[str, str] = {}
+    """The features that are known to have caused it, each with what it did."""
 
 
 class DataError(GameFeaturesError):
@@ -26,6 +29,12 @@ class AbsentNameError(DataError):
 
 class FeatureError(GameFeaturesError):
     """A feature could not be found, loaded or activated. None of it was left applied."""
+
+
+def blaming(blamed: Mapping[str, str], message: str = "") -> FeatureError:
+    error = FeatureError(message or "\n".join(blamed.values()))
+    error.blamed = blamed
+    return error
 
 
 class SpawnError(GameFeaturesError):

@@ -54,6 +54,14 @@ def data_folder() -> Path:
     return Path(own) if own else user_data_path("gamefeatures", appauthor=False)
 
 
+def cache_folder(chosen: Path | None) -> Path:
+    """Return the folder for what can be made again: GAMEFEATURES_CACHE, or the system's."""
+    from platformdirs import user_cache_path
+
+    root = chosen or os.environ.get("GAMEFEATURES_CACHE")
+    return Path(root or user_cache_path("gamefeatures", appauthor=False)).expanduser().resolve()
+
+
 def exists(file: Traversable) -> bool:
     return is_file(file) or is_folder(file)
 

@@ -52,6 +52,19 @@ class PlainText(str):
     """Text from a stranger, which may fill any field but one that names code."""
 
 
+class ModText(str):
+    """Text from a patch of a mod that has no code. Where it names code, that is a class."""
+
+
+def marked(value: Any, kind: type[str]) -> Any:
+    """Return a value in which each text that has the form of a reference is of this kind."""
+    if isinstance(value, str):
+        return kind(value) if ":" in value else value
+    if isinstance(value, abc.Mapping):
+        return {marked(key, kind): marked(each, kind) for key, each in value.items()}
+    return [marked(each, kind) for each in value] if isinstance(value, list | tuple) else value
+
+
 class NamesCodeError(DataError):
     """PlainText stands where code is named."""
 
@@ -67,8 +80,8 @@ class Scaled(float):
 class Vocabulary(Protocol):
     """What the names in a data file mean."""
 
-    def resolve(self, reference: str) -> object:
-        """Import `module:Name`, or look up one of the core's bare names."""
+    def resolve(self, reference: str, file: str, function: bool) -> object:
+        """Import `module:Name`, or look up one of the core's bare names, if that file may."""
 
     def check(self, kind: str, name: str) -> str:
         """Return the declared spelling of a tag or id, or raise."""
@@ -82,8 +95,8 @@ class RecordingVocabulary:
         self.modules: set[str] = set()
         self.check, self._resolve = inner.check, inner.resolve
 
-    def resolve(self, reference: str) -> object:
-        found = self._resolve(reference)
+    def resolve(self, reference: str, file: str, function: bool) -> object:
+        found = self._resolve(reference, file, function)
         self.modules.add(getattr(found, "__module__", ""))
         return found
 
@@ -302,13 +315,13 @@ def _mapping(arguments: tuple[Any, ...], table: dict[str, Any], place: Place) ->
 
 
 def named_function(reference: object, place: Place) -> Callable[..., Any]:
-    found: object = _resolve(reference, place)
+    found: object = _resolve(reference, place, function=True)
     if not callable(found):
         raise place.error(f'"{reference}" is not a function.')
     return found
 
 
-def _resolve(reference: object, place: Place) -> object:
+def _resolve(reference: object, place: Place, function: bool = False) -> object:
     if not isinstance(reference, str):
         raise place.error(f'expected a name such as "module:Name", got {_shown(reference)}.')
     if isinstance(reference, PlainText):
@@ -316,7 +329,7 @@ def _resolve(reference: object, place: Place) -> object:
     if place.vocabulary is None:
         raise place.error("code cannot be named here.")
     try:
-        return place.vocabulary.resolve(reference)
+        return place.vocabulary.resolve(reference, place.file, function)
     except DataError as error:
         raise place.error(str(error)) from error.__cause__
 
@@ -325,7 +338,7 @@ def _leaf(annotation: Any, value: object, place: Place) -> Any:
     if isinstance(value, float) and math.isnan(value):
         raise place.error("nan is not a usable number.")
     try:
-        return msgspec.convert(str(value) if type(value) is PlainText else value, annotation)
+        return msgspec.convert(str(value) if isinstance(value, str) else value, annotation)
     except msgspec.ValidationError as error:
         if choices := _choices(annotation):
             if isinstance(value, str) and (meant := spelling_in(choices, value)) != value:

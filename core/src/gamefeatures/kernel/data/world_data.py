@@ -157,10 +157,11 @@ class WorldData:
         self._overrides = patches
         self._touch(targets)
 
-    def check_new_patches(self) -> None:
-        """Raise if one of a change's patches does not fit among the others."""
+    def check_new_patches(self, author: str = "") -> None:
+        """Raise if one of a change's patches, or of one feature's, does not fit among the rest."""
+        new = [each for each in self._new if author in ("", each.author)]
         try:
-            self._insist_on([e for e in self._new if e in self._from_features.get(e.target, ())])
+            self._insist_on([e for e in new if e in self._from_features.get(e.target, ())])
         except DataError as error:
             raise FeatureError(f"A feature cannot be activated: {error}") from None
 

@@ -1,5 +1,6 @@
 """The features that an engine knows of, by name."""
 
+import contextlib
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +31,9 @@ class Catalog:
         """Changes whenever the set of registered manifests does, so that indexes can follow."""
         self.dormant: set[FeatureRecord] = set()
         """Features that are only being looked at. Their code cannot be imported."""
+        self.refused: dict[str, str] = {}
+        """The mods whose names are taken, each with the reason."""
+        self._moves = -1
         self._new_feature = new_feature
         self._features: dict[str, FeatureRecord] = {}
         self._mounted: dict[FeatureRecord, None] = {}
@@ -85,18 +89,62 @@ class Catalog:
             self._features = before
             raise
 
+    def add_mod(self, source: Source, dormant: bool) -> None:
+        """Know a mod, even a broken one. It never takes another feature's place."""
+        if known := self.find(source.name):
+            if _same_files(known, source):  # The project's `features` lists it too.
+                return
+            self.refused[source.name] = (source.mod and source.mod.problem) or (
+                f"{source.origin()} has the same name as {known.source.origin()}, which the game "
+                "uses instead."
+            )
+            return
+        feature = self._features[source.name] = self._new_feature(source)
+        if dormant:
+            self.dormant.add(feature)
+        with contextlib.suppress(GameFeaturesError):  # A game that it is meant for will say why.
+            self.register(feature)
+
+    def open_mod(self, feature: FeatureRecord) -> None:
+        """Let a mod's code be imported. One that is off costs the process's imports nothing."""
+        if (mod := feature.source.mod) is None or feature.while_open or feature in self.dormant:
+            return
+        feature.while_open = feature.new_scope()
+        self.revision += bool(feature.manifest.redirects)
+        try:
+            for other in filter(None, map(self.find, mod.open(feature.while_open))):
+                self.open_mod(other)
+            if mod.has_code():
+                self._mount(feature)
+        except BaseException:
+            self.close_mod(feature)
+            raise
+
+    def close_mod(self, feature: FeatureRecord) -> None:
+        self._unmount(feature)
+        scope, feature.while_open = feature.while_open, None
+        if scope is not None:
+            scope.close()
+            self.revision += bool(feature.manifest.redirects)
+
     def register(self, feature: FeatureRecord, *, on_request: bool = True) -> FeatureRecord:
         """Read a feature's manifest, unless that is done. A failed one is read again."""
         retry = feature.error is not None and feature.while_loaded is None
         if feature.level is not FeatureState.INSTALLED and not retry:
             return feature
         try:
+            if feature.source.mod and feature.source.mod.problem:
+                raise FeatureError(feature.source.mod.problem)
             if feature.rivals:
                 claimants = sorted(each.origin() for each in (feature.source, *feature.rivals))
                 raise FeatureError(f"{' and '.join(claimants)} claim its name. Uninstall one.")
-            feature.edition.manifest = read_manifest(feature.files, feature.name)
+            manifest = read_manifest(feature.files, feature.name)
+            if (manifest.hooks or manifest.state.migrate) and feature.is_data_only:
+                raise FeatureError("a mod that has no code cannot have `hooks` or `migrate`.")
+            feature.edition.manifest = manifest
         except GameFeaturesError as cause:
-            error = FeatureError(f'The feature "{feature.name}" cannot be registered: {cause}')
+            what = "cannot be used" if feature.source.mod else "cannot be registered"
+            error = FeatureError(f'The feature "{feature.name}" {what}: {cause}')
             feature.update(error=error)
             raise error from None
         feature.edition.tables.clear()
@@ -110,9 +158,7 @@ class Catalog:
         return feature
 
     def unregister(self, feature: FeatureRecord) -> None:
-        self._mounted.pop(feature, None)
-        while feature.mounts:
-            feature.mounts.pop().release()
+        self.close_mod(feature)
         self.dormant.discard(feature)
         feature.edition.action_lists.clear()
         feature.edition.imported_version = ""
@@ -123,14 +169,15 @@ class Catalog:
 
     def activate_imports(self) -> None:
         """Make `import` find this engine's packages, whatever other engines have mounted."""
-        for feature in list(self._mounted):
+        for feature in list(self._mounted) if self._moves != Mount.moves else ():
             for mount in feature.mounts:
                 mount.activate_imports()
+        self._moves = Mount.moves
 
     def mount_from_source(self, feature: FeatureRecord) -> None:
         """Import an installed feature from its source from now on: bytecode can miss an edit."""
         root = feature.code_root
-        if root and not feature.mounts and isinstance(feature.files, Path):
+        if root and not (feature.mounts or feature.source.mod) and isinstance(feature.files, Path):
             depth = feature.source.package.count(".") - root.count(".")
             folder = feature.files.resolve().joinpath(*[".."] * depth).resolve()
             feature.mounts.append(Mount.acquire(root, folder, may_shadow=True))
@@ -162,6 +209,10 @@ class Catalog:
             if known in self.dormant and not dormant:
                 self.mount(known)
             return self.register(known)
+        if known is not None and known.source.mod and not known.while_registered:
+            log.warning("%s takes the place of the mod %s.", source.origin(), known.name)
+            self.unregister(known)
+            known = None
         if known is not None and (known.while_registered or not known.source.installed):
             raise FeatureError(
                 f"{known.source.origin()} and {source.origin()} both claim the name "
@@ -178,9 +229,19 @@ class Catalog:
         return feature
 
     def mount(self, feature: FeatureRecord) -> None:
-        """Let a dormant feature's code be imported."""
+        """Let a dormant feature's code be imported: a mod's, once it is opened."""
+        if feature.source.mod is None:
+            self._mount(feature)
+        self.dormant.discard(feature)
+
+    def _unmount(self, feature: FeatureRecord) -> None:
+        self._mounted.pop(feature, None)
+        while feature.mounts:
+            feature.mounts.pop().release()
+
+    def _mount(self, feature: FeatureRecord) -> None:
         source = feature.source
-        others = self._features.values() if source.packages else ()
+        others = self._features.values() if source.packages and not source.mod else ()
         installed = {each.code_root for each in others if each.source.installed}
         for name, path in source.packages.items():
             may_shadow = feature.replaces_installed or name in installed
@@ -191,7 +252,6 @@ class Catalog:
             feature.mounts.append(mount := Mount.acquire(name, path, may_shadow))
             mount.distribution = source.distribution
             self._mounted[feature] = None
-        self.dormant.discard(feature)
 
     def _other_owner(self, package: str, path: Path) -> FeatureRecord | None:
         mounts = ((each, mount) for each in list(self._mounted) for mount in each.mounts)

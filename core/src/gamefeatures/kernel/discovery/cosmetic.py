@@ -22,13 +22,13 @@ def is_cosmetic(manifest: Manifest, files: Traversable) -> bool:
         return False
     found = {path.lower(): file for path, file in walk(files) if not path.startswith("tests/")}
     return bool(manifest.replaces or any(path.endswith(".po") for path in found)) and not any(
-        _has_code(file) if path.endswith(".py") else "/" in path and path.endswith(DATA_ENDINGS)
+        is_code(file) if path.endswith(".py") else "/" in path and path.endswith(DATA_ENDINGS)
         for path, file in found.items()
     )
 
 
-def _has_code(file: Traversable) -> bool:
-    """A package needs an `__init__.py`, which may have a docstring."""
+def is_code(file: Traversable) -> bool:
+    """Return whether a Python file has more than a docstring, as an `__init__.py` need not."""
     try:
         module = ast.parse(read_bytes(file))
     except (SyntaxError, ValueError, RecursionError):

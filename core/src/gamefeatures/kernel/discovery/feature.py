@@ -98,6 +98,8 @@ class FeatureRecord:
         self.mounts: list[Mount] = []
         self.paths_read: set[str] = set()
         """Whatever their format, these must be alike on each machine of a game."""
+        self.while_open: Scope | None = None
+        """For a mod: while its code and libraries can be imported."""
         self.while_registered: Scope | None = None
         self.while_loaded: Scope | None = None
         self._announce = announce
@@ -130,6 +132,11 @@ class FeatureRecord:
     @property
     def requires(self) -> list[str]:
         return [each.name for each in self.manifest.requires]
+
+    @property
+    def is_data_only(self) -> bool:
+        """Whether it is a mod of which the player is told that it runs no code."""
+        return self.source.mod is not None and not self.source.mod.has_code()
 
     @cached_property
     def files(self) -> Traversable:
@@ -248,6 +255,11 @@ class Feature:
         return credits_of(self._record.manifest, self._record.source)
 
     @property
+    def is_mod(self) -> bool:
+        """Whether it is a player's mod: on unless disabled, and skipped if it is broken."""
+        return self._record.source.mod is not None
+
+    @property
     def hidden(self) -> bool:
         """Whether players' menus leave it out, with its maps and experiences."""
         return self._record.manifest.hidden
@@ -321,6 +333,11 @@ class Feature:
 
     def __repr__(self) -> str:
         return f"<Feature {self.name}, {self.state}>"
+
+
+def source_of(feature: Feature) -> Source:
+    """Return where a feature was found."""
+    return feature._record.source
 
 
 def _without_frames(error: GameFeaturesError) -> GameFeaturesError:

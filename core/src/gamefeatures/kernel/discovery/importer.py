@@ -43,6 +43,9 @@ def _compiled(source: bytes, path: str) -> CodeType:
 class Mount:
     """One package or module, found at `path`. A dotted name lies in a namespace package."""
 
+    moves = 0
+    """Counts the changes of which mount is in front."""
+
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
         self.path = path
@@ -67,6 +70,7 @@ class Mount:
             mount = cls(name, path)
             mount.activate_imports()
         mount._users += 1
+        Mount.moves += 1
         return mount
 
     def release(self) -> None:
@@ -75,6 +79,7 @@ class Mount:
             return
         in_front = _mounts(self.name)[0] is self
         sys.meta_path.remove(self)
+        Mount.moves += 1
         heir = next(iter(_mounts(self.name)), None)
         if heir is not None:
             heir._displaced |= self._displaced
@@ -88,6 +93,7 @@ class Mount:
         front = next(iter(_mounts(self.name)), None)
         if front is self:
             return
+        Mount.moves += 1
         if front is not None:
             front._shelved = take_modules(self.name)
         else:

@@ -68,6 +68,8 @@ class Provides(msgspec.Struct, frozen=True):
     url_options: tuple[str, ...] = ()
     command_hooks: tuple[str, ...] = ()
     """Other features' commands that play a game, in which its hooks always take part."""
+    mod_files: tuple[str, ...] = ()
+    """Files in a project's folder that list mods. The project's `mods` key loads it too."""
     media: tuple[str, ...] = ()
     """Paths at which it has no file, but uses the one that another feature's `[replaces]` gives."""
 

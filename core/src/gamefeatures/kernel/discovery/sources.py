@@ -20,6 +20,7 @@ import importlib_metadata
 
 from gamefeatures.kernel.base.errors import DataError, FeatureError, describe
 from gamefeatures.kernel.base.names import normal_name
+from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.discovery.importer import Mount
 from gamefeatures.kernel.discovery.manifest import MANIFEST
 
@@ -32,6 +33,31 @@ BAD_METADATA = (OSError, ValueError, TypeError, LookupError, AttributeError)
 
 class GoneError(DataError):
     """No feature is at the path that a URL names."""
+
+
+@dataclass(frozen=True)
+class ModPlaces:
+    """Where an engine's mods are looked for."""
+
+    project_file: Path
+    """It need not exist."""
+    folder: Path | None
+    """The one that the project's `mods` names."""
+    cache: Path
+
+
+@dataclass(frozen=True)
+class Mod:
+    """What makes a feature a player's mod: on unless disabled, and skipped if it is broken."""
+
+    stamp: object
+    """It differs once the mod has been replaced."""
+    has_code: Callable[[], bool]
+    """Without any, nothing of it is imported, and its files may name only features' classes."""
+    open: Callable[[Scope], Iterable[str]] = lambda scope: ()
+    """Makes its libraries importable until the scope closes, and names the mods that it imports."""
+    problem: str = ""
+    """Why it cannot be used at all."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,7 @@ class Source:
     """Raises if it cannot run here. An installer has done that for an installed feature."""
     installed: bool = False
     installed_as: importlib_metadata.Distribution | None = None
+    mod: Mod | None = None
 
 
 def installed_sources() -> dict[str, list[Source]]:

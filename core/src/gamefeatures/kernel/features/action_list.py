@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, FeatureError, describe
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, FeatureError, blaming, describe
 from gamefeatures.kernel.base.names import normal_name, spelling_in
 from gamefeatures.kernel.base.scope import Failures, Scope
 from gamefeatures.kernel.data.decode import Place, RecordingVocabulary, fill, split_type
@@ -137,9 +137,11 @@ def run(place: Place, action: Action, hook: Callable[[], object]) -> None:
 
 def raise_caught(caught: Failures, where: str) -> None:
     if caught:
-        owner, error = caught[0]
-        doing = getattr(error, "__notes__", ["it"])[-1]
-        raise FeatureError(f"{where}: {doing}, of {owner.name}: {describe(error)}") from error
+        blamed: dict[str, str] = {}
+        for owner, error in caught:
+            doing = getattr(error, "__notes__", ["it"])[-1]
+            blamed.setdefault(owner.name, f"{where}: {doing}, of {owner.name}: {describe(error)}")
+        raise blaming(blamed, blamed[caught[0][0].name]) from caught[0][1]
 
 
 def _default_side(cls: type[Action]) -> object:

@@ -10,7 +10,7 @@ from gamefeatures.kernel.base.errors import AbsentNameError, DataError, NotFound
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import is_folder, listing, parts_of
-from gamefeatures.kernel.data.decode import ANY_FILE, Place, decode, named_class
+from gamefeatures.kernel.data.decode import ANY_FILE, ModText, Place, decode, marked, named_class
 from gamefeatures.kernel.data.edits import Edit, is_operation, patched
 from gamefeatures.kernel.data.patches import (
     MAPS,
@@ -51,8 +51,19 @@ class DataLibrary:
     def place(self, file: str) -> Place:
         return Place(file, self)
 
-    def resolve(self, reference: str) -> object:
-        return self.names.resolve(reference)
+    def resolve(self, reference: str, file: str, function: bool) -> object:
+        if not (isinstance(reference, ModText) or self._is_data_only(file)):
+            return self.names.resolve(reference)
+        if function or (found := self.names.class_of_a_feature(reference)) is None:
+            raise DataError(
+                "a mod that has no code may name only classes of the core and of features, and "
+                f'no function. "{reference}" is refused.'
+            )
+        return found
+
+    def _is_data_only(self, file: str) -> bool:
+        owner = self._catalog.find(file.lstrip("/").partition("/")[0])
+        return owner is not None and owner.is_data_only
 
     def check(self, kind: str, name: str) -> str:
         if kind == "tags":
@@ -206,6 +217,8 @@ class DataLibrary:
     def patch(self, target: str, values: Mapping[str, Any], place: Place) -> Patch:
         """Return a patch for what this id names, refusing one that has no target."""
         name, _, rest = normal_name(target).lstrip("/").partition("/")
+        if rest != SETTINGS and self._is_data_only(place.file):
+            values = marked(values, ModText)  # They will be read as a part of another's file.
         try:
             if "*" in target:
                 return Patch(self._wide_target(name, rest), values, place)

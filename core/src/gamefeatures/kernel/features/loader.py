@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
-from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
+from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError, blaming
 from gamefeatures.kernel.base.files import read_bytes
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import is_folder, walk
@@ -74,6 +74,7 @@ class Loader:
         for feature in features:
             if reason := self._hooks.call("veto_feature", feature=feature.handle):
                 raise FeatureError(f'The feature "{feature.name}" was vetoed: {reason}')
+            self._catalog.open_mod(feature)
         steps = len(features) + len(action_sets) + 1
         for done, feature in enumerate(features):
             if feature.while_loaded is None:
@@ -87,6 +88,20 @@ class Loader:
         # Another request may have unloaded something while this one waited for a thread.
         if not all(f.while_loaded for f in features) or any(e.actions is None for e in action_sets):
             yield from self.load(features, action_sets)
+
+    def load_each(self, features: Sequence[FeatureRecord]) -> Job[None]:
+        """Load features, given in order, past those that fail. Then raise for all of those."""
+        failed, lost = dict[str, str](), set[str]()
+        for feature in features:
+            try:
+                if lost.isdisjoint(feature.requires):
+                    yield from self.load([feature])
+                    continue
+            except GameFeaturesError as error:
+                failed[feature.name] = str(error)
+            lost.add(feature.name)
+        if failed:
+            raise blaming(failed)
 
     def unload(self, feature: FeatureRecord, failures: Failures) -> None:
         if feature.while_loaded is not None:
@@ -133,7 +148,7 @@ class Loader:
             raise FeatureError(f"its folder, {feature.files}, is gone. Register it again.")
         if source.check_requirements is not None:
             source.check_requirements()
-        if source.package:
+        if source.package and not feature.is_data_only:
             names.import_module(source.package)
         hooks = None
         if manifest.hooks:
@@ -144,7 +159,8 @@ class Loader:
                 raise (main.place / "hooks").error(str(error)) from error.__cause__
         actions = main.build(self.dedicated)
         self._library.check_files(feature, self.skips)
-        self._catalog.note_import(feature)
+        if not feature.is_data_only:
+            self._catalog.note_import(feature)
         return _Prepared(actions, hooks, self.preload(feature))
 
     def preload(self, feature: FeatureRecord) -> dict[str, bytes]:

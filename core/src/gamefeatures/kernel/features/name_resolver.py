@@ -14,6 +14,7 @@ from gamefeatures.kernel.base.errors import (
 from gamefeatures.kernel.base.names import Spellings, spelling_in
 from gamefeatures.kernel.data.tags import check_tag, lineage, tag_key
 from gamefeatures.kernel.discovery.catalog import Catalog
+from gamefeatures.kernel.discovery.importer import lies_in
 
 _MOST_REDIRECTS = 100
 
@@ -42,7 +43,7 @@ class _Declarations:
         self.attributes = {a.casefold(): a for each in features for a in each.manifest.attributes}
         self.tag_keys, self.attribute_keys = Spellings(self.tags), Spellings(self.attributes)
         self._redirects: dict[str, dict[str, str]] = {}
-        for feature in features:
+        for feature in (each for each in features if each.while_open or not each.source.mod):
             for old, new in feature.manifest.redirects.items():
                 self._redirects.setdefault(old.casefold(), {})[feature.name] = new
 
@@ -83,6 +84,21 @@ class NameResolver:
                 raise DataError(f'{module} has no "{path}".{did_you_mean(name, dir(found))}')
             found = getattr(found, name)
         return found
+
+    def class_of_a_feature(self, reference: str) -> type | None:
+        """Resolve a reference only if both it and the class lie in the core or in a feature."""
+        with_code = [each for each in self._catalog if each.source.installed or each.mounts]
+        packages = ["gamefeatures", *(each.code_root for each in with_code if each.source.package)]
+        packages += [mount.name for each in with_code for mount in each.mounts]
+
+        def is_ours(module: str) -> bool:
+            return "__" not in module and any(lies_in(module, each) for each in packages)
+
+        module, colon, path = reference.partition(":")
+        if colon and ("__" in path or not is_ours(module)):
+            return None
+        found = self.resolve(reference)
+        return found if isinstance(found, type) and is_ours(found.__module__) else None
 
     def import_module(self, name: str, reference: str = "") -> object:
         self._catalog.activate_imports()

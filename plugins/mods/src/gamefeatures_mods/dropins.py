@@ -1,0 +1,97 @@
+"""Puts a file that the player has chosen into the drop-in folder, and takes one out."""
+
+import filecmp
+import itertools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from gamefeatures import DataError, Engine, normal_name
+from gamefeatures.modding import mod_places
+from gamefeatures.project import editing
+from gamefeatures_mods.archives import check_limits
+from gamefeatures_mods.finding import all_parcels, names_in
+from gamefeatures_mods.layouts import parcels_at
+
+REMOVED = ".removed"
+
+
+def install_dropped(engine: Engine, path: str | os.PathLike[str]) -> list[str]:
+    """Copy a zip file, a wheel or a folder into the drop-in folder, and return its mods' names.
+
+    Nothing of it runs, and no file is overwritten. What holds no usable mod is a DataError. A
+    project that has no such folder gets one. `apply_mods` then brings it into a running game.
+    """
+    path, places = Path(os.path.abspath(path)), mod_places(engine)  # noqa: PTH100
+    if not path.exists():
+        raise DataError(f"There is no file {path}.")
+    if not (parcels := parcels_at(path, places.cache)):
+        raise DataError(f"{path.name} is not a mod. A mod is a zip file, a wheel or a folder.")
+    if problem := next((each.problem for each in parcels if each.problem), ""):
+        raise DataError(problem)
+    names = [name for each in parcels for name in names_in(each)]
+    for name in names:
+        if name in engine.features and not engine.features[name].is_mod:
+            raise DataError(f'{path.name} is named "{name}", as one of the game\'s features is.')
+    folder = places.folder or _free_name(places.project_file.with_name("mods"), "{}-{}")
+    if folder.resolve().is_relative_to(path.resolve()):
+        raise DataError(f"{path} holds the game itself. Choose the mod's own folder.")
+    try:
+        if not path.resolve().is_relative_to(folder.resolve()):
+            _copy(path, folder)
+    except OSError as error:
+        raise DataError(f"{path.name} cannot be copied: {error.strerror or error}.") from None
+    if places.folder is None:
+        with editing(places.project_file) as editor:
+            editor.put(["mods"], f"./{folder.name}")
+    return names
+
+
+def remove_dropped(engine: Engine, name: str) -> list[str]:
+    """Take each version of a mod out of the drop-in folder, and return all the mods that go.
+
+    A zip file goes whole. It may be the only copy, so it is moved to the folder's `.removed`.
+    """
+    places, name = mod_places(engine), normal_name(name)
+    dropped = [each for each in all_parcels(places) if not each.is_locked]
+    going = {each.place for each in dropped if name in names_in(each)}
+    if not going or places.folder is None:
+        raise DataError(f'There is no mod "{name}" in the drop-in folder.')
+    try:
+        (places.folder / REMOVED).mkdir(exist_ok=True)
+        for place in going:
+            place.rename(_free_name(places.folder / REMOVED / place.name))
+    except OSError as error:
+        raise DataError(f'"{name}" cannot be removed: {error.strerror or error}.') from None
+    return sorted({name for each in dropped if each.place in going for name in names_in(each)})
+
+
+def _copy(path: Path, folder: Path) -> None:
+    """The copy is made under a hidden name, so that no game sees half of it."""
+    same = folder / path.name
+    if path.is_file() and same.is_file() and filecmp.cmp(path, same, shallow=False):
+        same.touch()  # Of equal versions, the latest is used.
+        return
+    if path.is_dir():
+        inside = [each for each in path.rglob("*") if not _is_left_out(each, path)]
+        check_limits(path.name, [each.lstat().st_size for each in inside])
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".copying-", dir=folder) as draft:
+        copy = Path(draft, path.name)
+        if path.is_dir():
+            hidden = shutil.ignore_patterns(".*", "__pycache__")
+            shutil.copytree(path, copy, True, hidden, copy_function=shutil.copyfile)
+        else:
+            shutil.copyfile(path, copy)
+        copy.rename(_free_name(same))
+
+
+def _is_left_out(file: Path, root: Path) -> bool:
+    return any(part[0] == "." or part == "__pycache__" for part in file.relative_to(root).parts)
+
+
+def _free_name(path: Path, form: str = "{} ({})") -> Path:
+    stem, ending = (path.name, "") if path.is_dir() else (path.stem, path.suffix)
+    others = (path.with_name(form.format(stem, n) + ending) for n in itertools.count(2))
+    return next(each for each in itertools.chain([path], others) if not os.path.lexists(each))

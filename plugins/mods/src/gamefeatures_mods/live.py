@@ -1,0 +1,59 @@
+"""Lets running games follow mods that were installed, updated or removed."""
+
+from collections.abc import Collection
+
+from gamefeatures import Engine, FeatureState, Game
+from gamefeatures.modding import mod_places, source_of
+from gamefeatures_mods.finding import all_parcels, find_mods, newest
+from gamefeatures_mods.needs import Needs
+
+
+def apply_mods(engine: Engine) -> list[str]:
+    """Bring an engine and its games up to date, and return the mods that wait for a restart.
+
+    Call it between ticks: see `game.after_tick`. An updated mod leaves, and its new version starts
+    afresh. One that a game cannot do without, such as its map's or its server's, stays as it is.
+    """
+    games = {game: game.switches for game in engine.games if game.experience and not game.ended}
+    engine.features.refresh()
+    if outdated := _outdated(engine):
+        for game, switches in games.items():
+            leaving = _with_dependents(game, outdated)
+            if leaving and leaving.isdisjoint(_holders(game)):
+                _switch(game, switches | dict.fromkeys(leaving, False))
+        engine.features.refresh()
+    for game, switches in games.items():
+        _switch(game, switches)
+    chosen = newest(all_parcels(mod_places(engine)), quietly=True)
+    needs, skipped = Needs(chosen.values()), {e.feature for game in games for e in game.skipped}
+    stuck = (name for name in skipped & chosen.keys() if needs.needs_restart(chosen[name]))
+    return sorted({*_outdated(engine), *stuck})
+
+
+def _outdated(engine: Engine) -> set[str]:
+    found = {each.name: each.mod.stamp for each in find_mods(mod_places(engine), True) if each.mod}
+    mods = {e.name: source_of(e).mod for e in engine.features if e.state is FeatureState.ACTIVE}
+    return {name for name, mod in mods.items() if mod and mod.stamp != found.get(name)}
+
+
+def _with_dependents(game: Game, names: Collection[str]) -> set[str]:
+    found = set[str]()
+    for name in game.features:
+        if name in names or not found.isdisjoint(game.engine.features[name].requires):
+            found.add(name)
+    return found
+
+
+def _holders(game: Game) -> set[str]:
+    """Return the features that a game cannot lose."""
+    ids = game.map, game.experience, game.setup.pawn or ""
+    theirs = (e.name for e in game.setup.features if game.following and e.side != "client")
+    return {*(each.lstrip("/").partition("/")[0] for each in ids), *theirs}
+
+
+def _switch(game: Game, switches: dict[str, bool]) -> None:
+    known = {name: on for name, on in switches.items() if name in game.engine.features}
+    game.set_experience(
+        enable=[name for name, on in known.items() if on],
+        disable=[name for name, on in known.items() if not on],
+    )
