@@ -231,8 +231,8 @@ class EffectStack:
         for application in self.counted():
             if self._force is not None and application in self.applications:
                 try:
-                    self._ask_functions_again(application)
-                    self.execute(application)
+                    application.scope.timed(self._ask_functions_again)(application)
+                    application.scope.timed(self.execute)(application)
                 except PLUGIN_ERRORS as error:
                     report_on(self._system.actor, error, application.scope, f"effect {self.name}")
                     self.remove()

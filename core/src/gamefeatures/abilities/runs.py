@@ -114,13 +114,10 @@ class Run:
 
     def _call(self, call: Callable[[Any], object], argument: object) -> object:
         kernel, ability = self._world.kernel, self._grant.ability
-        profiler, cues = kernel.profiler, kernel.extension(Cues)
+        cues = kernel.extension(Cues)
         outer, cues.predicting = cues.predicting, ability.actor if ability.predicted else None
-        call = self._scope.bind(call)
         try:
-            if profiler.readers:
-                return profiler.time(self._scope.feature.name, call, argument)
-            return call(argument)
+            return self._scope.bind_now(call)(argument)
         finally:
             cues.predicting = outer
 

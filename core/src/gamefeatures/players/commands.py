@@ -154,7 +154,7 @@ class Commands:
             return
         self._watchers.notify(player, command)
         try:
-            listener.call(player, value)
+            listener.timed()(player, value)
         except PLUGIN_ERRORS as error:
             # Unlike a listener it stays, or one player's odd values would stop it for everybody.
             if outbox.may_complain():

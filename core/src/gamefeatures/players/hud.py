@@ -203,7 +203,7 @@ class Hud:
         world = self._player.world
         run = world.kernel.chance.apart(placed.scope.feature.name, hook)
         try:
-            return cast(T, run(call))
+            return cast(T, run(placed.scope.timed(call)))
         except PLUGIN_ERRORS as error:
             doing = f"{type(placed.widget).__name__}.{hook}{which}"
             world.kernel.faults.report(error, placed.scope, doing, self._player)

@@ -6,6 +6,7 @@ from typing import Any
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.kernel.base.listeners import Listener, Report
+from gamefeatures.kernel.base.profiler import profiling
 from gamefeatures.kernel.base.scope import Scope
 
 
@@ -42,11 +43,11 @@ class Events:
         self.forget_classes()
 
     def emit(self, event: object) -> None:
-        audience = self._audiences.get(type(event))
+        audience, is_untimed = self._audiences.get(type(event)), not profiling
         for listener in self._audience(type(event)) if audience is None else audience:
             try:
                 # Through a name: `listener.call(event)` would be looked up as a method, slowly.
-                call = listener.call
+                call = listener.call if is_untimed else listener.timed()
                 call(event)
             except PLUGIN_ERRORS as error:
                 listener.fail(error, self._report)

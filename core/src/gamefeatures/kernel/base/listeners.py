@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
+from gamefeatures.kernel.base.profiler import profiling
 from gamefeatures.kernel.base.scope import Scope, callable_name
 
 Report = Callable[[BaseException, Scope, str], object]
@@ -35,6 +36,9 @@ class Listener:
 
         self.call = scope.bind(call)
         self.step = scope.record("listener", f"{callable_name(call)} ({topic})", leave, until)
+
+    def timed(self) -> Callable[..., object]:
+        return self.step.scope.timed(self.call)
 
     def fail(self, error: BaseException, report: Report) -> None:
         self.step.end()
@@ -69,6 +73,6 @@ class Listeners:
             self._snapshot = tuple(self._members)
         for listener in self._snapshot:
             try:
-                listener.call(*news)
+                (listener.timed() if profiling else listener.call)(*news)
             except PLUGIN_ERRORS as error:
                 listener.fail(error, self._report)

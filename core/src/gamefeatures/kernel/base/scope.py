@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from gamefeatures.kernel.base.errors import GameFeaturesError, describe
+from gamefeatures.kernel.base.profiler import FeatureProfiler, profiling
 
 HOST = "(host)"
 GAME = "(game)"
@@ -63,7 +64,7 @@ class Undoable(Protocol):
 class Owner:
     """A feature as one world sees it: what `scope.feature` returns."""
 
-    __slots__ = ("_settings", "name", "observer", "scope", "version")
+    __slots__ = ("_settings", "name", "observer", "profiler", "scope", "version")
 
     def __init__(
         self,
@@ -75,6 +76,7 @@ class Owner:
         self.name: str = name
         self.version: str = version
         self.observer = observer
+        self.profiler: FeatureProfiler | None = None
         self._settings = settings
         self.scope: Scope = Scope(self)
         """Lasts as long as the feature is in this world."""
@@ -146,6 +148,16 @@ class Scope:
         return f"<{'closed ' if self.closed else ''}scope of {self.feature.name}>"
 
     # The rest serves the kernel and its layers.
+
+    def timed(self, call: Callable[..., T]) -> Callable[..., T]:
+        # For a call that is made now: a profile charges it to this scope's feature.
+        if profiling and (profiler := self.feature.profiler) and profiler.readers:
+            return partial(profiler.time, self.feature.name, call)
+        return call
+
+    def bind_now(self, call: Callable[..., T]) -> Callable[..., T]:
+        # Both `bind` and `timed`, with no further call where neither has anything to do.
+        return self.timed(self.bind(call)) if profiling or self.presenter else call
 
     def detached_child(self) -> Scope:
         # Like a child, but only the caller will close it.

@@ -1,1 +1,1 @@
-"""The clock, chance and the profiler."""
+"""The clock and chance."""

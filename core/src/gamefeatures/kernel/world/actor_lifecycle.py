@@ -311,7 +311,7 @@ class ActorLifecycle:
         elif hook != "end_play":
             maker = Maker(hook, scope, actor)
         try:
-            self._origins.run(maker, scope.bind(getattr(actor, hook)), *arguments)
+            self._origins.run(maker, scope.bind_now(getattr(actor, hook)), *arguments)
         except PLUGIN_ERRORS as error:
             self._components.stop(
                 actor, error, hook, arguments[0] if hook == "begin_play" else None

@@ -124,7 +124,7 @@ class ComponentLifecycle:
             origins.restorer.fill(component)
         maker = Maker(f"initialize {self._index[type(component)].label}", scope, component.actor)
         try:
-            origins.run(maker, scope.bind(component.initialize))
+            origins.run(maker, scope.bind_now(component.initialize))
         except PLUGIN_ERRORS as error:
             self.stop(component, error, "initialize")
 
@@ -155,7 +155,7 @@ class ComponentLifecycle:
             scope = component._play_scope_ = owning_scope(component).detached_child()
             try:
                 maker = self._origins.maker(info.label, scope, component.actor)
-                self._origins.run(maker, scope.bind(component.begin_play), scope)
+                self._origins.run(maker, scope.bind_now(component.begin_play), scope)
             except PLUGIN_ERRORS as error:
                 self.stop(component, error, "begin_play", scope)
                 return
@@ -177,7 +177,7 @@ class ComponentLifecycle:
             if self._index[type(component)].ends:
                 try:
                     self._origins.run(
-                        None, owning_scope(component).bind(component.end_play), reason
+                        None, owning_scope(component).bind_now(component.end_play), reason
                     )
                 except PLUGIN_ERRORS as error:
                     self._blame(component, error, "end_play")

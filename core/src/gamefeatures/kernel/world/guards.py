@@ -76,7 +76,7 @@ class _Guard:
         kernel, scope, _ = self.live
         with kernel.activity:
             try:
-                if not kernel.profiler.readers:
+                if not kernel.profiler.readers:  # The scope may be a host's, of no world.
                     return scope.bind(call)()
                 return kernel.profiler.time(scope.feature.name, scope.bind(call))
             except PLUGIN_ERRORS as error:

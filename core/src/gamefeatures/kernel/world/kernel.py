@@ -12,13 +12,13 @@ from gamefeatures.kernel.base.activity import Activity
 from gamefeatures.kernel.base.events import Events
 from gamefeatures.kernel.base.faults import FaultLog
 from gamefeatures.kernel.base.listeners import ignore
+from gamefeatures.kernel.base.profiler import FeatureProfiler
 from gamefeatures.kernel.base.scope import GAME, Observer, Owner, Scope
 from gamefeatures.kernel.base.services import Services
 from gamefeatures.kernel.data.source import Library
 from gamefeatures.kernel.data.world_data import WorldData
 from gamefeatures.kernel.time.chance import Chance
 from gamefeatures.kernel.time.clock import Clock
-from gamefeatures.kernel.time.profiler import FeatureProfiler
 from gamefeatures.kernel.world.actor import Actor, fault_scope
 from gamefeatures.kernel.world.actor_lifecycle import ActorIds, ActorLifecycle
 from gamefeatures.kernel.world.authority import Authority
@@ -78,12 +78,15 @@ class Kernel:
         self.index = ActorIndex()
         self.origins = Origins()
         self.overrides = Overrides(self.rank)
-        self.timers = Timers(self.clock, self.origins, self.profiler, self.faults.report)
+        self.timers = Timers(self.clock, self.origins, self.faults.report)
         self.components = ComponentLifecycle(
             self.index, self.origins, self.authority, self.faults, self.clock
         )
         self.actors: ActorLifecycle = ActorLifecycle(self, given.ids)
         self.root = Owner(GAME, observer=given.observer).scope
+        self.root.feature.profiler = self.profiler
+        self.mid_tick = False
+        """It stays true if Ctrl-C cuts a tick short."""
         self.feature_scopes: dict[str, Scope] = {}
         self.ranks: dict[str, int] = {}
         """Each active feature's place in the order. It is a new dict whenever that changes."""
@@ -109,6 +112,7 @@ class Kernel:
         """Open the scope that holds all of one owner's things in this world."""
         views = self.data.settings if settings else None
         scope = Owner(name, version, views, self.root.feature.observer).scope
+        scope.feature.profiler = self.profiler
         self.root.adopt(scope)
         return scope
 
@@ -142,11 +146,13 @@ class Kernel:
                 self._run_phases()
 
     def _run_phases(self) -> None:
+        self.mid_tick = True
         self.clock.set(self.clock.ticks + 1)
         self.components.ticks.begin_tick()
         for _, call in self._phases:
             call()
         self.components.waiting.report_stalls()
+        self.mid_tick = False
 
     def _tick_actors(self) -> None:
         self.components.ticks.run(self.clock.dt, self._timed if self.profiler.readers else None)

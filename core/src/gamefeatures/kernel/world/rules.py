@@ -47,7 +47,7 @@ class EachRule:
         scope = self._served[actor.id] = self.scope.child()
         try:
             maker = self._origins.maker(self._label, scope, actor)
-            self._origins.run(maker, scope.bind(self._call), actor, scope)
+            self._origins.run(maker, scope.bind_now(self._call), actor, scope)
         except PLUGIN_ERRORS as error:
             self._faults.report(error, scope, callable_name(self._call), actor)
             self._faults.close(scope, actor)

@@ -8,17 +8,14 @@ from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.kernel.base.listeners import Report
 from gamefeatures.kernel.base.scope import Scope, callable_name
 from gamefeatures.kernel.time.clock import Alarm, Clock, Schedule
-from gamefeatures.kernel.time.profiler import FeatureProfiler
 from gamefeatures.kernel.world.origins import Origins, code_label
 
 
 class Timers:
     """One world's timers."""
 
-    def __init__(
-        self, clock: Clock, origins: Origins, profiler: FeatureProfiler, report: Report
-    ) -> None:
-        self.clock, self.origins, self.profiler, self.report = clock, origins, profiler, report
+    def __init__(self, clock: Clock, origins: Origins, report: Report) -> None:
+        self.clock, self.origins, self.report = clock, origins, report
         self.schedule = Schedule(clock)
         self.running: dict[Timer, None] = {}
 
@@ -87,10 +84,7 @@ class Timer:
         else:
             self.step.end()
         try:
-            if timers.profiler.readers:
-                timers.profiler.time(scope.feature.name, scope.bind(self.call))
-            else:
-                scope.bind(self.call)()
+            scope.bind_now(self.call)()
         except PLUGIN_ERRORS as error:
             self.step.end()
             timers.report(error, scope, f"timer {self.step.what}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args, overload
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, NotFoundError, SpawnError
 from gamefeatures.kernel.base.faults import Fault
+from gamefeatures.kernel.base.profiler import profiling
 from gamefeatures.kernel.base.scope import HOST, LedgerLine, Scope
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.actor_lifecycle import IfBlocked
@@ -16,6 +17,7 @@ from gamefeatures.kernel.world.guards import guarded
 from gamefeatures.kernel.world.index import Target
 from gamefeatures.kernel.world.kernel import Kernel, Surroundings
 from gamefeatures.kernel.world.origins import code_label
+from gamefeatures.kernel.world.ownership import owning_scope
 from gamefeatures.kernel.world.rules import EachRule
 from gamefeatures.kernel.world.templates import ActorTemplate
 
@@ -209,7 +211,9 @@ class BaseWorld:
     def ask(self, component: Component, question: Callable[..., T], *arguments: Any) -> T | None:
         """Call a method of someone else's component. If it raises, that component alone stops."""
         try:
-            return question(*arguments) if component.ready else None
+            if not component.ready:
+                return None
+            return (owning_scope(component).timed(question) if profiling else question)(*arguments)
         except PLUGIN_ERRORS as error:
             self.kernel.components.stop(component, error, getattr(question, "__name__", "call"))
             return None
@@ -240,12 +244,12 @@ class BaseWorld:
     def profile(self, scope: Scope) -> dict[str, float]:
         """Return a dict that adds up each feature's seconds of tick time, until `scope` closes.
 
-        A listener counts for whoever sent its event. The core's own work is under "(game)".
+        A callback counts for its own feature, whoever set it off. The core's work is "(game)".
         """
         totals: dict[str, float] = {}
-        readers = self.kernel.profiler.readers
-        scope.record("profile", "", lambda: readers.pop([*map(id, readers)].index(id(totals))))
-        readers.append(totals)
+        profiler = self.kernel.profiler
+        scope.record("profile", "", lambda: profiler.remove(totals), until=self.kernel.root)
+        profiler.add(totals)
         return totals
 
 

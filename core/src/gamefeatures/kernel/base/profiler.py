@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+profiling: list[None] = []
+"""Has an entry for each profile of any world. While it is empty, hot paths look no further."""
+
 
 class FeatureProfiler:
     """Charges each moment to the innermost feature that is running."""
@@ -14,6 +17,14 @@ class FeatureProfiler:
         self.readers: list[dict[str, float]] = []
         self._running: list[str] = []
         self._since = 0.0
+
+    def add(self, totals: dict[str, float]) -> None:
+        self.readers.append(totals)
+        profiling.append(None)
+
+    def remove(self, totals: dict[str, float]) -> None:
+        self.readers[:] = [each for each in self.readers if each is not totals]
+        profiling.pop()
 
     def time(self, feature: str, call: Callable[..., T], *arguments: Any) -> T:
         self._charge()
