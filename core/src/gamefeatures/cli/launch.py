@@ -22,6 +22,7 @@ from gamefeatures.cli.common_options import (
     json_option,
     verbose_option,
 )
+from gamefeatures.cli.hangs import HANG_SECONDS, HangWatch
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.cli.results import print_result, result_of
 from gamefeatures.experiences.plan import UserChoices
@@ -58,6 +59,13 @@ class Launch:
     """The values of the command's own options, and of those that features provide."""
     url_is_missing: bool = False
     """Whether the command needs a URL and got none, which only a feature's option makes good."""
+    hang_seconds: float = HANG_SECONDS
+    _hangs: HangWatch | None = None
+
+    def watching(self) -> contextlib.AbstractContextManager[None]:
+        """Return a context in which a tick that hangs is reported. `game_command` enters it."""
+        self._hangs = HangWatch(self.engine, self.hang_seconds)
+        return self._hangs
 
     def open(self, *, wait: bool = True) -> Game:
         """Open the game. Once it has loaded, call `begin`."""
@@ -125,7 +133,10 @@ class Launch:
 
     def end(self, game: Game) -> None:
         """Let features act on a game that has been played, before it closes. `finish` calls it."""
-        if game in self.engine.games and game.experience:
+        has_hung = self._hangs is not None and self._hangs.hung_at == self._hangs.ticks()
+        if game.world.kernel.mid_tick and (has_hung or self.engine.dedicated):
+            print("The game was stopped in the middle of a tick, and not saved.", file=sys.stderr)
+        elif game in self.engine.games and game.experience:
             hooks = core_of(self.engine).features.hooks
             hooks.call("finish_game", game=game, options=self.options)
 
@@ -176,6 +187,14 @@ def game_command(
             show_default=True,
             help="How many people to add.",
         )
+        @click.option(
+            "--hang-seconds",
+            type=click.FloatRange(0.1, 86_400),
+            callback=_finite,
+            default=HANG_SECONDS,
+            show_default=True,
+            help="Report a tick that lasts this long.",
+        )
         @choice_options
         @json_option
         @verbose_option
@@ -197,7 +216,8 @@ def game_command(
                         # The game will skip a broken mod, and say why.
                         with contextlib.suppress(*[GameFeaturesError] if each.source.mod else []):
                             core.run(core.features.load(each.name))
-            function(launch)
+            with launch.watching():
+                function(launch)
 
         command.params = [each for each in command.params if each.name not in without] + [*own]
         return command

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import secrets
 import signal
 import sys
@@ -53,6 +54,9 @@ def serve(launch: Launch) -> None:
 
         def stop(number: int, frame: object) -> None:
             """Let the tick finish, or half of it would be saved. A second Ctrl-C does not wait."""
+            if not heard:
+                # It needs no lock of Python's, so it ends the process whatever the tick is doing.
+                faulthandler.dump_traceback_later(launch.hang_seconds, exit=True, file=2)
             heard.append(number)
             signal.signal(signal.SIGINT, signal.default_int_handler)
             game.end(reason="The server was shut down.")
@@ -71,6 +75,8 @@ def serve(launch: Launch) -> None:
         )
         _say(f"Serving {game.map} on {server.address}")
         finished = launch.play(game)
+        heard.append(0)  # The last save may take as long as it needs.
+        faulthandler.cancel_dump_traceback_later()
     launch.finish(game, interrupted=not finished or signal.SIGINT in heard)
 
 

@@ -54,6 +54,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     ),
     click.Option(["--out"], type=_FILE, help="Write every match to a .json or .csv file."),
     click.Option(["--chart"], type=_FILE, help="Draw the summary as an .svg file."),
+    without=["hang_seconds"],
 )
 def batch(launch: Launch) -> None:
     """Play many matches on the map at URL with no window, and sum them up.
