@@ -26,10 +26,11 @@ def gamefeatures_read_needs(file: Path) -> list[Needed] | None:
 
 @hookimpl
 def gamefeatures_commands() -> list[click.Command]:
+    from gamefeatures_batch.bisecting.command import bisect
     from gamefeatures_batch.matches.command import batch
     from gamefeatures_batch.replays.command import replay
 
-    return [batch, replay]
+    return [batch, bisect, replay]
 
 
 @hookimpl

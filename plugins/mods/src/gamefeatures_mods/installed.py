@@ -1,5 +1,6 @@
 """Reads a project's lock file. Every game's start does this, so it needs no network and no uv."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -61,7 +62,8 @@ class Lock(msgspec.Struct, frozen=True, kw_only=True):
 
 def store_folder() -> Path:
     """Return the folder in which all of a user's projects keep their mods' files."""
-    return data_folder().absolute() / "mods"
+    # A trial of `bisect` has a data folder of its own, and the same mods.
+    return Path(os.environ.get("GAMEFEATURES_MODS") or data_folder() / "mods").absolute()
 
 
 def installed(project: Path) -> list[Locked]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,6 +25,9 @@ from gamefeatures_batch.replays import file
 from gamefeatures_batch.replays.players import RecordedPlayers
 from gamefeatures_batch.replays.verifying import Verifier
 
+_SECONDS_PAST_CUT = 10
+"""A crash loses the records since the last hash, and comes after the file's end."""
+
 
 def open_replay(engine: Engine, path: str | os.PathLike[str], *, loose_map: str = "") -> Game:
     """Open the game of a replay. It plays as you `advance` it, and ends where the replay does.
@@ -37,14 +41,24 @@ def open_replay(engine: Engine, path: str | os.PathLike[str], *, loose_map: str 
 class Playback:
     """One playing of a replay: its game, and the records that are still to come."""
 
-    def __init__(self, engine: Engine, path: Path, loose_map: str) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        path: Path,
+        loose_map: str,
+        without: Collection[str] = (),
+        ignore_hashes: bool = False,
+    ) -> None:
         began, self._records = file.read(path)
+        self._engine, self._without = engine, {name.lower() for name in without}
+        self._is_checked = not (ignore_hashes or without)
+        self._last_tick = 0
         self.verifier = Verifier(engine, began)
         try:
             if began.tick_rate != engine.tick_rate:
                 raise DataError(f"It has {began.tick_rate} ticks a second, not {engine.tick_rate}.")
-            setup = self.verifier.with_local_versions(began.setup)
-            game = self.game = engine.open(loose_map, setup=setup, seed=began.seed)
+            setup, off = self._local(began.setup), [e for e in without if e in engine.features]
+            game = self.game = engine.open(loose_map, setup=setup, seed=began.seed, disable=off)
         except GameFeaturesError as error:
             self._records.close()
             error.args = (f"{path} cannot be replayed: {error}",)
@@ -65,6 +79,21 @@ class Playback:
         game.on_change(game.scope, self._on_change)
         game.between_ticks(game.scope, self._between_ticks)
         self._between_ticks()
+
+    def _local(self, setup: Setup) -> Setup:
+        """Return a recorded setup as it is played here: less what is off, and its dependents."""
+        features, off = self._engine.features, set(self._without)
+        for name in (each.name for each in setup.features):  # Each comes after what it requires.
+            if name in features and off.intersection(features[name].requires):
+                off.add(name)
+        if off:
+            setup = replace(
+                setup,
+                features=tuple(each for each in setup.features if each.name not in off),
+                patches=tuple(e for e in setup.patches if e[0].partition("/")[0] not in off),
+                order=tuple(name for name in setup.order if name not in off),
+            )
+        return self.verifier.with_local_versions(setup)
 
     def _on_join(self, number: int, player: Controller, scope: Scope) -> None:
         def feed() -> None:
@@ -91,14 +120,18 @@ class Playback:
                     self._next, self._made = record, []
                     return None
                 self._next = None
+                self._last_tick = record.tick
+                if record.tick > game.ticks and not self._is_checked:
+                    return self._records.close()
                 if record.tick > game.ticks:
                     raise self.verifier.error(f"The game ended at tick {game.ticks}, too early.")
                 if isinstance(record, file.Ended):
                     game.end(reason=self.verifier.caveat)
                     return self._records.close()
                 self._apply(record)
-            if not game.ended:
-                cut = f"The replay was cut short, after tick {game.ticks}."
+            more = 0 if self._is_checked else _SECONDS_PAST_CUT * game.engine.tick_rate
+            if not game.ended and game.ticks >= self._last_tick + more:
+                cut = f"The replay was cut short, after tick {self._last_tick}."
                 game.end(reason=f"{cut} {self.verifier.caveat}".strip())
         except GameFeaturesError as error:
             game.end(success=False, reason=str(error))
@@ -124,13 +157,14 @@ class Playback:
             case file.Left():
                 players.count = max(players.count, record.number)
             case file.Changed():
-                setup = _comparable(self.verifier.with_local_versions(record.setup))
-                change = Change(setup, record.travel, record.rebuilt, record.new_map)
+                setup = _comparable(self._local(record.setup))
+                rebuilt = tuple(name for name in record.rebuilt if name not in self._without)
+                change = Change(setup, record.travel, rebuilt, record.new_map)
                 if change not in self._made:
                     game.repeat(change)
                 if change in self._made:
                     self._made.remove(change)
-            case file.Hashed() | file.Format1Hash():
+            case file.Hashed() | file.Format1Hash() if self._is_checked:
                 self.verifier.check(game, record)
 
 

@@ -1,0 +1,1 @@
+"""`gamefeatures bisect`: finding the features that break a game."""
