@@ -153,7 +153,7 @@ def test_gold_travels_and_a_raid_finds_the_towers_where_they_were(seat):
     gold = seat.campaign.gold
     seat.skip_to_the_end()
     assert "Outpost held" in seat.hud.text(MENU)
-    seat.click("Amber Ford")
+    seat.click("March on")
     gold += seat.campaign.stages["outpost/ford"].gold
     assert (seat.towers, seat.battle.wave, seat.campaign.gold) == ([], 0, gold)
     seat.skip_to_the_end()

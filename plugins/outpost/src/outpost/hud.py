@@ -95,7 +95,8 @@ class Controls(Panel):
     """The buttons for the pace and the campaign. It also opens the screen of a result."""
 
     def begin_play(self, scope: Scope) -> None:
-        self._scope, self._was_over = scope, False
+        # Who comes back to a held outpost wants to see it, and not the news again.
+        self._scope, self._was_over = scope, self.battle.won
         self.player.on_press(scope, "Input.Outpost.Speed", lambda: self.ask(self._faster()))
         self.player.on_press(scope, "Input.Outpost.Campaign", self._open)
         self.world.every(scope, 0.5, self._watch)
@@ -128,7 +129,8 @@ class Overview(Panel):
     """How the battle stands, and the stages to march to."""
 
     def view(self) -> Element:
-        battle, close = self.battle, Button(self.tr("Stay here"), self.on_back)
+        battle = self.battle
+        close: Element = Button(self.tr("Stay here"), self.on_back)
         title, text = self.tr("Campaign"), self.tr("Gold goes with you. Towers stay and wait.")
         if not battle.lives:
             title, text = self.tr("Overrun"), self.tr("Try again, with the gold that you had.")
@@ -136,7 +138,9 @@ class Overview(Panel):
         elif battle.campaign.won:
             title, text = self.tr("Victory!"), self.tr("Every outpost stands. The valley is safe.")
         elif battle.won:
-            title = self.tr("Outpost held")
+            title, campaign = self.tr("Outpost held"), battle.campaign
+            front = next(key for key in campaign.stages if key not in campaign.held)
+            close = Row(close, self.button(self.tr("March on"), March(front), "primary"))
         return Column(
             Text(title, "title accent" if battle.lives else "title warning"),
             Text(text, "dim"),
