@@ -1,0 +1,43 @@
+"""What the game itself has installed. Mods use it as it is, and never change it."""
+
+import contextlib
+from dataclasses import dataclass
+from importlib.metadata import Distribution, DistributionFinder, MetadataPathFinder
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from gamefeatures import normal_name
+
+ENTRY_POINTS = "gamefeatures.features"
+
+
+@dataclass(frozen=True)
+class Hosted:
+    """One of the game's own distributions."""
+
+    version: Version
+    extras: tuple[str, ...]
+    """The requirements that only its extras have."""
+    features: tuple[str, ...]
+
+
+def host_distributions() -> dict[str, Hosted]:
+    """Return what is on `sys.path`, by name. Mods that an engine has mounted are not."""
+    found: dict[str, Hosted] = {}
+    for each in MetadataPathFinder.find_distributions(DistributionFinder.Context()):
+        # The engine gives a notice of damaged metadata.
+        with contextlib.suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
+            metadata = each.metadata
+            extras = (text for text in metadata.get_all("Requires-Dist", ()) if "extra ==" in text)
+            found.setdefault(
+                canonicalize_name(metadata["Name"], validate=True),
+                Hosted(Version(metadata["Version"]), tuple(extras), features_in(each)),
+            )
+    return found
+
+
+def features_in(distribution: Distribution) -> tuple[str, ...]:
+    """Return the names of the features that a distribution holds."""
+    entries = distribution.entry_points.select(group=ENTRY_POINTS)
+    return tuple(sorted({normal_name(each.name) for each in entries}))

@@ -1,0 +1,227 @@
+"""The player's indexes, and what is on them. Only a download's header ever holds a login."""
+
+import base64
+import errno
+import functools
+import io
+import platform
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from http import HTTPStatus
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
+
+import msgspec
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.tags import Tag, sys_tags
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import Version
+
+from gamefeatures import FeatureError, local_file, write_atomically
+from gamefeatures.wheels import check_transport, download
+from gamefeatures_mods.installed import WheelName, store_folder
+from gamefeatures_mods.progress import ModsError, Watch
+
+LARGEST_PAGE = 64 * 2**20
+_DISK_IS_FULL = (errno.ENOSPC, errno.EFBIG)
+
+# Not `urlsplit`: people paste passwords that hold `/`, `#` or `@`.
+_URL = re.compile(r"(\w[\w+.-]+://)(?:(.*[^/])@)?(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Wheel:
+    """A wheel that could be installed."""
+
+    name: str
+    version: Version
+    file: str
+    where: Path | str
+    sha256: str = ""
+    index: str = ""
+    yanked: bool = False
+    url: str = ""
+    """Once it has been downloaded, from where."""
+
+
+@dataclass(frozen=True)
+class Index:
+    """A simple index, or a folder of wheels."""
+
+    place: str
+    """Its URL without a login, or its path: from the project's folder, if it is in there."""
+    folder: Path | None = None
+    login: str = field(default="", repr=False)
+
+    @classmethod
+    def at(cls, text: str, project: Path, base: Path | None = None) -> "Index":
+        """Read a place. A path counts from `base`, or else from the project's folder."""
+        text = text.strip()
+        if text.lower().startswith("file:"):
+            text = url2pathname(urlsplit(text).path)
+        if not (found := _URL.fullmatch(text)):
+            folder = local_file((base or project) / Path(text).expanduser()).resolve()
+            short = folder.relative_to(project) if folder.is_relative_to(project) else folder
+            return cls(short.as_posix(), folder)
+        url = f"{found[1].lower()}{found[3].rstrip('/')}/"
+        try:
+            is_plain = urlsplit(url).port != 0 and not re.search(r"[?#\s]", url)
+        except ValueError:
+            is_plain = False
+        if not is_plain:  # It is not quoted, since the odd part may be a secret.
+            raise ModsError("An index's URL has the form https://[USER:PASSWORD@]HOST[:PORT]/PATH.")
+        check_transport(url)
+        return cls(url, None, unquote(found[2] or "") or _logins().get(url, ""))
+
+    def names(self) -> list[str]:
+        """Return the names of all that it holds."""
+        if self.folder:
+            return sorted(self.in_folder)
+        paths = (urlsplit(url).path.removesuffix("index.html") for url, _ in self._links("") or ())
+        return sorted({canonicalize_name(unquote(Path(each).name)) for each in paths} - {""})
+
+    def wheels(self, name: str) -> list[Wheel] | None:
+        """Return those of a name that suit this Python, the best last; or None if it is unknown."""
+        if self.folder:
+            return self.in_folder.get(name)
+        if (links := self._links(f"{name}/")) is None:
+            return None
+        found = []
+        for link, attributes in links:
+            url, fragment = urldefrag(link)
+            file = unquote(urlsplit(url).path.rpartition("/")[2])
+            is_for_us = allows_this_python(attributes.get("data-requires-python"))
+            if is_for_us and (named := name_and_version(file)) and named[0] == name:
+                digest = fragment[7:].lower() if fragment.startswith("sha256=") else ""
+                url = without_login(url)
+                found.append(
+                    Wheel(*named, file, url, digest, self.place, "data-yanked" in attributes)
+                )
+        return _suitable(found)
+
+    @functools.cached_property
+    def in_folder(self) -> dict[str, list[Wheel]]:
+        """A folder's wheels, by name."""
+        found: dict[str, list[Wheel]] = {}
+        for path in (
+            (*self.folder.glob("*.whl"), *self.folder.glob("*/*.whl")) if self.folder else ()
+        ):
+            if named := name_and_version(path.name):
+                wheel = Wheel(*named, path.name, path, index=self.place)
+                found.setdefault(wheel.name, []).append(wheel)
+        return {name: _suitable(wheels) for name, wheels in found.items()}
+
+    def fetch(self, wheel: Wheel, target: IO[bytes], watch: Watch) -> None:
+        """Download one of its wheels."""
+        url = str(wheel.where)
+        check_transport(url)
+        try:
+            progress = functools.partial(watch.tell, "downloading", wheel.name)
+            download(url, target, self._headers(url), progress)
+        except FeatureError as error:  # Its message has the URL, whose query may be a secret.
+            if isinstance(cause := error.__cause__, OSError) and cause.errno in _DISK_IS_FULL:
+                raise cause from None
+            raise ModsError(f"{wheel.file} did not come from {self.place}: {cause}") from None
+
+    def _links(self, path: str) -> list[tuple[str, dict[str, str | None]]] | None:
+        def limit(done: int, total: int) -> None:
+            if max(done, total) > LARGEST_PAGE:
+                raise ModsError(f"A page of {self.place} is over {LARGEST_PAGE // 2**20} MiB.")
+
+        page, url = io.BytesIO(), self.place + path
+        try:
+            url = download(url, page, {"Accept": "text/html", **self._headers(url)}, limit)
+        except FeatureError as error:
+            status = getattr(error.__cause__, "code", None)
+            if status == HTTPStatus.NOT_FOUND:
+                return None
+            if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+                raise ModsError(
+                    f"The index {self.place} {'refused your' if self.login else 'needs a'} login. "
+                    "Add it again, with USER:PASSWORD@ before the host."
+                ) from None
+            cause = getattr(error.__cause__, "reason", error.__cause__)
+            raise ModsError(f"The index {self.place} cannot be reached: {cause}.") from None
+        parser = _Anchors()
+        parser.feed(page.getvalue().decode("utf-8", "replace"))
+        try:
+            return [(urljoin(url, each.get("href") or ""), each) for each in parser.found]
+        except ValueError:
+            raise ModsError(f"{self.place}{path} has a link that is no URL.") from None
+
+    def _headers(self, url: str) -> dict[str, str]:
+        if not self.login or urlsplit(url)[:2] != urlsplit(self.place)[:2]:
+            return {}
+        login = self.login if ":" in self.login else f"{self.login}:"
+        return {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
+
+
+def without_login(text: str) -> str:
+    """Return text with no `user:password@` in its URLs."""
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def keep_logins(indexes: Iterable[Index]) -> None:
+    """Remember the logins of indexes, in a folder that only this user can read."""
+    logins = (before := _logins()) | {each.place: each.login for each in indexes if each.login}
+    if logins != before:
+        _logins_file().parent.mkdir(0o700, parents=True, exist_ok=True)
+        write_atomically(_logins_file(), msgspec.json.encode(logins))
+
+
+def name_and_version(file: str) -> tuple[str, Version] | None:
+    """Return what a wheel's file name says, or None if it is no such name."""
+    try:
+        return parse_wheel_filename(msgspec.convert(file, WheelName))[:2]
+    except (ValueError, msgspec.ValidationError):
+        return None
+
+
+def fit(file: str) -> int:
+    """Return how well a wheel suits this Python and system. 0 is not at all."""
+    tags = parse_wheel_filename(file)[3] if name_and_version(file) else ()
+    return max((_ranks().get(tag, 0) for tag in tags), default=0)
+
+
+class _Anchors(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[dict[str, str | None]] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "a":
+            self.found.append(dict(attrs))
+
+
+def _suitable(wheels: Iterable[Wheel]) -> list[Wheel]:
+    usable = (each for each in wheels if fit(each.file))
+    return sorted(usable, key=lambda each: (each.version, fit(each.file), each.file))
+
+
+def allows_this_python(specifier: str | None) -> bool:
+    """Return whether a `Requires-Python` does. Installers pass over one that is malformed."""
+    try:
+        allowed = SpecifierSet(specifier or "")
+    except InvalidSpecifier:
+        return True
+    return allowed.contains(platform.python_version().rstrip("+"), prereleases=True)
+
+
+@functools.cache
+def _ranks() -> dict[Tag, int]:
+    return {tag: rank for rank, tag in enumerate(reversed([*sys_tags()]), 1)}
+
+
+def _logins_file() -> Path:
+    return store_folder() / "private" / "logins.json"
+
+
+def _logins() -> dict[str, str]:
+    try:
+        return msgspec.json.decode(_logins_file().read_bytes(), type=dict[str, str])
+    except (OSError, msgspec.DecodeError):
+        return {}  # An index that needs one then asks for it.
