@@ -104,11 +104,14 @@ def write_broken(write):
     write("unlucky", 'requires = ["base"]\npatches."base/sword".damage = 13')
     write("needy", 'requires = ["boom0"]')
     write("base")
+    veto = "import gamefeatures\n@gamefeatures.hookimpl\ndef gamefeatures_veto_feature(): 1 / 0"
+    write("veto", 'hooks = "veto"\nrequires = ["base"]', code=veto)
     for n in range(5):
         write(f"boom{n}", f'actions = [{{type = "boom{n}:Boom"}}]', code=BOOM)
     return {
         "typo": 'Did you mean "title"',
         "crash": "boom",
+        "veto": "ZeroDivisionError",
         "bad_file": "things/axe.toml",
         "bad_patch": "expected `int`",
         "dud": "a dud",
@@ -198,6 +201,7 @@ def test_a_mod_without_code_names_only_classes_of_features(write):
         write(f"{name}_patch", f'requires = ["base"]\n[patches."base/sword"]\n{text}')
     write("wide", 'requires = ["base"]\npatches."*/things/*".on_hit = "os:system"')
     write("own_kind", 'data.jobs = "subprocess:Popen"', {"jobs/one.toml": 'args = "true"'})
+    write("engine", 'data.engines = "gamefeatures:Engine"', {"engines/one.toml": ""})
     write("hooked", 'hooks = "this"')
     write("fine", 'requires = ["base"]', {"things/axe.toml": 'kind = "base:Mark"'}, '"""Doc."""')
     write("coded", 'requires = ["base"]', {"things/axe.toml": 'on_hit = "os:getcwd"'}, "x = 1")

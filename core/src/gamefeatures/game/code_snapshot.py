@@ -9,7 +9,6 @@ from gamefeatures.kernel.base.errors import FeatureError
 from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import Edition, FeatureRecord
 from gamefeatures.kernel.discovery.importer import lies_in, put_modules, take_modules, users_of
-from gamefeatures.kernel.discovery.manifest import read_manifest
 from gamefeatures.kernel.discovery.resolver import ordered
 
 
@@ -39,7 +38,7 @@ def forget_code(features: Sequence[FeatureRecord], catalog: Catalog) -> None:
         take_modules(package)
     importlib.invalidate_caches()
     for feature in features:
-        feature.edition = Edition(read_manifest(feature.files, feature.name), reloaded=True)
+        feature.edition = Edition(feature.read_manifest(), reloaded=True)
         feature.edition.code = feature.data_files.code()
     catalog.revision += 1
 

@@ -46,8 +46,10 @@ def _folders(engine: Engine, loose_map: str) -> set[Path]:
     with contextlib.suppress(RuntimeError):  # A service may have no home.
         known.append(Path.home())
     for feature in core_of(engine).features.catalog.registered():
-        with contextlib.suppress(GameFeaturesError):
-            known.append(Path(str(feature.files)).parent)
+        # There may be hundreds of mods that were never tried, and so are named nowhere.
+        if not feature.source.mod or feature.error or feature.edition.action_lists:
+            with contextlib.suppress(GameFeaturesError):
+                known.append(Path(str(feature.files)).parent)
     folders = {Path(way(each)) for each in known for way in (os.path.abspath, os.path.realpath)}
     # Right under the root, a folder is spelt like the start of a map's id.
     tops = {each for each in folders if len(each.parts) == 2 and each.name not in engine.features}

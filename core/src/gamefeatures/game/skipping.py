@@ -18,22 +18,28 @@ def skipping_broken_mods(
     features: FeatureRegistry, plan: Plan, attempt: Callable[[Plan], Job[T]]
 ) -> Job[T]:
     """Attempt a plan until it stands. One attempt finds all the mods that fail in one step."""
+
+    def attempt_alone(plan: Plan) -> Job[T]:
+        """The hooks of a mod that is left out must have no say."""
+        for mod in filter(None, map(features.catalog.find, plan.skipped)):
+            if mod.while_open:
+                with contextlib.suppress(GameFeaturesError):  # Another game has it.
+                    features.take_down(mod, unregister=False)
+                    features.catalog.close_mod(mod)
+        return attempt(plan)
+
     while True:
         try:
-            result = yield from attempt(plan)
+            result = yield from attempt_alone(plan)
         except GameFeaturesError as error:
             if not plan.mods:
                 raise
             blamed = {e.name: error.blamed[e.name] for e in plan.mods if e.name in error.blamed}
-            plan = plan.without(blamed or (yield from _search(plan, attempt, error)))
+            plan = plan.without(blamed or (yield from _search(plan, attempt_alone, error)))
         else:
             break
     for name, reason in plan.skipped.items():
         features.notice(f'The mod "{name}" is skipped. {reason}')
-        if (mod := features.catalog.find(name)) and mod.while_open:
-            with contextlib.suppress(GameFeaturesError):  # Another game has it.
-                features.take_down(mod, unregister=False)
-                features.catalog.close_mod(mod)
     return result
 
 

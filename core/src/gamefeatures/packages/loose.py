@@ -40,17 +40,21 @@ def folder_sources(folder: Path, typed_name: str) -> list[Source]:
     )
 
 
-def wheel_sources(root: Path, wheel: str, *, may_be_library: bool = False) -> list[Source]:
-    """Read a wheel that is installed in the folder `root`."""
+def wheel_sources(root: Path, wheel: str, *, of_player: bool = False) -> list[Source]:
+    """Read a wheel that is installed in the folder `root`.
+
+    One `of_player` may be a library with no feature, and its other metadata is left unread.
+    """
     held = [root / name for name in sorted(os.listdir(root))]  # noqa: PTH208
     try:
         info = [each for each in held if each.name.endswith(".dist-info")]
         distribution = importlib_metadata.PathDistribution(info[0])
         entries = {e.name: e.value for e in distribution.entry_points.select(group=ENTRY_POINTS)}
-        distribution.version  # noqa: B018
+        if not of_player:
+            distribution.version  # noqa: B018
     except BAD_METADATA as error:
         raise DataError(f"{wheel} has damaged metadata: {describe(error)}.") from None
-    return _sources(wheel, distribution, entries, held) if entries or not may_be_library else []
+    return _sources(wheel, distribution, entries, held) if entries or not of_player else []
 
 
 def _package_source(folder: Path, typed_name: str) -> Source:

@@ -28,7 +28,7 @@ class ModFacts(msgspec.Struct, frozen=True):
 def list_mods(engine: Engine) -> list[ModFacts]:
     """Look for an engine's mods afresh, and return them by name."""
     engine.features.refresh()
-    chosen = newest(all_parcels(mod_places(engine)), quietly=True)
+    chosen = newest(all_parcels(mod_places(engine)))
     needs = Needs(chosen.values())
     return [_facts(engine, name, chosen[name], needs) for name in sorted(chosen) if name[0] != "/"]
 

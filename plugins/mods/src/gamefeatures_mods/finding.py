@@ -17,9 +17,9 @@ from gamefeatures_mods.parcels import Parcel
 log = logging.getLogger("gamefeatures")
 
 
-def find_mods(places: ModPlaces, quietly: bool = False) -> list[Source]:
+def find_mods(places: ModPlaces) -> list[Source]:
     """Return each mod's source. What is broken is there too, with its problem."""
-    chosen = newest(all_parcels(places), quietly=quietly)
+    chosen = newest(all_parcels(places))
     needs = Needs(chosen.values())
     loose = [e.folder for name, e in chosen.items() if name[0] == "/" and not e.is_locked]
     return [_source(name, each, needs, loose) for name, each in chosen.items() if name[0] != "/"]
@@ -46,7 +46,7 @@ def names_in(parcel: Parcel) -> Iterator[str]:
         yield normal_name(parcel.name)
 
 
-def newest(parcels: list[Parcel], *, quietly: bool = False) -> dict[str, Parcel]:
+def newest(parcels: list[Parcel]) -> dict[str, Parcel]:
     """Return the parcel to use for each mod's name, and for "/" with each library's."""
     rivals: dict[str, list[Parcel]] = {}
     for parcel in parcels:
@@ -55,12 +55,15 @@ def newest(parcels: list[Parcel], *, quietly: bool = False) -> dict[str, Parcel]
     for name, every in rivals.items():
         if len(every) > 1:
             every.sort(key=_rank, reverse=True)
-            for other in () if quietly else every[1:]:
-                log.warning(
-                    '"%s" is there twice. %s is used, and not %s. %s',
-                    *(name.lstrip("/"), _label(every[0]), _label(other), other.problem),
-                )
+            for other in every[1:]:
+                text = f"{_label(every[0])} is used, and not {_label(other)}. {other.problem}"
+                _warn_once(f'"{name.lstrip("/")}" is there twice. {text.strip()}', other.folder)
     return {name: every[0] for name, every in rivals.items()}
+
+
+@cache
+def _warn_once(text: str, about: Path) -> None:
+    log.warning("%s", text)
 
 
 def _rank(parcel: Parcel) -> tuple[Any, ...]:
@@ -86,7 +89,7 @@ def _locked(locked: Locked) -> Parcel:
     parcel.is_locked = True
     try:
         if locked.features:
-            parcel.sources = wheel_sources(folder, locked.file)
+            parcel.sources = wheel_sources(folder, locked.file, of_player=True)
     except (GameFeaturesError, OSError):
         parcel.problem = f"Its files are missing. {MEND}"
         parcel.sources = [_without_files(name, parcel) for name in locked.features]

@@ -79,7 +79,7 @@ def _in_folder(
         yield package_parcel(folder, folder / entries["feature.toml"], known_as, place)
     elif info := next((name for name in entries.values() if name.endswith(".dist-info")), ""):
         name, _, version = info.removesuffix(".dist-info").rpartition("-")
-        sources = wheel_sources(folder, str(place), may_be_library=True)
+        sources = wheel_sources(folder, str(place), of_player=True)
         yield Parcel(project_name(name), place, folder, sources, version)
     elif "pyproject.toml" in entries and _names_features(folder / entries["pyproject.toml"]):
         sources = folder_sources(folder, known_as)

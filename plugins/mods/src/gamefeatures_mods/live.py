@@ -24,14 +24,14 @@ def apply_mods(engine: Engine) -> list[str]:
         engine.features.refresh()
     for game, switches in games.items():
         _switch(game, switches)
-    chosen = newest(all_parcels(mod_places(engine)), quietly=True)
+    chosen = newest(all_parcels(mod_places(engine)))
     needs, skipped = Needs(chosen.values()), {e.feature for game in games for e in game.skipped}
     stuck = (name for name in skipped & chosen.keys() if needs.needs_restart(chosen[name]))
     return sorted({*_outdated(engine), *stuck})
 
 
 def _outdated(engine: Engine) -> set[str]:
-    found = {each.name: each.mod.stamp for each in find_mods(mod_places(engine), True) if each.mod}
+    found = {each.name: each.mod.stamp for each in find_mods(mod_places(engine)) if each.mod}
     mods = {e.name: source_of(e).mod for e in engine.features if e.state is FeatureState.ACTIVE}
     return {name for name, mod in mods.items() if mod and mod.stamp != found.get(name)}
 

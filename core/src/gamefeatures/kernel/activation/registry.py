@@ -169,7 +169,11 @@ class FeatureRegistry:
                 f'"{name}" needs the feature {providers[0].name}, which is disabled.'
             )
         for feature in usable:
-            yield from self.load(feature.name)
+            try:
+                yield from self.load(feature.name)
+            except GameFeaturesError:
+                if not feature.source.mod or len(usable) == 1:  # Otherwise the game skips it.
+                    raise
 
     def leased_everywhere(self, disabled: Collection[FeatureRecord]) -> list[FeatureRecord]:
         requests = self.everywhere.wanted.requests.values()

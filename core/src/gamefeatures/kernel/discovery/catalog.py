@@ -17,7 +17,6 @@ from gamefeatures.kernel.discovery.importer import (
     take_modules,
     users_of,
 )
-from gamefeatures.kernel.discovery.manifest import read_manifest
 from gamefeatures.kernel.discovery.sources import Source, installed_sources
 
 log = logging.getLogger("gamefeatures")
@@ -138,10 +137,7 @@ class Catalog:
             if feature.rivals:
                 claimants = sorted(each.origin() for each in (feature.source, *feature.rivals))
                 raise FeatureError(f"{' and '.join(claimants)} claim its name. Uninstall one.")
-            manifest = read_manifest(feature.files, feature.name)
-            if (manifest.hooks or manifest.state.migrate) and feature.is_data_only:
-                raise FeatureError("a mod that has no code cannot have `hooks` or `migrate`.")
-            feature.edition.manifest = manifest
+            feature.edition.manifest = feature.read_manifest()
         except GameFeaturesError as cause:
             what = "cannot be used" if feature.source.mod else "cannot be registered"
             error = FeatureError(f'The feature "{feature.name}" {what}: {cause}')

@@ -12,7 +12,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-from gamefeatures.kernel.base.errors import GameFeaturesError
+from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.files import read_bytes
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, parts_of
@@ -23,7 +23,7 @@ from gamefeatures.kernel.discovery.credits import Credits, credits_of
 from gamefeatures.kernel.discovery.data_files import DataFiles
 from gamefeatures.kernel.discovery.face import Face, face_of
 from gamefeatures.kernel.discovery.importer import Mount
-from gamefeatures.kernel.discovery.manifest import Limit, Manifest, OfferedRange
+from gamefeatures.kernel.discovery.manifest import Limit, Manifest, OfferedRange, read_manifest
 from gamefeatures.kernel.discovery.sources import BAD_METADATA, Source
 
 log = logging.getLogger("gamefeatures")
@@ -168,6 +168,8 @@ class FeatureRecord:
     @cached_property
     def code_root(self) -> str:
         """The outermost package of its code. A namespace package may hold others' code too."""
+        if self.is_data_only:
+            return ""
         parts = self.source.package.split(".")
         try:
             above = list(Path(str(self.files)).parents[: len(parts) - 1]) if parts[1:] else []
@@ -176,6 +178,12 @@ class FeatureRecord:
         while above and above[-1].is_dir() and not (above[-1] / "__init__.py").exists():
             above.pop()
         return ".".join(parts[: len(parts) - len(above)])
+
+    def read_manifest(self) -> Manifest:
+        manifest = read_manifest(self.files, self.name)
+        if (manifest.hooks or manifest.state.migrate) and self.is_data_only:
+            raise DataError("a mod that has no code cannot have `hooks` or `migrate`.")
+        return manifest
 
     def installed_version(self) -> str:
         version = self.source.version() if self.source.version else "0"

@@ -12,6 +12,7 @@ from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import is_folder, listing, parts_of
 from gamefeatures.kernel.data.decode import ANY_FILE, ModText, Place, decode, marked, named_class
 from gamefeatures.kernel.data.edits import Edit, is_operation, patched
+from gamefeatures.kernel.data.introspection import is_record
 from gamefeatures.kernel.data.patches import (
     MAPS,
     SETTINGS,
@@ -307,6 +308,8 @@ class DataLibrary:
         declarer = self._declarer(feature, kind)
         place = self.place(f"{declarer.name}/{MANIFEST}") / "data" / kind
         cls: type = named_class(object, declarer.manifest.data[kind], place)
+        if declarer.is_data_only and not is_record(cls):  # Its files would call the constructor.
+            raise place.error("in a mod that has no code, a kind is a dataclass or a Struct.")
         return cls
 
     def _declarer(self, feature: FeatureRecord, kind: str) -> FeatureRecord:
