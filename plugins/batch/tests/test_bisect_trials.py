@@ -62,7 +62,7 @@ def enabling(*urls):
 def test_the_cause_of_a_hard_crash_is_named_and_no_file_changes(bisect, mod, write, cli):
     line = 'world.after(scope, 0.1, lambda: scope.feature.settings["a"] or os._exit(0))'
     shop = mod("shop", line, "settings.a = 1")
-    cause = write("cause", 'requires = ["shop"]\npatches."shop/settings".a = 0')
+    write("cause", 'requires = ["shop"]\npatches."shop/settings".a = 0')
     Path("gamefeatures.toml").write_text(
         'features = ["mods/cause"]\nexperiences."*".enable = ["cause"]'
     )
@@ -72,7 +72,7 @@ def test_the_cause_of_a_hard_crash_is_named_and_no_file_changes(bisect, mod, wri
     assert not list(Path().glob("a.*"))
     words = shlex.split(said.splitlines()[-1])
     assert cli(*words[words.index("run") :]).stdout == ""
-    assert "fails with no suspect on" in bisect("", *flags, "--keep", Path(cause).name, status=1)
+    assert "fails with no suspect on" in bisect("", *flags, "--keep", "cause", status=1)
 
 
 def test_a_replay_plays_on_without_the_suspects_whose_commands_and_changes_it_holds(bisect, mod):
@@ -91,10 +91,12 @@ def test_a_replay_plays_on_without_the_suspects_whose_commands_and_changes_it_ho
     assert said.startswith("late breaks the game.\nA fault in late")
 
 
-def test_a_save_is_loaded_without_each_suspect(bisect, mod, write, cli):
-    flags = enabling(mod("late", "world.after(scope, 2, lambda: 1 / 0)"), write("idle"))
-    cli("run", "", *flags, "--seconds", 1, "--save", "a.save")
-    assert bisect("--load", "a.save", *flags, "--seconds", "3").startswith("late breaks")
+def test_a_save_is_loaded_without_each_mod_and_a_skipped_one_is_no_failure(bisect, mod, cli):
+    mod("late", "world.after(scope, 2, lambda: 1 / 0)")
+    mod("broken", "1 / 0")
+    Path("gamefeatures.toml").write_text('mods = "it\'s here"')
+    cli("run", "", "--seconds", 1, "--save", "a.save")
+    assert bisect("--load", "a.save", "--seconds", "3").startswith("late breaks")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="is written for sh")

@@ -34,7 +34,7 @@ class Suspects:
             present += [each.name for each in plan.features] if stored is None else stored
             self._settings |= plan.settings
             # One that is skipped for a conflict would come on in a trial without its rival.
-            self._disabled += [] if stored else [e.feature for e in getattr(plan, "skipped", ())]
+            self._disabled += [] if stored else [e.feature for e in plan.skipped]
         present += self._urls if launch.options["load"] else ()
         if missing := [e for e in present if e not in features and e not in self._disabled]:
             raise DataError(
@@ -113,7 +113,7 @@ class Suspects:
         return reason.startswith(("holds", "enabled by")) or not self._is_mod(name)
 
     def _is_mod(self, name: str) -> bool:
-        return getattr(self._launch.engine.features[name], "is_mod", False)
+        return self._launch.engine.features[name].is_mod
 
     def _url(self, off: Collection[str]) -> str:
         """A setting of a feature that is off would be refused."""
