@@ -87,12 +87,15 @@ def test_a_save_loses_and_regains_the_mods(feature_engine):
     save(game, "with.save")
     without = load(feature_engine, "with.save", disable=MODS)
     assert kinds(without) == {each for each in before if each.startswith("outpost/")}
+    without.game_state[Campaign].gold += 50
+    without.players[0].send(Build("outpost/archer", (17, 9)))  # where the thorns stood
     without.advance(seconds=0.2)
     save(without, "without.save")
     again = load(feature_engine, "without.save", enable=MODS)
     again.advance(ticks=2)
     assert kinds(again) >= before
     assert len(again.world.actors(Mender)) == 1
+    assert len({each.position for each in again.world.actors(Tower)}) == 3
     assert again.game_state[Campaign].gold == game.game_state[Campaign].gold
 
 

@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
-from gamefeatures import Component, GameMode, Scope, World, replicated
-from outpost.board import Board, Piece, place
+from gamefeatures import Component, GameMode, Restored, Scope, World, replicated
+from gamefeatures_topdown import position_of
+from outpost.board import Board, Piece, cell_at, centre_of, place
 from outpost.enemies import Burrow, Enemy, EnemyDefeated, EnemyEscaped
 from outpost.kinds import Difficulty, Group, Stage, Waves
 from outpost.towers import Tower
@@ -120,6 +122,7 @@ class Battle(Component):
     def begin_play(self, scope: Scope) -> None:
         self.world.on(scope, EnemyDefeated, lambda event: self.earn(event.enemy.kind.bounty))
         self.world.on(scope, EnemyEscaped, self._lose_lives)
+        self.world.on(scope, Restored, lambda _: self._part_towers())
         self.world.game.add_report(scope, self._report)
 
     def tick(self, dt: float) -> None:
@@ -170,6 +173,16 @@ class Battle(Component):
         # What was spent on towers that stay becomes a debt, or losing again and again would pay.
         campaign.gold -= self.earned
         self.earned = self.lives_lost = 0
+
+    def _part_towers(self) -> None:
+        """A mod's tower may come back to a cell that was built on meanwhile. One steps aside."""
+        towers = {actor: cell_at(position_of(actor)) for actor in self.world.actors(Tower)}
+        holders = {cell: actor for actor, cell in towers.items()}
+        for actor, cell in towers.items():
+            if holders[cell] is not actor:
+                free = [e for e in self.board.cells if e not in holders and self.board.is_plot(e)]
+                cell = min(free, key=partial(math.dist, cell), default=cell)
+                actor.position, holders[cell] = centre_of(cell), actor
 
     def _lose_lives(self, event: EnemyEscaped) -> None:
         lost = min(self.lives, event.enemy.kind.lives)
