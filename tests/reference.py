@@ -17,6 +17,7 @@ PARTS = ("testing", "commands", "mirror", "modding", "state", "project", "wheels
 PAGES = {
     "core": ["gamefeatures", *(f"gamefeatures.{part}" for part in PARTS)],
     "plugins": [path.name for path in sorted(ROOT.glob("plugins/*/src/gamefeatures_*"))],
+    "outpost": ["outpost"],
     "shooter": ["shooter_core", "shooter_dash", "shooter_grenades", "shooter_tests"],
 }
 MADE_FOR_YOU = {
