@@ -65,6 +65,14 @@ def test_a_mod_comes_with_what_it_needs_and_goes_with_it(index):
         mods_in().undo()
 
 
+def test_a_mod_stays_while_only_another_s_manifest_requires_it(write):
+    mods_in().add(wheel(".", "ropes")).apply()
+    write("swing", 'requires = ["ropes"]')
+    Path("gamefeatures.toml").write_text('mods = "./mods"')
+    with pytest.raises(ModsError, match="ropes is needed by swing"):
+        mods_in().remove("ropes")
+
+
 def test_an_update_comes_from_the_same_index_and_changes_nothing_else(index):
     for name in ("ropes", "tents"):
         wheel("served", name)

@@ -123,6 +123,7 @@ def test_a_pack_sets_nothing_but_shared_choices():
     ("change", "message"),
     [
         (lambda e: e.update(format=2, packages=7), "format 2.*Upgrade"),
+        (lambda e: e.update(choices={"settings": {"a": {"b": 2**63}}}), "too large for 64 bits"),
         (lambda e: e.update(pad=" " * 2**20), "over the limit of 1 MiB"),
         (lambda e: e.update(packages=e["packages"] * 700), "length <= 2000"),
         (lambda e: e["packages"][0].update(file="../../x.whl"), "damaged"),
@@ -183,7 +184,7 @@ def test_a_refused_join_says_what_to_sync_and_then_succeeds(host):
             server = Server(game := engine.open(""), "127.0.0.1", 0, password="sesame")
             started.append(server.address)
             while not stop.wait(0.005):
-                game.advance(1 / 60)
+                game.advance()
 
     (thread := threading.Thread(target=serve)).start()
     try:

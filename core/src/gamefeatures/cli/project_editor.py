@@ -15,7 +15,13 @@ from tomlkit.items import InlineTable
 
 from gamefeatures.experiences.project import Project, read_project
 from gamefeatures.kernel.base.errors import DataError
-from gamefeatures.kernel.base.files import encoding_of, read_bytes, read_text, write_atomically
+from gamefeatures.kernel.base.files import (
+    encoding_of,
+    parse_toml,
+    read_bytes,
+    read_text,
+    write_atomically,
+)
 from gamefeatures.kernel.base.names import normal_name, spelling_in
 from gamefeatures.kernel.base.paths import local_file
 from gamefeatures.kernel.data.decode import Place, decode_as
@@ -58,7 +64,8 @@ class ProjectEditor:
 
     def project(self) -> Project:
         """Return what the file will say once it is saved."""
-        return decode_as(Project, tomllib.loads(self._text), Place(self._path.name))
+        name = self._path.name
+        return decode_as(Project, parse_toml(self._text, name), Place(name))
 
     def table(self) -> dict[str, Any]:
         """Return the file as plain data."""
@@ -66,8 +73,16 @@ class ProjectEditor:
 
     def put(self, keys: Sequence[str], value: object) -> None:
         """Set the value at a path of keys, or with None remove it. Raise if that is no project."""
+        self.put_all({tuple(keys): value})
+
+    def put_all(self, values: Mapping[tuple[str, ...], object]) -> None:
+        """Do as `put` for several paths, in order, and for all or none."""
+
+        def edit(table: Any, new_table: Callable[[], Any]) -> bool:
+            return sum(_put(table, keys, value, new_table) for keys, value in values.items()) > 0
+
         before = self._text
-        self._rewrite(keys, lambda table, new_table: _put(table, keys, value, new_table))
+        self._rewrite(next(iter(values), ()), edit)
         try:
             self.project()
         except DataError:

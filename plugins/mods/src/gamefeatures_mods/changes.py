@@ -47,23 +47,30 @@ def add(planner: Planner, items: Iterable[str]) -> None:
     planner.solve(newest)
 
 
-def remove(planner: Planner, names: Iterable[str]) -> None:
-    """Take mods out, with all that only they needed. That needs no index."""
+def remove(planner: Planner, names: Iterable[str], requires: Mapping[str, Iterable[str]]) -> None:
+    """Take mods out, with all that only they needed. That needs no index.
+
+    `requires` has what each mod's manifest does, which its wheel may not say too.
+    """
     going = {locked_name(planner, each) for each in names}
     for name in going:
         planner.wanted.pop(name, None)
         planner.packed.pop(name, None)
-    staying, waiting = {}, [*planner.wanted, *planner.packed]
+    holders = {name: each.name for each in planner.packages.values() for name in each.features}
+    needs = {name: {*each.needs} for name, each in planner.packages.items()}
+    for feature, required in requires.items():
+        others = {holders[each] for each in required if each in holders}
+        needs.setdefault(holders.get(feature, feature), set()).update(others)
+    staying = set[str]()
+    waiting = [*planner.wanted, *planner.packed, *(requires.keys() - holders.keys())]
     while waiting:
-        if (name := waiting.pop()) in planner.packages and name not in staying:
-            staying[name] = planner.packages[name]
-            waiting += staying[name].needs
-    for name in sorted(going & staying.keys()):
-        users = sorted(each.name for each in staying.values() if name in each.needs)
-        raise ModsError(
-            f"{name} is needed by {', '.join(users)}. Remove that first, or both at once."
-        )
-    planner.packages = staying
+        if (name := waiting.pop()) not in staying:
+            staying.add(name)
+            waiting += needs.get(name, ())
+    for name in sorted(going & staying):
+        users = ", ".join(sorted(each for each in staying - {name} if name in needs.get(each, ())))
+        raise ModsError(f"{name} is needed by {users}. Remove that first.")
+    planner.packages = {name: each for name, each in planner.packages.items() if name in staying}
 
 
 def update(planner: Planner, names: Iterable[str]) -> None:
@@ -109,6 +116,7 @@ def sync(planner: Planner, needs: Iterable[Needed], present: Mapping[str, str]) 
         elif holder:
             origin = f"is not on {holder.index}" if holder.index else "came as a file"
             lacking.append(f"It needs {label}, and {holder.name} {holder.version} {origin}.")
+            lacking.append("To get it from another place, remove it first.")
         else:
             lacking.append(f"It needs {label}, which is on none of your indexes.")
     if lacking:

@@ -107,9 +107,8 @@ def make_edits(project_file: Path, edits: Sequence[Edit]) -> None:
 
 def _edit(editor: ProjectEditor, edits: Sequence[Edit]) -> None:
     now = dict(_leaves(editor.table()))
-    for each in sorted(edits, key=lambda each: each.new is not None):  # A table may become a value.
-        if now.get(each.keys) == each.old:
-            editor.put(each.keys, each.new)
+    ordered = sorted(edits, key=lambda each: each.new is not None)  # A table may become a value.
+    editor.put_all({each.keys: each.new for each in ordered if now.get(each.keys) == each.old})
 
 
 def _is_list_of_names(keys: Keys) -> bool:

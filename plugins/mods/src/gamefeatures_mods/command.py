@@ -50,6 +50,7 @@ def add(engine: Engine, items: tuple[str, ...], indexes: tuple[str, ...]) -> Non
     for name in (name for each in dropped for name in install_dropped(engine, each)):
         has_code = any(each.code for each in list_mods(engine) if each.name == name)
         print(plain(f"Copied {name} to the drop-in folder. {_RUNS_CODE * has_code}".strip()))
+    _print_problems(engine)
 
 
 @mods.command()
@@ -73,6 +74,7 @@ def update(engine: Engine, names: tuple[str, ...]) -> None:
     """Update some mods, or all, each from the index that it came from."""
     with _working(engine) as (project, watch):
         _carry_out(project.update(*names), watch)
+    _print_problems(engine)
 
 
 @mods.command()
@@ -128,6 +130,7 @@ def import_(engine: Engine, file: Path, indexes: tuple[str, ...], yes: bool) -> 
     """Take a pack's mods and choices, in the place of the last pack's."""
     with _working(engine, indexes, alone=yes) as (project, watch):
         _carry_out(project.import_pack(file), watch, ask=not yes)
+    _print_problems(engine)
 
 
 @mods.command()
@@ -175,6 +178,12 @@ def remove_index(engine: Engine, place: str) -> None:
 def list_indexes(engine: Engine) -> None:
     """List the indexes, in the order in which they are tried."""
     _print_indexes(engine)
+
+
+def _print_problems(engine: Engine) -> None:
+    for each in list_mods(engine):
+        if each.problem:
+            print(plain(f"{each.name} cannot start: {each.problem}"))
 
 
 def _print_indexes(engine: Engine) -> None:

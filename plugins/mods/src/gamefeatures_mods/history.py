@@ -13,10 +13,20 @@ from typing import Any
 
 import msgspec
 import tomlkit
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from gamefeatures import DataError, read_text, write_atomically
 from gamefeatures_mods.choices import Edit, make_edits
-from gamefeatures_mods.installed import FORMAT, LOCK_FILE, Lock, Locked, parse_lock, store_folder
+from gamefeatures_mods.installed import (
+    FORMAT,
+    LOCK_FILE,
+    Lock,
+    Locked,
+    damage,
+    parse_lock,
+    store_folder,
+)
 from gamefeatures_mods.progress import ModsError
 from gamefeatures_mods.store import tidy
 
@@ -69,6 +79,14 @@ class History:
                 f"{self._lock} is another tool's, and was left as it is. "
                 "Rename it, such as to pylock.dev.toml."
             )
+        try:  # A game's start has no need of these, so its reader leaves them unchecked.
+            for each in lock.packages.values():
+                Version(each.version)
+            for text in (*lock.wanted.values(), *lock.packed.values()):
+                if Requirement(text).url:
+                    raise ValueError("a requirement has a URL")
+        except ValueError as error:
+            raise damage(error) from None
         return lock
 
     def last_whole(self) -> Lock:
@@ -97,6 +115,7 @@ class History:
             undos = [*record.undos, back][-MOST_UNDOS:] if is_change else record.undos
         self._write(msgspec.structs.replace(record, pending=step, undos_then=undos))
         try:
+            self._lock.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self._lock, step.lock.encode())
             make_edits(self._project_file, step.edits)
         except BaseException:

@@ -1,6 +1,8 @@
 """What the game itself has installed. Mods use it as it is, and never change it."""
 
 import contextlib
+import functools
+import sys
 from dataclasses import dataclass
 from importlib.metadata import Distribution, DistributionFinder, MetadataPathFinder
 
@@ -24,8 +26,13 @@ class Hosted:
 
 def host_distributions() -> dict[str, Hosted]:
     """Return what is on `sys.path`, by name. Mods that an engine has mounted are not."""
+    return _distributions_on(tuple(sys.path))
+
+
+@functools.lru_cache(1)
+def _distributions_on(path: tuple[str, ...]) -> dict[str, Hosted]:
     found: dict[str, Hosted] = {}
-    for each in MetadataPathFinder.find_distributions(DistributionFinder.Context()):
+    for each in MetadataPathFinder.find_distributions(DistributionFinder.Context(path=[*path])):
         # The engine gives a notice of damaged metadata.
         with contextlib.suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
             metadata = each.metadata

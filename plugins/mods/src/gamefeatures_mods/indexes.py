@@ -88,7 +88,7 @@ class Index:
         """Return those of a name that suit this Python, the best last; or None if it is unknown."""
         if self.folder:
             return self.in_folder.get(name)
-        if (links := self._links(f"{name}/")) is None:
+        if not (links := self._links(f"{name}/")):
             return None
         found = []
         for link, attributes in links:

@@ -90,9 +90,7 @@ def parse_lock(text: str) -> Lock | None:
             )
         file = msgspec.convert(table, _File)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise DataError(
-            f"{LOCK_FILE} is damaged: {error}. `gamefeatures mods undo` puts back the last one."
-        ) from None
+        raise damage(error) from None
     ours = file.tool.gamefeatures
     return Lock(
         packages={each.name: each.locked() for each in file.packages},
@@ -101,6 +99,12 @@ def parse_lock(text: str) -> Lock | None:
         packed=ours.packed,
         pack_choices=ours.pack_choices,
     )
+
+
+def damage(cause: Exception) -> DataError:
+    """Return the error for a lock that cannot be used."""
+    advice = "`gamefeatures mods undo` puts back the last one."
+    return DataError(f"{LOCK_FILE} is damaged: {str(cause).splitlines()[0]}. {advice}")
 
 
 class _Hashes(msgspec.Struct):

@@ -13,6 +13,7 @@ from gamefeatures.project import ProjectEditor
 from gamefeatures_mods import changes, sharing
 from gamefeatures_mods.choices import Edit, Table, edits_for_pack, edits_to_forget, shareable
 from gamefeatures_mods.facts import list_mods
+from gamefeatures_mods.finding import all_parcels, newest
 from gamefeatures_mods.history import History
 from gamefeatures_mods.indexes import Index
 from gamefeatures_mods.installed import Lock, parse_lock, read_lock
@@ -49,7 +50,15 @@ class Mods:
             for e in facts
             if e.dropped and not e.problem
         ]
+        self._broken = [each.name for each in facts if each.dropped and each.problem]
+        parcels = newest(all_parcels(mod_places(engine))).values()
+        self._libraries = [
+            e.place
+            for e in parcels
+            if not (e.sources or e.problem or e.is_locked) and e.place.suffix == ".whl"
+        ]
         self._personal = {each.name: each.personal for each in features}
+        self._requires = {e.name: e.requires for e in features if e.is_mod}
         self._present = {each.name: each.version for each in features if not each.is_mod}
         self._present |= {each.name: each.version for each in facts if each.dropped}
 
@@ -76,7 +85,7 @@ class Mods:
         """Plan to remove mods, and what only they needed. It raises if another needs one."""
 
         def work(planner: Planner) -> list[Edit]:
-            changes.remove(planner, names)
+            changes.remove(planner, names, self._requires)
             going = (e for name, e in planner.lock.packages.items() if name not in planner.packages)
             return edits_to_forget(self._table(), {name for e in going for name in e.features})
 
@@ -113,7 +122,12 @@ class Mods:
         with disk_errors(), turn(self._watch):
             lock = History(self._file).lock()
             choices = self._shareable(self._table(), notes)
-            write_pack(Path(path), *sharing.pack_of(lock, self._loose, choices, with_files))
+            write_pack(
+                Path(path),
+                *sharing.pack_of(lock, self._loose, self._libraries, choices, with_files),
+            )
+        if self._broken:
+            notes.append(f"These cannot start, and are left out: {', '.join(self._broken)}.")
         if self._loose and not with_files:
             names = ", ".join(each.name for each in self._loose)
             notes.append(f"From your mods folder, {names} can be shared only `--with-files`.")

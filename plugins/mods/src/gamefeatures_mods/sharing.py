@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -31,9 +32,9 @@ class Loose:
 
 
 def pack_of(
-    lock: Lock, loose: Sequence[Loose], choices: Table, with_files: bool
+    lock: Lock, loose: Sequence[Loose], libraries: Sequence[Path], choices: Table, with_files: bool
 ) -> tuple[Pack, dict[str, bytes]]:
-    """Return a pack, and the wheels to put in it."""
+    """Return a pack, and the wheels to put in it. `libraries` are the drop-in folder's."""
     wheels: dict[str, bytes] = {}
     packages, asked = {}, lock.packed | lock.wanted
     for name, each in lock.packages.items():
@@ -49,8 +50,8 @@ def pack_of(
         if with_files and not each.wheel.is_file():
             raise ModsError(f"The files of {name} are missing. {MEND}")
         wheels |= {each.file: each.wheel.read_bytes()} if with_files else {}
-    for mod in loose if with_files else ():
-        file, data = _wheel_of_loose(mod)
+    others = chain(map(_dropped_wheel, libraries), map(_wheel_of_loose, loose))
+    for file, data in others if with_files else ():
         name, version = name_and_version(file) or ("", "")
         wheels.pop(packages[name].file if name in packages else "", None)
         digest, wheels[file] = hashlib.sha256(data).hexdigest(), data
@@ -112,11 +113,15 @@ def _fetch(planner: Planner, file: PackFile, package: Packed) -> Wheel:
     return planner.take(Wheel(name, version, package.file, path, package.sha256))
 
 
+def _dropped_wheel(path: Path) -> tuple[str, bytes]:
+    draft = Draft()
+    (copy := draft.new_file(path.name)).write_bytes(data := path.read_bytes())
+    return draft.take(copy).file, data
+
+
 def _wheel_of_loose(mod: Loose) -> tuple[str, bytes]:
     if mod.dropped.suffix.lower() == ".whl":
-        draft = Draft()
-        (copy := draft.new_file(mod.dropped.name)).write_bytes(data := mod.dropped.read_bytes())
-        return draft.take(copy).file, data
+        return _dropped_wheel(mod.dropped)
     files = dict(_files(mod.folder))
     # Its own files may call it by its folder's name.
     named = re.compile(
