@@ -5,6 +5,7 @@ several turns. A process that opens a socket fails.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,14 +13,14 @@ import zipfile
 from pathlib import Path
 
 MODS = 300
-TURNS = 7
+TURNS = 9
 LIMIT = 1.5
 MANIFEST = """
 title = "Mod {0}"
-description = "Makes the rifle hit harder."
-requires = ["shooter_core"]
+description = "Makes towers hit harder."
+requires = ["outpost"]
 tags."Status.Mod{0}" = "Marked."
-patches."shooter_core/rifle".damage = {0}
+patches."*/towers/*".damage = {0}
 """
 OFFLINE = """
 import runpy, sys
@@ -68,7 +69,10 @@ def make_projects(root):
     for n in range(MODS):
         write_zip(path := projects["dropped zips"] / f"mods/mod{n}.zip", files_of(n))
         zipfile.ZipFile(path).extractall(projects["dropped folders"] / "mods")
-    return projects
+    # These are not disabled, so each manifest must be read to find that it is for another game.
+    (other := root / "other").mkdir()
+    shutil.copy(projects["locked wheels"] / "pylock.toml", other)
+    return projects | {"locked, of Outpost": other}
 
 
 def start_time(folder):
@@ -87,7 +91,7 @@ def main():
         turns = [{kind: start_time(each) for kind, each in projects.items()} for _ in range(TURNS)]
     best = {kind: min(turn[kind] for turn in turns) for kind in projects}
     for kind, seconds in best.items():
-        print(f"{kind:16} {seconds * 1000:5.0f} ms  {seconds / best['no mods']:.2f}")
+        print(f"{kind:18} {seconds * 1000:5.0f} ms  {seconds / best['no mods']:.2f}")
     sys.exit(max(best.values()) > LIMIT * best["no mods"])
 
 

@@ -92,6 +92,18 @@ def test_a_mod_is_on_where_the_game_has_what_it_requires(write):
         assert engine.open("", disable=["mods"]).features == []
 
 
+def test_a_mod_that_is_switched_off_is_read_only_when_asked_for(write):
+    write("idle", 'title = "At rest"')
+    write("spare", 'tags."Status.Spare" = ""\n' + MARKS % ("Pawn", '"base:Mark"'))
+    project('experiences."*".disable = ["idle", "spare"]')
+    with Engine() as engine:
+        game = engine.open("/base/field")
+        assert engine.features.state("idle") == engine.features.state("spare") == "installed"
+        assert engine.features["idle"].title == "At rest"
+        game.set_experience(enable=["spare"])
+        assert game.features == ["base", "spare"]
+
+
 def write_broken(write):
     write("typo", "titel = 1")
     write("crash", code="raise RuntimeError('boom')")

@@ -20,6 +20,7 @@ Row = dict[str, Any]
 def _features(engine: Engine) -> Iterator[Row]:
     features = core_of(engine).features
     for feature in features.catalog:
+        description = feature.manifest.description  # This reads that of a mod which is off.
         problem = str(feature.error or "") or None
         try:
             if feature.state not in (FeatureState.INSTALLED, FeatureState.FAILED):
@@ -32,7 +33,7 @@ def _features(engine: Engine) -> Iterator[Row]:
             "name": feature.name,
             "version": feature.version,
             "state": feature.state,
-            "description": feature.manifest.description,
+            "description": description,
             "problem": problem,
         }
 

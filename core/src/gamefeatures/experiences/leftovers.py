@@ -137,7 +137,7 @@ def _names(value: Any, name: str) -> bool:
 
 def _refuse_lost_password(project: Project, features: FeatureRegistry) -> None:
     """To ignore a password that stands under a wrong name would leave a server open."""
-    takers = [each.name for each in features.catalog if PASSWORD in each.manifest.settings]
+    takers = [e.name for e in features.catalog.registered() if PASSWORD in e.manifest.settings]
     for layer in (
         (project, *project.experiences.values()) if takers and not features.browsing else ()
     ):

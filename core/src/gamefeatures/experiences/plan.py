@@ -288,7 +288,9 @@ def _mods_to_try(
 ) -> list[FeatureRecord]:
     mods = [each for each in features.catalog if each.source.mod and each not in selection.disabled]
     welcome = next((e.content.mods for e in chain[::-1] if e.content.mods is not None), True)
-    is_refused = any(each.manifest.provides.mod_files for each in selection.disabled)
+    is_refused = any(
+        e.source.installed and e.manifest.provides.mod_files for e in selection.disabled
+    )
     if is_refused or not (welcome and choices.mods):
         return []
     if choices.setup is None:

@@ -60,9 +60,9 @@ class ProjectFeatures:
         if self.path is not None:
             self._features.queue.run(self.read())
 
-    def _find_mods(self, home: Path, folder: str) -> Job[None]:
+    def _find_mods(self, home: Path, project: Project) -> Job[None]:
         """Match the mods that a plugin finds. One that is in a world stays as it is."""
-        features, catalog = self._features, self._features.catalog
+        features, catalog, folder = self._features, self._features.catalog, project.mods
         finders = [each for each in catalog.registered() if each.source.installed]
         lists = {name: each for each in finders for name in each.manifest.provides.mod_files}
         if folder and not lists:
@@ -81,8 +81,9 @@ class ProjectFeatures:
                     features.take_down(known, unregister=True)
             if mod and known.name in features:
                 found.pop(known.name, None)
+        off = project.switched_off()
         for source in found.values():
-            catalog.add_mod(source, features.browsing)
+            catalog.add_mod(source, features.browsing, source.name in off)
 
     def _register_new(self, project: Project) -> Job[None]:
         path, features = self.path, self._features
@@ -99,7 +100,7 @@ class ProjectFeatures:
                 is_name = named_feature(url) and not is_folder(path.parent / url)
                 self._failed[url] = None if is_name or isinstance(error, GoneError) else error
         if path is not None and project.mods != self._mods_folder:
-            yield from self._find_mods(path.parent, project.mods)
+            yield from self._find_mods(path.parent, project)
             self._mods_folder = project.mods
         if not features.browsing:
             features.catalog.dormant -= {e for e in features.catalog.dormant if e.source.mod}

@@ -88,7 +88,7 @@ class Catalog:
             self._features = before
             raise
 
-    def add_mod(self, source: Source, dormant: bool) -> None:
+    def add_mod(self, source: Source, dormant: bool, is_off: bool) -> None:
         """Know a mod, even a broken one. It never takes another feature's place."""
         if known := self.find(source.name):
             if _same_files(known, source):  # The project's `features` lists it too.
@@ -101,8 +101,14 @@ class Catalog:
         feature = self._features[source.name] = self._new_feature(source)
         if dormant:
             self.dormant.add(feature)
-        with contextlib.suppress(GameFeaturesError):  # A game that it is meant for will say why.
-            self.register(feature)
+
+        def register() -> None:
+            with contextlib.suppress(GameFeaturesError):  # A game that wants it will say why.
+                self.register(feature)
+
+        feature.register_later = register
+        if not is_off:
+            register()
 
     def open_mod(self, feature: FeatureRecord) -> None:
         """Let a mod's code be imported. One that is off costs the process's imports nothing."""
@@ -128,6 +134,7 @@ class Catalog:
 
     def register(self, feature: FeatureRecord, *, on_request: bool = True) -> FeatureRecord:
         """Read a feature's manifest, unless that is done. A failed one is read again."""
+        feature.register_later = None
         retry = feature.error is not None and feature.while_loaded is None
         if feature.level is not FeatureState.INSTALLED and not retry:
             return feature
@@ -154,6 +161,7 @@ class Catalog:
         return feature
 
     def unregister(self, feature: FeatureRecord) -> None:
+        feature.register_later = None
         self.close_mod(feature)
         self.dormant.discard(feature)
         feature.edition.action_lists.clear()

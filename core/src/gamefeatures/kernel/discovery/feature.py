@@ -98,6 +98,8 @@ class FeatureRecord:
         self.mounts: list[Mount] = []
         self.paths_read: set[str] = set()
         """Whatever their format, these must be alike on each machine of a game."""
+        self.register_later: Callable[[], None] | None = None
+        """For a mod that is switched off: reads its manifest, when that is first asked for."""
         self.while_open: Scope | None = None
         """For a mod: while its code and libraries can be imported."""
         self.while_registered: Scope | None = None
@@ -108,6 +110,8 @@ class FeatureRecord:
 
     @property
     def manifest(self) -> Manifest:
+        if self.register_later is not None:
+            self.register_later()
         return self.edition.manifest
 
     @property
@@ -149,11 +153,12 @@ class FeatureRecord:
 
     @property
     def cosmetic(self) -> bool:
+        manifest = self.manifest
         if self.level is FeatureState.INSTALLED:  # Its manifest is unread, or unreadable.
             return False
         if self.edition.cosmetic is None:
             try:
-                self.edition.cosmetic = is_cosmetic(self.manifest, self.files)
+                self.edition.cosmetic = is_cosmetic(manifest, self.files)
             except GameFeaturesError:
                 return False
         return self.edition.cosmetic
