@@ -23,7 +23,7 @@ PAGES = {
 MADE_FOR_YOU = {
     *("Abilities", "ActiveEffect", "Cause", "Explanation", "Fault", "Feature", "Game", "Launch"),
     *("Lease", "Level", "Listing", "Problem", "Request", "State", "UndoError", "World"),
-    *("Commands", "Space", "Streamer"),
+    *("Commands", "Plan", "Space", "Streamer"),
 }
 """Exported classes whose constructors are private."""
 FOR_LAYERS = {

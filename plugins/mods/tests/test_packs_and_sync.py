@@ -184,7 +184,7 @@ def test_a_refused_join_says_what_to_sync_and_then_succeeds(host):
             server = Server(game := engine.open(""), "127.0.0.1", 0, password="sesame")
             started.append(server.address)
             while not stop.wait(0.005):
-                game.advance()
+                game.advance(ticks=1)
 
     (thread := threading.Thread(target=serve)).start()
     try:

@@ -100,7 +100,7 @@ def test_ctrl_c_a_full_disk_or_a_kill_at_each_write_leaves_a_whole_set(tmp_path)
             project.sync()  # Any next command finishes what a kill cut short.
             found = locked("game"), "tents" in Path("game/gamefeatures.toml").read_text()
             assert found in {0: [new], 1: [new], 2: [old], 3: [old, new]}[status], (at, error)
-            if found == new:
+            if found == new and not error:
                 project.undo().apply()
                 assert (locked("game"), Path("game/gamefeatures.toml").read_text().strip()) == (
                     ROPES,

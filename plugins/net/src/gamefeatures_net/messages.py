@@ -221,6 +221,7 @@ def _check_setup(setup: Setup, map_files: Iterable[str]) -> None:
     _check_depth(values for _, values in patches)
     names = [setup.map, setup.start, setup.experience, setup.pawn or "", *map_files]
     names += [text for each in setup.features for text in (each.name, each.version)]
+    names += [each.distribution for each in setup.features]
     names += [path for each in setup.features for path, _ in each.files]
     names += [text for target, values in patches for text in (target, *values)]
     for name in names:
