@@ -37,8 +37,9 @@ FOR_LAYERS = {
         "own",
         "owns",
     }
-    | {"disown", "adopt", "end_with", "hand_to", "undo", "undo_newest", "ledger"},
-    "Owner": {"observer"},
+    | {"disown", "adopt", "end_with", "hand_to", "undo", "undo_newest", "ledger", "timed"}
+    | {"bind_now"},
+    "Owner": {"observer", "profiler"},
     "Commands": {"handle", "send", "deliver"},
     "Tags": {"held", "observer"},
     "TagQuery": {"holds"},

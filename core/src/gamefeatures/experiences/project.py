@@ -56,6 +56,7 @@ class Project(Defaults, frozen=True, kw_only=True):
         return {*map(normal_name, everywhere.disable)} - {*map(normal_name, enabled)}
 
     def ever_disabled(self) -> set[str]:
+        """Return the features that it disables for any experience."""
         return {normal_name(name) for layer in self.experiences.values() for name in layer.disable}
 
 

@@ -44,6 +44,7 @@ class Stamp(msgspec.Struct, frozen=True):
     """As in `Needed`. It is only for finding the feature, and need not be equal."""
 
     def needed(self) -> Needed:
+        """Return it as a machine that lacks it would ask for it."""
         return Needed(self.name, self.version, self.distribution, self.cosmetic)
 
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from gamefeatures.experiences.mods import Skipped
 from gamefeatures.experiences.plan import UserChoices
 from gamefeatures.experiences.setup import Change, Setup
-from gamefeatures.game.speed import speed_of
 from gamefeatures.game.world import World
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.requests import LoadState, Request
@@ -150,6 +149,8 @@ class Game:
     @property
     def speed(self) -> float:
         """How many seconds a host should advance it in a real second: 1, or its `GameSpeed`."""
+        from gamefeatures.game.speed import speed_of  # It loads replication.
+
         return speed_of(self.game_state) if self.experience else 1.0
 
     @property
