@@ -20,7 +20,7 @@ from lan import QUIET, Lan
 
 TRANSLATED = [
     *("shooter_core", "shooter_dash", "shooter_grenades", "shooter_maps", "shooter_tests"),
-    *("display", "saves", "translation", "input", "keycards", "parry", "streaming"),
+    *("display", "saves", "mods", "translation", "input", "keycards", "parry", "streaming"),
 ]
 GERMAN = "?translation.language=de"
 

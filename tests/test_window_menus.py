@@ -132,8 +132,8 @@ def test_games_are_listed_by_title_and_offer_only_their_own(play, write, engine)
         *("Warehouse", "Courtyard", "Outskirts", "Vault", "Pea field"),
         *("Control points", "Elimination", "Heist"),
     ]
-    assert run.click("Back", "Mods").buttons == [
-        *("Dash", "Grenades", "Keycards", "Parry", "Pea shooter", "Back")
+    assert run.click("Back", "Mods").buttons[::2] == [
+        *("Keycards", "Parry", "Pea shooter", "Dash", "Grenades", "Back")
     ]
     assert not re.search(r"_|/|…|Pads|Auto run", seen + run.text)
     assert "No mod" in run.click("Back", "Other games", "Comet", "Mods").text

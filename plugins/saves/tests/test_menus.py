@@ -48,7 +48,7 @@ class TextHost:
     def add_screen(self, scope, name, make):
         self.screens[name] = make
 
-    def parts(self, screen):
+    def parts(self, screen, *about):
         return {name: view() for name, view in self.views.items() if name.startswith(screen)}
 
     def on_key(self, scope, key, call):

@@ -1,6 +1,7 @@
 """What a program with menus, such as `play`, offers to features that bring screens."""
 
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from gamefeatures.cli.launch import Launch
@@ -40,21 +41,27 @@ class Host(Protocol):
         """While the player picks a game to host, the URL options to open it with. Else empty."""
 
     def add_part(
-        self, scope: Scope, name: str, view: Callable[[], Element], order: int | None = None
+        self, scope: Scope, name: str, view: Callable[..., Element], order: int | None = None
     ) -> None:
         """Show what `view` returns as the part "screen/part". A lower `order` comes first."""
 
     def add_screen(self, scope: Scope, name: str, make: Callable[[], Widget]) -> None:
         """Have `make` give the widget of the screen with this name."""
 
-    def parts(self, screen: str) -> dict[str, Element]:
-        """Return what a screen's parts show now, in order, for a widget that lays them out."""
+    def parts(self, screen: str, *about: object) -> dict[str, Element]:
+        """Return what a screen's parts show now, in order. Each view is called with `about`."""
 
     def show(self, screen: str | Widget) -> None:
         """Open a screen, by name or as a widget. It pauses the game, and Escape closes it."""
 
     def on_key(self, scope: Scope, key: str, call: Callable[[], object]) -> None:
         """Call when a key such as "f5" goes down, also in a menu."""
+
+    def on_drop(self, scope: Scope, call: Callable[[Path], object]) -> None:
+        """Call with each file or folder that is dropped on the window."""
+
+    def refresh(self) -> None:
+        """Have the menus follow features that were installed, updated or removed."""
 
     def tell(self, text: str, *, good: bool = True) -> None:
         """Show a message for some seconds, whatever game or menu comes next."""

@@ -13,7 +13,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from gamefeatures.experiences.project import Project, read_project
+from gamefeatures.experiences.project import EVERY_EXPERIENCE, Project, read_project
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.files import (
     encoding_of,
@@ -94,9 +94,10 @@ class ProjectEditor:
         self._edit_list(["features"], add=url)
 
     def switch(self, experience: str, name: str, verb: str, installed: bool) -> None:
-        """List a feature under `verb`, and take it off the opposite list."""
+        """List a feature under `verb`, and take it off the opposite list: with "*", off all."""
         opposite = "disable" if verb == "enable" else "enable"
-        self._edit_list(["experiences", experience, opposite], remove=name)
+        for each in self.project().experiences if experience == EVERY_EXPERIENCE else [experience]:
+            self._edit_list(["experiences", each, opposite], remove=name)
         if installed:
             self._edit_list(["experiences", experience, verb], add=name)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from gamefeatures import Column, Element, Scope, Text, Widget
@@ -24,7 +25,7 @@ class _Part(NamedTuple):
     """One claim to a part of a screen."""
 
     name: str
-    view: Callable[[], Element]
+    view: Callable[..., Element]
     order: int | None
     scope: Scope
 
@@ -38,9 +39,10 @@ class Additions:
         self._parts: list[_Part] = []
         self._makers: list[tuple[str, Callable[[], Widget]]] = []
         self._keys: list[tuple[str, Callable[[], object]]] = []
+        self._drop_takers: list[Callable[[Path], object]] = []
 
     def add_part(
-        self, scope: Scope, name: str, view: Callable[[], Element], order: int | None = None
+        self, scope: Scope, name: str, view: Callable[..., Element], order: int | None = None
     ) -> None:
         part = _Part(name, view, order, scope.child())
         _add(part.scope, self._parts, part)
@@ -48,13 +50,13 @@ class Additions:
     def add_screen(self, scope: Scope, name: str, make: Callable[[], Widget]) -> None:
         _add(scope, self._makers, (name, make))
 
-    def parts(self, screen: str) -> dict[str, Element]:
+    def parts(self, screen: str, *about: object) -> dict[str, Element]:
         # What gives no order replaces another part, and so wins whichever came first.
         claims = [each for each in self._parts if each.name.startswith(f"{screen}/")]
         winners = {each.name: each for each in sorted(claims, key=lambda e: e.order is None)}
         orders = {each.name: each.order for each in claims if each.order is not None}
         names = sorted(winners, key=lambda name: orders.get(name, _USUAL_ORDER))
-        views = {name.partition("/")[2]: self._view(winners[name]) for name in names}
+        views = {name.partition("/")[2]: self._view(winners[name], about) for name in names}
         return {name: view for name, view in views.items() if view}
 
     def makers(self, screen: str) -> list[Callable[[], Widget]]:
@@ -63,6 +65,9 @@ class Additions:
 
     def on_key(self, scope: Scope, key: str, call: Callable[[], object]) -> None:
         _add(scope, self._keys, (key, call))
+
+    def on_drop(self, scope: Scope, call: Callable[[Path], object]) -> None:
+        _add(scope, self._drop_takers, call)
 
     def tell(self, text: str, *, good: bool = True) -> None:
         if not good:  # The window may be about to close.
@@ -81,14 +86,18 @@ class Additions:
         for call in [call for wanted, call in self._keys if wanted == key]:
             call()
 
+    def drop(self, path: Path) -> None:
+        for call in [*self._drop_takers]:
+            call(path)
+
     def age_message(self, seconds: float) -> None:
         self._message_seconds -= seconds
         if self._message_seconds <= 0:
             self.message = ""
 
-    def _view(self, part: _Part) -> Element:
+    def _view(self, part: _Part, about: tuple[object, ...]) -> Element:
         try:
-            return part.view()
+            return part.view(*about)
         except Exception as error:  # One feature's part must not take the whole menu with it.
             part.scope.close()
             self.complain(f'"{part.name}" is left out of the menu: {error!r}')

@@ -5,10 +5,19 @@ from __future__ import annotations
 import logging
 import secrets
 from dataclasses import replace
+from functools import partial
 
 import pygame
 
-from gamefeatures import Controller, Game, GameFeaturesError, GameUrl, LoadState, Widget
+from gamefeatures import (
+    Controller,
+    Game,
+    GameFeaturesError,
+    GameUrl,
+    LoadState,
+    MissingFeaturesError,
+    Widget,
+)
 from gamefeatures.commands import Launch
 from gamefeatures.state import personal_options
 from gamefeatures_display.front import Front
@@ -17,7 +26,7 @@ from gamefeatures_display.menus.entries import add_menus
 from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
 from gamefeatures_display.menus.keys import KeyPrompt
 from gamefeatures_display.menus.loading import loading_screen
-from gamefeatures_display.menus.notices import Notice, Toast
+from gamefeatures_display.menus.notices import Lacking, Notice, SkippedMods, Toast
 from gamefeatures_display.menus.overlay import Overlay
 from gamefeatures_display.screen import Screen
 
@@ -35,6 +44,8 @@ class App(Front):
         super().__init__(launch, screen)
         self._successor: tuple[Launch, Game] | None = None
         self._error_text = ""
+        self._refused: tuple[MissingFeaturesError, Start] | None = None
+        """A join that failed for want of features, and how to try it again."""
         self._ticks_due = 0.0
         self._by_command = True
         """Whether the game that opens is the command line's, and so no choice of a menu."""
@@ -101,6 +112,8 @@ class App(Front):
         if not self.begun:
             self.launch.begin(game)
             self._begin(game)
+        while self.player and screen.dropped:
+            self.drop(screen.dropped.pop(0))
         game.advance(ticks=0)
         face = self.choices.game.face
         if self._watcher and (news := self._watcher.poll(game, self.features, face)):
@@ -147,9 +160,30 @@ class App(Front):
         if self.at_title:
             self.show_first_screen()
         player = self.player
-        if player and self._error_text:
+        if (offer := self._offer()) is not None:
+            self.show(offer)
+        elif player and self._error_text:
             player.hud.add(game.world.scope, Notice(self._error_text))
-        self._error_text = ""
+        self._error_text, self._refused = "", None
+        self._tell_of_skipped(game)
+
+    def _offer(self) -> Lacking | None:
+        if self._refused is None:
+            return None
+        error, start = self._refused
+        ways = self.parts("missing", error.features, partial(setattr, self, "next", start))
+        return Lacking(error.features, [*ways.values()]) if ways else None
+
+    def _tell_of_skipped(self, game: Game) -> None:
+        """A box tells once in a run. Where it would hold up a script, a message does."""
+        reasons = {each.feature: each.reason for each in game.skipped}
+        if self.at_title or not reasons:
+            return
+        if self.command.seconds is None and not reasons.items() <= self.skipped.items():
+            self.show(SkippedMods(self, reasons))
+        else:
+            self.tell(game.tr("Skipped mods: {names}", names=", ".join(reasons)), good=False)
+        self.skipped |= reasons
 
     def _after_reload(self, news: str, good: bool) -> None:
         try:
@@ -234,5 +268,7 @@ class App(Front):
         # With `--seconds` a script is running us, and nobody is there to read the menu.
         if self.command.seconds is not None or self.at_title:
             raise error
-        self._error_text = str(error)
+        self._error_text, tried = str(error), self.launch
+        if isinstance(error, MissingFeaturesError):
+            self._refused = error, Start(tried.url, tried.experience, tried.enable, tried.disable)
         self._open(self._menu({}))

@@ -6,8 +6,10 @@ import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from gamefeatures import Engine, Explanation, GameFeaturesError, GameUrl, data_folder
+from gamefeatures import Engine, Explanation, GameFeaturesError, GameUrl, data_folder, normal_name
 from gamefeatures.commands import Launch
+from gamefeatures.modding import mod_places
+from gamefeatures.project import ProjectEditor, editing
 from gamefeatures_display.games import Games, Playable, owner_of
 from gamefeatures_display.menus.selection import Selection, is_password
 from gamefeatures_display.preferences import Preferences
@@ -15,7 +17,7 @@ from gamefeatures_input import OwnKeys
 
 
 class Choices:
-    """One game's file of choices, with the command line's over them."""
+    """One game's file of choices and the project's mods, with the command line's over them."""
 
     def __init__(
         self, games: Games, game: Playable, command: Launch, complain: Callable[[str], object]
@@ -24,8 +26,8 @@ class Choices:
         self.file = Preferences(data_folder() / "games" / game.name / "choices.toml", complain)
         self._games, self._command = games, command
         self._engine: Engine = command.engine
-        self._switched: dict[str, bool] = {}
-        """What the player has switched in this run, which wins over the command line."""
+        self._switched: dict[str, bool | None] = {}
+        """What the player has switched, over the command line. None leaves it to the project."""
 
     def follow(self, games: Games) -> None:
         """Take the game as it is now, after its files were edited."""
@@ -71,29 +73,63 @@ class Choices:
         self.file.update(map=selection.map, mode=selection.experience or "", settings=options)
 
     def switch(self, switches: Mapping[str, bool]) -> None:
+        """Write switches where `gamefeatures enable` does, so that `run` and packs have them too.
+
+        If that raises, they hold for this run.
+        """
         self._switched |= switches
-        self.file.update(mods=self._stored_mods() | dict(switches))
+        features = self._engine.features
+        by_path = {
+            name
+            for url, name in _registered(self._command, str).items()
+            if normal_name(url) != name  # The next run may not know it.
+        }
+        lasting = {name: on for name, on in switches.items() if name not in by_path}
+        if not lasting:
+            return
+        # "*" would bring one game's feature into every other game, and into the menus.
+        usual = self.explanation(replace(self.new_game(), switches={}))
+        own = [*self._games.experiences(self.game), *([usual.experience] if usual else [])]
+        with editing(mod_places(self._engine).project_file) as editor:
+            for name, on in lasting.items():
+                editor.switch("*", name, "enable" if on else "disable", installed=not on)
+                for each in dict.fromkeys(own) if on and not features[name].is_mod else ():
+                    editor.switch(each, name, "enable", installed=True)
+        self._switched |= dict.fromkeys(lasting, None)
+
+    @property
+    def order(self) -> list[str]:
+        """The project's `order`: the features that come last."""
+        with contextlib.suppress(GameFeaturesError):  # The screen says what is wrong.
+            editor = ProjectEditor(mod_places(self._engine).project_file)
+            return [normal_name(each) for each in editor.project().order]
+        return []
+
+    @order.setter
+    def order(self, names: list[str]) -> None:
+        with editing(mod_places(self._engine).project_file) as editor:
+            editor.put(["order"], names or None)
 
     def _with_mods(self, selection: Selection) -> Selection:
         """None is off that the map or the mode needs."""
-        given = dict.fromkeys(enabled_by(self._command), True)
+        given: dict[str, bool | None] = dict.fromkeys(enabled_by(self._command), True)
         given |= dict.fromkeys(self._command.disable, False)
-        mods = {each.name for each in self._games.mods(self.game)}
-        stored = {name: on for name, on in self._stored_mods().items() if name in mods}
         needed = self._games.needs(owner_of(selection.map), owner_of(selection.experience or ""))
-        switches = (stored | given | self._switched).items()
-        return replace(selection, switches={k: on for k, on in switches if on or k not in needed})
-
-    def _stored_mods(self) -> dict[str, bool]:
-        return self.file.get("mods", {}, dict[str, bool])
+        switches = {k: on for k, on in (given | self._switched).items() if on is not None}
+        switches = {k: on for k, on in switches.items() if on or k not in needed}
+        return replace(selection, switches=switches)
 
 
 def enabled_by(command: Launch, complain: Callable[[str], object] = str) -> list[str]:
     """Return the names of what `--enable` gives, less what is broken."""
-    names = []
+    return [*_registered(command, complain).values()]
+
+
+def _registered(command: Launch, complain: Callable[[str], object]) -> dict[str, str]:
+    names = {}
     for url in command.enable:
         try:
-            names.append(command.engine.features.register(url))
+            names[url] = command.engine.features.register(url)
         except GameFeaturesError as error:
             complain(str(error))
     return names

@@ -38,6 +38,8 @@ class Front(Additions):
         self.for_authors = bool(command.options.get("watch") or command.options.get("author"))
         self.options = Preferences(data_folder() / "options.toml", self.complain)
         self.begun = False
+        self.skipped: dict[str, str] = {}
+        """Why games of this run went without a mod. Only starting one shows some reasons."""
         self._opened: list[Widget] = []
         """The screens that have been shown. Some may have closed since."""
         self._planned: list[str] = []
@@ -137,6 +139,12 @@ class Front(Additions):
             fonts = [f for name in self.features for f in self.engine.features[name].face.fonts]
             fonts = [*dict.fromkeys([*face.fonts, *fonts])]
             self.screen.wear(replace(face, fonts=(*fonts,), title=self.game.tr(face.title)))
+
+    def refresh(self) -> None:
+        self.skipped.clear()
+        self.read_games_again()
+        if self.at_title:
+            self.plan()
 
     def read_games_again(self) -> None:
         """Follow the edits of a game's face, maps and mods."""

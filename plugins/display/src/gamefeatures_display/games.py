@@ -67,8 +67,9 @@ class Games:
         return [
             each
             for each in self._features
-            if each.name not in game.base and not each.hidden and self._fits(each.name, game)
-            if each.plays or each.replaces or each.cosmetic
+            if each.name not in game.base and self._fits(each.name, game)
+            if each.is_mod or not each.hidden
+            if each.is_mod or each.plays or each.replaces or each.cosmetic
         ]
 
     def maps(self, game: Playable) -> list[Listing]:
@@ -81,6 +82,10 @@ class Games:
 
     def modes(self, game: Playable) -> list[Listing]:
         return self._offered(self._modes, game) if _offers(game, "mode") else []
+
+    def experiences(self, game: Playable) -> list[str]:
+        """Return the ids of a game's experiences, whether or not its players may choose one."""
+        return [each.id for each in self._offered(self._modes, game)]
 
     def needs(self, *names: str) -> frozenset[str]:
         """Return those of these features that are installed, with all that they require."""

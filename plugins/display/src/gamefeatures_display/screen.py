@@ -44,6 +44,8 @@ class Screen:
     ) -> None:
         self.volume: float = 1.0
         """The player's own, from 0 to 1. It multiplies the game's `display.volume`."""
+        self.dropped: list[Path] = []
+        """The files that `pump` saw dropped on the window. Take out those that you handle."""
         self._window = Window(size, unseen)
         self._errors = MediaErrors()
         self._assets = Assets(engine)
@@ -133,6 +135,8 @@ class Screen:
         for event in pygame.event.get():
             if event.type == pygame.WINDOWFOCUSLOST and keys:
                 keys.release_all()
+            if event.type == pygame.DROPFILE and event.file:
+                self.dropped.append(Path(event.file))
             if event.type == pygame.KEYMAPCHANGED:
                 self._provide_layout()
             if player:

@@ -13,6 +13,7 @@ from gamefeatures.project import editing
 from gamefeatures_mods.archives import check_limits
 from gamefeatures_mods.finding import all_parcels, names_in
 from gamefeatures_mods.layouts import parcels_at
+from gamefeatures_mods.parcels import Parcel
 
 REMOVED = ".removed"
 
@@ -24,12 +25,7 @@ def install_dropped(engine: Engine, path: str | os.PathLike[str]) -> list[str]:
     project that has no such folder gets one. `apply_mods` then brings it into a running game.
     """
     path, places = Path(os.path.abspath(path)), mod_places(engine)  # noqa: PTH100
-    if not path.exists():
-        raise DataError(f"There is no file {path}.")
-    if not (parcels := parcels_at(path, places.cache)):
-        raise DataError(f"{path.name} is not a mod. A mod is a zip file, a wheel or a folder.")
-    if problem := next((each.problem for each in parcels if each.problem), ""):
-        raise DataError(problem)
+    parcels = usable_parcels(path, places.cache)
     names = [name for each in parcels for name in names_in(each)]
     for name in names:
         if name in engine.features and not engine.features[name].is_mod:
@@ -46,6 +42,17 @@ def install_dropped(engine: Engine, path: str | os.PathLike[str]) -> list[str]:
         with editing(places.project_file) as editor:
             editor.put(["mods"], f"./{folder.name}")
     return names
+
+
+def usable_parcels(path: Path, cache: Path) -> list[Parcel]:
+    """Return what a zip file, a wheel or a folder holds, or raise if it is no usable mod."""
+    if not path.exists():
+        raise DataError(f"There is no file {path}.")
+    if not (parcels := parcels_at(path, cache)):
+        raise DataError(f"{path.name} is not a mod. A mod is a zip file, a wheel or a folder.")
+    if problem := next((each.problem for each in parcels if each.problem), ""):
+        raise DataError(problem)
+    return parcels
 
 
 def remove_dropped(engine: Engine, name: str) -> list[str]:

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gamefeatures import hookimpl
+from gamefeatures import Game, hookimpl
 from gamefeatures.modding import ModPlaces, Source
 from gamefeatures_mods.finding import find_mods
 
 if TYPE_CHECKING:
     import click
+
+    from gamefeatures.commands import Host
+
+_MENUS = "mods.menus"
+"""The key under which a command's options hold its window's ModMenus."""
 
 
 @hookimpl
@@ -22,3 +27,10 @@ def gamefeatures_commands() -> list[click.Command]:
     from gamefeatures_mods.command import mods
 
     return [mods]
+
+
+@hookimpl
+def gamefeatures_use_host(game: Game, host: Host) -> None:
+    from gamefeatures_mods.menus.entries import ModMenus
+
+    host.command.options.setdefault(_MENUS, ModMenus(host)).add_to(game)

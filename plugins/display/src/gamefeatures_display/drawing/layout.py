@@ -193,7 +193,8 @@ class Layout:
                 lines, x = [*lines, []], 0
             lines[-1].append(box)
             x += box.width and box.width + gap
-        rows = [_side_by_side(line, gap, "top" in node.words, room.least[0]) for line in lines]
+        halves = 0 if "top" in node.words else 2 if "bottom" in node.words else 1
+        rows = [_side_by_side(line, gap, halves, room.least[0]) for line in lines]
         return rows[0] if len(rows) == 1 else _stacked(rows, room, gap)
 
     def _grid(self, node: Node, room: Room, gap: int) -> Box:
@@ -225,10 +226,11 @@ def _stacked(boxes: Sequence[Box], room: Room, gap: int) -> Box:
     return Box(width, max(0, y - gap), parts=parts)
 
 
-def _side_by_side(boxes: Sequence[Box], gap: int, at_top: bool, least: int) -> Box:
+def _side_by_side(boxes: Sequence[Box], gap: int, halves: int, least: int) -> Box:
+    """`halves` is how much of the spare height lies above a box."""
     height, parts, x = max([box.height for box in boxes], default=0), list[Part](), 0
     for box in boxes:
-        parts.append((box, x, 0 if at_top else (height - box.height) // 2))
+        parts.append((box, x, (height - box.height) * halves // 2))
         x += box.width and box.width + gap
     width = max(0, x - gap)
     if 0 < width < least and len(parts) > 1:  # Its last part, such as a price, goes to the end.

@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 
 from gamefeatures import Column, Element, Explanation, GameFeaturesError, Request, Scope, Text
 from gamefeatures_display.menus.events import start_of
-from gamefeatures_display.menus.page import Page
+from gamefeatures_display.menus.mod_rows import title_of
+from gamefeatures_display.menus.page import Page, clipped
 from gamefeatures_display.menus.selection import Selection
+
+_MOST_CLASHES = 3
 
 
 @dataclass
@@ -21,7 +24,11 @@ class Chooser(Page):
         self.explanation: Explanation | None = None
         self._requests: list[Request] = []
         """Those that have not been seen to end. They take effect in this order."""
-        self.start_from(self.front.choices.new_game() if self.front.at_title else self._running())
+        self.start_from(self.usual())
+
+    def usual(self) -> Selection:
+        """Return the running game, or at a title the one that would start."""
+        return self.front.choices.new_game() if self.front.at_title else self._running()
 
     def start_from(self, selection: Selection) -> None:
         self.selection = selection
@@ -46,23 +53,26 @@ class Chooser(Page):
                 self.problem = str(errors[0])
         return super().view()
 
-    def clashes(self) -> Element:
-        """One line for each set of rivals, however much they both change."""
+    def clashes(self, of: str = "") -> Element:
+        """One line for each set of rivals, however much they change. `of` picks one feature's."""
         counts: dict[tuple[str, ...], int] = {}
         for each in self.explanation.clashes if self.explanation else ():
             rivals = each.winner, *each.losers
-            counts[rivals] = counts.get(rivals, 0) + 1
+            if not of or of in rivals:
+                counts[rivals] = counts.get(rivals, 0) + 1
         lines = []
-        for names, n in counts.items():
-            winner, *losers = (self.tr(self.engine.features[each].title) for each in names)
+        for names, n in [*counts.items()][:_MOST_CLASHES]:
+            winner, *losers = (title_of(self.world.game, each) for each in names)
             line = self.tr(
                 "{winner} wins over {losers}: they change the same thing.",
                 "{winner} wins over {losers}: they change the same {n} things.",
                 winner=winner,
-                losers=", ".join(losers),
+                losers=clipped(", ".join(losers), 1),
                 n=n,
             )
             lines.append(Text(line, "warning"))
+        if (n := len(counts) - len(lines)) > 0:
+            lines.append(Text(self.tr("And {n} more clash.", "And {n} more clashes.", n=n), "dim"))
         return Column(*lines, style="tight") if lines else ""
 
     def _running(self) -> Selection:

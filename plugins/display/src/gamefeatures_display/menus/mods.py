@@ -1,20 +1,35 @@
-"""The screen on which a player switches a game's mods on and off."""
+"""The screen on which a player looks over a game's mods, and switches and orders them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 
-from gamefeatures import Column, Element, Feature, Row, Scope, Text, translatable
-from gamefeatures_display.games import owner_of
-from gamefeatures_display.menus.chooser import Chooser
-from gamefeatures_display.menus.page import tick_box, wrapped
+from gamefeatures import (
+    Button,
+    Column,
+    Element,
+    Row,
+    Scope,
+    Scroll,
+    Text,
+    TextField,
+    translatable,
+)
+from gamefeatures_display.menus.mod_list import ModList
+from gamefeatures_display.menus.mod_rows import about, rule, title_of
+from gamefeatures_display.menus.page import clipped, tick_box
+
+_ON_A_PAGE = 20
+"""Only these are read, built and laid out, so a frame costs the same with hundreds."""
+_FEW = 6
+_WIDTH = 780
 
 
 @dataclass
-class ModsPage(Chooser):
-    """The installed features that fit the game. A choice lasts."""
+class ModsPage(ModList):
+    """The features that fit the game, in the order of loading. One row at a time is open."""
 
     name = "mods"
     heading = translatable("Mods")
@@ -23,36 +38,164 @@ class ModsPage(Chooser):
         return {"list": self._list, "clashes": self.clashes}
 
     def begin_play(self, scope: Scope) -> None:
+        self._sought, self._open, self._page, self._only_trouble = "", "", 0, False
+        self._buttons: list[Element] = []
         super().begin_play(scope)
-        games, found = self.front.games, self.explanation
-        held = games.needs(owner_of(found.map), owner_of(found.experience)) if found else ()
-        mods = (each for each in games.mods(self.front.choices.game) if each.name not in held)
-        self._mods = sorted(mods, key=lambda each: self.tr(each.title).casefold())
+
+    def read(self) -> None:
+        self._about = cache(partial(about, self.world.game))
+        self._title = cache(partial(title_of, self.world.game))
+        self._words = cache(self._words_of)
+        super().read()
+
+    def look(self) -> None:
+        super().look()
+        self._setup = self.world.game.setup
+        self._closed_row = cache(partial(self._row, is_open=False))
+        self._narrow()
+
+    def view(self) -> Element:
+        if self.games is not self.front.games:
+            self.start_from(self.usual())
+            self.read()
+        elif self._setup is not self.world.game.setup:
+            self.look()
+        return super().view()
+
+    def body(self) -> list[Element]:
+        parts = self.front.parts(self.name).values()
+        self._buttons = [each for each in parts if isinstance(each, Button)]
+        rest = (each for each in parts if not isinstance(each, Button))
+        return [Column(self._tools(), *rest)]
+
+    def buttons(self) -> list[Element]:
+        return self._buttons
+
+    def _tools(self) -> Element:
+        if len(self.names) + len(self.others) <= _FEW:
+            return ""
+        n = len(self.problems.keys() | self.clashing & self.own)
+        label = self.tr("Problems and clashes")
+        trouble = tick_box(label, self._only_trouble, partial(self._filter, self._sought))
+        return Row(
+            TextField(self.tr("Search"), self._sought, self._search),
+            trouble if n or self._only_trouble else "",
+            self._pager(),
+            style="bottom",
+        )
+
+    def _pager(self) -> Element:
+        if (pages := -(-len(self._found) // _ON_A_PAGE)) < 2:
+            return ""
+
+        def turn(step: int) -> None:
+            self._page = (self._page + step) % pages
+
+        return Row(
+            Button(self.tr("Previous page"), partial(turn, -1), face=" < "),
+            Text(f"{self._page + 1} / {pages}", "dim"),
+            Button(self.tr("Next page"), partial(turn, 1), face=" > "),
+        )
+
+    def _search(self, text: str) -> None:
+        self._filter(text, self._only_trouble)
+
+    def _filter(self, text: str, only_trouble: bool) -> None:
+        self._sought, self._only_trouble, self._page = text, only_trouble, 0
+        self._narrow()
+
+    def _narrow(self) -> None:
+        sought = self._sought.casefold().split()
+        self._found = [
+            name
+            for name in (*self.names, *self.others)
+            if not self._only_trouble or name in self.problems or name in self.clashing
+            if all(word in self._words(name) for word in sought)
+        ]
+        self._page = min(self._page, max(0, len(self._found) - 1) // _ON_A_PAGE)
+
+    def _words_of(self, name: str) -> str:
+        if name not in self.engine.features:
+            return name
+        feature = self.engine.features[name]
+        words = name, self._title(name), self.tr(feature.description), *feature.credits.authors
+        return " ".join(words).casefold()
 
     def _list(self) -> Element:
-        rows = [self._row(each) for each in self._mods]
-        return Column(*rows, style="left") if rows else self.tr("No mod of this game is installed.")
+        if not (self.names or self.others):
+            return self.tr("No mod of this game is installed.")
+        shown = self._found[self._page * _ON_A_PAGE :][:_ON_A_PAGE]
+        rows = [
+            self._row(e, is_open=True) if e == self._open else self._closed_row(e) for e in shown
+        ]
+        empty = "" if rows else Text(self.tr("No mod fits that."), "dim")
+        return Scroll(Column(rule(_WIDTH), *rows, empty, style="even left"))
 
-    def _row(self, mod: Feature) -> Element:
-        box = tick_box(self.tr(mod.title), mod.name in self._on(), partial(self._switch, mod.name))
-        return Row(box, Text(wrapped(self.tr(mod.description)), "dim"))
+    def _row(self, name: str, is_open: bool) -> Element:
+        facts, title = self._about(name), self._title(name)
+        box = tick_box(title, name in self.on, partial(self.switch, name))
+        code = Text(self.tr("Runs code"), "small accent") if facts.code else ""
+        lines = 12 if is_open else 1
+        words = Column(
+            Row(box if name in self.own else title, Text(facts.byline, "small dim"), code),
+            Text(clipped(facts.description, lines), "" if is_open else "dim"),
+            Text(clipped(self._trouble(name, is_open), max(2, lines)), "warning"),
+            *(self._details(name) if is_open else ()),
+            style="left" if is_open else "left tight",
+        )
+        toggle = Button(
+            self.tr("Details of {title}", title=title),
+            partial(setattr, self, "_open", "" if is_open else name),
+            "selected" * is_open,
+            Text(self.tr("Details"), "small"),
+        )
+        return Row(Row(facts.icon, words, style="top"), toggle, style="top")
 
-    def _on(self) -> list[str]:
-        found = self.explanation
-        return [each.name for each in found.features] if found else [*self.selection.enable]
+    def _trouble(self, name: str, is_open: bool) -> str:
+        if name in self.problems:
+            return self.tr("Skipped: {reason}", reason=self.problems[name])
+        if name not in self.own and name not in self.on:
+            return self.tr("It is for another game.")
+        clashes = name in self.clashing and not is_open
+        return self.tr("It changes what another mod changes.") if clashes else ""
 
-    def _switch(self, name: str, on: bool) -> None:
-        """A mod comes with what it requires, and goes with what requires it."""
-        needs = self.front.games.needs
-        if on:
-            names = [name, *needs(name).intersection(self.selection.disable)]
-        else:
-            names = [each for each in self._on() if name in needs(each)]
-        changes = dict.fromkeys(names, on)
-        selection = replace(self.selection, switches={**self.selection.switches, **changes})
-        # If two mods are broken, the game starts only once both are off.
-        if self.choose(selection) or (self.explanation is None and not on):
-            self.selection = selection
-            self.front.choices.switch(changes)
-            if self.front.at_title:
-                self.front.plan()
+    def _details(self, name: str) -> list[Element]:
+        facts = self._about(name)
+        code = {
+            True: self.tr(
+                "It runs as a program does, and can do all that you can on this computer."
+            ),
+            False: self.tr("It holds only data, and cannot run code."),
+            None: self.tr("It was installed with the game, and can run code as the game does."),
+        }
+        far = len(self.names)
+        steps = {
+            -far: self.tr("Load first"),
+            -1: self.tr("Load earlier"),
+            1: self.tr("Load later"),
+            far: self.tr("Load last"),
+        }
+        moves = [
+            Button(
+                label,
+                partial(self._move, name, step),
+                "disabled" * (not self.neighbour(name, step)),
+            )
+            for step, label in steps.items()
+            if self.neighbour(name, -1) or self.neighbour(name, 1)
+        ]
+        return [
+            self.clashes(of=name),
+            Text(facts.links, "small dim"),
+            Text(clipped(code[facts.code], 3, 88), "small dim")
+            if name in self.engine.features
+            else "",
+            Row(*self.front.parts("mod", name).values()),
+            Row(*moves),
+            Text(self.tr("Where mods clash, the later one wins."), "small dim") if moves else "",
+        ]
+
+    def _move(self, name: str, step: int) -> None:
+        self.move(name, step)
+        if name in self._found:
+            self._page = self._found.index(name) // _ON_A_PAGE

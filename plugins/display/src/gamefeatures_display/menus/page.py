@@ -41,11 +41,15 @@ class Page(Widget):
         back = Button(self.tr("Back"), self.on_back, "" if self.has_main_button else "primary")
         return Column(
             Text(self.tr(self.heading), "title accent"),
-            Scroll(Column(*self.front.parts(self.name).values(), style="wide")),
+            *self.body(),
             Text(self.problem, "warning"),
             Row(back, *self.buttons()),
             style="panel solid wide",
         )
+
+    def body(self) -> list[Element]:
+        """Return what stands between the heading and the buttons."""
+        return [Scroll(Column(*self.front.parts(self.name).values(), style="wide"))]
 
 
 def section(heading: str, *rows: Element) -> Element:
@@ -60,3 +64,9 @@ def tick_box(label: str, on: bool, switch: Callable[[bool], object]) -> Button:
 def wrapped(text: str, letters: int = 64) -> str:
     """Break a description into lines that are short enough to stand beside something."""
     return textwrap.fill(text, letters)
+
+
+def clipped(text: str, lines: int, letters: int = 72) -> str:
+    """Wrap a stranger's text, which may be of any length, into a few lines."""
+    start = " ".join(text[: 2 * lines * letters].split())
+    return textwrap.fill(start, letters, max_lines=lines, placeholder="…", break_on_hyphens=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from gamefeatures import Button, Column, Element, Row, Text, Widget
@@ -16,10 +16,13 @@ class Dialog(Widget):
     text: str
     action: str = ""
     act: Callable[[], object] = tuple
+    others: Sequence[Element] = ()
+    """Other features' answers to the question."""
 
     def view(self) -> Element:
-        close = Button(self.tr("Cancel" if self.action else "OK"), self.on_back, "primary")
-        buttons = Row(Button(self.action, self._accept) if self.action else "", close)
+        style = "" if self.others else "primary"
+        close = Button(self.tr("Cancel" if self.action else "OK"), self.on_back, style)
+        buttons = Row(Button(self.action, self._accept) if self.action else "", close, *self.others)
         return Column(
             Text(self.title, "title accent"), self.text, buttons, style="panel solid wide"
         )

@@ -142,11 +142,13 @@ class SaveMenus:
             "and comes back when you bring them back.",
             n=n,
         )
+        ways = self._host.parts("missing", error.features, partial(self._load, path, without))
         return Dialog(
             tr("This save needs what is not installed"),
             tr("Missing: {names}", names=names) + f"\n\n{advice}",
             tr("Load without it", "Load without them", n=n),
             partial(self._load, path, [*without, *(each.name for each in error.features)]),
+            [*ways.values()],
         )
 
     def _refuse(self, dialog: Dialog) -> None:
