@@ -15,7 +15,6 @@ from gamefeatures import Engine, LoadState
 from gamefeatures.commands import Launch
 from gamefeatures_display import Screen
 from gamefeatures_display.app import App
-from gamefeatures_mods import Mods
 from gamefeatures_net import Server
 
 sys.path.append(str(Path(__file__).parent.parent / "plugins/mods/tests"))
@@ -64,11 +63,11 @@ class Player:
             if self.beside:
                 self.beside.app.game.advance(ticks=1)
             self.app.frame(1 / 60)
-            time.sleep(0.01)  # It lets the working thread have the interpreter.
+            time.sleep(0.02)  # It lets the working thread have the interpreter.
         return self
 
     def settle(self):
-        for _ in range(2):
+        for _ in range(2):  # What has ended may begin something else.
             self.app.frame(0)
             self.until(self._is_idle)
         return self
@@ -89,6 +88,14 @@ class Player:
     def escape(self):
         self.app._press("escape")
         return self.settle()
+
+    def pad(self, *buttons):
+        for button in buttons:
+            for kind in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
+                number = getattr(pygame, f"CONTROLLER_BUTTON_{button}")
+                pygame.event.post(pygame.Event(kind, button=number, instance_id=0))
+            self.settle()
+        return self
 
     def drop(self, *paths):
         for path in paths:
@@ -159,6 +166,10 @@ def test_one_player_installs_and_hosts_and_another_accepts_the_offer_and_plays(p
     bo.drop(wheel("files", "most", "2.0", stars(60))).click("Install")
     assert "Restart the game to finish the change of: most" in bo.text
 
+    ada.beside = bo
+    ada.drop(wheel("index", "late", manifest=stars(70)))
+    bo.until(lambda: "This server has mods that you lack late 1.0" in bo.text)
+
 
 def test_a_save_gets_its_mods_back_and_updates_and_removals_can_be_undone(player, index):
     ada = player(project=f'{PROJECT}mod_indexes = ["{index.url}"]').click("New game").escape()
@@ -200,8 +211,8 @@ def test_switches_and_order_agree_with_the_commands_and_go_into_a_pack(
     assert ada.click("Load later", "Extra").mods == ["extra", "most", "more", "top"]
     assert ada.engine.open("/comet/sky").features == ada.app.features
 
-    Mods(ada.engine).export_pack("ada.pack", with_files=True)
-    bo = player("bo", project).drop("ada.pack")
+    ada.click("Make a pack", "OK")
+    bo = player("bo", project).drop("ada/mods.pack")
     assert "Install off" in bo.text
     assert bo.click("Install", "New game").mods == ada.mods
 
@@ -241,14 +252,18 @@ def test_many_mods_are_paged_and_searched_and_bad_ones_say_why(player, write, ca
     write("needy", 'requires = ["absent"]', parent="ada/mods")
     write("typo", "title = ", parent="ada/mods")
     write("boom", ROPES.replace("ropes:", "boom:"), code="1 / 0", parent="ada/mods")
-    ada = player(project=PROJECT + 'mods = "./mods"').click("Mods", "Details of A torn")
+    ada = player(project=PROJECT + 'mods = "./mods"').click("Mods")
+    assert "a_torn" not in ada.pad("DPAD_DOWN", "A").mods
+    assert "cannot run code" in ada.pad("DPAD_RIGHT", "A").text
     assert (ada.text.count("[Details of"), len(ada.text) < 2000) == (20, True)
     assert "cannot be drawn" not in caplog.text
     assert "[Mod29]" in ada.click("Next page").text
     assert ada.type("Search", "D2 mo").text.count("[Details of") == 10
     told = ada.click("Back", "New game").text
-    assert all(each in told for each in ("3 mods were skipped", '"absent"', "ZeroDivision"))
+    assert all(each in told for each in ("3 mods were skipped", "It needs absent,", "ZeroDivision"))
     assert ada.click("Mods", "Problems and clashes").text.count("Skipped: ") == 3
     ada.click("Needy", "Typo", "Back").escape().click("Leave", "Mods", "Problems and clashes")
     assert (ada.text.count("Skipped: "), "ZeroDivision" in ada.text) == (1, True)
     assert ada.click("Boom", "Back", "New game").text == ""
+    told = ada.drop(write("late", 'requires = ["absent"]', parent="files")).text
+    assert told.startswith("A mod was skipped Late")

@@ -26,7 +26,7 @@ from gamefeatures_display.menus.entries import add_menus
 from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
 from gamefeatures_display.menus.keys import KeyPrompt
 from gamefeatures_display.menus.loading import loading_screen
-from gamefeatures_display.menus.notices import Lacking, Notice, SkippedMods, Toast
+from gamefeatures_display.menus.notices import Lacking, Notice, Toast
 from gamefeatures_display.menus.overlay import Overlay
 from gamefeatures_display.screen import Screen
 
@@ -145,7 +145,7 @@ class App(Front):
         if last_tick is not None and (game.ended or game.ticks >= last_tick):
             self.next = Quit()
         elif game.ended or game not in self.engine.games:
-            self._error_text = game.reason
+            self._note_end(game.reason)
             self.next = self.next or ToMenu()
 
     def _begin(self, game: Game) -> None:
@@ -165,7 +165,7 @@ class App(Front):
         elif player and self._error_text:
             player.hud.add(game.world.scope, Notice(self._error_text))
         self._error_text, self._refused = "", None
-        self._tell_of_skipped(game)
+        self.tell_of_skipped()
 
     def _offer(self) -> Lacking | None:
         if self._refused is None:
@@ -173,17 +173,6 @@ class App(Front):
         error, start = self._refused
         ways = self.parts("missing", error.features, partial(setattr, self, "next", start))
         return Lacking(error.features, [*ways.values()]) if ways else None
-
-    def _tell_of_skipped(self, game: Game) -> None:
-        """A box tells once in a run. Where it would hold up a script, a message does."""
-        reasons = {each.feature: each.reason for each in game.skipped}
-        if self.at_title or not reasons:
-            return
-        if self.command.seconds is None and not reasons.items() <= self.skipped.items():
-            self.show(SkippedMods(self, reasons))
-        else:
-            self.tell(game.tr("Skipped mods: {names}", names=", ".join(reasons)), good=False)
-        self.skipped |= reasons
 
     def _after_reload(self, news: str, good: bool) -> None:
         try:
@@ -268,7 +257,11 @@ class App(Front):
         # With `--seconds` a script is running us, and nobody is there to read the menu.
         if self.command.seconds is not None or self.at_title:
             raise error
-        self._error_text, tried = str(error), self.launch
-        if isinstance(error, MissingFeaturesError):
-            self._refused = error, Start(tried.url, tried.experience, tried.enable, tried.disable)
+        self._note_end(str(error))
         self._open(self._menu({}))
+
+    def _note_end(self, reason: str) -> None:
+        """A server may lack nothing at the join, and switch a mod on later."""
+        self._error_text, error, tried = reason, self.game.error, self.launch
+        if reason and isinstance(error, MissingFeaturesError):
+            self._refused = error, Start(tried.url, tried.experience, tried.enable, tried.disable)

@@ -87,13 +87,13 @@ class Choices:
         lasting = {name: on for name, on in switches.items() if name not in by_path}
         if not lasting:
             return
-        # "*" would bring one game's feature into every other game, and into the menus.
-        usual = self.explanation(replace(self.new_game(), switches={}))
-        own = [*self._games.experiences(self.game), *([usual.experience] if usual else [])]
+        # A mod is on unless disabled. Under "*", a feature would get into every other game too.
+        coming = [name for name, on in lasting.items() if on and not features[name].is_mod]
+        experiences = self._experiences() if coming else []
         with editing(mod_places(self._engine).project_file) as editor:
             for name, on in lasting.items():
                 editor.switch("*", name, "enable" if on else "disable", installed=not on)
-                for each in dict.fromkeys(own) if on and not features[name].is_mod else ():
+                for each in experiences if name in coming else ():
                     editor.switch(each, name, "enable", installed=True)
         self._switched |= dict.fromkeys(lasting, None)
 
@@ -109,6 +109,11 @@ class Choices:
     def order(self, names: list[str]) -> None:
         with editing(mod_places(self._engine).project_file) as editor:
             editor.put(["order"], names or None)
+
+    def _experiences(self) -> list[str]:
+        usual = self.explanation(replace(self.new_game(), switches={}))
+        listed = self._games.experiences(self.game)
+        return [*listed, usual.experience] if usual and usual.experience not in listed else listed
 
     def _with_mods(self, selection: Selection) -> Selection:
         """None is off that the map or the mode needs."""

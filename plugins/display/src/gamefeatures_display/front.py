@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
-from gamefeatures import Controller, Game, GameFeaturesError, Widget, data_folder
+from gamefeatures import Controller, Explanation, Game, GameFeaturesError, Widget, data_folder
 from gamefeatures.commands import Launch
 from gamefeatures_display.additions import Additions
 from gamefeatures_display.choices import Choices, enabled_by
@@ -16,6 +16,7 @@ from gamefeatures_display.games import Games, Playable
 from gamefeatures_display.menus.entries import icon_of
 from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
 from gamefeatures_display.menus.multiplayer import MultiplayerPage
+from gamefeatures_display.menus.notices import SkippedMods
 from gamefeatures_display.preferences import Preferences
 from gamefeatures_display.screen import Screen
 
@@ -120,10 +121,10 @@ class Front(Additions):
         self.choices.file.update(keys=keys)
         self.screen.use_keys(self.choices.keys)
 
-    def plan(self) -> None:
+    def plan(self, found: Explanation | None = None) -> None:
         """At a title, take on the fonts and translations that are chosen, but no part of a game."""
         selection = self.choices.new_game()
-        found = self.choices.explanation(selection)
+        found = found or self.choices.explanation(selection)
         self._planned = [each.name for each in found.features] if found else []
         features, off = self.engine.features, selection.disable
         on = [e for e in self._planned if features[e].cosmetic and not features[e].requires]
@@ -141,10 +142,23 @@ class Front(Additions):
             self.screen.wear(replace(face, fonts=(*fonts,), title=self.game.tr(face.title)))
 
     def refresh(self) -> None:
-        self.skipped.clear()
+        known, self.skipped = self.skipped, {e.feature: e.reason for e in self.game.skipped}
         self.read_games_again()
         if self.at_title:
             self.plan()
+        elif news := {name: why for name, why in self.skipped.items() if known.get(name) != why}:
+            self.show(SkippedMods(self, news))
+
+    def tell_of_skipped(self) -> None:
+        """A box tells once in a run. Where it would hold up a script, a message does."""
+        reasons = {each.feature: each.reason for each in self.game.skipped}
+        if self.at_title or not reasons:
+            return
+        if self.command.seconds is None and not reasons.items() <= self.skipped.items():
+            self.show(SkippedMods(self, reasons))
+        else:
+            self.complain(self.game.tr("Skipped mods: {names}", names=", ".join(reasons)))
+        self.skipped |= reasons
 
     def read_games_again(self) -> None:
         """Follow the edits of a game's face, maps and mods."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from gamefeatures import GameFeaturesError, Scope
+from gamefeatures import Explanation, GameFeaturesError, Scope
 from gamefeatures_display.games import owner_of
 from gamefeatures_display.menus.chooser import Chooser
 from gamefeatures_display.menus.mod_rows import title_of
@@ -63,7 +63,8 @@ class ModList(Chooser):
         changes = dict.fromkeys(names, on)
         wanted = replace(self.selection, switches={**self.selection.switches, **changes})
         try:
-            wanted.explain(self.engine)
+            if not all(features[each].is_mod for each in names):  # No mod can stop a game.
+                wanted.explain(self.engine)
         except GameFeaturesError as error:
             # If two mods are broken, the game starts only once both are off.
             if on or self.explanation is not None:
@@ -78,7 +79,7 @@ class ModList(Chooser):
             free = {e for e in names if on and features[e].is_mod and not self.world.game.resumed}
             kept = {each: value for each, value in wanted.switches.items() if each not in free}
             wanted = replace(wanted, switches=kept)
-        self._follow(wanted)
+        self._follow(wanted, self.front.choices.explanation(wanted))
 
     def neighbour(self, name: str, step: int) -> str:
         """Return the mod that is loaded up to `step` places from this one, or nothing."""
@@ -101,7 +102,8 @@ class ModList(Chooser):
         start = next(at for at, each in enumerate(names) if each == name or each in before)
         try:
             choices.order = [*(each for each in before if each not in self.own), *names[start:]]
-            now = [each.name for each in self.selection.explain(self.engine).features]
+            found = self.selection.explain(self.engine)
+            now = [each.name for each in found.features]
             if now.index(first) < now.index(second):
                 choices.order, game = before, self.world.game
                 self.problem = self.tr(
@@ -114,13 +116,14 @@ class ModList(Chooser):
             self.problem = str(error)
             return
         self.names = names
-        self._follow(self.selection)
+        self._follow(self.selection, found)
 
-    def _follow(self, selection: Selection) -> None:
-        if selection == self.selection and not self.front.at_title:
-            self._change_game(selection)  # What has changed is in the project file.
-        self.choose(selection)
-        self.selection = selection
+    def _follow(self, selection: Selection, found: Explanation | None) -> None:
         if self.front.at_title:
-            self.front.plan()
+            self.front.plan(found)
+        else:
+            self._change_game(selection)
+        self.selection, self.explanation, self.problem = selection, found, ""
+        if found is None:
+            self.choose(selection)  # It says why.
         self.look()

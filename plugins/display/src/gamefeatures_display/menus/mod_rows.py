@@ -51,6 +51,20 @@ def title_of(game: Game, name: str) -> str:
     return clipped(game.tr(features[name].title) if name in features else name, 1, 36) or name
 
 
+def why_skipped(game: Game, name: str, reason: str) -> str:
+    """Put the commonest reason in the player's words. The others name a file, for its maker."""
+    features = game.engine.features
+    required = features[name].requires if name in features else []
+    if absent := [each for each in required if each not in features]:
+        return game.tr(
+            "It needs {names}, which is not installed.",
+            "It needs {names}, which are not installed.",
+            names=", ".join(absent),
+            n=len(absent),
+        )
+    return reason
+
+
 def rule(width: int) -> Element:
     """Return a thin line, which keeps a list as wide whatever is in it."""
     shape = f'<rect width="{width}" height="1" fill="{palette.edge}"/>'

@@ -18,7 +18,7 @@ from gamefeatures import (
     translatable,
 )
 from gamefeatures_display.menus.mod_list import ModList
-from gamefeatures_display.menus.mod_rows import about, rule, title_of
+from gamefeatures_display.menus.mod_rows import about, rule, title_of, why_skipped
 from gamefeatures_display.menus.page import clipped, tick_box
 
 _ON_A_PAGE = 20
@@ -135,9 +135,11 @@ class ModsPage(ModList):
         facts, title = self._about(name), self._title(name)
         box = tick_box(title, name in self.on, partial(self.switch, name))
         code = Text(self.tr("Runs code"), "small accent") if facts.code else ""
+        is_foreign = name not in self.own and name not in self.on
+        foreign = Text(self.tr("It is for another game."), "small") if is_foreign else ""
         lines = 12 if is_open else 1
         words = Column(
-            Row(box if name in self.own else title, Text(facts.byline, "small dim"), code),
+            Row(box if name in self.own else title, Text(facts.byline, "small dim"), code, foreign),
             Text(clipped(facts.description, lines), "" if is_open else "dim"),
             Text(clipped(self._trouble(name, is_open), max(2, lines)), "warning"),
             *(self._details(name) if is_open else ()),
@@ -153,9 +155,8 @@ class ModsPage(ModList):
 
     def _trouble(self, name: str, is_open: bool) -> str:
         if name in self.problems:
-            return self.tr("Skipped: {reason}", reason=self.problems[name])
-        if name not in self.own and name not in self.on:
-            return self.tr("It is for another game.")
+            reason = why_skipped(self.world.game, name, self.problems[name])
+            return self.tr("Skipped: {reason}", reason=reason)
         clashes = name in self.clashing and not is_open
         return self.tr("It changes what another mod changes.") if clashes else ""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gamefeatures import Button, Column, Element, Needed, Row, Scope, Scroll, Text, Widget
-from gamefeatures_display.menus.mod_rows import title_of
+from gamefeatures_display.menus.mod_rows import title_of, why_skipped
 from gamefeatures_display.menus.page import clipped
 
 if TYPE_CHECKING:
@@ -57,15 +57,22 @@ class SkippedMods(Widget):
     reasons: Mapping[str, str]
 
     def begin_play(self, scope: Scope) -> None:
+        game = self.world.game
+        reasons = {name: why_skipped(game, name, why) for name, why in self.reasons.items()}
         self._lines = [
-            Column(title_of(self.world.game, name), Text(clipped(why, 4), "warning"), style="tight")
-            for name, why in self.reasons.items()
+            Column(title_of(game, name), Text(clipped(why, 4), "warning"), style="tight")
+            for name, why in reasons.items()
         ]
 
     def view(self) -> Element:
         n = len(self.reasons)
         title = self.tr("A mod was skipped", "{n} mods were skipped", n=n)
-        mods = "" if self.world.game.following else Button(self.tr("Mods"), self._show_mods)
+        is_alone = len(self.front.open_screens()) == 1
+        mods = (
+            ""
+            if self.world.game.following or not is_alone
+            else Button(self.tr("Mods"), self._show_mods)
+        )
         return Column(
             Text(title, "title accent"),
             Scroll(Column(*self._lines, style="left")),

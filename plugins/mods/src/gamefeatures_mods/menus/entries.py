@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gamefeatures import Button, Element, Game, Needed, Row, translatable
-from gamefeatures_mods.menus.dialogs import paragraph
+from gamefeatures.modding import mod_places
+from gamefeatures_mods.menus.dialogs import Dialog, paragraph
 from gamefeatures_mods.menus.files import install_file, remove_file
 from gamefeatures_mods.menus.installer import Installer
 from gamefeatures_mods.menus.screens import GetMods, Indexes
@@ -16,6 +17,8 @@ from gamefeatures_mods.mods import Mods
 
 if TYPE_CHECKING:
     from gamefeatures.commands import Host
+
+_PACK = "mods.pack"
 
 
 class ModMenus:
@@ -42,6 +45,7 @@ class ModMenus:
         button("mods/get", 40, translatable("Get mods"), partial(host.show, "get_mods"))
         button("mods/update", 50, translatable("Update all"), self._update)
         button("mods/undo", 60, translatable("Undo"), self._undo)
+        button("mods/export", 70, translatable("Make a pack"), self._export)
         host.add_part(scope, "mod/manage", self._manage, 10)
         host.add_part(scope, "missing/get", self._get_missing, 10)
         host.on_drop(scope, self._dropped.append)
@@ -68,6 +72,21 @@ class ModMenus:
 
     def _undo(self) -> None:
         self._installer.propose(Mods.undo, self._installer.game.tr("Undo"))
+
+    def _export(self) -> None:
+        installer, game = self._installer, self._installer.game
+        path = mod_places(game.engine).project_file.with_name(_PACK)
+
+        def tell(notes: list[str]) -> None:
+            text = game.tr(
+                "{file} holds your mods, their order and your settings. "
+                "A friend can drop it on their window.",
+                file=path,
+            )
+            lines = [paragraph(text), *(paragraph(each, "dim") for each in notes)]
+            installer.ask(Dialog(game.tr("The pack is ready"), lines))
+
+        installer.consult(lambda mods: mods.export_pack(path, with_files=True), tell)
 
     def _get_missing(self, needs: Sequence[Needed], try_again: Callable[[], object]) -> Element:
         installer, tr = self._installer, self._installer.game.tr

@@ -117,14 +117,10 @@ class Installer:
             return
         finally:
             self.host.refresh()
-        skipped = [f"{e.feature}: {e.reason}" for e in game.skipped if e.feature in installed]
         if {*self.restart} - {*before} or {*self.restart} & {*installed}:
             self.ask(Dialog(game.tr("A restart is needed"), [paragraph(self.restart_notice())]))
             return
-        if skipped:
-            lines = [paragraph(each, "warning") for each in skipped]
-            self.ask(Dialog(game.tr("Installed, but skipped in this game"), lines))
-        elif installed:
+        if installed:
             self.host.tell(game.tr("Installed: {names}", names=", ".join(installed)))
         then()
 
