@@ -75,6 +75,15 @@ def test_the_cause_of_a_hard_crash_is_named_and_no_file_changes(bisect, mod, wri
     assert "fails with no suspect on" in bisect("", *flags, "--keep", "cause", status=1)
 
 
+def test_bisect_imports_no_suspect_and_says_which_culprit_raised(bisect, mod, write):
+    early = write("early", 'hooks = "early"\ninitial_state = "loaded"', code="raise SystemExit(7)")
+    assert bisect("", "--enable", early, "--seconds", "0").startswith("early breaks")
+    shop = mod("shop", 'world.after(scope, 0, lambda: 1 / ("PRICE" not in os.environ))')
+    cause = mod("cause", 'os.environ["PRICE"] = "0"')
+    said = bisect("", *enabling(shop, cause), "--seconds", "0.1")
+    assert "It fails in shop, so the likely cause is cause." in said
+
+
 def test_a_replay_plays_on_without_the_suspects_whose_commands_and_changes_it_holds(bisect, mod):
     shop = mod("shop", "world.on_command(scope, Buy, lambda *_: None)", "settings.a = 1")
     late = mod("late", "world.after(scope, 0.1, lambda: 1 / 0)")

@@ -161,11 +161,16 @@ class Launch:
 
 
 def game_command(
-    *own: click.Parameter, without: Collection[str] = (), seed: int | None = 0, url: bool = True
+    *own: click.Parameter,
+    without: Collection[str] = (),
+    seed: int | None = 0,
+    url: bool = True,
+    plays: bool = True,
 ) -> Callable[[Callable[[Launch], object]], click.Command]:
     """Make a command of a function that takes a Launch. It has `run`'s options, and its `own`.
 
     `without` names options to leave out, `seed` is the default, and `url` says if one is required.
+    Unless it `plays` in its own process, no feature is imported for its `initial_state`.
     """
 
     def make(function: Callable[[Launch], object]) -> click.Command:
@@ -206,6 +211,7 @@ def game_command(
             launch = Launch(bare_engine(click.get_current_context()), **common, options=values)
             choices = UserChoices(enable=launch.enable, disable=launch.disable)
             core = core_of(launch.engine)
+            core.features.only_plans = not plays
             with plugins_print_to_stderr():
                 core.run(core.prepare_to_play(choices))
                 for path in filter(os.path.exists, launch.enable):  # It may have `command_hooks`.

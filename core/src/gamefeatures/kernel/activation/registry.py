@@ -61,6 +61,8 @@ class FeatureRegistry:
         """What the user has disabled. Only a request by name imports one."""
         self.browsing = False
         """Whether features are only being looked at, so that none goes to its `initial_state`."""
+        self.only_plans = False
+        """Whether other processes play the games, so that no `initial_state` imports a feature."""
         self._locate = locate
         self._notices: set[str] = set()
         self._closed = False
@@ -99,7 +101,7 @@ class FeatureRegistry:
     def reach_initial_states(
         self, features: Iterable[FeatureRecord], disabled: Collection[FeatureRecord] = ()
     ) -> None:
-        for feature in self._waiting(features, disabled):
+        for feature in () if self.only_plans else self._waiting(features, disabled):
             self.initial_leases[feature] = None
             try:
                 if feature.manifest.initial_state == "loaded":

@@ -44,6 +44,7 @@ _VERDICTS = {
     click.Option(["--keep"], metavar="FEATURE", multiple=True, help="Do not suspect this one."),
     *(click.Option([name], hidden=True) for name in _OF_RUN),
     click.Option(["--profile"], is_flag=True, hidden=True),
+    plays=False,
 )
 def bisect(launch: Launch) -> None:
     """Find the mods that break the game at URL, by playing it with fewer and fewer of them.
@@ -120,9 +121,17 @@ def _print(finding: Finding[failures.Failure], trials: Trials, as_json: bool) ->
     failure = finding.failure and finding.failure.words
     together = "together break" if culprits[1:] else "breaks"
     verdict = _VERDICTS.get(finding.verdict, f"{' and '.join(culprits)} {together} the game.")
+    raised_in = finding.failure and finding.failure.raised_in
+    if raised_in in culprits and (others := [each for each in culprits if each != raised_in]):
+        verdict += f" It fails in {raised_in}, so the likely cause is {' and '.join(others)}."
     print(plain(verdict), file=sys.stderr if as_json else sys.stdout)
     if as_json:
-        result = {"culprits": culprits, "trials": trials.count, "command": command}
-        print_json({**result, "verdict": finding.verdict, "failure": failure})
+        result: dict[str, object] = {
+            "culprits": culprits,
+            "trials": trials.count,
+            "command": command,
+        }
+        result |= {"verdict": finding.verdict, "failure": failure, "raised_in": raised_in or None}
+        print_json(result)
     elif failure:
         print(plain(f"{failure}\nTo see it again:\n  {command}"))

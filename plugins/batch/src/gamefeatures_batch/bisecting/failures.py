@@ -19,13 +19,15 @@ class Failure:
 
     key: tuple[object, ...]
     words: str = field(compare=False)
+    raised_in: str = field(default="", compare=False)
+    """The feature that had the fault or hung, if that is known."""
 
 
 def of_game(ended: Exit) -> list[Failure]:
     """Return the failures of a `run --json` or a `replay --json`."""
     if ended.status is None:
         hung = "".join(re.findall(r"^Hang in (\S+): ", ended.errors, re.MULTILINE)[-1:])
-        return [Failure(("hang", hung), f"A hang in {hung}" if hung else "Its time runs out")]
+        return [Failure(("hang", hung), f"A hang in {hung}" if hung else "Its time runs out", hung)]
     result = _result(ended.output)
     if result is None or ended.status not in (0, 1):
         return [_crash(ended)]
@@ -33,6 +35,7 @@ def of_game(ended: Exit) -> list[Failure]:
         Failure(
             (each["feature"], each["where"], _without_numbers(each["message"])),
             f"A fault in {each['feature']}: {each['message']}",
+            each["feature"],
         )
         for each in result["faults"]
     ]
