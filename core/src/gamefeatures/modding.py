@@ -1,11 +1,16 @@
 """For a plugin that finds a player's mods: what its hook `gamefeatures_find_mods` works with."""
 
+import contextlib
+from collections.abc import Iterator, Sequence
+
 from gamefeatures.game.engine import Engine, core_of
+from gamefeatures.game.game import Game
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.discovery.cosmetic import is_code
 from gamefeatures.kernel.discovery.feature import source_of
 from gamefeatures.kernel.discovery.resolver import check_together
 from gamefeatures.kernel.discovery.sources import Mod, ModPlaces, Source
+from gamefeatures.memory.parking import Parking
 from gamefeatures.packages.loose import folder_sources, wheel_sources
 
 __all__ = [
@@ -14,6 +19,7 @@ __all__ = [
     "Source",
     "folder_sources",
     "is_code",
+    "keeping_state",
     "mod_places",
     "mod_problem",
     "source_of",
@@ -24,6 +30,22 @@ __all__ = [
 def mod_places(engine: Engine) -> ModPlaces:
     """Return where an engine's mods are looked for, or raise if it has no project."""
     return core_of(engine).project.mod_places()
+
+
+@contextlib.contextmanager
+def keeping_state(game: Game, names: Sequence[str]) -> Iterator[None]:
+    """Park the state of features that the block takes out, as for a save that loads without them.
+
+    Each gets it back, with its renames and migrations, when it next comes in.
+    """
+    parking = game.world.kernel.extension(Parking)
+    before = parking.pieces
+    parking.park_features(names)
+    try:
+        yield
+    except BaseException:
+        parking.pieces = before
+        raise
 
 
 def mod_problem(engine: Engine, name: str) -> str:

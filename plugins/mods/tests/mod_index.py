@@ -79,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
         key = f"Basic {base64.b64encode(index.login.encode()).decode()}"
         if index.login and self.headers["Authorization"] != key:
             return self.send_error(401)
-        _, kind, name, *_ = self.path.split("/")
+        _, kind, name, *_ = self.path.removeprefix("/hush").split("/")
         data = index.page(name).encode() if kind == "simple" else (index.folder / name).read_bytes()
         if not data:
             return self.send_error(404)

@@ -1,6 +1,7 @@
 """The drop-in folder, and mods that come and go while a game runs."""
 
 import importlib.metadata
+import os
 import sys
 import zipfile
 from pathlib import Path
@@ -127,6 +128,62 @@ def test_a_dropped_file_is_installed_updated_and_removed_in_a_running_game():
         assert (apply_mods(engine), game.features, list_mods(engine)) == ([], [], [])
         assert "a" not in sys.modules
         assert len(list(Path("mods/.removed").iterdir())) == 2
+
+
+PURSE = """
+from dataclasses import dataclass
+from gamefeatures import Actor, Component
+@dataclass
+class {0}(Component):
+    {1}: int = 0
+    chest: Actor | None = None
+class Chest(Actor): pass
+def migrate(state, version):
+    for each in state["Wallet"]:
+        each["cents"] *= 100
+"""
+
+
+def test_an_updated_mod_keeps_its_state_even_past_a_broken_version():
+    def update(version, cls, field, state="", more=""):
+        action = f'{{ type = "AddComponents", to = "Pawn", components = ["a:{cls}"] }}'
+        manifest = f'version = "{version}"\nactions = [{action}]\n{state}'
+        files = {"a/feature.toml": manifest, "a/__init__.py": PURSE.format(cls, field) + more}
+        zipped(f"mods/{version}.zip", files)
+        assert apply_mods(engine) == []
+        return sys.modules.get("a")
+
+    with Engine() as engine:
+        game = engine.open("")
+        pawn = game.add_player("Ada").pawn
+        old = update(1, "Purse", "coins")
+        chest = game.world.spawn(game.world.kernel.feature_scopes["a"], old.Chest)
+        pawn[old.Purse].coins, pawn[old.Purse].chest = 7, chest
+        update(2, "Purse", "coins", more="1 / 0")
+        assert (game.features, pawn.components) == ([], [])
+        state = """[state]
+            version = 2
+            migrate = "a:migrate"
+            renames = { Purse = "Wallet", "Wallet.coins" = "Wallet.cents" }"""
+        new = update(3, "Wallet", "cents", state)
+        assert (pawn[new.Wallet].cents, type(pawn[new.Wallet].chest)) == (700, new.Chest)
+        remove_dropped(engine, "a")
+        apply_mods(engine)
+        assert pawn[update(3, "Wallet", "cents", state).Wallet].cents == 0
+
+
+def test_the_cache_lets_go_of_zips_that_have_been_gone_for_a_day():
+    def unpack(name):
+        return archives.unpacked(zipped(f"mods/{name}.zip", {name: ""}).absolute(), Path("cache"))
+
+    kept, replaced, gone, recent = map(unpack, ["kept", "replaced", "gone", "recent"])
+    for folder in (kept, replaced, gone):
+        os.utime(folder / ".contents", (0, 0))
+    for name in ("gone", "recent"):
+        Path(f"mods/{name}.zip").unlink()
+    os.utime("mods/replaced.zip", (5, 5))
+    new = unpack("new")
+    assert set(Path("cache/dropped").glob("mod-*")) == {kept, recent, new}
 
 
 def test_a_library_comes_and_goes_with_the_mods_that_need_it():

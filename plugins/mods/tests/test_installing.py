@@ -65,12 +65,16 @@ def test_a_mod_comes_with_what_it_needs_and_goes_with_it(index):
         mods_in().undo()
 
 
-def test_a_mod_stays_while_only_another_s_manifest_requires_it(write):
+def test_a_mod_stays_while_only_another_s_manifest_requires_it(write, cli):
     mods_in().add(wheel(".", "ropes")).apply()
     write("swing", 'requires = ["ropes"]')
     Path("gamefeatures.toml").write_text('mods = "./mods"')
     with pytest.raises(ModsError, match="ropes is needed by swing"):
         mods_in().remove("ropes")
+    write("ropes")
+    shutil.rmtree("mods/swing")
+    cli("mods", "remove", "ropes")
+    assert (locked(), [each.name for each in Path("mods").iterdir()]) == ({}, [".removed"])
 
 
 def test_an_update_comes_from_the_same_index_and_changes_nothing_else(index):
@@ -85,6 +89,10 @@ def test_an_update_comes_from_the_same_index_and_changes_nothing_else(index):
     wheel("other", "camp", needs=["tents"])
     Path("gamefeatures.toml").write_text('mod_indexes = ["./other"]')
     assert mods_in().indexes() == ["other", index.url]
+    index.yanked.add(wheel("served", "pegs").name)
+    with pytest.raises(ModsError, match=r"its maker has withdrawn pegs 1\.0"):
+        mods_in().add("pegs")
+    Path("served/pegs-1.0-py3-none-any.whl").unlink()
     assert mods_in().available() == {"camp": "other"}
     assert mods_in().updates() == {"ropes": "1.1", "tents": "1.1"}
     mods_in().add("camp").apply()
@@ -160,6 +168,27 @@ def test_a_login_reaches_only_its_index(cli):
     assert Path("data/mods/private").stat().st_mode & 0o077 == 0
 
 
+def test_a_token_in_an_index_s_path_is_in_no_lock_pack_or_message(index, monkeypatch):
+    monkeypatch.setattr("gamefeatures.packages.downloads._PAUSES", (None,))
+    wheel("served", "ropes")
+    plan = mods_in(indexes=[index.url.replace("/simple", "/hush/simple")]).add("ropes")
+    plan.apply()
+    wheel("served", "ropes", "2.0")
+    project = mods_in()
+    assert project.updates() == {"ropes": "2.0"}
+    project.export_pack("all.pack")
+    (place,) = project.indexes()
+    index.spoil = lambda data: data[:9]
+    with pytest.raises(ModsError, match=f"did not come from {place}") as cut:
+        project.update()
+    written = Path("pylock.toml").read_text() + Path("all.pack").read_text("latin-1")
+    assert "hush" not in f"{written}{plan.changes}{place}{cut.value}"
+    assert all(path.startswith("/hush/") for path in index.asked)
+    Pylock.from_dict(tomllib.loads(Path("pylock.toml").read_text()))
+    shutil.rmtree("data")  # As on another machine.
+    assert project.indexes() == []
+
+
 def test_a_wheel_is_added_as_a_browser_saved_it_and_is_kept():
     saved = wheel("downloads", "rope_pack", feature="ropes").rename("downloads/rope_pack (1).WHL")
     mods_in().add(saved).apply()
@@ -180,6 +209,7 @@ def test_a_wheel_is_added_as_a_browser_saved_it_and_is_kept():
         ("text.whl", ".", "^text.whl is not a usable wheel"),
         ("ropes", "nowhere", "There is no folder"),
         ("ropes", "http://127.0.0.1:1/?token=hush", "has the form"),
+        ("ropes", "ftp://127.0.0.1:1/hush/", "use https"),
         ("ropes", "ftp://me:hush@127.0.0.1:1/", "use https"),
     ],
 )

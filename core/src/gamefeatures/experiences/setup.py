@@ -131,10 +131,7 @@ def features_of(setup: Setup, features: FeatureRegistry) -> list[FeatureRecord]:
 
 def check_problems(problems: Collection[str], lacking: Collection[Needed] = ()) -> None:
     if problems:
-        advice = (
-            "Ask whoever has that game for the same features. Install each with pip, "
-            "or offer its folder or wheel with `--enable PATH`."
-        )
+        advice = "Get the same features as that game has. `--enable PATH` offers a folder or wheel."
         message = "\n  ".join(["This game cannot be played here.", *problems, advice])
         raise MissingFeaturesError(message, lacking) if lacking else FeatureError(message)
 

@@ -90,6 +90,14 @@ class Parking:
         for oldest in [e for e in self.pieces if e.startswith(PERSON)][:-MOST_ABSENT_PEOPLE]:
             del self.pieces[oldest]
 
+    def park_features(self, names: Sequence[str]) -> None:
+        """Keep the state of features that are about to leave, until each comes in again."""
+        data = self.capture()
+        for name in names:
+            piece, data = split(data, feature=name)
+            if not is_empty(piece):
+                self.pieces = joined(self.pieces, {FEATURE + name: [piece]})
+
     def awaited(self, features: Collection[str]) -> list[str]:
         """Return the names of the pieces that can come back once these features are in."""
         present = self.with_host(features)

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import sys
+import time
 import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,9 @@ MOST_FILES = 20_000
 DEEPEST = 40
 
 _CONTENTS = ".contents"
+"""Holds the archive's path, and then the names of its files. It is touched at each use."""
+_SPARE_SECONDS = 24 * 3600
+"""A running game may still use a version that has been replaced."""
 _UTF8_FLAG = 0x800
 
 
@@ -27,19 +31,36 @@ def unpacked(archive: Path, cache: Path, *, thorough: bool = False) -> Path:
     Cleaners of caches delete single files. Only if `thorough` are more than TOML files looked for.
     """
     try:
-        status = archive.stat()
-        state = archive, status.st_size, status.st_mtime_ns, status.st_ctime_ns, sys.version
-        folder = cache / f"dropped/mod-{hashlib.sha256(ascii(state).encode()).hexdigest()[:24]}"
+        folder = cache / "dropped" / _name_for(archive)
         if not _is_whole(folder, thorough):
             _unpack(archive, folder)
     except OSError as error:
         raise DataError(f"{archive.name} cannot be unpacked: {error.strerror or error}.") from None
+    with contextlib.suppress(OSError):
+        os.utime(folder / _CONTENTS)
     return folder
+
+
+def _name_for(archive: Path) -> str:
+    status = archive.stat()
+    state = str(archive), status.st_size, status.st_mtime_ns, status.st_ctime_ns, sys.version
+    return f"mod-{hashlib.sha256(ascii(state).encode()).hexdigest()[:24]}"
+
+
+def _is_outdated(folder: Path) -> bool:
+    """Return whether a folder's archive has changed or gone, and it was not used lately."""
+    try:
+        if time.time() - (folder / _CONTENTS).stat().st_mtime < _SPARE_SECONDS:
+            return False
+        archive = os.fsdecode((folder / _CONTENTS).read_bytes().partition(b"\0")[0])
+        return _name_for(Path(archive)) != folder.name
+    except OSError:
+        return True
 
 
 def _is_whole(folder: Path, thorough: bool) -> bool:
     try:
-        names = (folder / _CONTENTS).read_bytes().split(b"\0")
+        names = (folder / _CONTENTS).read_bytes().split(b"\0")[1:]
     except OSError:
         return False
     needed = (
@@ -60,11 +81,15 @@ def _unpack(archive: Path, folder: Path) -> None:
     with filelock.FileLock(folder.with_name(".lock")):
         if _is_whole(folder, thorough=True):  # Another process was quicker.
             return
+        for old in filter(_is_outdated, folder.parent.glob("mod-*")):
+            with contextlib.suppress(OSError):
+                (old / _CONTENTS).unlink(missing_ok=True)  # So that no half passes for whole.
+                shutil.rmtree(old)
         try:
             shutil.rmtree(draft, ignore_errors=True)
             made = _extract(archive, draft / "files")
             names = (bytes(each.relative_to(made)) for each in made.rglob("*"))
-            (made / _CONTENTS).write_bytes(b"\0".join(list(names)))
+            (made / _CONTENTS).write_bytes(b"\0".join([bytes(archive), *names]))
             shutil.rmtree(folder, ignore_errors=True)
             made.rename(folder)
         finally:

@@ -19,7 +19,7 @@ from gamefeatures_mods.progress import ModsError
 
 def add(planner: Planner, items: Iterable[str]) -> None:
     """Ask for requirements, and for wheels by their paths."""
-    newest = []
+    newest, added = [], []
     for text in map(str.strip, items):
         if "://" in text:  # It is not quoted, since it may hold a password.
             raise ModsError(
@@ -44,7 +44,11 @@ def add(planner: Planner, items: Iterable[str]) -> None:
         if name in planner.host:
             raise ModsError(f"{name} {planner.host[name].version} is part of the game, and stays.")
         planner.wanted[name] = text
+        added.append(name)
     planner.solve(newest)
+    for name in added:
+        if not planner.packages[name].features:
+            planner.notes.append(f"{name} holds no mod. Only mods that depend on it can import it.")
 
 
 def remove(planner: Planner, names: Iterable[str], requires: Mapping[str, Iterable[str]]) -> None:

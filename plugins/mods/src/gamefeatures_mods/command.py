@@ -1,6 +1,7 @@
 """`gamefeatures mods`."""
 
 import contextlib
+import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +10,10 @@ import click
 
 from gamefeatures import Engine, normal_name
 from gamefeatures.commands import plain, print_json, print_table
+from gamefeatures.modding import mod_places
 from gamefeatures_mods.dropins import install_dropped, remove_dropped
 from gamefeatures_mods.facts import list_mods
+from gamefeatures_mods.finding import all_parcels, names_in
 from gamefeatures_mods.mods import Mods
 from gamefeatures_mods.plan import Plan, PlannedChange
 from gamefeatures_mods.progress import Progress, Watch
@@ -47,9 +50,10 @@ def add(engine: Engine, items: tuple[str, ...], indexes: tuple[str, ...]) -> Non
     if others := [each for each in items if each not in dropped]:
         with _working(engine, indexes) as (project, watch):
             _carry_out(project.add(*others), watch)
-    for name in (name for each in dropped for name in install_dropped(engine, each)):
-        has_code = any(each.code for each in list_mods(engine) if each.name == name)
-        print(plain(f"Copied {name} to the drop-in folder. {_RUNS_CODE * has_code}".strip()))
+    for item in dropped:
+        names = install_dropped(engine, item)
+        warning = _RUNS_CODE * any(each.code for each in list_mods(engine) if each.name in names)
+        print(plain(f"Copied {', '.join(names) or item} to the drop-in folder. {warning}".strip()))
     _print_problems(engine)
 
 
@@ -58,8 +62,11 @@ def add(engine: Engine, items: tuple[str, ...], indexes: tuple[str, ...]) -> Non
 @click.pass_obj
 def remove(engine: Engine, names: tuple[str, ...]) -> None:
     """Remove mods, and what only they needed."""
-    in_folder = {each.name for each in list_mods(engine) if each.dropped}
-    if others := [each for each in names if normal_name(each) not in in_folder]:
+    # A mod that is both locked and dropped in goes from both, or the older would take its place.
+    parcels = all_parcels(mod_places(engine))
+    in_folder = {name for each in parcels if not each.is_locked for name in names_in(each)}
+    only_there = in_folder - {name for e in parcels if e.is_locked for name in names_in(e)}
+    if others := [each for each in names if normal_name(each) not in only_there]:
         with _working(engine) as (project, watch):
             _carry_out(project.remove(*others), watch)
     for name in sorted(in_folder.intersection(map(normal_name, names))):
@@ -203,6 +210,7 @@ def _working(
     """Other commands wait for one that works `alone`, which one that asks may not."""
     watch = Watch(_Meter().show)
     with disk_errors(), turn(watch) if alone else contextlib.nullcontext():
+        engine.features.refresh()  # Another command may have had its turn meanwhile.
         yield Mods(engine, indexes=indexes, watch=watch), watch
 
 
@@ -222,12 +230,16 @@ def _carry_out(plan: Plan, watch: Watch, ask: bool = False) -> None:
 
 
 def _line(change: PlannedChange) -> str:
+    is_plain = change.features in ((), (normal_name(change.name),))
+    holds = "" if is_plain else f", with {', '.join(change.features)}"
     if change.new is None:
-        return f"- {change.name} {change.old}"
+        return f"- {change.name} {change.old}{holds}"
     was = f"{change.old} -> " if change.old not in (None, change.new) else ""
     facts = ["a library"] * (not change.features) + ["has code" if change.code else "no code"]
     facts += [f"from {change.index}"] * bool(change.index)
-    return f"{'~' if change.old else '+'} {change.name} {was}{change.new} ({', '.join(facts)})"
+    return (
+        f"{'~' if change.old else '+'} {change.name} {was}{change.new} ({', '.join(facts)}){holds}"
+    )
 
 
 class _Meter:
@@ -240,8 +252,8 @@ class _Meter:
         if progress.step == "waiting":
             line, is_over = "Waiting for another command that changes mods.", True
         elif progress.step == "downloading":
-            total = f" of {progress.total / 1e6:.1f}" if progress.total else ""
-            line = f"Downloading {progress.name}: {progress.done / 1e6:.1f}{total} MB"
+            total = f" of {math.ceil(progress.total / 1e3):,}" if progress.total else ""
+            line = f"Downloading {progress.name}: {math.ceil(progress.done / 1e3):,}{total} kB"
             is_over = progress.done == progress.total
         else:
             return

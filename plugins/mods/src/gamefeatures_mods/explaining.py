@@ -42,6 +42,9 @@ def explain(
         if not (fitting := _fitting(wheels, need.specifier)):
             versions = [*dict.fromkeys(str(each.version) for each in wheels)][-5:]
             return f"{says}, but only {name} {', '.join(versions)} can be used."
+        is_pinned = any(each.operator in ("==", "===") for each in need.specifier)
+        if fitting[-1].yanked and not is_pinned:
+            return f"{says}, but its maker has withdrawn {name} {fitting[-1].version}."
         for other, specifier in earlier.setdefault(name, []):
             if not (fitting := _fitting(fitting, specifier)):
                 return f"{says}. {other}. No version suits both."

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from gamefeatures import Engine, GameFeaturesError
+from gamefeatures import Engine
 from gamefeatures.modding import mod_places, mod_problem
 from gamefeatures_mods.finding import all_parcels, newest
 from gamefeatures_mods.needs import Needs, version_of
@@ -34,12 +34,7 @@ def list_mods(engine: Engine) -> list[ModFacts]:
 
 
 def _facts(engine: Engine, name: str, parcel: Parcel, needs: Needs) -> ModFacts:
-    problem = parcel.problem or mod_problem(engine, name)
-    try:
-        if not problem:
-            needs.check(parcel)
-    except GameFeaturesError as error:
-        problem = str(error)
+    problem = parcel.problem or mod_problem(engine, name) or needs.problem(parcel)
     facts = ModFacts(
         name=name,
         version=version_of(parcel),

@@ -147,11 +147,8 @@ def lock_text(lock: Lock) -> str:
 
 
 def _package(package: Locked) -> dict[str, Any]:
-    place = (
-        {"url": package.url}
-        if package.url
-        else {"path": str(Path(package.index, package.file).as_posix())}
-    )
+    folder = "" if "://" in package.index else package.index
+    place = {"url": package.url} if package.url else {"path": Path(folder, package.file).as_posix()}
     return {
         "name": package.name,
         "version": package.version,

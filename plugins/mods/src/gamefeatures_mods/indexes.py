@@ -1,8 +1,9 @@
-"""The player's indexes, and what is on them. Only a download's header ever holds a login."""
+"""The player's indexes, and what is on them. Locks and messages name one only by its `place`."""
 
 import base64
 import errno
 import functools
+import hashlib
 import io
 import platform
 import re
@@ -21,7 +22,7 @@ from packaging.tags import Tag, sys_tags
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from gamefeatures import FeatureError, local_file, write_atomically
+from gamefeatures import DataError, FeatureError, local_file, write_atomically
 from gamefeatures.wheels import check_transport, download
 from gamefeatures_mods.installed import WheelName, store_folder
 from gamefeatures_mods.progress import ModsError, Watch
@@ -31,6 +32,8 @@ _DISK_IS_FULL = (errno.ENOSPC, errno.EFBIG)
 
 # Not `urlsplit`: people paste passwords that hold `/`, `#` or `@`.
 _URL = re.compile(r"(\w[\w+.-]+://)(?:(.*[^/])@)?(.*)", re.DOTALL)
+_PUBLIC_PATH = re.compile(r"/(simple/|hidden-[0-9a-f]{8}/)?")
+"""Any other may hold a token, which cannot be told from a name."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Wheel:
     index: str = ""
     yanked: bool = False
     url: str = ""
-    """Once it has been downloaded, from where."""
+    """Once it has been downloaded, from where, if anyone may know that."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,10 @@ class Index:
     """A simple index, or a folder of wheels."""
 
     place: str
-    """Its URL without a login, or its path: from the project's folder, if it is in there."""
+    """Its URL without secrets, or its path: from the project's folder, if it is in there."""
     folder: Path | None = None
+    url: str = field(default="", repr=False)
+    """Empty for a folder, and for a hidden path that only another machine knows."""
     login: str = field(default="", repr=False)
 
     @classmethod
@@ -74,8 +79,17 @@ class Index:
             is_plain = False
         if not is_plain:  # It is not quoted, since the odd part may be a secret.
             raise ModsError("An index's URL has the form https://[USER:PASSWORD@]HOST[:PORT]/PATH.")
-        check_transport(url)
-        return cls(url, None, unquote(found[2] or "") or _logins().get(url, ""))
+        place = _place_of(url)
+        check_transport(place)
+        known_url, known_login = _secrets().get(place, ("", ""))
+        if urlsplit(url).path.startswith("/hidden-") and url == place:
+            url = known_url
+        return cls(place, None, url, unquote(found[2] or "") or known_login)
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether it has a login or a hidden path. Then its links may hold secrets too."""
+        return bool(self.login) or self.url not in ("", self.place)
 
     def names(self) -> list[str]:
         """Return the names of all that it holds."""
@@ -97,7 +111,7 @@ class Index:
             is_for_us = allows_this_python(attributes.get("data-requires-python"))
             if is_for_us and (named := name_and_version(file)) and named[0] == name:
                 digest = fragment[7:].lower() if fragment.startswith("sha256=") else ""
-                url = without_login(url)
+                url = re.sub(r"(?<=://)[^/]*@", "", url, count=1)
                 found.append(
                     Wheel(*named, file, url, digest, self.place, "data-yanked" in attributes)
                 )
@@ -118,24 +132,25 @@ class Index:
     def fetch(self, wheel: Wheel, target: IO[bytes], watch: Watch) -> None:
         """Download one of its wheels."""
         url = str(wheel.where)
-        check_transport(url)
+        check_transport(without_secrets(url))
         try:
             progress = functools.partial(watch.tell, "downloading", wheel.name)
             download(url, target, self._headers(url), progress)
-        except FeatureError as error:  # Its message has the URL, whose query may be a secret.
+        except (FeatureError, DataError) as error:  # Its message has the whole URL.
             if isinstance(cause := error.__cause__, OSError) and cause.errno in _DISK_IS_FULL:
                 raise cause from None
-            raise ModsError(f"{wheel.file} did not come from {self.place}: {cause}") from None
+            why = without_secrets(str(cause or error))
+            raise ModsError(f"{wheel.file} did not come from {self.place}: {why}") from None
 
     def _links(self, path: str) -> list[tuple[str, dict[str, str | None]]] | None:
         def limit(done: int, total: int) -> None:
             if max(done, total) > LARGEST_PAGE:
                 raise ModsError(f"A page of {self.place} is over {LARGEST_PAGE // 2**20} MiB.")
 
-        page, url = io.BytesIO(), self.place + path
+        page, url = io.BytesIO(), self.url + path
         try:
             url = download(url, page, {"Accept": "text/html", **self._headers(url)}, limit)
-        except FeatureError as error:
+        except (FeatureError, DataError) as error:
             status = getattr(error.__cause__, "code", None)
             if status == HTTPStatus.NOT_FOUND:
                 return None
@@ -144,7 +159,9 @@ class Index:
                     f"The index {self.place} {'refused your' if self.login else 'needs a'} login. "
                     "Add it again, with USER:PASSWORD@ before the host."
                 ) from None
-            cause = getattr(error.__cause__, "reason", error.__cause__)
+            cause = without_secrets(
+                str(getattr(error.__cause__, "reason", error.__cause__ or error))
+            )
             raise ModsError(f"The index {self.place} cannot be reached: {cause}.") from None
         parser = _Anchors()
         parser.feed(page.getvalue().decode("utf-8", "replace"))
@@ -160,17 +177,17 @@ class Index:
         return {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
 
 
-def without_login(text: str) -> str:
-    """Return text with no `user:password@` in its URLs."""
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+def without_secrets(text: str) -> str:
+    """Return text with only the scheme and the host of each URL in it."""
+    return re.sub(r"://(?:[^/\s]*@)?([^/?#\s]*)\S*", r"://\1/", text)
 
 
-def keep_logins(indexes: Iterable[Index]) -> None:
-    """Remember the logins of indexes, in a folder that only this user can read."""
-    logins = (before := _logins()) | {each.place: each.login for each in indexes if each.login}
-    if logins != before:
-        _logins_file().parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_atomically(_logins_file(), msgspec.json.encode(logins))
+def keep_secrets(indexes: Iterable[Index]) -> None:
+    """Remember the URLs and logins of indexes, in a folder that only this user can read."""
+    secrets = (before := _secrets()) | {e.place: (e.url, e.login) for e in indexes if e.has_secrets}
+    if secrets != before:
+        _secrets_file().parent.mkdir(0o700, parents=True, exist_ok=True)
+        write_atomically(_secrets_file(), msgspec.json.encode(secrets))
 
 
 def name_and_version(file: str) -> tuple[str, Version] | None:
@@ -216,12 +233,18 @@ def _ranks() -> dict[Tag, int]:
     return {tag: rank for rank, tag in enumerate(reversed([*sys_tags()]), 1)}
 
 
-def _logins_file() -> Path:
-    return store_folder() / "private" / "logins.json"
+def _place_of(url: str) -> str:
+    if _PUBLIC_PATH.fullmatch(urlsplit(url).path):
+        return url
+    return f"{without_secrets(url)}hidden-{hashlib.sha256(ascii(url).encode()).hexdigest()[:8]}/"
 
 
-def _logins() -> dict[str, str]:
+def _secrets_file() -> Path:
+    return store_folder() / "private" / "indexes.json"
+
+
+def _secrets() -> dict[str, tuple[str, str]]:
     try:
-        return msgspec.json.decode(_logins_file().read_bytes(), type=dict[str, str])
+        return msgspec.json.decode(_secrets_file().read_bytes(), type=dict[str, tuple[str, str]])
     except (OSError, msgspec.DecodeError):
         return {}  # An index that needs one then asks for it.

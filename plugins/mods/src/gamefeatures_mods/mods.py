@@ -1,20 +1,18 @@
 """`Mods`: the one door to a project's installed mods, for the command and for a screen."""
 
-import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 
 from gamefeatures import Engine, Needed, local_file
-from gamefeatures.modding import mod_places
+from gamefeatures.modding import mod_places, mod_problem
 from gamefeatures.project import ProjectEditor
 from gamefeatures_mods import changes, sharing
 from gamefeatures_mods.choices import Edit, Table, edits_for_pack, edits_to_forget, shareable
-from gamefeatures_mods.facts import list_mods
-from gamefeatures_mods.finding import all_parcels, newest
 from gamefeatures_mods.history import History
+from gamefeatures_mods.host import host_distributions
 from gamefeatures_mods.indexes import Index
 from gamefeatures_mods.installed import Lock, parse_lock, read_lock
 from gamefeatures_mods.packs import open_pack, write_pack
@@ -31,12 +29,14 @@ class Mods:
 
     Its methods never touch the engine, so any thread may call them. Those that return a `Plan`
     download what it needs and change nothing. `indexes` are tried first, and a plan remembers them.
+    It has the manifests that the engine has read, so call `apply_mods` after each change.
     """
 
     def __init__(
         self, engine: Engine, *, indexes: Iterable[File] = (), watch: Watch | None = None
     ) -> None:
-        project_file = mod_places(engine).project_file
+        self._places = mod_places(engine)
+        project_file = self._places.project_file
         self._folder = project_file.parent.resolve()
         self._file = local_file(self._folder / project_file.name)
         self._watch = watch or Watch()
@@ -44,38 +44,29 @@ class Mods:
         for each in self._given:
             if each.folder and not each.folder.is_dir():
                 raise ModsError(f"There is no folder {each.folder}. An index is a folder or a URL.")
-        facts, features = list_mods(engine), engine.features
-        self._loose = [
-            sharing.Loose(e.name, e.version, Path(str(features[e.name].files)), Path(e.dropped))
-            for e in facts
-            if e.dropped and not e.problem
-        ]
-        self._broken = [each.name for each in facts if each.dropped and each.problem]
-        parcels = newest(all_parcels(mod_places(engine))).values()
-        self._libraries = [
-            e.place
-            for e in parcels
-            if not (e.sources or e.problem or e.is_locked) and e.place.suffix == ".whl"
-        ]
+            if not (each.folder or each.url):
+                raise ModsError(f"{each.place} stands for a URL that is unknown here. Give that.")
+        features = list(engine.features)
         self._personal = {each.name: each.personal for each in features}
         self._requires = {e.name: e.requires for e in features if e.is_mod}
-        self._present = {each.name: each.version for each in features if not each.is_mod}
-        self._present |= {each.name: each.version for each in facts if each.dropped}
+        self._broken = {name for name in self._requires if mod_problem(engine, name)}
+        self._games_own = {each.name: each.version for each in features if not each.is_mod}
 
     def indexes(self) -> list[str]:
-        """Return the game's indexes and then the player's, as they are tried, without logins."""
+        """Return the game's indexes and then the player's, as they are tried, without secrets."""
         return [each.place for each in self._indexes(read_lock(self._folder))]
 
     def available(self) -> dict[str, str]:
         """Return each name on the indexes that is not installed, with the first that has it."""
-        with self._planner() as planner:
-            found = {n: e.place for e in reversed(planner.indexes.values()) for n in e.names()}
-        return {n: found[n] for n in sorted(found.keys() - {*planner.packages, *planner.host})}
+        lock = read_lock(self._folder)
+        found = {name: e.place for e in reversed(self._indexes(lock)) for name in e.names()}
+        return {n: found[n] for n in sorted(found.keys() - {*lock.packages, *host_distributions()})}
 
     def updates(self) -> dict[str, str]:
         """Return the newest version of each installed mod whose own index has a newer one."""
-        with self._planner() as planner:
-            return changes.newer_versions(planner)
+        lock = read_lock(self._folder)
+        with disk_errors():
+            return changes.newer_versions(Planner(lock, self._indexes(lock), self._watch))
 
     def add(self, *items: File) -> Plan:
         """Plan to install requirements, such as "ropes<2", or wheels, with all that they need."""
@@ -100,14 +91,15 @@ class Mods:
 
         `engine.needs` and `MissingFeaturesError.features` give them. The player's other mods stay.
         """
-        return self._plan(lambda planner: changes.sync(planner, needs, self._present))
+        present = self._games_own | self._drop_ins().versions
+        return self._plan(lambda planner: changes.sync(planner, needs, present))
 
     def import_pack(self, path: File) -> Plan:
         """Plan to take a pack's mods and choices, in the place of the last pack's."""
 
         def work(planner: Planner) -> list[Edit]:
             with open_pack(local_file(Path(path))) as file:
-                sharing.follow(planner, file, self._loose)
+                sharing.follow(planner, file, self._drop_ins().mods)
             packages = (planner.packages.get(each.name) for each in file.pack.packages)
             features = {*file.pack.loose, *(n for e in packages if e for n in e.features)}
             theirs = self._shareable(file.pack.choices, planner.notes, features)
@@ -118,18 +110,15 @@ class Mods:
 
     def export_pack(self, path: File, *, with_files: bool = False) -> list[str]:
         """Write a pack, and return notes of what it leaves out."""
-        notes: list[str] = []
+        notes, dropped = list[str](), self._drop_ins()
         with disk_errors(), turn(self._watch):
             lock = History(self._file).lock()
             choices = self._shareable(self._table(), notes)
-            write_pack(
-                Path(path),
-                *sharing.pack_of(lock, self._loose, self._libraries, choices, with_files),
-            )
-        if self._broken:
-            notes.append(f"These cannot start, and are left out: {', '.join(self._broken)}.")
-        if self._loose and not with_files:
-            names = ", ".join(each.name for each in self._loose)
+            write_pack(Path(path), *sharing.pack_of(lock, dropped, choices, with_files))
+        if dropped.broken:
+            notes.append(f"These cannot start, and are left out: {', '.join(dropped.broken)}.")
+        if dropped.mods and not with_files:
+            names = ", ".join(each.name for each in dropped.mods)
             notes.append(f"From your mods folder, {names} can be shared only `--with-files`.")
         return notes
 
@@ -176,18 +165,16 @@ class Mods:
             edits = work(planner) or ()
             return Plan(self._file, before, planner, lock, edits)
 
-    @contextlib.contextmanager
-    def _planner(self) -> Iterator[Planner]:
-        lock = read_lock(self._folder)
-        with disk_errors():
-            yield Planner(lock, self._indexes(lock), self._watch)
-
     def _indexes(self, lock: Lock) -> list[Index]:
         places = (*ProjectEditor(self._file).project().mod_indexes, *lock.indexes)
         found: dict[str, Index] = {}
         for each in (*self._given, *(Index.at(each, self._folder) for each in places)):
-            found.setdefault(each.place, each)
+            if each.folder or each.url:
+                found.setdefault(each.place, each)
         return list(found.values())
+
+    def _drop_ins(self) -> sharing.DropIns:
+        return sharing.drop_ins(self._places, self._broken | self._games_own.keys())
 
     def _table(self) -> Table:
         return ProjectEditor(self._file).table()

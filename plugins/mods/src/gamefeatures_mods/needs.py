@@ -56,6 +56,14 @@ class Needs:
             for need in _requirements(each):
                 self._check_version(need, who)
 
+    def problem(self, parcel: Parcel) -> str:
+        """Return what `check` would raise, or nothing."""
+        try:
+            self.check(parcel)
+        except GameFeaturesError as error:
+            return str(error)
+        return ""
+
     def open(self, parcel: Parcel, scope: Scope) -> list[str]:
         """Make a parcel's libraries importable, and return the names of the mods that it needs."""
         self.check(parcel)

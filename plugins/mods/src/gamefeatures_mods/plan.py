@@ -7,7 +7,7 @@ from pathlib import Path
 from gamefeatures_mods.choices import Edit, try_edits
 from gamefeatures_mods.code import holds_code
 from gamefeatures_mods.history import History, Step, lock_text
-from gamefeatures_mods.indexes import keep_logins
+from gamefeatures_mods.indexes import keep_secrets
 from gamefeatures_mods.installed import Lock
 from gamefeatures_mods.planning import Planner
 from gamefeatures_mods.progress import ModsError, Watch
@@ -68,7 +68,7 @@ class Plan:
                 watch.tell("installing", package.name, done, len(coming))
                 draft.put_in_store(package)
             watch.tell("installing", "", len(coming), len(coming))
-            keep_logins(self._planner.indexes.values())
+            keep_secrets(self._planner.indexes.values())
             if self._before or self._edits or self._lock != self._old:
                 history.commit(Step(lock_text(self._lock), self._edits), self._undos)
         draft.discard()

@@ -75,7 +75,8 @@ class Planner:
                 raise ModsError(
                     f"{wheel.file} holds {taken.name} {taken.version}. It was not used."
                 )
-            url = "" if isinstance(wheel.where, Path) else wheel.where.partition("?")[0]
+            is_public = isinstance(wheel.where, str) and not self.indexes[wheel.index].has_secrets
+            url = str(wheel.where).partition("?")[0] if is_public else ""
             self._taken[wheel.where] = self._taken[taken.where] = replace(taken, url=url)
         return self._taken[wheel.where]
 

@@ -20,7 +20,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 from uv import find_uv_bin
 
-from gamefeatures_mods.indexes import Index, Wheel, without_login
+from gamefeatures_mods.indexes import Index, Wheel, without_secrets
 from gamefeatures_mods.progress import ModsError, Watch
 
 _PIN = re.compile(r"^([\w.-]+)==(\S+)(?: +# via (.*))?", re.MULTILINE)
@@ -51,7 +51,7 @@ def resolve(
     places = [_write_index(work / "settled", settled)]
     environment = _environment()
     for at, each in enumerate(indexes, 1):
-        places.append(_write_index(work / str(at), each.in_folder) if each.folder else each.place)
+        places.append(_write_index(work / str(at), each.in_folder) if each.folder else each.url)
         if each.login:
             user, _, password = each.login.partition(":")
             environment[f"UV_INDEX_N{at}_USERNAME"] = user
@@ -115,5 +115,5 @@ def _run(command: list[str], folder: Path, environment: dict[str, str], watch: W
         finally:
             process.kill()
     if process.returncode:
-        said = re.sub(r"\?\S+", "", without_login(said)).partition("\nhint:")[0]
+        said = without_secrets(said).partition("\nhint:")[0]
         raise UnresolvedError(" ".join(said.split()) or f"It ended with {process.returncode}.")

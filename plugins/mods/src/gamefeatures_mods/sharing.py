@@ -2,18 +2,21 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from gamefeatures.modding import ModPlaces
 from gamefeatures_mods.changes import parse_requirement, pin
 from gamefeatures_mods.choices import Table
 from gamefeatures_mods.explaining import ADD_AN_INDEX
+from gamefeatures_mods.finding import all_parcels, newest
 from gamefeatures_mods.indexes import Wheel, fit, name_and_version
 from gamefeatures_mods.installed import MEND, Lock
+from gamefeatures_mods.needs import Needs, version_of
 from gamefeatures_mods.packs import FORMAT, Pack, Packed, PackFile
 from gamefeatures_mods.planning import Planner
 from gamefeatures_mods.progress import ModsError
@@ -31,10 +34,40 @@ class Loose:
     dropped: Path
 
 
+@dataclass
+class DropIns:
+    """What a project uses of its drop-in folder."""
+
+    versions: dict[str, str] = field(default_factory=dict)
+    """Of each mod, broken or not."""
+    mods: list[Loose] = field(default_factory=list)
+    broken: list[str] = field(default_factory=list)
+    libraries: list[Path] = field(default_factory=list)
+
+
+def drop_ins(places: ModPlaces, unusable: Collection[str]) -> DropIns:
+    """Read the drop-in folder. `unusable` are the names that the engine has found fault with."""
+    chosen, found = newest(all_parcels(places)), DropIns()
+    needs = Needs(chosen.values())
+    for name, parcel in sorted(chosen.items()):
+        if parcel.is_locked:
+            continue
+        if name[0] == "/":
+            found.libraries += [parcel.place] * (parcel.place.suffix == ".whl")
+            continue
+        version = found.versions[name] = version_of(parcel)
+        if name in unusable or parcel.problem or needs.problem(parcel):
+            found.broken.append(name)
+        else:
+            (files,) = (Path(str(each.files())) for each in parcel.sources if each.name == name)
+            found.mods.append(Loose(name, version, files, parcel.place))
+    return found
+
+
 def pack_of(
-    lock: Lock, loose: Sequence[Loose], libraries: Sequence[Path], choices: Table, with_files: bool
+    lock: Lock, dropped: DropIns, choices: Table, with_files: bool
 ) -> tuple[Pack, dict[str, bytes]]:
-    """Return a pack, and the wheels to put in it. `libraries` are the drop-in folder's."""
+    """Return a pack, and the wheels to put in it."""
     wheels: dict[str, bytes] = {}
     packages, asked = {}, lock.packed | lock.wanted
     for name, each in lock.packages.items():
@@ -50,7 +83,7 @@ def pack_of(
         if with_files and not each.wheel.is_file():
             raise ModsError(f"The files of {name} are missing. {MEND}")
         wheels |= {each.file: each.wheel.read_bytes()} if with_files else {}
-    others = chain(map(_dropped_wheel, libraries), map(_wheel_of_loose, loose))
+    others = chain(map(_dropped_wheel, dropped.libraries), map(_wheel_of_loose, dropped.mods))
     for file, data in others if with_files else ():
         name, version = name_and_version(file) or ("", "")
         wheels.pop(packages[name].file if name in packages else "", None)
@@ -58,9 +91,8 @@ def pack_of(
         packages[name] = Packed(
             name=name, version=str(version), file=file, sha256=digest, wanted=True
         )
-    return Pack(
-        FORMAT, tuple(packages.values()), choices, {e.name: e.version for e in loose}
-    ), wheels
+    loose = {each.name: each.version for each in dropped.mods}
+    return Pack(FORMAT, tuple(packages.values()), choices, loose), wheels
 
 
 def follow(planner: Planner, file: PackFile, own: Iterable[Loose]) -> None:
