@@ -4,6 +4,7 @@ from gamefeatures.cli.host import Host
 from gamefeatures.cli.launch import Launch, game_command
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json, print_table
 from gamefeatures.cli.results import result_of
+from gamefeatures.experiences.project import project_file
 from gamefeatures.kernel.data.patches import leaves
 
 __all__ = [
@@ -15,5 +16,6 @@ __all__ = [
     "plugins_print_to_stderr",
     "print_json",
     "print_table",
+    "project_file",
     "result_of",
 ]

@@ -13,7 +13,7 @@ from gamefeatures.cli.common_options import json_option, verbose_option
 from gamefeatures.cli.launch import FAILED
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.experiences.explanation import clashes_among, patch_stacks
-from gamefeatures.experiences.project import PROJECT_FILE, project_face, read_project
+from gamefeatures.experiences.project import PROJECT_FILE, project_face, project_file, read_project
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
@@ -44,8 +44,10 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
 
     with plugins_print_to_stderr(), Engine(project=None) as engine:
         loose = []
-        project = read_project(Path(PROJECT_FILE))
+        project = read_project(project_file())
         for url in project.features:
+            if not scheme_of(url) and exists(beside := project_file().parent / url):
+                url = url if project_file().parent == Path() else str(beside)
             if (
                 scheme_of(url)
                 or url in engine.features
@@ -56,7 +58,7 @@ def check(ctx: click.Context, features: tuple[str, ...], seconds: float, as_json
                 core_of(engine).features.notice(
                     f"{PROJECT_FILE}: `features`: {url} is gone, and left out."
                 )
-        project_face(Path(PROJECT_FILE).absolute())
+        project_face(project_file().absolute())
         host_game = _host_game(engine, project.host_game) if project.host_game else None
         # What is merely installed was not written for this host.
         installed = [] if host_game else [each.name for each in engine.features]
@@ -111,7 +113,7 @@ def _tell_of_clashes(checked: Sequence[str], project: Sequence[str]) -> None:
                 needed = core.features.loader.needed(roots)
                 patch_stacks(core.features, [*needed])
                 together.update(needed)
-        order = [*map(normal_name, read_project(Path(PROJECT_FILE)).order)]
+        order = [*map(normal_name, read_project(project_file()).order)]
         names = {each.name for url in checked for each in found.get(url, ())}
         active = ordered(together, order)
         for clash in clashes_among(active, patch_stacks(core.features, active)):

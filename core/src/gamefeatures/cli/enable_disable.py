@@ -9,11 +9,17 @@ from gamefeatures.cli.common_options import engine_of, json_option, verbose_opti
 from gamefeatures.cli.output import plain, plugins_print_to_stderr, print_json
 from gamefeatures.experiences.files import EMPTY_EXPERIENCE
 from gamefeatures.experiences.plan import UserChoices, plan_game
-from gamefeatures.experiences.project import EVERY_EXPERIENCE, PROJECT_FILE, Project, read_project
+from gamefeatures.experiences.project import (
+    EVERY_EXPERIENCE,
+    PROJECT_FILE,
+    Project,
+    project_file,
+    read_project,
+)
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.discovery.feature_urls import named_feature
+from gamefeatures.kernel.discovery.feature_urls import named_feature, scheme_of
 
 
 def _switch_command(command: Callable[..., None]) -> click.Command:
@@ -56,10 +62,10 @@ def _switch(ctx: click.Context, url: str, experience: str, verb: str, as_json: b
             names = [features.catalog.register(features[name]).name]
         else:
             names = [each.name for each in features.queue.run(features.obtain(url))]
-        with editing(Path(PROJECT_FILE)) as editor:
+        with editing(project_file()) as editor:
             engine_of(ctx)  # Another command may have added a feature meanwhile.
             if verb == "enable" and not is_known:
-                editor.add_feature_url(url)
+                editor.add_feature_url(_as_listed(url))
             if experience not in (EVERY_EXPERIENCE, EMPTY_EXPERIENCE):
                 owner, stem, _ = features.library.find("experiences", experience, short=True)
                 experience = f"{owner.name}/{stem}"
@@ -69,14 +75,20 @@ def _switch(ctx: click.Context, url: str, experience: str, verb: str, as_json: b
             if (problem := _problem(engine, editor.project(), experience)) and not broken_before:
                 raise GameFeaturesError(f"{problem}\n{PROJECT_FILE} was not changed.")
     if as_json:
-        print_json({"experience": experience, verb: names, "file": PROJECT_FILE})
+        print_json({"experience": experience, verb: names, "file": str(project_file())})
     else:
         where = "every experience" if experience == EVERY_EXPERIENCE else experience
-        print(plain(f"{verb.title()}d {', '.join(names)} for {where}, in {PROJECT_FILE}."))
+        print(plain(f"{verb.title()}d {', '.join(names)} for {where}, in {project_file()}."))
+
+
+def _as_listed(url: str) -> str:
+    """A path was typed from the current folder, but the project's count from its own."""
+    is_here = project_file().absolute().parent == Path.cwd()
+    return url if is_here or scheme_of(url) else str(Path(url).expanduser().resolve())
 
 
 def _is_enabled(name: str) -> bool:
-    layers = read_project(Path(PROJECT_FILE)).experiences.values()
+    layers = read_project(project_file()).experiences.values()
     return any(name in map(normal_name, layer.enable) for layer in layers)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -19,7 +18,7 @@ from gamefeatures.cli.output import plain, plugins_print_to_stderr, show_log
 from gamefeatures.cli.run import run
 from gamefeatures.cli.schema import schema
 from gamefeatures.experiences.needs import MissingFeaturesError
-from gamefeatures.experiences.project import PROJECT_FILE, read_project
+from gamefeatures.experiences.project import project_file, read_project
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 
@@ -47,7 +46,7 @@ class _Commands(click.Group):
         # The project is not read yet, so nothing of it can pose as an installed command.
         command = _provided(bare_engine(ctx, dedicated), cmd_name)
         plays = isinstance(command, GameCommand) and not ctx.meta.get(_HELP_ONLY)
-        if plays and read_project(Path(PROJECT_FILE)).features:
+        if plays and read_project(project_file()).features:
             close_engine(ctx)  # The project's features may take the place of loaded ones.
             bare_engine(ctx, dedicated)
             return _provided(engine_of(ctx), cmd_name)

@@ -13,7 +13,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from gamefeatures.experiences.project import EVERY_EXPERIENCE, Project, read_project
+from gamefeatures.experiences.project import EVERY_EXPERIENCE, Project, over_base, read_project
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.files import (
     encoding_of,
@@ -65,7 +65,7 @@ class ProjectEditor:
     def project(self) -> Project:
         """Return what the file will say once it is saved."""
         name = self._path.name
-        return decode_as(Project, parse_toml(self._text, name), Place(name))
+        return over_base(decode_as(Project, parse_toml(self._text, name), Place(name)))
 
     def table(self) -> dict[str, Any]:
         """Return the file as plain data."""

@@ -10,6 +10,7 @@ from typing import Annotated
 import msgspec
 
 from gamefeatures.experiences.files import Defaults, Layer
+from gamefeatures.experiences.overlay import laid_over
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import exists, is_file, local_file
@@ -60,8 +61,37 @@ class Project(Defaults, frozen=True, kw_only=True):
         return {normal_name(name) for layer in self.experiences.values() for name in layer.disable}
 
 
+def project_file() -> Path:
+    """Return the project file in use: GAMEFEATURES_PROJECT, or that of the current folder."""
+    return Path(os.environ.get("GAMEFEATURES_PROJECT") or PROJECT_FILE)
+
+
 def read_project(path: Path | None) -> Project:
-    if path is None or not exists(path := local_file(path)):
+    return Project() if path is None else over_base(_read(path))
+
+
+def over_base(project: Project) -> Project:
+    """Lay a project over the one in GAMEFEATURES_BASE_PROJECT, unless it is a game of its own."""
+    if project.first_map or not (named := os.environ.get("GAMEFEATURES_BASE_PROJECT")):
+        return project
+    base, folder = _read(Path(named)), Path(named).absolute().parent
+
+    def located(path: str) -> str:
+        return str(folder / path) if path and exists(folder / path) else path
+
+    base = msgspec.structs.replace(
+        base,
+        icon=located(base.icon),
+        backdrop=located(base.backdrop),
+        fonts=tuple(map(located, base.fonts)),
+        features=tuple(map(located, base.features)),
+        mod_indexes=tuple(map(located, base.mod_indexes)),
+    )
+    return laid_over(project, base)
+
+
+def _read(path: Path) -> Project:
+    if not exists(path := local_file(path)):
         return Project()
     project = decode_as(Project, read_toml(path, path.name), Place(path.name))
     check_face(project, Place(path.name))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from gamefeatures.experiences.plan import UserChoices, plan_game
-from gamefeatures.experiences.project import PROJECT_FILE, project_face
+from gamefeatures.experiences.project import PROJECT_FILE, project_face, project_file
 from gamefeatures.experiences.setup import Setup
 from gamefeatures.game.engine_core import EngineCore
 from gamefeatures.game.game import Game, as_list
@@ -37,6 +37,7 @@ class Engine:
         tick_rate: Ticks in a second of game time.
         dedicated: Be a dedicated server, which skips `client` features and actions.
         project: The user's project file, which need not exist. None reads no such file.
+            The variable GAMEFEATURES_PROJECT takes the place of the default.
         hooks: The host's own modules or objects with hook implementations.
         leave_seconds: How long, in game time, a feature may hold up its deactivation.
         cache: Where wheels are unpacked, instead of the user's cache folder.
@@ -62,6 +63,7 @@ class Engine:
         self.strict: bool = strict
         self.dedicated: bool = dedicated
         self.tick_rate: int = tick_rate
+        project = project_file() if project == PROJECT_FILE else project
         project, cache = (None if each is None else Path(each) for each in (project, cache))
         self._core = EngineCore(project, hooks, cache, dedicated, leave_seconds)
         self.features: FeatureSubsystem = FeatureSubsystem(

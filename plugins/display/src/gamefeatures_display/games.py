@@ -153,6 +153,16 @@ class Games:
         return Playable(face.id, face.over(under), base)
 
 
+def features_of_own_game(engine: Engine) -> set[str]:
+    """Return the parts of the project's own game, and the features that are made for it."""
+    games = Games(engine)
+    if (own := games.own) is None:
+        return set()
+    shown = (each.name for each in engine.features if not each.hidden)
+    rivals = {each.name for each in games.all if each.name not in own.base}
+    return {*own.base, *(e for e in shown if e not in rivals and own in games.extended_by([e]))}
+
+
 def _is_game(face: Face) -> bool:
     """A `first_map` alone may be that of a pack of maps for another game."""
     return bool(face.first_map) and (bool(face.title) or face.choose is not None)

@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 
 from gamefeatures import DataError, files_read, local_file, shareable
-from gamefeatures.commands import Launch
+from gamefeatures.commands import Launch, project_file
 from gamefeatures_batch.matches.inputs import files_of
 from gamefeatures_batch.matches.jobs import Job, Variant, code_hash
 
@@ -68,7 +68,7 @@ def _variants(launch: Launch) -> Iterator[Variant]:
     enable = [url for url in launch.enable if features.register(url) not in compared.values()]
     disable = [name for name in launch.disable if name not in compared.values()]
     cut = next(_START.finditer(launch.url)).start()
-    project = str(Path("gamefeatures.toml").absolute())
+    project = str(project_file().absolute())
     for switches, values in product(
         product((False, True), repeat=len(compared)), product(*settings)
     ):

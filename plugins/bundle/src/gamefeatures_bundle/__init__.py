@@ -1,0 +1,1 @@
+"""Makes a program of a game, for players who have no Python."""

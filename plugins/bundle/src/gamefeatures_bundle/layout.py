@@ -1,0 +1,10 @@
+"""Where things are in a bundle. All but the first two names count from `INSIDE`."""
+
+INSIDE = "_internal"
+LICENCES = "licences"
+PACKAGES = "packages"
+"""Whole distributions, laid out as an installer does. Only Python itself is frozen."""
+GAME = "game"
+"""The maker's project."""
+LABEL = "gamefeatures-bundle.json"
+"""Holds the game's `id` and `title`, and marks the folder as one that may be replaced."""

@@ -1,0 +1,1 @@
+"""What runs in a bundle, on the player's machine."""
