@@ -18,6 +18,7 @@ __all__ = [
     "ModPlaces",
     "Source",
     "folder_sources",
+    "indispensable",
     "is_code",
     "keeping_state",
     "mod_places",
@@ -30,6 +31,15 @@ __all__ = [
 def mod_places(engine: Engine) -> ModPlaces:
     """Return where an engine's mods are looked for, or raise if it has no project."""
     return core_of(engine).project.mod_places()
+
+
+def indispensable(game: Game) -> set[str]:
+    """Return the features that a game cannot lose. It reads no file, since those may be gone."""
+    plan = game._plan
+    ids = game.map, game.experience, (plan and plan.pawn) or ""
+    followed = plan.choices.setup.features if plan and plan.choices.setup else ()
+    theirs = (each.name for each in followed if each.side != "client")
+    return {*(each.lstrip("/").partition("/")[0] for each in ids), *theirs}
 
 
 @contextlib.contextmanager

@@ -2,14 +2,33 @@
 
 import base64
 import hashlib
+import shutil
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
+
 from gamefeatures import Engine
-from gamefeatures_mods import Mods
+from gamefeatures_mods import Mods, resolving
 from gamefeatures_mods.installed import installed
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _uv_asks_python_once(tmp_path_factory):
+    """Most of a run of uv is starting Python to ask its version, so that answer is passed on."""
+    answers, run = tmp_path_factory.mktemp("uv"), resolving._run
+
+    def run_with_answers(command, folder, *rest):
+        shutil.copytree(answers, cache := folder.with_name("uv"), dirs_exist_ok=True)
+        run(command, folder, *rest)
+        for each in cache.glob("interpreter-*"):
+            shutil.copytree(each, answers / each.name, dirs_exist_ok=True)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(resolving, "_run", run_with_answers)
+        yield
 
 
 def wheel(folder, name, version="1.0", manifest="", *, needs=(), code="", feature=None, more=""):

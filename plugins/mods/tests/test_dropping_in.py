@@ -12,7 +12,7 @@ from gamefeatures import DataError, Engine
 from gamefeatures_mods import archives
 from gamefeatures_mods.dropins import install_dropped, remove_dropped
 from gamefeatures_mods.facts import list_mods
-from gamefeatures_mods.live import apply_mods
+from gamefeatures_mods.running_games import apply_mods
 
 
 @pytest.fixture(autouse=True)
@@ -170,6 +170,14 @@ def test_an_updated_mod_keeps_its_state_even_past_a_broken_version():
         remove_dropped(engine, "a")
         apply_mods(engine)
         assert pawn[update(3, "Wallet", "cents", state).Wallet].cents == 0
+
+
+def test_a_folder_is_removed_from_under_a_running_game(write):
+    write("a", code="V = 1")
+    with Engine() as engine:
+        game = engine.open("")
+        remove_dropped(engine, "a")
+        assert (apply_mods(engine), game.features) == ([], [])
 
 
 def test_the_cache_lets_go_of_zips_that_have_been_gone_for_a_day():

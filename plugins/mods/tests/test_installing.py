@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from mod_index import Index, locked, mods_in, wheel
+from mod_index import Index, _uv_asks_python_once, locked, mods_in, wheel  # noqa: F401
 from packaging.pylock import Pylock
 
 from gamefeatures import Engine, GameFeaturesError
@@ -153,10 +153,8 @@ def test_no_setting_of_uv_or_pip_brings_in_an_index(index, monkeypatch, tmp_path
 def test_a_login_reaches_only_its_index(cli):
     wheel("served", "ropes")
     with Index("served", login="ada:s3/cr#et@") as index:
-        said = cli(
-            "mods", "add", "ropes", "--index", index.url.replace("//", "//ada:s3x@"), status=2
-        )
-        assert "refused your login" in said.stderr
+        with pytest.raises(ModsError, match="refused your login") as said:
+            mods_in(indexes=[index.url.replace("//", "//ada:s3x@")]).add("ropes")
         done = cli("mods", "add", "ropes", "--index", index.url.replace("//", "//ada:s3/cr#et@@"))
         assert "Downloading ropes" in done.stderr
         wheel("served", "ropes", "2.0")
@@ -164,7 +162,7 @@ def test_a_login_reaches_only_its_index(cli):
     assert locked() == {"ropes": "2.0"}
     mods_in().export_pack("all.pack", with_files=True)
     written = Path("pylock.toml").read_bytes() + Path("all.pack").read_bytes()
-    assert b"ada:" not in written + (said.stderr + done.stdout + done.stderr).encode()
+    assert b"ada:" not in written + (str(said.value) + done.stdout + done.stderr).encode()
     assert Path("data/mods/private").stat().st_mode & 0o077 == 0
 
 

@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from mod_index import Index, locked, mods_in, wheel
+from mod_index import Index, _uv_asks_python_once, locked, mods_in, wheel  # noqa: F401
 
 from gamefeatures import DataError, Engine, GameFeaturesError, MissingFeaturesError, Needed
 from gamefeatures_mods import ModsError

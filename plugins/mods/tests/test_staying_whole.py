@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from mod_index import Index, locked, mods_in, wheel
+from mod_index import Index, _uv_asks_python_once, locked, mods_in, wheel  # noqa: F401
 
 from gamefeatures import DataError, Engine, GameFeaturesError
 from gamefeatures_mods import CancelledError, ModsError, Watch, history
@@ -61,6 +61,8 @@ def test_ctrl_c_a_full_disk_or_a_kill_at_each_write_leaves_a_whole_set(tmp_path)
     Path("game/gamefeatures.toml").write_text("# Mine.\n")
     project = mods_in("game")
     plan = project.import_pack("new.pack")
+    for stand_in in Path("data/mods/drafts").glob("*/*.whl"):  # Spares copying these each time.
+        stand_in.unlink()
     for each in ("data", "game"):
         shutil.copytree(each, f"before/{each}")
 
@@ -75,14 +77,24 @@ def test_ctrl_c_a_full_disk_or_a_kill_at_each_write_leaves_a_whole_set(tmp_path)
 
             return write
 
-        os.replace, os.rename = step(replace), step(rename)
-        try:
-            plan.apply()
-        except GameFeaturesError:
-            os._exit(2)
-        except KeyboardInterrupt:
-            os._exit(3)
-        os._exit(0 if next(count) <= at else 1)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(os, "replace", step(replace))
+            patch.setattr(os, "rename", step(rename))
+            try:
+                plan.apply()
+            except GameFeaturesError:
+                return 2
+            except KeyboardInterrupt:
+                return 3
+        return 0 if next(count) <= at else 1
+
+    def apply_killed(at):
+        if not (fork := os.fork()):
+            try:
+                os._exit(apply_failing(at, None))
+            finally:
+                os._exit(9)
+        return os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
 
     old, new = (ROPES, False), ({"ropes": "2.0", "tents": "1.0"}, True)
     for error in (KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left"), None):
@@ -90,12 +102,7 @@ def test_ctrl_c_a_full_disk_or_a_kill_at_each_write_leaves_a_whole_set(tmp_path)
             for each in ("data", "game"):
                 shutil.rmtree(each)
                 shutil.copytree(f"before/{each}", each)
-            if not (fork := os.fork()):
-                try:
-                    apply_failing(at, error)
-                finally:
-                    os._exit(9)
-            status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+            status = apply_failing(at, error) if error else apply_killed(at)
             assert locked("game") in (old[0], new[0])
             project.sync()  # Any next command finishes what a kill cut short.
             found = locked("game"), "tents" in Path("game/gamefeatures.toml").read_text()
@@ -149,6 +156,9 @@ def test_the_store_keeps_only_what_a_lock_or_an_undo_needs(monkeypatch):
     Path("moved").rename("elsewhere")
     for version in ("1", "2", "3"):
         mods_in().add(wheel(".", "ropes", version)).apply()
+        for folder in Path("data/mods").glob("*/" + "?" * 64):
+            os.utime(folder, (0, 0))
+    mods_in().undo().apply()  # A game may still be running version 3.
     kept = sorted(
         each.name.removesuffix("-py3-none-any.whl") for each in Path("data").rglob("*.whl")
     )

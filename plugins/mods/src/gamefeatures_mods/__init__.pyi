@@ -2,7 +2,6 @@ from .dropins import install_dropped as install_dropped
 from .dropins import remove_dropped as remove_dropped
 from .facts import ModFacts as ModFacts
 from .facts import list_mods as list_mods
-from .live import apply_mods as apply_mods
 from .mods import Mods as Mods
 from .plan import Plan as Plan
 from .plan import PlannedChange as PlannedChange
@@ -10,3 +9,4 @@ from .progress import CancelledError as CancelledError
 from .progress import ModsError as ModsError
 from .progress import Progress as Progress
 from .progress import Watch as Watch
+from .running_games import apply_mods as apply_mods

@@ -13,7 +13,7 @@ from gamefeatures.commands import plain, print_json, print_table
 from gamefeatures.modding import mod_places
 from gamefeatures_mods.dropins import install_dropped, remove_dropped
 from gamefeatures_mods.facts import list_mods
-from gamefeatures_mods.finding import all_parcels, names_in
+from gamefeatures_mods.finding import all_candidates, names_in
 from gamefeatures_mods.mods import Mods
 from gamefeatures_mods.plan import Plan, PlannedChange
 from gamefeatures_mods.progress import Progress, Watch
@@ -63,9 +63,9 @@ def add(engine: Engine, items: tuple[str, ...], indexes: tuple[str, ...]) -> Non
 def remove(engine: Engine, names: tuple[str, ...]) -> None:
     """Remove mods, and what only they needed."""
     # A mod that is both locked and dropped in goes from both, or the older would take its place.
-    parcels = all_parcels(mod_places(engine))
-    in_folder = {name for each in parcels if not each.is_locked for name in names_in(each)}
-    only_there = in_folder - {name for e in parcels if e.is_locked for name in names_in(e)}
+    candidates = all_candidates(mod_places(engine))
+    in_folder = {name for each in candidates if not each.is_locked for name in names_in(each)}
+    only_there = in_folder - {name for e in candidates if e.is_locked for name in names_in(e)}
     if others := [each for each in names if normal_name(each) not in only_there]:
         with _working(engine) as (project, watch):
             _carry_out(project.remove(*others), watch)

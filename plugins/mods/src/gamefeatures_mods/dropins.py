@@ -11,9 +11,9 @@ from gamefeatures import DataError, Engine, normal_name
 from gamefeatures.modding import mod_places
 from gamefeatures.project import editing
 from gamefeatures_mods.archives import check_limits
-from gamefeatures_mods.finding import all_parcels, names_in
-from gamefeatures_mods.layouts import parcels_at
-from gamefeatures_mods.parcels import Parcel
+from gamefeatures_mods.candidates import Candidate
+from gamefeatures_mods.finding import all_candidates, names_in
+from gamefeatures_mods.layouts import candidates_at
 
 REMOVED = ".removed"
 
@@ -25,8 +25,8 @@ def install_dropped(engine: Engine, path: str | os.PathLike[str]) -> list[str]:
     project that has no such folder gets one. `apply_mods` then brings it into a running game.
     """
     path, places = Path(os.path.abspath(path)), mod_places(engine)  # noqa: PTH100
-    parcels = usable_parcels(path, places.cache)
-    names = [name for each in parcels for name in names_in(each)]
+    candidates = usable_candidates(path, places.cache)
+    names = [name for each in candidates for name in names_in(each)]
     for name in names:
         if name in engine.features and not engine.features[name].is_mod:
             raise DataError(f'{path.name} is named "{name}", as one of the game\'s features is.')
@@ -44,15 +44,15 @@ def install_dropped(engine: Engine, path: str | os.PathLike[str]) -> list[str]:
     return names
 
 
-def usable_parcels(path: Path, cache: Path) -> list[Parcel]:
+def usable_candidates(path: Path, cache: Path) -> list[Candidate]:
     """Return what a zip file, a wheel or a folder holds, or raise if it is no usable mod."""
     if not path.exists():
         raise DataError(f"There is no file {path}.")
-    if not (parcels := parcels_at(path, cache)):
+    if not (candidates := candidates_at(path, cache)):
         raise DataError(f"{path.name} is not a mod. A mod is a zip file, a wheel or a folder.")
-    if problem := next((each.problem for each in parcels if each.problem), ""):
+    if problem := next((each.problem for each in candidates if each.problem), ""):
         raise DataError(problem)
-    return parcels
+    return candidates
 
 
 def remove_dropped(engine: Engine, name: str) -> list[str]:
@@ -61,7 +61,7 @@ def remove_dropped(engine: Engine, name: str) -> list[str]:
     A zip file goes whole. It may be the only copy, so it is moved to the folder's `.removed`.
     """
     places, name = mod_places(engine), normal_name(name)
-    dropped = [each for each in all_parcels(places) if not each.is_locked]
+    dropped = [each for each in all_candidates(places) if not each.is_locked]
     going = {each.place for each in dropped if name in names_in(each)}
     if not going or places.folder is None:
         raise DataError(f'There is no mod "{name}" in the drop-in folder.')
@@ -81,7 +81,7 @@ def _copy(path: Path, folder: Path) -> None:
         same.touch()  # Of equal versions, the latest is used.
         return
     if path.is_dir():
-        inside = [each for each in path.rglob("*") if not _is_left_out(each, path)]
+        inside = [each for each in path.rglob("*") if not is_left_out(each, path)]
         check_limits(path.name, [each.lstat().st_size for each in inside])
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".copying-", dir=folder) as draft:
@@ -94,7 +94,8 @@ def _copy(path: Path, folder: Path) -> None:
         copy.rename(_free_name(same))
 
 
-def _is_left_out(file: Path, root: Path) -> bool:
+def is_left_out(file: Path, root: Path) -> bool:
+    """Hidden files may hold secrets, and compiled ones hold the maker's paths."""
     return any(part[0] == "." or part == "__pycache__" for part in file.relative_to(root).parts)
 
 

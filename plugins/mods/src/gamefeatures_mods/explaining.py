@@ -1,6 +1,5 @@
 """Says in plain words why uv found no set of versions, by following the newest of each."""
 
-import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import Distribution
@@ -9,15 +8,16 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from gamefeatures_mods.host import Hosted
-from gamefeatures_mods.indexes import Wheel, allows_this_python
+from gamefeatures_mods.game_distributions import GameDistribution
+from gamefeatures_mods.indexes import Wheel
+from gamefeatures_mods.needs import python_problem
 
 ADD_AN_INDEX = "`gamefeatures mods index add PLACE` adds one."
 
 
 def explain(
     requirements: Iterable[str],
-    host: Mapping[str, Hosted],
+    host: Mapping[str, GameDistribution],
     wheels_of: Callable[[str], Sequence[Wheel] | None],
     opened: Callable[[Wheel], Distribution],
 ) -> str:
@@ -53,7 +53,7 @@ def explain(
             continue
         followed.add(key)
         label, distribution = f"{name} {fitting[-1].version}", opened(fitting[-1])
-        if problem := python_problem(distribution):
+        if problem := python_problem(distribution.metadata, label):
             return problem
         try:
             needs = [Requirement(each) for each in distribution.requires or ()]
@@ -64,15 +64,6 @@ def explain(
             if not each.marker or any(map(each.marker.evaluate, extras)):
                 waiting.append((f"{label} needs", each))
     return ""
-
-
-def python_problem(distribution: Distribution) -> str:
-    """Return why a distribution is not for this Python, or nothing."""
-    python = "".join(distribution.metadata.get_all("Requires-Python", ()))
-    if allows_this_python(python):
-        return ""
-    label = f"{distribution.name} {distribution.version}"
-    return f"{label} needs Python {python}, and the game has Python {platform.python_version()}."
 
 
 def _fitting(wheels: Sequence[Wheel], specifier: SpecifierSet) -> list[Wheel]:

@@ -4,9 +4,9 @@ import msgspec
 
 from gamefeatures import Engine
 from gamefeatures.modding import mod_places, mod_problem
-from gamefeatures_mods.finding import all_parcels, newest
+from gamefeatures_mods.candidates import Candidate
+from gamefeatures_mods.finding import all_candidates, newest
 from gamefeatures_mods.needs import Needs, version_of
-from gamefeatures_mods.parcels import Parcel
 
 
 class ModFacts(msgspec.Struct, frozen=True):
@@ -28,21 +28,21 @@ class ModFacts(msgspec.Struct, frozen=True):
 def list_mods(engine: Engine) -> list[ModFacts]:
     """Look for an engine's mods afresh, and return them by name."""
     engine.features.refresh()
-    chosen = newest(all_parcels(mod_places(engine)))
+    chosen = newest(all_candidates(mod_places(engine)))
     needs = Needs(chosen.values())
     return [_facts(engine, name, chosen[name], needs) for name in sorted(chosen) if name[0] != "/"]
 
 
-def _facts(engine: Engine, name: str, parcel: Parcel, needs: Needs) -> ModFacts:
-    problem = parcel.problem or mod_problem(engine, name) or needs.problem(parcel)
+def _facts(engine: Engine, name: str, candidate: Candidate, needs: Needs) -> ModFacts:
+    problem = candidate.problem or mod_problem(engine, name) or needs.problem(candidate)
     facts = ModFacts(
         name=name,
-        version=version_of(parcel),
+        version=version_of(candidate),
         title=name,
         authors=(),
-        code=needs.has_code(parcel),
+        code=needs.has_code(candidate),
         problem=problem or None,
-        dropped="" if parcel.is_locked else str(parcel.place),
+        dropped="" if candidate.is_locked else str(candidate.place),
     )
     if name not in engine.features or not (feature := engine.features[name]).is_mod:
         return facts

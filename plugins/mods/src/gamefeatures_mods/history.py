@@ -17,7 +17,6 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from gamefeatures import DataError, read_text, write_atomically
-from gamefeatures_mods.choices import Edit, make_edits
 from gamefeatures_mods.installed import (
     FORMAT,
     LOCK_FILE,
@@ -28,6 +27,7 @@ from gamefeatures_mods.installed import (
     store_folder,
 )
 from gamefeatures_mods.progress import ModsError
+from gamefeatures_mods.project_choices import Edit, make_edits
 from gamefeatures_mods.store import tidy
 
 MOST_UNDOS = 10
@@ -128,7 +128,7 @@ class History:
             raise
         with contextlib.suppress(DataError, OSError):  # It has happened. The rest can wait.
             self._write(_Record(record.project, step.lock, undos))
-            tidy(_hashes_in_use())
+            tidy(_hashes_in_use(), _hashes_in(record.lock))
 
     def _write(self, record: _Record) -> None:
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -174,4 +174,8 @@ def _hashes_in_use() -> set[str]:
             lock := Path(os.fsdecode(record.project), LOCK_FILE)
         ).exists():
             texts.append(read_text(lock))
-    return set(re.findall(r"\b[0-9a-f]{64}\b", "\n".join(texts)))
+    return _hashes_in("\n".join(texts))
+
+
+def _hashes_in(text: str) -> set[str]:
+    return set(re.findall(r"\b[0-9a-f]{64}\b", text))

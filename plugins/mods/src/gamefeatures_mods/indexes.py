@@ -5,7 +5,6 @@ import errno
 import functools
 import hashlib
 import io
-import platform
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,7 +16,6 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from urllib.request import url2pathname
 
 import msgspec
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag, sys_tags
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
@@ -25,6 +23,7 @@ from packaging.version import Version
 from gamefeatures import DataError, FeatureError, local_file, write_atomically
 from gamefeatures.wheels import check_transport, download
 from gamefeatures_mods.installed import WheelName, store_folder
+from gamefeatures_mods.needs import allows_this_python
 from gamefeatures_mods.progress import ModsError, Watch
 
 LARGEST_PAGE = 64 * 2**20
@@ -217,15 +216,6 @@ class _Anchors(HTMLParser):
 def _suitable(wheels: Iterable[Wheel]) -> list[Wheel]:
     usable = (each for each in wheels if fit(each.file))
     return sorted(usable, key=lambda each: (each.version, fit(each.file), each.file))
-
-
-def allows_this_python(specifier: str | None) -> bool:
-    """Return whether a `Requires-Python` does. Installers pass over one that is malformed."""
-    try:
-        allowed = SpecifierSet(specifier or "")
-    except InvalidSpecifier:
-        return True
-    return allowed.contains(platform.python_version().rstrip("+"), prereleases=True)
 
 
 @functools.cache

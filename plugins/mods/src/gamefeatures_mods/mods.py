@@ -9,16 +9,22 @@ import msgspec
 from gamefeatures import Engine, Needed, local_file
 from gamefeatures.modding import mod_places, mod_problem
 from gamefeatures.project import ProjectEditor
-from gamefeatures_mods import changes, sharing
-from gamefeatures_mods.choices import Edit, Table, edits_for_pack, edits_to_forget, shareable
+from gamefeatures_mods import operations, sharing
+from gamefeatures_mods.game_distributions import game_distributions
 from gamefeatures_mods.history import History
-from gamefeatures_mods.host import host_distributions
 from gamefeatures_mods.indexes import Index
 from gamefeatures_mods.installed import Lock, parse_lock, read_lock
 from gamefeatures_mods.packs import open_pack, write_pack
 from gamefeatures_mods.plan import Plan
 from gamefeatures_mods.planning import Planner
 from gamefeatures_mods.progress import ModsError, Watch
+from gamefeatures_mods.project_choices import (
+    Edit,
+    Table,
+    edits_for_pack,
+    edits_to_forget,
+    shareable,
+)
 from gamefeatures_mods.store import disk_errors, turn
 
 File = str | os.PathLike[str]
@@ -60,23 +66,23 @@ class Mods:
         """Return each name on the indexes that is not installed, with the first that has it."""
         lock = read_lock(self._folder)
         found = {name: e.place for e in reversed(self._indexes(lock)) for name in e.names()}
-        return {n: found[n] for n in sorted(found.keys() - {*lock.packages, *host_distributions()})}
+        return {n: found[n] for n in sorted(found.keys() - {*lock.packages, *game_distributions()})}
 
     def updates(self) -> dict[str, str]:
         """Return the newest version of each installed mod whose own index has a newer one."""
         lock = read_lock(self._folder)
         with disk_errors():
-            return changes.newer_versions(Planner(lock, self._indexes(lock), self._watch))
+            return operations.newer_versions(Planner(lock, self._indexes(lock), self._watch))
 
     def add(self, *items: File) -> Plan:
         """Plan to install requirements, such as "ropes<2", or wheels, with all that they need."""
-        return self._plan(lambda planner: changes.add(planner, [os.fspath(e) for e in items]))
+        return self._plan(lambda planner: operations.add(planner, [os.fspath(e) for e in items]))
 
     def remove(self, *names: str) -> Plan:
         """Plan to remove mods, and what only they needed. It raises if another needs one."""
 
         def work(planner: Planner) -> list[Edit]:
-            changes.remove(planner, names, self._requires)
+            operations.remove(planner, names, self._requires)
             going = (e for name, e in planner.lock.packages.items() if name not in planner.packages)
             return edits_to_forget(self._table(), {name for e in going for name in e.features})
 
@@ -84,7 +90,7 @@ class Mods:
 
     def update(self, *names: str) -> Plan:
         """Plan to update some mods, or all, each from the index that it came from."""
-        return self._plan(lambda planner: changes.update(planner, names))
+        return self._plan(lambda planner: operations.update(planner, names))
 
     def sync(self, needs: Iterable[Needed] = ()) -> Plan:
         """Plan to get exactly these features, and any locked files that are missing.
@@ -92,7 +98,7 @@ class Mods:
         `engine.needs` and `MissingFeaturesError.features` give them. The player's other mods stay.
         """
         present = self._games_own | self._drop_ins().versions
-        return self._plan(lambda planner: changes.sync(planner, needs, present))
+        return self._plan(lambda planner: operations.sync(planner, needs, present))
 
     def import_pack(self, path: File) -> Plan:
         """Plan to take a pack's mods and choices, in the place of the last pack's."""

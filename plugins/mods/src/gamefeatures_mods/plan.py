@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gamefeatures_mods.choices import Edit, try_edits
 from gamefeatures_mods.code import holds_code
 from gamefeatures_mods.history import History, Step, lock_text
 from gamefeatures_mods.indexes import keep_secrets
 from gamefeatures_mods.installed import Lock
 from gamefeatures_mods.planning import Planner
 from gamefeatures_mods.progress import ModsError, Watch
+from gamefeatures_mods.project_choices import Edit, try_edits
 from gamefeatures_mods.store import disk_errors, is_stored, turn
 
 

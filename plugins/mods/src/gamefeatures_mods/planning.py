@@ -1,6 +1,7 @@
 """Works out a new lock, and fetches its wheels into a draft. The project and the store stay."""
 
 import contextlib
+import functools
 import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,14 +12,20 @@ from pathlib import Path
 import msgspec
 from packaging.version import Version
 
-from gamefeatures_mods.explaining import explain, python_problem
-from gamefeatures_mods.host import features_in, host_distributions
+from gamefeatures_mods.explaining import explain
+from gamefeatures_mods.game_distributions import features_in, game_distributions
 from gamefeatures_mods.indexes import Index, Wheel, fit
 from gamefeatures_mods.installed import Lock, Locked
+from gamefeatures_mods.needs import python_problem
 from gamefeatures_mods.progress import ModsError, Watch
 from gamefeatures_mods.resolving import Chosen, UnresolvedError, resolve
 from gamefeatures_mods.store import Draft, is_stored, sha256_of
 from gamefeatures_mods.writing_wheels import wheel_of
+
+
+@functools.lru_cache(1024)
+def _stand_in(name: str, version: str, requires: tuple[str, ...]) -> tuple[str, bytes]:
+    return wheel_of(name, version, {}, requires)
 
 
 class Planner:
@@ -30,7 +37,7 @@ class Planner:
         self.wanted, self.packed = dict(lock.wanted), dict(lock.packed)
         self.places, self.pack_choices = list(lock.indexes), lock.pack_choices
         self.indexes = {each.place: each for each in indexes}
-        self.host = host_distributions()
+        self.host = game_distributions()
         self.exact: dict[str, Wheel] = {}
         """The wheels that must be used, if their names are needed at all."""
         self.held: set[str] = set()
@@ -218,7 +225,7 @@ class Planner:
         return Wheel(package.name, Version(package.version), package.file, wheel, package.sha256)
 
     def _empty_wheel(self, name: str, version: str, requires: Iterable[str]) -> Wheel:
-        file, data = wheel_of(name, version, {}, requires)
+        file, data = _stand_in(name, version, tuple(requires))
         (path := self.draft.folder / file).write_bytes(data)
         return Wheel(name, Version(version), file, path)
 
@@ -230,7 +237,8 @@ class Planner:
 
     def _locked(self, wheel: Wheel, needs: tuple[str, ...]) -> Locked:
         opened = self._opened(wheel)
-        if problem := python_problem(opened):  # uv overlooks an upper bound.
+        # uv overlooks an upper bound.
+        if problem := python_problem(opened.metadata, f"{wheel.name} {wheel.version}"):
             raise ModsError(problem)
         return Locked(
             name=wheel.name,

@@ -1,8 +1,8 @@
 """Has uv choose versions.
 
 uv takes each name from the first index that has it. So the first index is one that is written here,
-with a page for each name whose source is settled: the game's own distributions, and the mods that
-are installed. The last is an empty one, in the place of uv's default.
+with the wheels of each name whose source is settled: the game's own distributions, and the mods
+that are installed. The last is an empty one, in the place of uv's default.
 """
 
 import html
@@ -13,6 +13,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import tomlkit
@@ -48,15 +49,16 @@ def resolve(
 ) -> dict[str, Chosen]:
     """Choose among `settled` for its names, and from the first of `indexes` for any other."""
     work = Path(tempfile.mkdtemp(dir=scratch))
-    places = [_write_index(work / "settled", settled)]
+    first = _write_page(work / "settled.html", chain(*settled.values())).as_uri()
+    tables = [{"name": "settled", "url": first, "format": "flat"}]
     environment = _environment()
     for at, each in enumerate(indexes, 1):
-        places.append(_write_index(work / str(at), each.in_folder) if each.folder else each.url)
+        url = _write_index(work / str(at), each.in_folder) if each.folder else each.url
+        tables.append({"name": f"n{at}", "url": url})
         if each.login:
             user, _, password = each.login.partition(":")
             environment[f"UV_INDEX_N{at}_USERNAME"] = user
             environment[f"UV_INDEX_N{at}_PASSWORD"] = password
-    tables = [{"name": f"n{at}", "url": url} for at, url in enumerate(places)]
     default = {"url": _write_index(work / "empty", {}), "default": True}
     texts = {
         "uv.toml": tomlkit.dumps({"index": [*tables, default]}),
@@ -66,7 +68,8 @@ def resolve(
     for name, text in texts.items():
         (work / name).write_text(text, "utf-8")
     command = [find_uv_bin(), "pip", "compile", "wanted.in", "--output-file=chosen.txt", "--quiet"]
-    command += ["--config-file=uv.toml", f"--cache-dir={scratch / 'uv'}", "--system-certs"]
+    command += ["--config-file=uv.toml", f"--cache-dir={scratch / 'uv'}"]
+    command += ["--system-certs"] * any(each.url for each in indexes)  # They are slow to read.
     command += ["--index-strategy=first-index", "--only-binary=:all:", "--no-sources"]
     command += [f"--python={sys.executable}", "--no-python-downloads"]
     command += ["--no-header", "--annotation-style=line", "--color=never"]
@@ -80,11 +83,16 @@ def resolve(
 def _write_index(folder: Path, wheels: Mapping[str, Sequence[Wheel]]) -> str:
     folder.mkdir()
     for name, listed in wheels.items():
-        urls = (e.where.as_uri() if isinstance(e.where, Path) else e.where for e in listed)
         (folder / name).mkdir()
-        links = "".join(f'<a href="{html.escape(url)}">wheel</a>\n' for url in urls)
-        (folder / name / "index.html").write_text(f"<html>{links}</html>", "utf-8")
+        _write_page(folder / name / "index.html", listed)
     return folder.as_uri()
+
+
+def _write_page(file: Path, wheels: Iterable[Wheel]) -> Path:
+    urls = (e.where.as_uri() if isinstance(e.where, Path) else e.where for e in wheels)
+    links = "".join(f'<a href="{html.escape(url)}">wheel</a>\n' for url in urls)
+    file.write_text(f"<html>{links}</html>", "utf-8")
+    return file
 
 
 def _environment() -> dict[str, str]:

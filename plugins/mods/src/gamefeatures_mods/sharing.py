@@ -10,16 +10,17 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from gamefeatures.modding import ModPlaces
-from gamefeatures_mods.changes import parse_requirement, pin
-from gamefeatures_mods.choices import Table
+from gamefeatures_mods.dropins import is_left_out
 from gamefeatures_mods.explaining import ADD_AN_INDEX
-from gamefeatures_mods.finding import all_parcels, newest
+from gamefeatures_mods.finding import all_candidates, newest
 from gamefeatures_mods.indexes import Wheel, fit, name_and_version
 from gamefeatures_mods.installed import MEND, Lock
 from gamefeatures_mods.needs import Needs, version_of
+from gamefeatures_mods.operations import parse_requirement, pin
 from gamefeatures_mods.packs import FORMAT, Pack, Packed, PackFile
 from gamefeatures_mods.planning import Planner
 from gamefeatures_mods.progress import ModsError
+from gamefeatures_mods.project_choices import Table
 from gamefeatures_mods.store import Draft
 from gamefeatures_mods.writing_wheels import wheel_of
 
@@ -47,20 +48,20 @@ class DropIns:
 
 def drop_ins(places: ModPlaces, unusable: Collection[str]) -> DropIns:
     """Read the drop-in folder. `unusable` are the names that the engine has found fault with."""
-    chosen, found = newest(all_parcels(places)), DropIns()
+    chosen, found = newest(all_candidates(places)), DropIns()
     needs = Needs(chosen.values())
-    for name, parcel in sorted(chosen.items()):
-        if parcel.is_locked:
+    for name, candidate in sorted(chosen.items()):
+        if candidate.is_locked:
             continue
         if name[0] == "/":
-            found.libraries += [parcel.place] * (parcel.place.suffix == ".whl")
+            found.libraries += [candidate.place] * (candidate.place.suffix == ".whl")
             continue
-        version = found.versions[name] = version_of(parcel)
-        if name in unusable or parcel.problem or needs.problem(parcel):
+        version = found.versions[name] = version_of(candidate)
+        if name in unusable or candidate.problem or needs.problem(candidate):
             found.broken.append(name)
         else:
-            (files,) = (Path(str(each.files())) for each in parcel.sources if each.name == name)
-            found.mods.append(Loose(name, version, files, parcel.place))
+            (files,) = (Path(str(each.files())) for each in candidate.sources if each.name == name)
+            found.mods.append(Loose(name, version, files, candidate.place))
     return found
 
 
@@ -170,9 +171,7 @@ def _wheel_of_loose(mod: Loose) -> tuple[str, bytes]:
 
 
 def _files(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """Hidden files may hold secrets, compiled ones hold the maker's paths, and links lead out."""
     for path in sorted(folder.rglob("*")):
-        inside = path.relative_to(folder)
-        is_hidden = any(part.startswith((".", "__pycache__")) for part in inside.parts)
-        if path.is_file() and not is_hidden and path.resolve().is_relative_to(folder.resolve()):
-            yield inside.as_posix(), path.read_bytes()
+        is_inside = path.resolve().is_relative_to(folder.resolve())  # A link may lead out.
+        if path.is_file() and is_inside and not is_left_out(path, folder):
+            yield path.relative_to(folder).as_posix(), path.read_bytes()

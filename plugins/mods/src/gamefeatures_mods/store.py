@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import re
 import shutil
 import tempfile
@@ -21,8 +22,8 @@ from gamefeatures_mods.indexes import Wheel, name_and_version
 from gamefeatures_mods.installed import Locked, store_folder
 from gamefeatures_mods.progress import ModsError, Watch
 
-_DRAFT_SECONDS = 24 * 3600
-"""After this, a draft is taken for that of a command that was killed."""
+_SPARE_SECONDS = 24 * 3600
+"""Until then, a game may be running a mod that has gone, and a command may be using its draft."""
 
 
 class Draft:
@@ -111,18 +112,19 @@ def turn(watch: Watch) -> Iterator[None]:
         lock.release()
 
 
-def tidy(needed: Collection[str]) -> None:
-    """Delete all but the wheels of these hashes. What is in use on Windows waits for next time."""
+def tidy(needed: Collection[str], until_now: Collection[str]) -> None:
+    """Delete the wheels that are not `needed`, a day after they were last locked.
+
+    Both hold hashes. What is in use on Windows waits for next time.
+    """
     store, bin_ = store_folder(), Draft()
-    for folder in (*store.glob("unpacked/*"), *store.glob("wheels/*")):
-        if folder.name not in needed:
-            with contextlib.suppress(OSError):
+    for folder in (*store.glob("unpacked/*"), *store.glob("wheels/*"), *store.glob("drafts/*")):
+        with contextlib.suppress(OSError):
+            if folder.name in until_now:
+                os.utime(folder)
+            if folder.name not in needed and time.time() - folder.stat().st_mtime > _SPARE_SECONDS:
                 folder.rename(bin_.new_file(folder.name))  # So that no half of it is ever seen.
     bin_.discard()
-    for folder in store.glob("drafts/*"):
-        with contextlib.suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _DRAFT_SECONDS:
-                shutil.rmtree(folder)
 
 
 @contextlib.contextmanager

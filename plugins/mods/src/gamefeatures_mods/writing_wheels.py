@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from packaging.version import Version
 
-from gamefeatures_mods.host import ENTRY_POINTS
+from gamefeatures_mods.game_distributions import ENTRY_POINTS
 
 
 def wheel_of(

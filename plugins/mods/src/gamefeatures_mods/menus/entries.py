@@ -57,10 +57,10 @@ class ModMenus:
 
     def _manage(self, name: str) -> Element:
         installer, tr = self._installer, self._installer.game.tr
-        if (parcel := installer.parcel_of(name)) is None:
+        if (candidate := installer.candidate_of(name)) is None:
             return ""
-        if not parcel.is_locked:
-            return Button(tr("Remove"), partial(remove_file, installer, parcel, name))
+        if not candidate.is_locked:
+            return Button(tr("Remove"), partial(remove_file, installer, candidate, name))
         remove = partial(installer.propose, lambda mods: mods.remove(name), tr("Remove"))
         return Row(Button(tr("Update"), partial(self._update, name)), Button(tr("Remove"), remove))
 

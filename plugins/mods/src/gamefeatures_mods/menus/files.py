@@ -8,14 +8,14 @@ from pathlib import Path
 from gamefeatures import Engine, Row
 from gamefeatures.modding import mod_places
 from gamefeatures.project import ProjectEditor
-from gamefeatures_mods.choices import edits_to_forget, make_edits
-from gamefeatures_mods.dropins import REMOVED, install_dropped, remove_dropped, usable_parcels
+from gamefeatures_mods.candidates import Candidate
+from gamefeatures_mods.dropins import REMOVED, install_dropped, remove_dropped, usable_candidates
 from gamefeatures_mods.menus.dialogs import Dialog, code_mark, code_warning, paragraph
 from gamefeatures_mods.menus.installer import Installer
 from gamefeatures_mods.needs import Needs
 from gamefeatures_mods.packs import LIST
-from gamefeatures_mods.parcels import Parcel
 from gamefeatures_mods.plan import Plan
+from gamefeatures_mods.project_choices import edits_to_forget, make_edits
 
 
 def install_file(installer: Installer, path: Path) -> None:
@@ -36,12 +36,12 @@ def install_file(installer: Installer, path: Path) -> None:
         installer.run(lambda _: _contents(game.engine, path), partial(_offer, installer, path))
 
 
-def remove_file(installer: Installer, parcel: Parcel, name: str) -> None:
+def remove_file(installer: Installer, candidate: Candidate, name: str) -> None:
     """Ask, and take a mod out of the drop-in folder."""
     game = installer.game
     text = game.tr(
         "{file} and all mods in it are moved to {folder}.",
-        file=parcel.place.name,
+        file=candidate.place.name,
         folder=(mod_places(game.engine).folder or Path()) / REMOVED,
     )
     remove = partial(
@@ -68,9 +68,9 @@ def _offer(installer: Installer, path: Path, contents: dict[str, bool]) -> None:
 
 def _contents(engine: Engine, path: Path) -> dict[str, bool]:
     """Return whether each mod or library in a file can run code."""
-    parcels = usable_parcels(path, mod_places(engine).cache)
-    needs = Needs(parcels)
-    return {each.name: needs.has_code(each) for each in parcels}
+    candidates = usable_candidates(path, mod_places(engine).cache)
+    needs = Needs(candidates)
+    return {each.name: needs.has_code(each) for each in candidates}
 
 
 def _remove(engine: Engine, name: str) -> None:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 from gamefeatures import Game, GameFeaturesError, Widget
 from gamefeatures.modding import mod_places
+from gamefeatures_mods.candidates import Candidate
 from gamefeatures_mods.explaining import ADD_AN_INDEX
-from gamefeatures_mods.finding import all_parcels, newest
-from gamefeatures_mods.live import apply_mods
+from gamefeatures_mods.finding import all_candidates, newest
 from gamefeatures_mods.menus.dialogs import Dialog, code_warning, lines_of, paragraph
 from gamefeatures_mods.menus.work import Work, Working
 from gamefeatures_mods.mods import Mods
-from gamefeatures_mods.parcels import Parcel
 from gamefeatures_mods.plan import Plan
 from gamefeatures_mods.progress import CancelledError, Watch
+from gamefeatures_mods.running_games import apply_mods
 
 if TYPE_CHECKING:
     from gamefeatures.commands import Host
@@ -41,11 +41,11 @@ class Installer:
         """How many have been made, so that a screen can tell when it is out of date."""
         self._work: Work | None = None
         self._box: Widget | None = None
-        self._parcels: dict[str, Parcel] | None = None
+        self._candidates: dict[str, Candidate] | None = None
 
     def attach(self, game: Game) -> None:
         """Serve the game that the window has begun to show."""
-        self.game, self._box, self._parcels = game, None, None
+        self.game, self._box, self._candidates = game, None, None
         game.between_ticks(game.scope, self._poll)
         game.scope.defer(self._call_off)
 
@@ -53,11 +53,11 @@ class Installer:
     def is_busy(self) -> bool:
         return self._work is not None or self._is_asking()
 
-    def parcel_of(self, name: str) -> Parcel | None:
+    def candidate_of(self, name: str) -> Candidate | None:
         """Return what holds one of the player's mods."""
-        if self._parcels is None:
-            self._parcels = newest(all_parcels(mod_places(self.game.engine)))
-        return self._parcels.get(name)
+        if self._candidates is None:
+            self._candidates = newest(all_candidates(mod_places(self.game.engine)))
+        return self._candidates.get(name)
 
     def ask(self, box: Widget) -> None:
         self._box = box
@@ -108,7 +108,7 @@ class Installer:
 
     def follow(self, installed: Sequence[str], then: Then = tuple) -> None:
         """Bring the game and the menus up to date. Call `then` unless that takes a restart."""
-        game, before, self._parcels = self.game, self.restart, None
+        game, before, self._candidates = self.game, self.restart, None
         self.changes += 1
         try:
             self.restart = apply_mods(game.engine)

@@ -1,4 +1,4 @@
-"""What a locked wheel and a drop-in have in common, and the reading of each kind of folder."""
+"""A wheel or folder that was found, locked or dropped in. Of those for a name, one is used."""
 
 import contextlib
 import re
@@ -17,7 +17,7 @@ _AFTER_NAME = re.compile(rf"(?:{_VERSION}.*|-main|-master)?(?: *\(\d+\))?(?:[- ]
 
 
 @dataclass(eq=False)
-class Parcel:
+class Candidate:
     """One wheel or folder: some features, or a library; or something that is broken."""
 
     name: str
@@ -44,7 +44,7 @@ def guessed_name(file_name: str) -> str:
     return re.sub(r"\W+", "_", name).strip("_") or "unnamed"
 
 
-def package_parcel(folder: Path, manifest: Path, known_as: str, place: Path) -> Parcel:
+def package_candidate(folder: Path, manifest: Path, known_as: str, place: Path) -> Candidate:
     """Read a folder that holds a manifest. If that is broken, the engine will say how."""
     text, table = "", dict[str, Any]()
     with contextlib.suppress(DataError, ValueError, RecursionError):
@@ -63,4 +63,6 @@ def package_parcel(folder: Path, manifest: Path, known_as: str, place: Path) -> 
     in_name = re.search(_VERSION, known_as) or re.search(_VERSION, place.name)
     version = str(table.get("version") or (in_name[1] if in_name else "0"))
     changed = manifest.stat().st_mtime_ns
-    return Parcel(own, place, folder, [source], version, (), is_distribution=False, changed=changed)
+    return Candidate(
+        own, place, folder, [source], version, (), is_distribution=False, changed=changed
+    )

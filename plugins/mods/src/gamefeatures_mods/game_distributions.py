@@ -15,7 +15,7 @@ ENTRY_POINTS = "gamefeatures.features"
 
 
 @dataclass(frozen=True)
-class Hosted:
+class GameDistribution:
     """One of the game's own distributions."""
 
     version: Version
@@ -24,14 +24,14 @@ class Hosted:
     features: tuple[str, ...]
 
 
-def host_distributions() -> dict[str, Hosted]:
+def game_distributions() -> dict[str, GameDistribution]:
     """Return what is on `sys.path`, by name. Mods that an engine has mounted are not."""
     return _distributions_on(tuple(sys.path))
 
 
 @functools.lru_cache(1)
-def _distributions_on(path: tuple[str, ...]) -> dict[str, Hosted]:
-    found: dict[str, Hosted] = {}
+def _distributions_on(path: tuple[str, ...]) -> dict[str, GameDistribution]:
+    found: dict[str, GameDistribution] = {}
     for each in MetadataPathFinder.find_distributions(DistributionFinder.Context(path=[*path])):
         # The engine gives a notice of damaged metadata.
         with contextlib.suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
@@ -39,7 +39,7 @@ def _distributions_on(path: tuple[str, ...]) -> dict[str, Hosted]:
             extras = (text for text in metadata.get_all("Requires-Dist", ()) if "extra ==" in text)
             found.setdefault(
                 canonicalize_name(metadata["Name"], validate=True),
-                Hosted(Version(metadata["Version"]), tuple(extras), features_in(each)),
+                GameDistribution(Version(metadata["Version"]), tuple(extras), features_in(each)),
             )
     return found
 

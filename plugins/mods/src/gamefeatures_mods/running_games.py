@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from gamefeatures import Engine, FeatureState, Game
-from gamefeatures.modding import keeping_state, mod_places, source_of
-from gamefeatures_mods.finding import all_parcels, find_mods, newest
+from gamefeatures.modding import indispensable, keeping_state, mod_places, source_of
+from gamefeatures_mods.finding import all_candidates, find_mods, newest
 from gamefeatures_mods.needs import Needs
 
 _MIGRATOR = "saves"
@@ -24,14 +24,14 @@ def apply_mods(engine: Engine) -> list[str]:
             engine.features.load(_MIGRATOR)
         for game, switches in games.items():
             leaving = _with_dependents(game, outdated)
-            if leaving and _holders(game).isdisjoint(leaving):
+            if leaving and indispensable(game).isdisjoint(leaving):
                 returning = [e for e in leaving if outdated.get(e, True) and game.world.authority]
                 with keeping_state(game, returning):
                     _switch(game, switches | dict.fromkeys(leaving, False))
         engine.features.refresh()
     for game, switches in games.items():
         _switch(game, switches)
-    chosen = newest(all_parcels(mod_places(engine)))
+    chosen = newest(all_candidates(mod_places(engine)))
     needs, skipped = Needs(chosen.values()), {e.feature for game in games for e in game.skipped}
     stuck = (name for name in skipped & chosen.keys() if needs.needs_restart(chosen[name]))
     return sorted({*_outdated(engine), *stuck})
@@ -50,13 +50,6 @@ def _with_dependents(game: Game, names: Collection[str]) -> list[str]:
         if name in names or any(each in found for each in game.engine.features[name].requires):
             found.append(name)
     return found
-
-
-def _holders(game: Game) -> set[str]:
-    """Return the features that a game cannot lose."""
-    ids = game.map, game.experience, game.setup.pawn or ""
-    theirs = (e.name for e in game.setup.features if game.following and e.side != "client")
-    return {*(each.lstrip("/").partition("/")[0] for each in ids), *theirs}
 
 
 def _switch(game: Game, switches: dict[str, bool]) -> None:
