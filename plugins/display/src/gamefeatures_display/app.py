@@ -261,7 +261,7 @@ class App(Front):
         self._open(self._menu({}))
 
     def _note_end(self, reason: str) -> None:
-        """A server may lack nothing at the join, and switch a mod on later."""
+        """A server may refuse the join, or switch on a mod later that this machine lacks."""
         self._error_text, error, tried = reason, self.game.error, self.launch
         if reason and isinstance(error, MissingFeaturesError):
             self._refused = error, Start(tried.url, tried.experience, tried.enable, tried.disable)
