@@ -113,10 +113,24 @@ def write(tmp_path, request):
         for path, text in texts.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             text = textwrap.dedent(text).replace("@:", f"{request.module.__name__}:")
-            (folder / path).write_text(text, encoding="utf-8")
+            # Lines end as this system's do, unless the test has chosen.
+            (folder / path).write_text(text, "utf-8", newline="" if "\r" in text else None)
         return str(folder)
 
     return write
+
+
+@pytest.fixture
+def link():
+    """Make a symbolic link. Windows needs a privilege for that, and Wine only says that it did."""
+
+    def link(path, target):
+        with contextlib.suppress(OSError):
+            path.symlink_to(target, target_is_directory=os.path.isdir(target))  # noqa: PTH112
+        if not path.is_symlink():
+            pytest.skip("This system lets us make no links.")
+
+    return link
 
 
 @pytest.fixture

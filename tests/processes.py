@@ -1,12 +1,16 @@
 """Servers and clients as processes of their own."""
 
 import contextlib
+import ctypes
 import json
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import psutil
 
 # On a busy machine, a process can be silent for a long time.
 PATIENT = "?net.timeout=0?net.load_timeout=0"
@@ -33,6 +37,24 @@ def starter(tmp_path):
             return process
 
         yield start
+
+
+def send(process, name):
+    """Send a signal. On Windows, SIGINT is Ctrl-C, and SIGTERM is the closing of the console."""
+    if name == "SIGKILL":
+        process.kill()
+    elif sys.platform != "win32":
+        process.send_signal(getattr(signal, name))
+    else:
+        # A console tells all its processes, pytest too, by starting this thread in each.
+        routine = ctypes.cast(ctypes.windll.kernelbase.CtrlRoutine, ctypes.c_void_p)
+        event = ctypes.c_void_p({"SIGINT": 0, "SIGBREAK": 1, "SIGTERM": 2}[name])
+        # An environment's python.exe only starts the real one.
+        for python in psutil.Process(process.pid).children():
+            kernel = ctypes.windll.kernel32
+            handle = kernel.OpenProcess(0x1FFFFF, False, python.pid)
+            kernel.CloseHandle(kernel.CreateRemoteThread(handle, None, 0, routine, event, 0, None))
+            kernel.CloseHandle(handle)
 
 
 def until(condition):

@@ -1,11 +1,10 @@
-import os
-import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
+from processes import send
 
 from gamefeatures.commands import Launch
 
@@ -48,7 +47,6 @@ def test_a_hang_is_reported_once_and_a_debugger_or_loading_is_none(engine, write
     assert "in wait" in report
 
 
-@pytest.mark.skipif(os.name == "nt", reason="has no SIGTERM")
 @pytest.mark.parametrize("signals", [["SIGTERM"], ["SIGINT", "SIGINT"]])
 def test_a_server_that_hangs_stops_and_keeps_its_last_save(write, signals):
     spin = write("spin", 'actions = [{ type = "spin:Spin" }]', code=SPIN)
@@ -60,7 +58,7 @@ def test_a_server_that_hangs_stops_and_keeps_its_last_save(write, signals):
             assert any(line.startswith("Hang in spin") for line in server.stderr)
             saved = Path("a.save").read_bytes()
             for name in signals:
-                server.send_signal(getattr(signal, name))
+                send(server, name)
                 time.sleep(0.1)  # Two signals at once would arrive as one.
             assert server.wait(30) in (1, 130)
         finally:

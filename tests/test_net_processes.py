@@ -3,14 +3,13 @@
 import contextlib
 import os
 import re
-import signal
 import socket
 import subprocess
 import sys
 from random import Random
 
 import pytest
-from processes import PATIENT, hear, result, serve, starter, until, watch
+from processes import PATIENT, hear, result, send, serve, starter, until, watch
 from relay import Relay
 
 from gamefeatures import Engine
@@ -227,7 +226,6 @@ def test_what_a_bad_server_says_costs_a_client_one_plain_line(start, said, shown
     assert (client.returncode, shown in line) == (2, True), line
 
 
-@pytest.mark.skipif(os.name == "nt", reason="has no SIGTERM")
 @pytest.mark.parametrize(
     ("how", "status", "words"), [("SIGTERM", 0, "shut down"), ("SIGKILL", 1, "is gone")]
 )
@@ -238,7 +236,7 @@ def test_a_client_is_told_when_its_server_stops(start, how, status, words):
     with Engine() as engine:
         # The snapshot that shows us the client's player has gone to that client first.
         watch(engine.open(f"127.0.0.1:{port}"), players=3)
-    server.send_signal(getattr(signal, how))
+    send(server, how)
     assert words in result(client, status)["errors"]
     assert how == "SIGKILL" or result(server)["faults"] == []
 

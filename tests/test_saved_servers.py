@@ -1,19 +1,15 @@
 """Dedicated servers that save, stop and start again, as processes of their own on loopback."""
 
-import os
-import signal
 import socket
 import time
 from pathlib import Path
 
 import pytest
-from processes import PATIENT, hear, result, serve, starter, until
+from processes import PATIENT, hear, result, send, serve, starter, until
 
 from gamefeatures import PlayerInput
 from gamefeatures_saves import Slots, load, save
 from shooter_core import Equipment, Match
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="has no SIGTERM")
 
 ARENA = f"/shooter_maps/warehouse?bots=0?warm_up_seconds=0{PATIENT}?net.relevance=9999"
 WORLD = Path("world.save")
@@ -61,8 +57,8 @@ def test_a_server_restarts_under_two_clients(start, engine, monkeypatch, how):
         before = agreed(games)
     if often:  # The next one may have been captured already.
         hear(server, "Saved to", times=server.wrote("errors").count("Saved to") + 2)
-    server.send_signal(getattr(signal, how))
-    assert server.wait(120) == (-signal.SIGKILL if often else 0)
+    send(server, how)
+    assert bool(server.wait(120)) == bool(often)
     for game in games:
         game.close()
 
@@ -73,7 +69,7 @@ def test_a_server_restarts_under_two_clients(start, engine, monkeypatch, how):
     assert (impostor[1] in (before[0][1], before[1][1]), impostor[3]) == (False, fresh[0][3])
     returned = [looks(join(engine, port, name).local_player) for name in ("Bo", "Ada")]
     assert returned == before[::-1]
-    server.terminate()
+    send(server, "SIGTERM")
     assert result(server)["faults"] == []
 
 
@@ -81,7 +77,7 @@ def test_a_server_restarts_under_two_clients(start, engine, monkeypatch, how):
 def test_a_server_saves_to_the_data_folder_as_it_goes_and_when_stopped(start, how, status):
     server, _ = serve(start, "?saves.autosave_seconds=0.1")
     hear(server, "Saved to", times=2)
-    server.send_signal(getattr(signal, how))
+    send(server, how)
     ticks = result(server, status)["ticks"]
     saved = [each.summary.game.ticks for each in Slots().all()]
     assert (len(saved), saved[0], saved[-1] < ticks) == (3, ticks, True)
@@ -104,7 +100,7 @@ def test_a_server_whose_last_save_fails_exits_1(start):
     Path("disk").mkdir()
     server, _ = serve(start, "", "--save", "disk/world.save")
     Path("disk").rmdir()
-    server.terminate()
+    send(server, "SIGTERM")
     assert "The game was not saved" in result(server, status=1)["errors"]
 
 

@@ -177,13 +177,10 @@ def test_a_percent_sign_that_could_mean_two_maps_is_refused(engine):
     assert engine.open("a%2520b.toml").map == "a%20b.toml"
 
 
-def test_a_link_to_a_folder_above_is_not_followed(engine, write):
+def test_a_link_to_a_folder_above_is_not_followed(engine, write, link):
     folder = Path(write("loop", files={"maps/a.toml": ""}))
-    try:
-        for name in ("up", "again"):
-            (folder / "maps" / name).symlink_to(folder, target_is_directory=True)
-    except OSError:
-        pytest.skip("This system lets us make no links.")
+    for name in ("up", "again"):
+        link(folder / "maps" / name, folder)
     plain = engine.features.register(write("plain", files={"maps/a.toml": ""}))
     looping = engine.features.register(folder)
     assert engine.features[looping].fingerprint == engine.features[plain].fingerprint

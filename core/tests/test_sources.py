@@ -192,8 +192,8 @@ def test_a_renamed_folder_is_imported_under_its_manifests_name(engine, write, lo
     assert log == ["lantern"]
 
 
-def test_a_linked_folder_takes_the_name_that_was_typed(engine, write, log):
-    Path("lamp").symlink_to(write("checkout-7", code=LOUD), target_is_directory=True)
+def test_a_linked_folder_takes_the_name_that_was_typed(engine, write, log, link):
+    link(Path("lamp"), write("checkout-7", code=LOUD))
     assert engine.open(enable=["./lamp"]).features == log == ["lamp"]
 
 

@@ -114,18 +114,19 @@ class Launch:
 
         It runs as fast as it can, except while it is online.
         """
-        rate, due = self.engine.tick_rate, time.monotonic()
+        # Before Python 3.13, `monotonic` moves in steps of nearly a whole tick on Windows.
+        rate, due = self.engine.tick_rate, time.perf_counter()
         last = math.inf if self.seconds is None else game.ticks + int(self.seconds * rate + 1e-6)
         try:
             while game.ticks < last and not game.ended and game in self.engine.games:
                 if not game.online:
                     game.advance(ticks=1)
-                elif (early := due - time.monotonic()) > 0:
+                elif (early := due - time.perf_counter()) > 0:
                     # Short naps, because a transport that is polled once a tick loses packets.
                     time.sleep(min(early, _NAP_SECONDS))
                     game.advance(ticks=0)
                 else:
-                    due = max(due, time.monotonic() - _MOST_BEHIND) + 1 / (rate * game.speed)
+                    due = max(due, time.perf_counter() - _MOST_BEHIND) + 1 / (rate * game.speed)
                     game.advance(ticks=1)
         except KeyboardInterrupt:
             return False

@@ -5,7 +5,6 @@ import keyword
 import re
 import secrets
 import shutil
-import tempfile
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -16,6 +15,7 @@ from gamefeatures.cli.common_options import engine_of, json_option, verbose_opti
 from gamefeatures.cli.output import plain, print_json
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
+from gamefeatures.kernel.base.files import move
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import walk
 
@@ -38,6 +38,8 @@ def new(ctx: click.Context, name: str, is_plain: bool, is_game: bool, as_json: b
         raise DataError(
             f'"{name}" cannot be a feature\'s name. Use letters, digits and _, as in "jetpack".'
         )
+    if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", package):
+        raise DataError(f'"{name}" cannot be a feature\'s name: Windows keeps it for a device.')
     if folder.exists():
         raise DataError(f"{folder} already exists, and is left as it is.")
     if package in engine.features or importlib.util.find_spec(package):
@@ -74,7 +76,8 @@ def _write(template: Traversable, folder: Path, package: str, kind: str) -> list
     fills = {"NAME": package, "TITLE": words.replace(" ", ""), "WORDS": words}
     fills["UNIQUE"] = f"{package[:40]}-{secrets.token_hex(4)}"
     try:
-        draft = Path(tempfile.mkdtemp(prefix=f".{package}.", dir=folder.parent))
+        # Not `mkdtemp`: on Windows it tries for ever where it may not write.
+        (draft := folder.with_name(f".{package}.{secrets.token_hex(4)}")).mkdir()
     except OSError as error:
         raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
     try:
@@ -84,7 +87,7 @@ def _write(template: Traversable, folder: Path, package: str, kind: str) -> list
             target = draft / "project" / written[-1]
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(re.sub("|".join(fills), lambda word: fills[word[0]], text), "utf-8")
-        (draft / "project").rename(folder)
+        move(draft / "project", folder)
     except OSError as error:
         raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
     finally:

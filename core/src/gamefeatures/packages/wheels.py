@@ -24,7 +24,7 @@ from installer.utils import get_launcher_kind, parse_metadata_file
 from packaging.tags import parse_tag, sys_tags
 
 from gamefeatures.kernel.base.errors import DataError, FeatureError
-from gamefeatures.kernel.base.files import MAX_NESTING
+from gamefeatures.kernel.base.files import MAX_NESTING, move
 from gamefeatures.packages.downloads import check_transport, download
 
 MAX_UNPACKED_BYTES = 4 * 2**30
@@ -116,7 +116,7 @@ def _install(stream: io.BufferedIOBase, label: str, folder: Path) -> None:
             archive.filename = f"{_metadata_stem(archive, label)}-py3-none-any.whl"
             installer.install(WheelFile(archive), destination, {"INSTALLER": b"gamefeatures\n"})
         shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+        move(draft, folder)
     except _DAMAGED as error:
         cause = error.args[-1] if error.args else "its entry points are damaged"
         raise DataError(f"{label} is not a usable wheel: {str(cause).rstrip('.')}.") from None

@@ -11,10 +11,9 @@ import click
 
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
 from gamefeatures_net.server.server import Server
+from gamefeatures_net.stopping import when_stopped
 from gamefeatures_net.transports.base import HOST, PORT
 
-# On Windows, only Ctrl-Break can be sent to another process and handled there.
-_STOPS = [getattr(signal, e) for e in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, e)]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -61,8 +60,7 @@ def serve(launch: Launch) -> None:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             game.end(reason="The server was shut down.")
 
-        for each in _STOPS:
-            signal.signal(each, stop)
+        when_stopped(stop)
         server = Server(
             game,
             options["host"],

@@ -6,6 +6,8 @@ import os
 import re
 import shutil
 import stat
+import sys
+import time
 import tomllib
 import unicodedata
 import uuid
@@ -23,6 +25,7 @@ from gamefeatures.kernel.base.remembering import once_for_each_text
 MAX_NESTING = 100
 MAX_FILE_BYTES = 64 * 2**20
 _CHUNK = 2**16
+_WAITS_FOR_READERS = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5, 1) if sys.platform == "win32" else ()
 
 # tomllib's time and memory grow with the square of a dotted key's length.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
@@ -152,13 +155,25 @@ def write_atomically(path: Path, data: bytes) -> None:
             os.fsync(stream.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        move(draft, target)
     except OSError as error:
         cause = error.strerror or error
         raise DataError(f"{target} cannot be written: {cause}. It is unchanged.") from None
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def move(source: Path, target: Path) -> Path:
+    """Do as `source.replace(target)`, waiting up to two seconds for programs that have either open.
+
+    Windows refuses meanwhile, and its virus scanner and search index open every new file.
+    """
+    for seconds in _WAITS_FOR_READERS:
+        with contextlib.suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(seconds)
+    return source.replace(target)
 
 
 def _check_writable(path: Path) -> None:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -16,6 +14,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from gamefeatures import data_folder
+from gamefeatures_batch.bisecting.process_trees import tree
 
 _MOST_OUTPUT = 2**24
 _NAP_SECONDS = 0.01
@@ -54,7 +53,7 @@ def execute(command: str | Sequence[str], timeout: float, variables: Mapping[str
         tempfile.TemporaryFile() as output,  # A pipe would stay open while any child lives.
         tempfile.TemporaryFile() as errors,
     ):
-        process = subprocess.Popen(
+        with tree(
             command,
             shell=isinstance(command, str),
             env={
@@ -68,25 +67,12 @@ def execute(command: str | Sequence[str], timeout: float, variables: Mapping[str
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=errors,
-            start_new_session=True,
-        )
-        try:
+        ) as process:
             # One long wait would be deaf to Ctrl-C on Windows.
             deadline = time.monotonic() + timeout
             while (status := process.poll()) is None and time.monotonic() < deadline:
                 time.sleep(_NAP_SECONDS)
-        finally:
-            _kill_with_children(process)
         return Exit(status, _end_of(output), _end_of(errors))
-
-
-def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform != "win32":
-        with contextlib.suppress(ProcessLookupError, PermissionError):  # All have ended.
-            os.killpg(process.pid, signal.SIGKILL)
-    elif process.poll() is None:
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    process.wait()
 
 
 def _end_of(file: IO[bytes]) -> str:
