@@ -21,6 +21,7 @@ from lan import QUIET, Lan
 TRANSLATED = [
     *("shooter_core", "shooter_dash", "shooter_grenades", "shooter_maps", "shooter_tests"),
     *("display", "saves", "mods", "translation", "input", "keycards", "parry", "streaming"),
+    "bundle",
 ]
 GERMAN = "?translation.language=de"
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 
 from gamefeatures.experiences.files import Defaults, Layer
-from gamefeatures.experiences.overlay import laid_over
+from gamefeatures.experiences.overlay import laid_over, switched
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import exists, is_file, local_file
@@ -79,8 +79,10 @@ def over_base(project: Project) -> Project:
     def located(path: str) -> str:
         return str(folder / path) if path and exists(folder / path) else path
 
+    everywhere = project.experiences.get(EVERY_EXPERIENCE, Layer())
     base = msgspec.structs.replace(
         base,
+        experiences={key: switched(each, everywhere) for key, each in base.experiences.items()},
         icon=located(base.icon),
         backdrop=located(base.backdrop),
         fonts=tuple(map(located, base.fonts)),

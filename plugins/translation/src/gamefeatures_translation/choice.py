@@ -47,6 +47,11 @@ def preferences(language: str) -> list[str]:
     return found
 
 
+def locale_folders(language: str = "") -> list[str]:
+    """Return the folders under `locale` for a language, or the system's, when no game is open."""
+    return preferences(language or _system_language())
+
+
 def _system_language() -> str:
     for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         if value := os.environ.get(variable):

@@ -34,7 +34,7 @@ def build(contents: Contents, folder: Path) -> list[str]:
     shutil.rmtree(inside / PACKAGES, ignore_errors=True)  # Its copies of `binaries`.
     for each in (PACKAGES, GAME):
         (scratch / "files" / each).rename(inside / each)
-    mask_binaries(inside / each for each in copied)
+    mask_binaries(inside / each for each in {*copied, *binaries})
     licences, unlicensed = licences_of(contents, copied)
     _write(licences, folder / LICENCES)
     holds = sorted(each.name for each in folder.iterdir())

@@ -39,13 +39,21 @@ def licences_of(contents: Contents, binaries: Mapping[str, Path]) -> tuple[Files
             texts = {"LICENSE": each.licence.encode()}
         stated = each.licence.partition("\n")[0]
         if texts or stated or not each.is_local:  # The maker's own work needs none.
-            parts.append((each.name, f"{each.version}, {stated}".strip(", "), texts))
+            about = f"{each.version}, {stated}".strip(", ")
+            parts.append((each.name, about + _built_in(each.files), texts))
     parts += _shared_libraries(binaries)
     files: Files = {f"{name}/{path}": e for name, _, texts in parts for path, e in texts.items()}
     lines = [f"{name}: {about}{'' if texts else ' (no text)'}\n" for name, about, texts in parts]
     heading = f"{contents.title} holds these. Each one's licence is in the folder of its name.\n\n"
     files["README.txt"] = "".join([heading, *lines]).encode()
     return files, [name for name, _, texts in parts if not texts]
+
+
+def _built_in(paths: Iterable[str]) -> str:
+    """A wheel may bring others' libraries, and not all wheels bring their licences too."""
+    found = (re.search(r"([^/]+?)(-[0-9a-f]{8}.*|\.dll)$", each) for each in paths)
+    names = sorted({each[1] for each in found if each and re.search(r"\.(so|dll)", each[0])})
+    return f". It brings {', '.join(names)}" if names else ""
 
 
 def _is_licence(path: PurePosixPath) -> bool:

@@ -1,4 +1,4 @@
-"""Takes the folder of the maker's Python out of the files that were built with it inside."""
+"""Takes the maker's folders out of what was compiled on their machine, such as Python."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from gamefeatures_bundle.making.distributions import Files
 
 
 def mask_binaries(files: Iterable[Path]) -> None:
-    """Overwrite that folder's name in compiled files, with as many bytes."""
+    """Overwrite their names in compiled files, with as many bytes."""
     masks = _masks()
     for file in files:
         masked = data = file.read_bytes()
@@ -45,7 +45,7 @@ def _masked(text: str) -> str:
 
 def _masks() -> dict[bytes, bytes]:
     masks: dict[bytes, bytes] = {}
-    for each in (sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix)):
+    for each in (sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix), Path.home()):
         folder = Path(each)
         if os.name == "posix" and folder.parent not in (Path("/"), Path("/usr")):
             # The last name stays: a linker may use its end as another string, such as a version.

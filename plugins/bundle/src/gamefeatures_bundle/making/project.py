@@ -41,6 +41,7 @@ class ShippedProject:
             for key, layer in project.experiences.items()
             if self._has(key) or "/" not in key
         }
+        table["experiences"] = {key: each for key, each in table["experiences"].items() if each}
         table["first_map"] = self._without_login(project.first_map, "first_map")
         self._table = self._layer(table, "") | {"id": self.id}
 
@@ -78,11 +79,12 @@ class ShippedProject:
         for key in ("enable", "disable"):
             layer[key] = self._present(layer.get(key, ()))
         for key in ("settings", "patches"):
-            layer[key] = {
+            tables = {
                 target: dict(self._public(table, target, f"{where}{key}.{target}"))
                 for target, table in layer.get(key, {}).items()
                 if self._has(target) or (key == "patches" and "/" not in target)
             }
+            layer[key] = {target: table for target, table in tables.items() if table}
         return {key: value for key, value in layer.items() if value not in (None, "", [], {})}
 
     def _public(self, table: dict[str, Any], owner: str, where: str) -> Iterator[tuple[str, Any]]:

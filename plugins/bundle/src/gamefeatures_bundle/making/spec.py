@@ -15,8 +15,10 @@ from PyInstaller.building.build_main import Analysis
 
 # Python's own tests, demonstrations and installer.
 _NOT_LIBRARY = {"antigravity", "ensurepip", "idlelib", "test", "tests", "turtledemo", "__main__"}
-# A desktop's own graphics drivers need its own of the first. The last two are under the GPL.
-_OF_THE_SYSTEM = re.compile(r"lib(X\w+|xcb.*|fontconfig|freetype|readline|gdbm\w*)\.so.*")
+# Only tkinter needs the first, and a desktop's drivers need their own. The last two are GPL.
+_OF_THE_SYSTEM = re.compile(
+    r"lib(X\w+|xcb.*|fontconfig|freetype|png16|brotli\w+|bsd|md|readline|gdbm\w*)\.so.*"
+)
 
 
 def _modules(folder: Path, names: Iterable[str], above: str = "") -> Iterator[str]:
@@ -57,7 +59,8 @@ def _freeze() -> None:
         for name, console in kinds.items()
     ]
     binaries = [each for each in found.binaries if not _OF_THE_SYSTEM.fullmatch(each[0])]
-    COLLECT(*programs, binaries, found.datas, name="frozen")
+    data = [each for each in found.datas if "tests" not in Path(each[0]).parts]
+    COLLECT(*programs, binaries, data, name="frozen")
     copied = {to: os.fspath(source) for to, source, kind in binaries if kind != "SYMLINK"}
     Path("copied.json").write_text(json.dumps(copied), "utf-8")
 
