@@ -60,8 +60,8 @@ def test_a_bundle_is_the_same_game_and_takes_later_mods(cli, tmp_path, monkeypat
     assert cli("new", "comet", "--game").returncode == 0
     monkeypatch.chdir(project := tmp_path / "comet")
     with Path("gamefeatures.toml").open("a") as file:
-        file.write('[settings]\nnet.password = "open sesame"\ncomet.stars = 7\n')
-    Path("src/comet/.env").write_text("open sesame")
+        file.write('[settings]\nnet.password = "let us in now"\ncomet.stars = 7\n')
+    Path("src/comet/.env").write_text("let us in now")
     command = ["gamefeatures", "bundle", "--name", "Comet Ü", "--out", "../out", "--json"]
     made = subprocess.run([sys.executable, "-m", *command], capture_output=True)
     assert made.returncode == 0, made.stderr
@@ -74,7 +74,7 @@ def test_a_bundle_is_the_same_game_and_takes_later_mods(cli, tmp_path, monkeypat
     shutil.rmtree(project)
     program = folder / ("Comet Ü.com" if os.name == "nt" else "Comet Ü")
     before = {*folder.rglob("*")}
-    private = [tmp_path, Path(__file__).parents[3], sys.prefix, "open sesame"]
+    private = [tmp_path, Path(__file__).parents[3], sys.prefix, "let us in now"]
     private += [sys.base_prefix] * (sys.base_prefix not in ("/usr", "/usr/local"))
     for name, data in unpacked(program):
         assert not [each for each in private if os.fsencode(each) in data], name
