@@ -66,7 +66,7 @@ def _is_whole(folder: Path, thorough: bool) -> bool:
     needed = (
         name
         for name in names
-        if thorough or name.endswith((b".toml", b".txt", b"DATA", b".whl", b".zip"))
+        if thorough or name.lower().endswith((b".toml", b".txt", b"metadata", b".whl", b".zip"))
     )
     return all(os.path.exists(b"%s/%s" % (bytes(folder), name)) for name in needed)  # noqa: PTH110
 
@@ -75,6 +75,8 @@ def _unpack(archive: Path, folder: Path) -> None:
     import shutil
 
     import filelock
+
+    from gamefeatures.wheels import move
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = folder.with_name(".draft")
@@ -91,7 +93,7 @@ def _unpack(archive: Path, folder: Path) -> None:
             names = (bytes(each.relative_to(made)) for each in made.rglob("*"))
             (made / _CONTENTS).write_bytes(b"\0".join([bytes(archive), *names]))
             shutil.rmtree(folder, ignore_errors=True)
-            made.rename(folder)
+            move(made, folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 

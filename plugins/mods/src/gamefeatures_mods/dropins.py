@@ -10,6 +10,7 @@ from pathlib import Path
 from gamefeatures import DataError, Engine, normal_name
 from gamefeatures.modding import mod_places
 from gamefeatures.project import editing
+from gamefeatures.wheels import move
 from gamefeatures_mods.archives import check_limits
 from gamefeatures_mods.candidates import Candidate
 from gamefeatures_mods.finding import all_candidates, names_in
@@ -91,7 +92,7 @@ def _copy(path: Path, folder: Path) -> None:
             shutil.copytree(path, copy, True, hidden, copy_function=shutil.copyfile)
         else:
             shutil.copyfile(path, copy)
-        copy.rename(_free_name(same))
+        move(copy, _free_name(same))
 
 
 def is_left_out(file: Path, root: Path) -> bool:

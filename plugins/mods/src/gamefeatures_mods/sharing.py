@@ -171,7 +171,7 @@ def _wheel_of_loose(mod: Loose) -> tuple[str, bytes]:
 
 
 def _files(folder: Path) -> Iterator[tuple[str, bytes]]:
-    for path in sorted(folder.rglob("*")):
+    for path in sorted(folder.rglob("*"), key=lambda each: each.parts):  # Windows ignores case.
         is_inside = path.resolve().is_relative_to(folder.resolve())  # A link may lead out.
         if path.is_file() and is_inside and not is_left_out(path, folder):
             yield path.relative_to(folder).as_posix(), path.read_bytes()

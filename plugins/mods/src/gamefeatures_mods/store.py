@@ -17,7 +17,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from gamefeatures import DataError
-from gamefeatures.wheels import is_whole, local_wheel
+from gamefeatures.wheels import is_whole, local_wheel, move
 from gamefeatures_mods.indexes import Wheel, name_and_version
 from gamefeatures_mods.installed import Locked, store_folder
 from gamefeatures_mods.progress import ModsError, Watch
@@ -59,7 +59,7 @@ class Draft:
             tag = re.search(r"^Tag: *([\w.-]+)", (info / "WHEEL").read_text("utf-8"), re.MULTILINE)
             proper = f"{name.replace('-', '_')}-{version}-{tag[1] if tag else 'py3-none-any'}.whl"
         (kept := self.folder / "wheels" / digest).mkdir(parents=True, exist_ok=True)
-        return Wheel(name, version, proper, file.replace(kept / proper), digest, index)
+        return Wheel(name, version, proper, move(file, kept / proper), digest, index)
 
     def unpacked(self, sha256: str) -> Path:
         """Return where a wheel is unpacked: here if it was taken, and else in the store."""
@@ -80,9 +80,9 @@ class Draft:
         if not is_whole(package.folder):
             package.folder.parent.mkdir(exist_ok=True)
             shutil.rmtree(package.folder, ignore_errors=True)
-            self.unpacked(package.sha256).rename(package.folder)
+            move(self.unpacked(package.sha256), package.folder)
         package.wheel.parent.mkdir(parents=True, exist_ok=True)
-        self.wheel(package).replace(package.wheel)
+        move(self.wheel(package), package.wheel)
 
 
 def sha256_of(file: Path) -> str:
