@@ -40,6 +40,9 @@ def freezing(
     (work / "job.json").write_text(json.dumps(job), "utf-8")
     command = [sys.executable, "-m", "PyInstaller", "game.spec", "--log-level=ERROR"]
     variables = {**os.environ, "PYINSTALLER_CONFIG_DIR": str(work / "cache")}
+    # conda's Python for Windows keeps OpenSSL, SQLite and libffi here, and finds them by itself.
+    if (libraries := Path(sys.base_prefix, "Library", "bin")).is_dir():
+        variables["PATH"] = os.pathsep.join([str(libraries), variables.get("PATH", "")])
     copied: dict[str, Path] = {}
     with (
         (work / "said.txt").open("wb") as said,
