@@ -49,7 +49,7 @@ def test_a_file_that_is_no_game_data_may_differ(theirs, stray):
 def test_a_real_difference_is_named_by_file(theirs, path, text, message):
     copy, follow = theirs
     (copy / path).unlink() if text is None else (copy / path).write_text(text)
-    with pytest.raises(FeatureError, match=rf"(?s){message}.*pip"):
+    with pytest.raises(FeatureError, match=rf"(?s){message}.*--enable PATH"):
         follow()
 
 

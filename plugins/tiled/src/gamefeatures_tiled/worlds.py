@@ -5,6 +5,7 @@ import posixpath
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import PurePath
 
@@ -141,9 +142,10 @@ def _size(world: Source, name: str) -> Bounds | None:
 
 def _relative(world: Source, tile: Source) -> str:
     """To the core, a leading slash would name a feature."""
-    if not tile.name.startswith("/"):
-        return tile.name
-    return PurePath(os.path.relpath(tile.name, str(world.folder))).as_posix()
+    if PurePath(tile.name).root:
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            return PurePath(os.path.relpath(tile.name, str(world.folder))).as_posix()
+    return tile.name
 
 
 def _named(levels: list[LevelData]) -> Iterator[LevelData]:
