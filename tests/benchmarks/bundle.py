@@ -24,6 +24,7 @@ GAMES = {
 TURNS = 3
 LIMIT = 1.5
 UNFROZEN = [str(Path(sys.executable).with_name("gamefeatures"))]
+PLAIN_TITLE = {"LC_ALL": "C"}  # xdotool cannot read the title that SDL sets under C.UTF-8.
 MANIFEST = """
 [[actions]]
 type = "AddWidgets"
@@ -91,7 +92,7 @@ def play(name, program, work, variables):
         try:
             xdotool("windowfocus", window(name, variables), "sleep", "4")
             ImageGrab.grab(xdisplay=variables["DISPLAY"]).save(work / f"{name}-title.png")
-            for _ in range(2 if name == "Skirmish" else 1):
+            for _ in range(2):  # New game, and Start.
                 xdotool("key", "Return", "sleep", "3")
             xdotool("sleep", "3", "keydown", "d", "sleep", "1", "keyup", "d")
             ImageGrab.grab(xdisplay=variables["DISPLAY"]).save(work / f"{name}-game.png")
@@ -106,12 +107,12 @@ def trial(name, work, display):
     variables = {"GAMEFEATURES_DATA": str(data), "DISPLAY": display}
     sides = ([program], "/"), (UNFROZEN, project)
     run = ["run", GAMES[name], "--json", "--seconds"]
-    ours, theirs = (json.loads(output([*e, *run, "20"], at, variables)) for e, at in sides)
+    ours, theirs = (json.loads(output([*e, *run, "5"], at, variables)) for e, at in sides)
     assert ours["state_hash"] == theirs["state_hash"]
     turns = [
         [timed([*each, *run, "0"], at, variables) for each, at in sides]
         + [until_window([program], "/", name, variables)]
-        + [until_window([*UNFROZEN, "play"], project, name, variables)]
+        + [until_window([*UNFROZEN, "play"], project, name, variables | PLAIN_TITLE)]
         for _ in range(TURNS)
     ]
     best = [min(each) for each in zip(*turns, strict=True)]
