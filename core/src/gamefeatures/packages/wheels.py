@@ -12,6 +12,7 @@ import warnings
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
+from typing import cast
 from urllib.parse import unquote, urlsplit
 
 import filelock
@@ -50,8 +51,9 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
         if not may_download:
             return None
         cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=cache) as stream:
-            download(address, stream)
+        with tempfile.TemporaryFile(dir=cache) as file:
+            download(address, file)
+            stream = cast(io.BufferedIOBase, file)  # On Windows it is a wrapper of one.
             return _installed(stream, address, cache / _digest(stream, address, digest))
     except OSError as error:
         raise FeatureError(f"{address} could not be unpacked into {cache}: {error}") from None

@@ -57,7 +57,7 @@ class Screen:
         self._hud = HudPainter(self._pictures, typesetter, self._buttons, self._errors)
         self._view = View()
         self._router = Router(self._devices, self._buttons, self._view)
-        self._seconds, self._pumped_at = 0.0, time.monotonic()
+        self._seconds, self._pumped_at = 0.0, time.perf_counter()
         self._player: Controller | None = None
         self._world: World | None = None
         self._setup: object = None
@@ -126,7 +126,7 @@ class Screen:
         replaying = player is not None and player.world.authority and player.world.game.following
         keys, pressed = player.get(Keys) if player and not replaying else None, []
         in_menu = bool(player and player.hud.focus)
-        router, now = self._router, time.monotonic()
+        router, now = self._router, time.perf_counter()
         if keys and in_menu != devices.in_menu:
             keys.release_all()
         devices.in_menu = in_menu

@@ -14,7 +14,6 @@ if sys.platform == "win32":
 
     _CONSOLE_CLOSES = 2
 
-    @ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)
     def _hear_console(event: int) -> bool:
         """Windows ends the process once this returns, so it waits while the server saves."""
         if event == _CONSOLE_CLOSES:
@@ -22,10 +21,12 @@ if sys.platform == "win32":
             time.sleep(60)
         return False
 
+    _HANDLER = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(_hear_console)
+
 
 def when_stopped(stop: Callable[[int, object], None]) -> None:
     """Handle Ctrl-C and SIGTERM, and on Windows Ctrl-Break and the closing of the console."""
     for each in _STOPS:
         signal.signal(each, stop)
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(_hear_console, True)
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(_HANDLER, True)
