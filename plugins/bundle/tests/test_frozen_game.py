@@ -80,6 +80,7 @@ def test_a_bundle_is_the_same_game_and_takes_later_mods(cli, tmp_path, monkeypat
         assert not [each for each in private if os.fsencode(each) in data], name
     for each in ("Python", "PyInstaller", "pygame-ce", "uv", "gamefeatures-core"):
         assert any((folder / "licences" / each).iterdir())
+    assert "SDL" in (folder / "licences/pygame-ce/libraries/sdl2_image.txt").read_text()
 
     variables = {k: v for k, v in os.environ.items() if k.startswith(("GAMEFEATURES_", "SYSTEM"))}
 

@@ -17,6 +17,8 @@ from gamefeatures_bundle.making.distributions import LICENCE_FILE, Files
 
 _Part = tuple[str, str, Files]
 """A folder's name, what the index says of it, and its licence files."""
+_WITHIN = Path(__file__).with_name("licences_within")
+"""For each distribution, the texts that its wheels lack for the libraries inside them."""
 
 
 def licences_of(contents: Contents, binaries: Mapping[str, Path]) -> tuple[Files, list[str]]:
@@ -37,6 +39,8 @@ def licences_of(contents: Contents, binaries: Mapping[str, Path]) -> tuple[Files
         }
         if "\n" in each.licence and not texts:
             texts = {"LICENSE": each.licence.encode()}
+        within = _named(_WITHIN.joinpath(each.name).glob("*"))
+        texts |= {f"libraries/{name}": file for name, file in within.items()}
         stated = each.licence.partition("\n")[0]
         if texts or stated or not each.is_local:  # The maker's own work needs none.
             about = f"{each.version}, {stated}".strip(", ")
