@@ -33,8 +33,13 @@ _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "pattern"
 class SchemaMaker:
     """The maker of one JSON Schema. It knows the classes that are imported under `packages`."""
 
-    def __init__(self, library: DataLibrary, packages: abc.Collection[str]) -> None:
-        self._library, self._packages = library, packages
+    def __init__(
+        self,
+        library: DataLibrary,
+        packages: abc.Collection[str],
+        ids: abc.Callable[[str], list[str]],
+    ) -> None:
+        self._library, self._packages, self._ids = library, packages, ids
         self._definitions: dict[str, Schema] = {}
 
     def document(self, title: str, cls: type, **overrides: Any) -> Schema:
@@ -144,7 +149,7 @@ class SchemaMaker:
             elif isinstance(mark, Refers) and mark.kind != ANY_FILE:
                 declared = self._library.names.declarations()
                 known = {"tags": declared.tags.values(), "attributes": declared.attributes.values()}
-                schema = _suggesting(known.get(mark.kind) or self._library.ids(mark.kind))
+                schema = _suggesting(known.get(mark.kind) or self._ids(mark.kind))
         return schema
 
     def _subclasses(self, base: type) -> list[type]:

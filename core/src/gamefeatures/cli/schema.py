@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from functools import cache
 from pathlib import Path
 
 import click
@@ -97,7 +98,8 @@ def _schemas(engine: Engine) -> dict[str, Schema]:
         except GameFeaturesError as error:
             log.warning("Some of %s is left out: %s", feature.name, error)
     packages = packages_of(list(features.catalog))
+    ids = cache(library.ids)  # Each call lists folders, which is slow on Windows.
     return {
-        name: SchemaMaker(library, packages).document(name, cls, **overrides)
+        name: SchemaMaker(library, packages, ids).document(name, cls, **overrides)
         for name, (cls, overrides) in kinds.items()
     }
