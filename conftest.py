@@ -1,6 +1,7 @@
 """Fixtures for every package's tests: a real engine, and features written to a real folder."""
 
 import contextlib
+import ctypes
 import gc
 import itertools
 import json
@@ -18,6 +19,10 @@ from gamefeatures import Actor, Engine, WorldAction
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+if sys.platform == "win32":
+    # Wine's desktop keeps the pipes of the process that first asks for it, which must be no child.
+    ctypes.windll.user32.GetDesktopWindow()
 
 
 def pytest_xdist_auto_num_workers():
