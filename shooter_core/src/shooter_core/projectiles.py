@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from gamefeatures import Actor, Scope
-from gamefeatures_topdown import Space, Sprite, Vec, angle_of, position_of
+from gamefeatures_topdown import Space, Sprite, Vec, position_of
 from shooter_core.field_types import Amount, Positive
 from shooter_core.health import hurt
 from shooter_core.teams import are_allies
@@ -46,7 +46,7 @@ class Projectile(Actor):
     def tick(self, dt: float) -> None:
         (x, y), (dx, dy), step = position_of(self), self.heading, self.speed * dt
         if sprite := self.get(Sprite):
-            sprite.rotation = math.degrees(angle_of((dx, dy)))
+            sprite.rotation = math.degrees(math.atan2(dy, dx))
         hit = self.world[Space].raycast((x, y), self.heading, step, ignore=self._passes)
         self.position = hit.point if hit else (x + dx * step, y + dy * step)
         self.flown += step

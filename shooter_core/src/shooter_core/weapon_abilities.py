@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, replace
 
 from gamefeatures import Ability, Actor, ActorTemplate, Cost, Scope
-from gamefeatures_topdown import Mover, Space, Vec, angle_of, position_of, unit_at
+from gamefeatures_topdown import Mover, Space, Vec, position_of
 from shooter_core.equipment import Equipment
 from shooter_core.field_types import Count
 from shooter_core.health import Health, hurt
@@ -47,8 +47,8 @@ class Fire(Ability):
         headings = []
         for pellet in range(weapon.pellets):
             across = pellet / (weapon.pellets - 1) - 0.5 if weapon.pellets > 1 else 0.0
-            angle = angle_of((x, y)) + math.radians(stray + weapon.fan_degrees * across)
-            headings.append(unit_at(angle))
+            angle = math.atan2(y, x) + math.radians(stray + weapon.fan_degrees * across)
+            headings.append((math.cos(angle), math.sin(angle)))
         (self._launch if weapon.projectile else self._trace)(scope.feature.scope, weapon, headings)
         await self.wait(weapon.interval)
 

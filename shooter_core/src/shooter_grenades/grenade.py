@@ -36,8 +36,7 @@ class Grenade(Actor):
         self.world.after(scope, self.fuse_seconds, lambda: self._burst(scope.feature.scope))
 
     def tick(self, dt: float) -> None:
-        (x, y), (dx, dy) = position_of(self), self.velocity
-        kept = round(math.exp(-_DRAG * dt), 9)  # Its last digit differs between systems.
+        (x, y), (dx, dy), kept = position_of(self), self.velocity, math.exp(-_DRAG * dt)
         time = (1 - kept) / _DRAG
         step = math.hypot(dx, dy) * time
         if hit := self.world[Space].raycast((x, y), self.velocity, step + _SKIN, walls_only=True):

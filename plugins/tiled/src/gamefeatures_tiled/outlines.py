@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from gamefeatures_tiled import model
-from gamefeatures_topdown import Collider, Vec, unit, unit_at
+from gamefeatures_topdown import Collider, Vec, unit
 
 LINE_WIDTH = 2.0
 _CORNER_STEPS = 4
@@ -113,7 +113,7 @@ def rectangle(size: Vec) -> Outline:
 
 def placing(item: model.Object) -> Transform:
     """Return what takes a point from an object's own frame to its layer. It turns about x, y."""
-    cos, sin = unit_at(math.radians(item.rotation))
+    cos, sin = math.cos(math.radians(item.rotation)), math.sin(math.radians(item.rotation))
     return lambda p: (item.x + p[0] * cos - p[1] * sin, item.y + p[0] * sin + p[1] * cos)
 
 
@@ -126,8 +126,8 @@ def _rounded(width: float, height: float, rx: float, ry: float) -> tuple[Vec, ..
     points = []
     for quarter, (x, y) in enumerate(centres):
         for step in range(_CORNER_STEPS + 1):
-            cos, sin = unit_at((quarter + step / _CORNER_STEPS) * math.pi / 2)
-            points.append((round(x + rx * cos, 9), round(y + ry * sin, 9)))
+            angle = (quarter + step / _CORNER_STEPS) * math.pi / 2
+            points.append((round(x + rx * math.cos(angle), 9), round(y + ry * math.sin(angle), 9)))
     return tuple(dict.fromkeys(points))
 
 

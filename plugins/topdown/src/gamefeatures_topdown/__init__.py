@@ -1,6 +1,5 @@
 """Top-down 2D movement, collision and rays. x grows to the right, and y downwards."""
 
-from gamefeatures_topdown.angles import angle_of, unit_at
 from gamefeatures_topdown.camera import Camera, Viewport, WorldClicked
 from gamefeatures_topdown.collider import Collider, Footprint, Wall, position_of
 from gamefeatures_topdown.cue_visuals import AddLooks, Glow, Look, LookShown, Particles
@@ -52,10 +51,8 @@ __all__ = [
     "Viewport",
     "Wall",
     "WorldClicked",
-    "angle_of",
     "clear_spot",
     "position_of",
     "step",
     "unit",
-    "unit_at",
 ]

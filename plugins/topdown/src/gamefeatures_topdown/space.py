@@ -14,7 +14,6 @@ from gamefeatures import (
     World,
     WorldAction,
 )
-from gamefeatures_topdown.angles import unit_at
 from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.movement import Walls
@@ -231,5 +230,5 @@ def _rings(centre: Vec, gap: float) -> Iterator[Vec]:
     yield centre
     for ring in range(1, _SEARCH_RINGS + 1):
         for index in range(6 * ring):
-            x, y = unit_at(math.tau * index / (6 * ring))
-            yield centre[0] + ring * gap * x, centre[1] + ring * gap * y
+            angle = math.tau * index / (6 * ring)
+            yield centre[0] + ring * gap * math.cos(angle), centre[1] + ring * gap * math.sin(angle)

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from gamefeatures import Ability, Actor, Controller, Pawn
-from gamefeatures_topdown import Mover, Vec, angle_of, position_of, unit_at
+from gamefeatures_topdown import Mover, Vec, position_of
 from shooter_core.equipment import Equipment
 from shooter_core.health import Health
 from shooter_core.projectiles import Projectile
@@ -51,14 +51,13 @@ class Aiming:
         distance, ready = math.inf, False
         if enemy is None:
             self._fire_from = None
-            self._turn(player, pawn, angle_of(move) if any(move) else None, 100.0)
+            self._turn(player, pawn, math.atan2(move[1], move[0]) if any(move) else None, 100.0)
         else:
             if self._fire_from is None:
                 self._fire_from = world.time + 0.6 - 0.5 * skill
             x, y = position_of(enemy)
-            distance = math.dist(here, (x, y))
-            slip = world.random.normalvariate(0, 0.16 - 0.14 * skill)  # `gauss` differs by system.
-            off = self._turn(player, pawn, angle_of((x - here[0], y - here[1])) + slip, distance)
+            distance, slip = math.dist(here, (x, y)), world.random.gauss(0, 0.16 - 0.14 * skill)
+            off = self._turn(player, pawn, math.atan2(y - here[1], x - here[0]) + slip, distance)
             ready = off < _ON_TARGET and world.time >= self._fire_from
         presses = self._abilities(pawn, distance, ready)
         if equipment := pawn.get(Equipment):
@@ -69,10 +68,11 @@ class Aiming:
         """Turn towards an angle as fast as a hand could, and return how far off that leaves it."""
         if wanted is None:
             return 0.0
-        now = angle_of(pawn[Mover].facing)
+        x, y = pawn[Mover].facing
+        now = math.atan2(y, x)
         off = math.remainder(wanted - now, math.tau)
-        x, y = unit_at(now + max(-_MOST_TURN, min(_MOST_TURN, off)))
-        player.set_axis("Input.AimAt", (reach * x, reach * y))
+        angle = now + max(-_MOST_TURN, min(_MOST_TURN, off))
+        player.set_axis("Input.AimAt", (reach * math.cos(angle), reach * math.sin(angle)))
         return abs(off) - _MOST_TURN
 
     def _weapons(self, pawn: Pawn, equipment: Equipment, distance: float, ready: bool) -> list[str]:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field
 
 from gamefeatures import Pawn, transient
-from gamefeatures_topdown import Space, Vec, position_of, unit, unit_at
+from gamefeatures_topdown import Space, Vec, position_of, unit
 
 _ARRIVED = 14.0
 """A bot steers ten times a second, so it must count a point as reached from half a stride away."""
@@ -44,8 +44,8 @@ class Navigation:
         if self._path and self._goal and math.dist(goal, self._goal) < _SAME_GOAL:
             return
         self._goal, random = goal, pawn.world.random
-        (x, y), reach = unit_at(random.random() * math.tau), random.random() * within * 0.8
-        spot = goal[0] + reach * x, goal[1] + reach * y
+        angle, reach = random.random() * math.tau, random.random() * within * 0.8
+        spot = goal[0] + reach * math.cos(angle), goal[1] + reach * math.sin(angle)
         is_open = within and pawn.world[Space].is_clear(goal, spot, self.radius)
         if not self._route(pawn, spot if is_open else goal):
             now = pawn.world.time
