@@ -96,15 +96,15 @@ def test_every_wheel_carries_the_licence(wheels):
 @pytest.mark.parametrize("way", ["path", "git", "wheels"])
 def test_the_main_job_runs_after_installing(scripts, repository, way, request):
     python = scripts / "python"
-    if way == "path":  # pip builds every member for "git", and that is slow enough once.
-        install = find_uv_bin(), "pip", "install", "--python", python
+    install = find_uv_bin(), "pip", "install", "--python", python  # pip is slow enough once.
+    if way == "path":
         call(*install, "hatchling")
         call(*install, "--no-build-isolation", "--no-sources", repository)
     elif way == "git":
         call(python, "-m", "pip", "install", "hatchling")
         call(python, "-m", "pip", "install", "--no-build-isolation", f"git+{repository.as_uri()}")
     else:
-        call(python, "-m", "pip", "install", *request.getfixturevalue(way))
+        call(*install, *request.getfixturevalue(way))
     result = json.loads(call(scripts / "gamefeatures", *MAIN_JOB))
     assert result["reports"]["shooter_tests"]["passed"] is True
     play = ["play", "/shooter_maps/warehouse", "--seconds", 0.1, "--screenshot", "shot.png"]
