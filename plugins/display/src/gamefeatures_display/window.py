@@ -22,6 +22,19 @@ class Window:
         self._size_before: tuple[int, int] | None = None
         self._takes_text = False
         try:
+            self._open(size, unseen)
+        except NoScreenError:
+            if not unseen or os.environ.get("SDL_VIDEODRIVER"):
+                raise
+            # Windows' driver starts even with no desktop, so there SDL does not fall back.
+            os.environ["SDL_VIDEODRIVER"] = "dummy"
+            try:
+                self._open(size, unseen)
+            finally:
+                del os.environ["SDL_VIDEODRIVER"]
+
+    def _open(self, size: tuple[int, int], unseen: bool) -> None:
+        try:
             with silence_stderr():
                 pygame.display.init()
             # SDL falls back to these by itself. Asked for by name, they are as good as a screen.
