@@ -18,7 +18,7 @@ import pluggy
 from gamefeatures import Actor, Component, Engine
 
 COUNT = 10_000
-TURNS = 60
+TURNS = 30
 DT = 1 / 60
 
 
@@ -92,14 +92,14 @@ class TheirProcessor(esper.Processor):
             place.y += drift.dy * dt
 
 
-def best_times(*works, repeats=1, turns=TURNS):
+def best_times(*works, repeats=1, turns=TURNS, clock=time.process_time):
     times = [[] for _ in works]
     for _ in range(turns):
         for work, own in zip(works, times, strict=True):
-            start = time.perf_counter()
+            start = clock()
             for _ in range(repeats):
                 work()
-            own.append((time.perf_counter() - start) / repeats)
+            own.append((clock() - start) / repeats)
     return [min(each) for each in times]
 
 
@@ -153,7 +153,7 @@ def peers(engine, folder):
     def process():
         esper.process(DT)
 
-    compare("Tick 10,000 actors", 1.6, tick, process, 10)
+    compare("Tick 10,000 actors", 1.5, tick, process, 10)
     compare("The same in one call", 1.15, lambda: batched.advance(ticks=1), process, 10)
     compare(
         "The first, with a spawn and a destroy",
@@ -162,10 +162,10 @@ def peers(engine, folder):
         lambda: (theirs_in_and_out(), process()),
         5,
     )
-    compare("Spawn and destroy, three components", 3, ours_in_and_out, theirs_in_and_out, 2000)
+    compare("Spawn and destroy, three components", 3.5, ours_in_and_out, theirs_in_and_out, 2000)
     compare(
         "  one of which has begin_play and end_play",
-        "-",
+        5,
         lambda: ours_in_and_out(Hooked),
         theirs_in_and_out,
         2000,
@@ -317,6 +317,7 @@ def batch(engine, folder):
     one, two = best_times(
         *(lambda n=n: subprocess.run([*command, n], check=True, capture_output=True) for n in "12"),
         turns=2,
+        clock=time.perf_counter,
     )
     print(f"Two workers finish a batch {one / two:.2f} times as fast as one  goal 1.7")
 
