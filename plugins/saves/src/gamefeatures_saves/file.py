@@ -1,4 +1,4 @@
-"""The save file: a zip of a summary, the state and perhaps a picture. docs/saves.md has more."""
+"""The save file: a zip of a summary, the state and perhaps a picture."""
 
 from __future__ import annotations
 
