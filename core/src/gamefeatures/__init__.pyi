@@ -83,6 +83,7 @@ from .kernel.state.restore import Restored as Restored
 from .kernel.state.restore import restore as restore
 from .kernel.world.actor import Actor as Actor
 from .kernel.world.actor_lifecycle import Placement as Placement
+from .kernel.world.batches import Batch as Batch
 from .kernel.world.component import Component as Component
 from .kernel.world.component import EndReason as EndReason
 from .kernel.world.component import transient as transient

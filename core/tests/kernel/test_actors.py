@@ -193,6 +193,27 @@ def test_a_class_may_tick_all_its_instances_in_one_call(game, world, scope, log)
     assert log == [3, 4, 3]
 
 
+def test_a_class_may_keep_its_instances_in_a_batch_of_its_own(game, world, scope, log):
+    class Roll(list):
+        add = list.append
+
+        def tick(self, count, dt):
+            log.append((count, len(self)))
+
+    class Pupil(Component):
+        @classmethod
+        def new_batch(cls, world):
+            return Roll()
+
+    first, second = (world.spawn(scope, Actor, Pupil()) for _ in range(2))
+    world.after(scope, 0, lambda: world.spawn(scope, Actor, Pupil()))
+    game.advance(ticks=2)
+    first.destroy()
+    assert (log, world.batch_of(Pupil)[0]) == ([(2, 3), (3, 3)], second[Pupil])
+    scope.close()
+    assert world.batch_of(Pupil) is None
+
+
 def test_ids_are_never_reused(world, scope):
     first = world.spawn(scope, Actor)
     first.destroy()

@@ -154,7 +154,7 @@ class FieldRestorer:
         if (values := self.values_for(old, record.fields, cls)) is record.fields:
             self._constructed.add(id(made := cls(**values)))
         else:
-            construct(made := object.__new__(cls), values)
+            construct(made := cls.__new__(cls), values)
         return made
 
     def values_for(self, old: Any, fields: dict[str, Any], cls: type) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, Protocol, Self,
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.introspection import TRANSIENT
 from gamefeatures.kernel.data.prototypes import Declarable
+from gamefeatures.kernel.world.batches import Batch, ListBatch
 
 if TYPE_CHECKING:
     from gamefeatures.game.world import World
@@ -99,6 +100,11 @@ class Component(Declarable):
     @classmethod
     def tick_all(cls, components: list[Self], dt: float) -> None:
         """Advance every instance in a world with one call. Do not change the list."""
+
+    @classmethod
+    def new_batch(cls, world: World) -> Batch:
+        """Return what keeps and ticks a world's instances. By default, a list for `tick_all`."""
+        return ListBatch(cls.tick_all)
 
     def last_step(self) -> Callable[[Position], Position] | None:
         """Return what the last tick did to the actor's position, as a pure function of it.

@@ -197,10 +197,15 @@ class ComponentLifecycle:
             component._play_scope_.hand_to(component._owners_[0].scope.feature)
 
     def stop(
-        self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None
+        self,
+        part: Actor | Component,
+        error: BaseException | None,
+        hook: str,
+        scope: Scope | None = None,
     ) -> None:
         """Record a fault, and silence the part that raised. It stays, for others may read it."""
-        self._blame(part, error, hook, scope)
+        if error is not None:
+            self._blame(part, error, hook, scope)
         if isinstance(part, Component):
             self._stop_ticking(part)
             part._phase_ = max(part._phase_, STOPPED)

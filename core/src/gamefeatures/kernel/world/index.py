@@ -61,7 +61,7 @@ class ClassInfo:
         self.initializes = overrides("post_initialize" if base is Actor else "initialize")
         self.begins = overrides("begin_play")
         self.ticks = overrides("tick")
-        self.batched = base is Component and overrides("tick_all")
+        self.batched = base is Component and (overrides("tick_all") or overrides("new_batch"))
         self.ends = overrides("end_play")
         if base is Actor:
             # A dataclass would compare fields, and then could not be in a set.

@@ -22,6 +22,11 @@ class _Stack:
     """What was last put in the field, to tell whether play has assigned to it since."""
     layers: dict[UndoStep, Any] = field(default_factory=dict)
 
+    def shows(self, value: Any) -> bool:
+        # A field that is kept elsewhere, as in an array, reads as a new number each time.
+        is_number = type(value) in (int, float)
+        return value is self.shown or (is_number and repr(value) == repr(self.shown))
+
 
 class Overrides:
     """One world's overrides. The last feature in the order wins, and of its own the newest."""
@@ -42,12 +47,12 @@ class Overrides:
     def base(self, part: object, name: str) -> Any:
         """Return what a field would hold without its overrides."""
         value, stack = getattr(part, name), self.stacks.get((id(part), name))
-        return stack.base if stack and value is stack.shown else value
+        return stack.base if stack and stack.shows(value) else value
 
     def is_hidden(self, part: object, name: str) -> bool:
         """Return whether a field has overrides, but shows what was assigned to it since."""
         stack = self.stacks.get((id(part), name))
-        return stack is not None and getattr(part, name) is not stack.shown
+        return stack is not None and not stack.shows(getattr(part, name))
 
     def set_base(self, part: object, name: str, value: Any) -> None:
         if stack := self.stacks.get((id(part), name)):

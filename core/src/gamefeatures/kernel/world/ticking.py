@@ -7,28 +7,29 @@ from typing import Any
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.world.actor import Actor
+from gamefeatures.kernel.world.batches import Batch
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.ownership import owning_scope
 
 
 class TickAllGroup:
-    """Ticks the instances of one component class through its `tick_all`."""
+    """Ticks the instances of one component class through its batch."""
 
-    def __init__(self, cls: type[Component], slot: int) -> None:
-        self.cls = cls
+    def __init__(self, first: Component, slot: int) -> None:
+        self.batch = first.new_batch(first.world)
         self._tick_slot_ = slot
         self.members: dict[int, Component] = {}
         self.arrivals: dict[int, Component] = {}
-        self.listed: list[Component] | None = None
-        self._tick_all: Callable[[list[Any], float], None] = cls.tick_all
+        self.presented: dict[int, Scope] = {}
+        self.latest = first
+        """It takes the blame for a tick that ends every member and then raises."""
 
     def tick(self, dt: float) -> None:
-        if self.listed is None:
-            self.listed, self._tick_all = list(self.members.values()), self.cls.tick_all
-            if self.listed and all(owning_scope(each).presenter for each in self.listed):
-                self._tick_all = owning_scope(self.listed[0]).bind(self.cls.tick_all)
-        if self.listed:
-            self._tick_all(self.listed, dt)
+        if count := len(self.members):
+            tick = self.batch.tick
+            if len(self.presented) == count + len(self.arrivals):
+                tick = next(iter(self.presented.values())).bind(tick)
+            tick(count, dt)
 
 
 class _Presented:
@@ -58,7 +59,7 @@ def _ticker(entry: Any) -> Any:
 class TickList:
     """All that ticks, in order. An arrival, even in mid-tick, first ticks in the next."""
 
-    def __init__(self, stop: Callable[[Any, BaseException, str], None]) -> None:
+    def __init__(self, stop: Callable[[Any, BaseException | None, str], None]) -> None:
         self._stop = stop
         self._tickers: list[Any] = []
         self._groups: dict[type, TickAllGroup] = {}
@@ -78,18 +79,25 @@ class TickList:
 
     def join_group(self, component: Component) -> None:
         cls = type(component)
-        if cls not in self._groups:
-            self._groups[cls] = TickAllGroup(cls, len(self._tickers))
-            self._tickers.append(self._groups[cls])
-        self._groups[cls].arrivals[id(component)] = component
+        if (group := self._groups.get(cls)) is None:
+            group = self._groups[cls] = TickAllGroup(component, len(self._tickers))
+            self._tickers.append(group)
+        group.arrivals[id(component)] = component
+        if (owner := owning_scope(component)).presenter is not None:
+            group.presented[id(component)] = owner
+        group.batch.add(component)
 
     def leave_group(self, component: Component) -> None:
         group = self._groups[type(component)]
         if group.arrivals.pop(id(component), None) is None:
-            del group.members[id(component)]
-            group.listed = None
+            group.latest = group.members.pop(id(component))
+        group.presented.pop(id(component), None)
+        group.batch.remove(component)
         if not (group.members or group.arrivals):
-            self.remove(self._groups.pop(group.cls))
+            self.remove(self._groups.pop(type(component)))
+
+    def batch_of(self, cls: type[Component]) -> Batch | None:
+        return self._groups[cls].batch if cls in self._groups else None
 
     def parts(self) -> list[Actor | Component]:
         """Return the actors and components in the order in which they tick."""
@@ -106,9 +114,11 @@ class TickList:
         if self._due is not None:
             return
         for group in self._groups.values():
-            members = (group.members | group.arrivals).items()
-            group.members = dict(sorted(members, key=lambda pair: rank(pair[1])))
-            group.arrivals, group.listed = {}, None
+            before, group.arrivals = group.members | group.arrivals, {}
+            group.members = dict(sorted(before.items(), key=lambda pair: rank(pair[1])))
+            for component in group.members.values() if [*before] != [*group.members] else ():
+                group.batch.remove(component)
+                group.batch.add(component)
         self._compact()
         self._tickers.sort(key=lambda entry: rank(part_of(entry)))
         self._compact()
@@ -122,7 +132,6 @@ class TickList:
             if group.arrivals:
                 group.members.update(group.arrivals)
                 group.arrivals.clear()
-                group.listed = None
 
     def run(self, dt: float, through: Callable[[Any, float], None] | None = None) -> None:
         due = islice(self._tickers, self._due)
@@ -143,8 +152,11 @@ class TickList:
 
     def _fail(self, ticker: Ticker, error: BaseException) -> None:
         if isinstance(ticker, TickAllGroup):
-            for component in ticker.listed or list(ticker.members.values()):
-                self._stop(component, error, "tick_all")
+            blamed = set[object]()  # One error is one fault for each feature, however many stop.
+            for component in list(ticker.members.values()) or [ticker.latest]:
+                feature = owning_scope(component).feature
+                self._stop(component, None if feature in blamed else error, "tick_all")
+                blamed.add(feature)
         else:
             self._stop(_ticker(ticker), error, "tick")
 

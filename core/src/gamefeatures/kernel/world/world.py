@@ -12,6 +12,7 @@ from gamefeatures.kernel.base.profiler import profiling
 from gamefeatures.kernel.base.scope import HOST, LedgerLine, Scope
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.actor_lifecycle import IfBlocked
+from gamefeatures.kernel.world.batches import Batch
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.guards import guarded
 from gamefeatures.kernel.world.index import Target
@@ -123,6 +124,10 @@ class BaseWorld:
     def actor(self, actor_id: int) -> Actor | None:
         """Return the actor with this id, or None if it has gone."""
         return self.kernel.index.actors.get(actor_id)
+
+    def batch_of(self, cls: type[Component]) -> Batch | None:
+        """Return what a class's `new_batch` made, or None if no instance plays here."""
+        return self.kernel.components.ticks.batch_of(cls)
 
     @overload
     def each(self, scope: Scope, target: type[A], call: Callable[[A, Scope], object]) -> None: ...
