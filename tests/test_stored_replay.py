@@ -3,6 +3,8 @@
 If this fails, mend the code. A released replay and its feature are never edited or recorded again.
 """
 
+import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -83,3 +85,18 @@ def test_a_menu_that_acts_on_presses_does_so_in_a_stored_replay_and_in_a_new_one
         again = open_replay(engine, path)
         again.advance(ticks=30)
         assert (again.success, again.reports()) == (True, {"stall": {"sold": sold + more}})
+
+
+@pytest.mark.skipif(
+    (sys.platform, sys.version_info[:2]) != ("linux", (3, 11)),
+    reason="The last digit of `math.sin` and of `sum` differs from where these were recorded.",
+)
+@pytest.mark.parametrize("mode", ["elimination", "control_points"])
+def test_a_stored_match_of_bots_ends_the_same_to_the_last_digit(engine, mode):
+    path = STORED.parent / "shooter" / f"{mode}.replay"
+    then = json.loads(path.with_suffix(".json").read_text())
+    game = open_replay(engine, path)
+    game.advance(ticks=then["ticks"])
+    players = [{"name": e.name, "position": e.pawn and [*e.pawn.position]} for e in game.players]
+    assert (game.ticks, players, game.world.faults) == (then["ticks"], then["players"], [])
+    assert then["reports"]["shooter_core"].items() <= game.reports()["shooter_core"].items()
