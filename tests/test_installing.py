@@ -118,7 +118,7 @@ def test_with_only_the_core_a_new_project_installs_and_its_wheel_passes_the_chec
     game = [scripts / "gamefeatures", "new", "comet", "--game"]
     refused = subprocess.run(game, capture_output=True, encoding="utf-8")
     assert (refused.returncode, Path("comet").exists()) == (2, False)
-    assert "pip install gamefeatures-display" in refused.stderr
+    assert "needs the plugin `display`" in refused.stderr
     call(scripts / "gamefeatures", "new", "jetpack")
     call(scripts / "python", "-m", "pip", "wheel", "--no-deps", "./jetpack")
     (wheel,) = Path().glob("jetpack-*.whl")

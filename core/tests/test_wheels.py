@@ -23,6 +23,7 @@ pytestmark = pytest.mark.usefixtures("log")
     ("files", "message"),
     [
         (distribution("odd", metadata="Requires-Python: >=4\n"), "needs Python >=4"),
+        (distribution("odd", metadata="Requires-Dist: gamefeatures-core>99\n"), "from its source"),
         (distribution("odd", metadata="Requires-Dist: no-such-thing>1\n"), 'pip install "no-such'),
         (distribution("odd", metadata="Requires-Dist: click<1\n"), "needs click<1, but"),
         (distribution("odd", tag="cp27-cp27m-win32"), "built for cp27-cp27m-win32"),

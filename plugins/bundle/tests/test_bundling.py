@@ -142,7 +142,7 @@ def test_a_name_must_suit_every_system(name):
 
 def test_without_pyinstaller_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "PyInstaller", None)
-    assert "bundle[freeze]" in str(CliRunner().invoke(bundle, ["--name", "Game"]).exception)
+    assert "install pyinstaller" in str(CliRunner().invoke(bundle, ["--name", "Game"]).exception)
 
 
 def test_a_drawing_becomes_a_windows_icon():

@@ -65,7 +65,8 @@ def _game_template(engine: Engine) -> Traversable:
         features.loader.needed([features["display"]])
     except GameFeaturesError as error:
         raise DataError(
-            f"--game needs a window: `pip install gamefeatures-display` brings it. {error}"
+            f"--game needs the plugin `display`, which `pip install .` in a clone of gamefeatures "
+            f"installs. {error}"
         ) from None
     return features["display"].files / "new_game"
 

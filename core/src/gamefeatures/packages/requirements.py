@@ -5,6 +5,7 @@ import platform
 import importlib_metadata
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
 from gamefeatures.kernel.base.errors import DataError
 
@@ -29,4 +30,7 @@ def check_requirements(distribution: importlib_metadata.Distribution, origin: st
             if not need.specifier or need.specifier.contains(version, prereleases=True):
                 continue
             found = f"but {version} is installed"
-        raise DataError(f'{origin} needs {wanted}, {found}. Run: pip install "{wanted}"')
+        # Ours are on no package index, where the name might be a stranger's.
+        is_ours = canonicalize_name(need.name).partition("-")[0] == "gamefeatures"
+        cure = "Install it from its source." if is_ours else f'Run: pip install "{wanted}"'
+        raise DataError(f"{origin} needs {wanted}, {found}. {cure}")

@@ -23,7 +23,7 @@ def on_dask(jobs: Mapping[int, Job], address: str) -> Generator[tuple[int, Resul
         from distributed import Client
     except ImportError:
         raise GameFeaturesError(
-            "--scheduler needs Dask: install gamefeatures-batch with its extra `dask`."
+            "--scheduler needs Dask. Run: pip install dask distributed"
         ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -48,8 +48,7 @@ def bundle(
     destination = Destination(out, name, as_zip)
     if not dry_run and importlib.util.find_spec("PyInstaller") is None:
         raise GameFeaturesError(
-            "Bundling needs PyInstaller, which is not installed. "
-            'Install "gamefeatures-bundle[freeze]", or run: pip install pyinstaller'
+            "Bundling needs PyInstaller, which is not installed. Run: pip install pyinstaller"
         )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up, too.
     with plugins_print_to_stderr():

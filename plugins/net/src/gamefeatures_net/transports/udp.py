@@ -13,7 +13,7 @@ from gamefeatures_net.transports.base import CLOSING_SECONDS, Connection, NetErr
 try:
     import enet
 except ImportError:
-    raise NetError("udp:// needs ENet: pip install 'gamefeatures-net[pyenet]'") from None
+    raise NetError("udp:// needs ENet. Run: pip install pyenet") from None
 
 _MOST_EVENTS = 2000
 _MOST_READ = 4 * 1024 * 1024
