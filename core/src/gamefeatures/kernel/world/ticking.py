@@ -21,15 +21,16 @@ class TickAllGroup:
         self.members: dict[int, Component] = {}
         self.arrivals: dict[int, Component] = {}
         self.presented: dict[int, Scope] = {}
-        self.latest = first
-        """It takes the blame for a tick that ends every member and then raises."""
+        self.oldest: Component | None = None
+        """Set during a tick, to take the blame if that ends every member and then raises."""
 
     def tick(self, dt: float) -> None:
         if count := len(self.members):
-            tick = self.batch.tick
+            tick, self.oldest = self.batch.tick, next(iter(self.members.values()))
             if len(self.presented) == count + len(self.arrivals):
                 tick = next(iter(self.presented.values())).bind(tick)
             tick(count, dt)
+            self.oldest = None
 
 
 class _Presented:
@@ -90,7 +91,7 @@ class TickList:
     def leave_group(self, component: Component) -> None:
         group = self._groups[type(component)]
         if group.arrivals.pop(id(component), None) is None:
-            group.latest = group.members.pop(id(component))
+            del group.members[id(component)]
         group.presented.pop(id(component), None)
         group.batch.remove(component)
         if not (group.members or group.arrivals):
@@ -153,7 +154,8 @@ class TickList:
     def _fail(self, ticker: Ticker, error: BaseException) -> None:
         if isinstance(ticker, TickAllGroup):
             blamed = set[object]()  # One error is one fault for each feature, however many stop.
-            for component in list(ticker.members.values()) or [ticker.latest]:
+            oldest, ticker.oldest = ticker.oldest, None
+            for component in list(ticker.members.values()) or filter(None, [oldest]):
                 feature = owning_scope(component).feature
                 self._stop(component, None if feature in blamed else error, "tick_all")
                 blamed.add(feature)
