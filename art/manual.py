@@ -1,0 +1,25 @@
+"""Make the manual's pictures: `uv run python art/manual.py [NAME ...]`. It needs Graphviz."""
+
+import sys
+from pathlib import Path
+
+from manual_art import diagrams, screens
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
+PICTURES = {
+    f"{make.__name__.replace('_', '-')}{module.ENDING}": (module.save, make)
+    for module in (diagrams, screens)
+    for make in module.ALL
+}
+"""Each file's name, with the function that writes it and the one that says what it shows."""
+
+
+def main(starts: tuple[str, ...]) -> None:
+    for name, (save, make) in PICTURES.items():
+        if name.startswith(starts):
+            save(make, IMAGES / name)
+            print(f"{name}: {(IMAGES / name).stat().st_size // 1000} kB")
+
+
+if __name__ == "__main__":
+    main(tuple(sys.argv[1:]) or ("",))

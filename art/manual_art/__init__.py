@@ -1,0 +1,1 @@
+"""The manual's screens and diagrams."""
