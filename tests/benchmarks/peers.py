@@ -1,6 +1,6 @@
 """Times us and a peer on the same work, in turns: `python tests/benchmarks/peers.py [PART]`.
 
-The parts are peers, start, scale, hour and batch. Each figure is the best of several turns.
+The parts are peers, start, hour and batch. Each figure is the best of several turns.
 """
 
 import gc
@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -241,52 +240,6 @@ def start(engine, folder):
     report("What 500 unused features add to start-up", 0.6, one, other)
 
 
-def scale(engine, folder):
-    features = [write_feature(folder, f"many{number}") for number in range(300)]
-
-    def actors(engine, times):
-        crowd(engine, COUNT * times).advance(ticks=10)
-
-    def with_features(engine, times):
-        game = engine.open(enable=features[: 30 * times])
-        game.add_player("Ada")
-        game.advance(ticks=10)
-
-    def worlds(engine, times):
-        for _ in range(30 * times):
-            engine.open(enable=features[:2]).advance(ticks=10)
-
-    def whole(work, times):
-        with Engine(project=None) as own:
-            if tracemalloc.is_tracing():
-                gc.collect()
-                before = tracemalloc.get_traced_memory()[0]
-                work(own, times)
-                return tracemalloc.get_traced_memory()[0] - before
-            start = time.perf_counter()
-            work(own, times)
-            own.close()
-            return time.perf_counter() - start
-
-    def time_ratio(work):
-        turns = [[(gc.collect(), whole(work, times))[1] for times in (1, 10)] for _ in range(5)]
-        small, large = map(min, zip(*turns, strict=True))
-        return large / small
-
-    for name, work in (("actors", actors), ("features", with_features), ("worlds", worlds)):
-        ratio = time_ratio(work)
-        gc.disable()
-        uncollected = time_ratio(work)
-        gc.enable()
-        tracemalloc.start()
-        memory = whole(work, 10) / whole(work, 1)
-        tracemalloc.stop()
-        print(
-            f"Ten times the {name}: time {ratio:.1f} ({uncollected:.1f} without Python's cycle "
-            f"collector), memory {memory:.1f}  goal 13"
-        )
-
-
 def hour(engine, folder):
     game = engine.open("/shooter_maps/warehouse?bots=16?score_limit=0?time_limit=inf")
     blocks = []
@@ -323,7 +276,7 @@ def batch(engine, folder):
 
 
 if __name__ == "__main__":
-    for part in (peers, start, scale, hour, batch):
+    for part in (peers, start, hour, batch):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             with Engine(seed=1, project=None) as engine, tempfile.TemporaryDirectory() as folder:
                 part(engine, Path(folder))

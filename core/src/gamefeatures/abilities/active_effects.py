@@ -32,7 +32,7 @@ class ActiveEffect:
     @property
     def stacks(self) -> int:
         """How many applications count."""
-        return len(self._stack.counted())
+        return len(self._stack.applications.counted)
 
     @property
     def remaining(self) -> float:

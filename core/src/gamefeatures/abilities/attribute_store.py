@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gamefeatures.abilities.amounts import LARGEST, Cause
@@ -12,10 +12,9 @@ from gamefeatures.abilities.attributes import (
     AttributeCalculator,
     AttributeChanged,
     AttributeEntry,
-    Contribution,
     DependencyError,
-    combined,
 )
+from gamefeatures.abilities.terms import Contribution, Terms, combined
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
 from gamefeatures.kernel.base.listeners import Listeners
 from gamefeatures.kernel.base.scope import Scope
@@ -39,7 +38,11 @@ class AttributeStore:
         self.values: dict[str, float] = {}
         self._mirrored: dict[str, AttributeEntry] = {}
         """On a client: the server's values, which hide the entries."""
-        self.terms: dict[str, dict[object, Sequence[Contribution]]] = {}
+        self._terms: dict[str, Terms] = {}
+        self._dependent: set[str] = set()
+        """The attributes that may change when another does."""
+        self._valued_with: list[AttributeStore] = []
+        """The stores that were linked when `values` was derived."""
         self._system = system
         self._saved_as = saved_as
         """The class of the extension whose captured state holds the bases."""
@@ -65,7 +68,7 @@ class AttributeStore:
                 self.entries[key].holders.remove(scope)
                 if not self.entries[key].holders:
                     del self.entries[key]
-            self.refresh()
+            self.refresh(map(str.casefold, specs))
 
         what = f"{', '.join(specs)} on {type(actor).__name__}"
         step = scope.record("attributes", what, remove, actor.scope)
@@ -77,8 +80,10 @@ class AttributeStore:
                 name.casefold(), AttributeEntry(name, spec, float(base))
             )
             entry.holders.append(scope)
+            if isinstance(spec.min, str) or isinstance(spec.max, str):
+                self._dependent.add(name.casefold())
         try:
-            self.refresh()
+            self.refresh(map(str.casefold, specs))
         except DependencyError:
             step.end()
             raise
@@ -90,28 +95,31 @@ class AttributeStore:
             }
             self.refresh()
 
-    def put_terms(self, holder: object, terms: Mapping[str, Sequence[Contribution]]) -> None:
-        """Replace one effect's lasting modifiers. Those whose attribute is missing wait for it."""
-        for key in list(self.terms):
-            self.terms[key].pop(holder, None)
-            if not self.terms[key]:
-                del self.terms[key]
-        for key, own in terms.items():
-            self.terms.setdefault(key, {})[holder] = own
-        self.refresh()
+    def change_terms(self, terms: Mapping[str, Sequence[Contribution]], count: int) -> None:
+        """Add lasting modifiers, or with -1 take them away. Call `refresh` afterwards.
+
+        Those whose attribute is missing wait for it.
+        """
+        for key, contributions in terms.items():
+            own = self._terms.pop(key, None) or Terms()
+            for each in contributions:
+                own.change(*each, count)
+            if own.count:
+                self._terms[key] = own
+            if own.followed:
+                self._dependent.add(key)
 
     def change_bases(
         self, terms: Mapping[str, Sequence[Contribution]], cause: Cause | None
     ) -> None:
         """Apply instant modifiers, all from the same starting values, to attributes present."""
         entries, calculator = self._visible(), self.calculator()
-        bases = {
-            key: combined(
-                calculator.base(key), [(t.op, calculator.amount(t.amount), t.rank) for t in own]
-            )
-            for key, own in terms.items()
-            if key in entries
-        }
+        bases = {}
+        for key in filter(entries.__contains__, terms):
+            read = Terms()
+            for op, amount, rank in terms[key]:
+                read.change(op, calculator.amount(amount), rank, 1)
+            bases[key] = combined(calculator.base(key), [read])
         for key in (key for key, base in bases.items() if abs(base) >= LARGEST):
             raise DataError(f'The attribute "{key}" must stay finite, and below {LARGEST}.')
         before = {key: (entries[key].base, calculator.base(key)) for key in bases}
@@ -121,7 +129,7 @@ class AttributeStore:
             # With a base of 150 under a maximum that fell to 100, healing must not cut it to 100.
             swallowed = calculator.base(key) == seen != bases[key]
             entries[key].base = stored if swallowed else calculator.base(key)
-        self.refresh(cause)
+        self.refresh(bases, cause)
 
     def listen(
         self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
@@ -130,17 +138,27 @@ class AttributeStore:
         listeners = self._listeners.setdefault(name.casefold(), Listeners(reporter(actor)))
         listeners.add(scope, listener, name, actor.scope)
 
-    def refresh(self, cause: Cause | None = None, quietly: bool = False) -> None:
-        """Derive every value again, and tell of those that changed."""
+    def refresh(
+        self, keys: Iterable[str] | None = None, cause: Cause | None = None, quietly: bool = False
+    ) -> None:
+        """Derive all values again, or those that some can reach, and tell of those that changed."""
         front, stores = self._system.front, self._stores()
-        entries, calculator, before = self._visible(), self.calculator(), self.values
-        values = {key: calculator.current(key) for key in entries}
+        entries, before = self._visible(), self.values
+        calculator = AttributeCalculator(entries, self._terms_for)
+        due = {*keys} if keys is not None and stores == self._valued_with else {*before, *entries}
         for store in stores:
-            store.values = values
+            due |= store._dependent
+            store._valued_with = []  # If this raises, the next derives them all.
+        derived = {key: calculator.current(key) for key in filter(due.__contains__, entries)}
+        values = before | derived
+        for key in due - derived.keys():
+            values.pop(key, None)
+        for store in stores:
+            store.values, store._valued_with = values, stores
         front.attributes._announce(
             [
                 AttributeChanged(front.actor, entries[key].name, before[key], value, cause)
-                for key, value in values.items()
+                for key, value in derived.items()
                 if before.get(key, value) != value and front.actor.alive and not quietly
             ]
         )
@@ -175,7 +193,5 @@ class AttributeStore:
             visible |= store._mirrored
         return visible
 
-    def _terms_for(self, key: str) -> Iterator[Contribution]:
-        for store in self._stores():
-            for own in store.terms.get(key, {}).values():
-                yield from own
+    def _terms_for(self, key: str) -> list[Terms]:
+        return [store._terms[key] for store in self._stores() if key in store._terms]

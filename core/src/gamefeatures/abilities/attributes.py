@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import reduce
-from typing import Literal, NamedTuple
 
 import msgspec
 
 from gamefeatures.abilities.amounts import LARGEST, AttributeName, Cause, Finite, FromAttribute
+from gamefeatures.abilities.terms import Terms, combined
 from gamefeatures.kernel.base.errors import DataError
 from gamefeatures.kernel.base.scope import ClashError, Scope
 from gamefeatures.kernel.world.actor import Actor
-
-Operation = Literal["add", "percent", "multiply", "add_final", "override"]
 
 MOST_DEPENDENCIES = 100
 
@@ -47,15 +44,6 @@ class AttributeChanged:
     """The effect that changed the base, if one did."""
 
 
-class Contribution(NamedTuple):
-    """One modifier of an applied effect, with its amount worked out as far as it can be."""
-
-    op: Operation
-    amount: float | FromAttribute
-    rank: tuple[int, int] = (0, 0)
-    """Among overrides the highest wins: by priority, then the newest."""
-
-
 @dataclass
 class AttributeEntry:
     """One attribute on one actor."""
@@ -75,22 +63,6 @@ class AttributeEntry:
             )
 
 
-def combined(base: float, terms: Sequence[tuple[Operation, float, tuple[int, int]]]) -> float:
-    """Apply modifiers to a base. Their order never changes the result, to the last bit."""
-    if not terms:
-        return base
-
-    def amounts(op: Operation) -> list[float]:
-        return sorted(_finite(amount) for each, amount, _ in terms if each == op)
-
-    if overrides := [(rank, amount) for op, amount, rank in terms if op == "override"]:
-        return _finite(max(overrides)[1])
-    value = math.fsum([base, *amounts("add")])
-    value = _times(value, 1 + math.fsum(amounts("percent")) / 100)
-    value = _times(value, reduce(_times, amounts("multiply"), 1.0))
-    return _finite(math.fsum([value, *amounts("add_final")]))
-
-
 class DependencyError(DataError):
     """The error for an attribute that depends on too many others."""
 
@@ -102,7 +74,7 @@ class AttributeCalculator:
     """
 
     def __init__(
-        self, entries: dict[str, AttributeEntry], terms: Callable[[str], Iterable[Contribution]]
+        self, entries: dict[str, AttributeEntry], terms: Callable[[str], list[Terms]]
     ) -> None:
         self._entries = entries
         self._terms = terms
@@ -130,10 +102,13 @@ class AttributeCalculator:
             )
         base = known[key] = self._entries[key].base  # What depends on itself reads its own base.
         low, high = self._limits(key, known)
-        # In a loop of attributes the first to be read decides, so their order must be fixed.
-        terms = sorted(self._terms(key), key=lambda term: getattr(term.amount, "attribute", ""))
-        amounts = [(term.op, self._amount(term.amount, known), term.rank) for term in terms]
-        known[key] = _clamped(combined(_clamped(base, low, high), amounts), low, high)
+        terms = self._terms(key)
+        if followed := [each for own in terms for each in own.followed.items()]:
+            terms = [*terms, read := Terms()]
+            # In a loop of attributes the first to be read decides, so their order must be fixed.
+            for (op, amount, rank), count in sorted(followed, key=lambda e: e[0][1].attribute):
+                read.change(op, self._amount(amount, known), rank, count)
+        known[key] = _clamped(combined(_clamped(base, low, high), terms), low, high)
         return known[key]
 
     def _limits(self, key: str, known: dict[str, float]) -> tuple[float, float]:
@@ -154,12 +129,3 @@ class AttributeCalculator:
 
 def _clamped(value: float, low: float, high: float) -> float:
     return float(max(low, min(high, value)))
-
-
-def _finite(value: float) -> float:
-    """Stop at the largest number. Refusing would not do: removing a modifier may overflow too."""
-    return value if -LARGEST <= value <= LARGEST else math.copysign(LARGEST, value)
-
-
-def _times(first: float, second: float) -> float:
-    return _finite(first * second)

@@ -6,9 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from gamefeatures.abilities.amounts import Cause, Extent, check_extent, evaluate
-from gamefeatures.abilities.attributes import Contribution
 from gamefeatures.abilities.effects import Effect
 from gamefeatures.abilities.outcomes import Outcome, Refusal
+from gamefeatures.abilities.terms import Contribution
 from gamefeatures.kernel.data.tags import any_under, as_tags, check_tag
 from gamefeatures.kernel.time.clock import MICROSECONDS
 from gamefeatures.kernel.world.actor import is_replica
@@ -33,7 +33,9 @@ class CostAndCooldown:
         ability, system = self._grant.ability, self._grant.system
         if (ability.cooldown or ability.cooldown_tag) and system.has_tag(self._tag):
             timed = (
-                e for e in system.all_effects() if any_under(as_tags(e.effect.grants), [self._tag])
+                e
+                for e in system.effects.having(self._tag)
+                if any_under(as_tags(e.effect.grants), [self._tag])
             )
             seconds = max((each.remaining for each in timed), default=0.0)
             return Outcome(Refusal.COOLDOWN, self._tag, seconds)

@@ -3,45 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Mapping
 from typing import TYPE_CHECKING
 
 from gamefeatures.abilities.active_effects import ActiveEffect
-from gamefeatures.abilities.amounts import Cause, FromAttribute, evaluate
-from gamefeatures.abilities.attributes import Contribution, DependencyError
+from gamefeatures.abilities.amounts import Cause
+from gamefeatures.abilities.applications import Application, Applications, fixed_amount
+from gamefeatures.abilities.attributes import DependencyError
 from gamefeatures.abilities.carried_tags import CarriedTags
 from gamefeatures.abilities.cues import CuePhase, Cues
-from gamefeatures.abilities.effects import Effect, Modifier
+from gamefeatures.abilities.effects import Effect
+from gamefeatures.abilities.terms import Contribution
 from gamefeatures.abilities.waits import AbilityClock
-from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, DataError
+from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.base.scope import Scope, UndoStep
+from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.prototypes import copier
-from gamefeatures.kernel.data.tags import any_under, as_tags
+from gamefeatures.kernel.data.tags import as_tags
 from gamefeatures.kernel.time.clock import Alarm
 from gamefeatures.kernel.world.actor import Actor, report_on
-from gamefeatures.kernel.world.origins import Origin
 
 if TYPE_CHECKING:
     from gamefeatures.abilities.system import AbilitySystem
-
-
-@dataclass(eq=False)
-class Application:
-    """One call of `apply`: one entry of a stack, with its own owner and amounts."""
-
-    scope: Scope
-    cause: Cause
-    serial: int
-    amounts: list[float | FromAttribute]
-    step: UndoStep | None = None
-    expires: float = math.inf
-    origin: Origin | None = None
-
-    @classmethod
-    def of(cls, effect: Effect, scope: Scope, cause: Cause, serial: int) -> Application:
-        return cls(scope, cause, serial, [_fixed_amount(each, cause) for each in effect.modifiers])
 
 
 class EffectStack:
@@ -52,12 +35,18 @@ class EffectStack:
         self.id = normal_name(effect) if isinstance(effect, str) else None
         self.effect = system.actor.world.data(effect, Effect) if isinstance(effect, str) else effect
         self.source_id = source.id if source and self.effect.stacking == "source" else None
-        self.applications: list[Application] = []
+        self.applications = Applications(self.effect.stack_limit)
         self.started = 0.0
         self.periods = 0
         self.handle = ActiveEffect(self)
-        self._identity = (*as_tags(self.effect.tags), *as_tags(self.effect.grants))
-        self.name = self.id or next(iter(self._identity), "")
+        self.identity = (*as_tags(self.effect.tags), *as_tags(self.effect.grants))
+        self.name = self.id or next(iter(self.identity), "")
+        self.keys: Collection[Hashable] = ()
+        """Those under which its store's index lists it."""
+        self._laid: set[Application] = set()
+        """Those whose modifiers are on the attributes."""
+        self._moved: list[Application] = []
+        """Those that may have begun or ceased to count since they were laid."""
         self._life: Scope | None = None
         self._force: Scope | None = None
         """Open while the effect is not suspended."""
@@ -78,7 +67,7 @@ class EffectStack:
         return 0.0 if self.ended else max(0.0, clock.seconds(self.expires - clock.now))
 
     def remove(self) -> None:
-        applications, self.applications = self.applications, []
+        applications, self.applications = [*self.applications], Applications(None)
         for application in reversed(applications):
             if application.step is not None:
                 application.step.end()
@@ -86,10 +75,7 @@ class EffectStack:
 
     @property
     def expires(self) -> float:
-        return self.applications[-1].expires
-
-    def matches(self, tags: Iterable[str]) -> bool:
-        return any_under(self._identity, tags)
+        return self.applications.newest.expires
 
     def add(
         self, application: Application, seconds: float, start: float, restoring: bool = False
@@ -104,18 +90,15 @@ class EffectStack:
         application.expires = start + self._kernel.clock.span(seconds)
         if not (first or effect.refresh):
             application.expires = min(application.expires, self.expires)
-        self.applications.append(application)
+        self._moved += self.applications.add(application)
         if first:
             self.started = start
             self._life = actor.scope.child()
             self._life.hand_to(scope.feature)
-            self._system.effects.active.append(self)
+            self._system.effects.enter(self)
         self.set_alarm()
-        # Applications over the limit are kept, to count again if another owner's leave. One
-        # owner's leave together, so it never needs more than the limit.
-        own = [each for each in self.applications if each.scope is scope]
-        if effect.stack_limit is not None and len(own) > effect.stack_limit and own[0].step:
-            own[0].step.end()
+        if (needless := self.applications.needless_of(scope)) and needless.step:
+            needless.step.end()
         if first:
             self.follow_tags()
         else:
@@ -127,18 +110,18 @@ class EffectStack:
         self._kernel.origins.ended(application.origin, application.scope)
         if application not in self.applications:
             return
-        self.applications.remove(application)
+        self._moved += self.applications.remove(application)
         if self._life is None or self.ended or self.expires < self._kernel.clock.now:
             self.remove()  # The others' own time is over: this one had been refreshing them.
         else:
-            self._life.hand_to(self.applications[0].scope.feature)
+            self._life.hand_to(self.applications.oldest.scope.feature)
             self.set_alarm()
             self.put_terms()
 
     def _end(self) -> None:
         life, self._life = self._life, None
         if life is not None:
-            self._system.effects.active.remove(self)
+            self._system.effects.leave(self)
             self.set_alarm()
             self._kernel.faults.close(life, self._system.actor)
 
@@ -152,10 +135,11 @@ class EffectStack:
             self._kernel.faults.close(self._force, self._system.actor)
             return True
         force = self._force = self._life.child()
-        cause = self.applications[-1].cause
+        cause = self.applications.newest.cause
         force.record("in force", self.name, lambda: self._leave_force(cause))
         self._tags = CarriedTags(force, self.effect.grants)
         self._cue("started", cause)
+        self._moved += self.applications.counted
         self.put_terms()
         self.move_tags()
         for ability in self.effect.abilities:
@@ -165,11 +149,11 @@ class EffectStack:
 
     def _has_from_others(self, tag: str) -> bool:
         """Ask for a tag without counting the effect's own, or it could keep itself in force."""
-        held = sum(system.actor.tags.count(tag) for system in self._system.linked())
-        return held > (self._tags.count(tag) if self._tags else 0)
+        return self._system.count_tag(tag) > (self._tags.count(tag) if self._tags else 0)
 
     def _leave_force(self, cause: Cause) -> None:
         self._force = self._tags = None
+        self._moved += self._laid
         self.put_terms()
         self._cue("ended", cause)
 
@@ -178,16 +162,38 @@ class EffectStack:
             self._tags.move_to(self._system.front.actor)
 
     def put_terms(self) -> None:
-        if self.effect.modifiers and self.effect.period is None:
-            counted = self.counted() if self._force is not None else []
-            try:
-                self._system.attributes.put_terms(self, self._terms(counted))
-            except DependencyError as error:
-                self.fail(error)
+        try:
+            if self._lay_terms():
+                keys = (each.attribute.casefold() for each in self.effect.modifiers)
+                self._system.attributes.refresh(keys)
+        except DependencyError as error:
+            self.fail(error)
+
+    def renumber(self, serials: Mapping[Application, int]) -> None:
+        """Give its applications new places among all others. Refresh the attributes afterwards."""
+        applications, self.applications = self.applications, Applications(self.effect.stack_limit)
+        self._moved += self._laid
+        self._lay_terms()
+        for each in applications:
+            each.serial = serials.get(each, each.serial)
+        for each in sorted(applications, key=lambda each: each.serial):
+            self._moved += self.applications.add(each)
+        self._lay_terms()
+
+    def _lay_terms(self) -> bool:
+        """Have the lasting modifiers of those that count, and return whether the effect has any."""
+        moved, self._moved = self._moved, []
+        is_lasting = bool(self.effect.modifiers) and self.effect.period is None
+        for each in moved if is_lasting else ():
+            counts = self._force is not None and each in self.applications.counted
+            if counts != (each in self._laid):
+                self._laid ^= {each}
+                self._system.attributes.change_terms(self._terms(each), +1 if counts else -1)
+        return is_lasting
 
     def fail(self, error: BaseException) -> None:
         if not self.ended:
-            scope = self.applications[0].scope
+            scope = self.applications.oldest.scope
             report_on(self._system.actor, error, scope, f"effect {self.name}")
             self.remove()
 
@@ -195,18 +201,14 @@ class EffectStack:
         """Change the bases by the modifiers of one application."""
         if self._system.actor.alive:
             self._cue("played", application.cause)
-            self._system.attributes.change_bases(self._terms([application]), application.cause)
+            self._system.attributes.change_bases(self._terms(application), application.cause)
 
-    def _terms(self, applications: list[Application]) -> dict[str, list[Contribution]]:
+    def _terms(self, application: Application) -> dict[str, list[Contribution]]:
         terms: dict[str, list[Contribution]] = {}
-        for application in applications:
-            for modifier, amount in zip(self.effect.modifiers, application.amounts, strict=True):
-                term = Contribution(modifier.op, amount, (modifier.priority, application.serial))
-                terms.setdefault(modifier.attribute.casefold(), []).append(term)
+        for modifier, amount in zip(self.effect.modifiers, application.amounts, strict=True):
+            term = Contribution(modifier.op, amount, (modifier.priority, application.serial))
+            terms.setdefault(modifier.attribute.casefold(), []).append(term)
         return terms
-
-    def counted(self) -> list[Application]:
-        return self.applications[-(self.effect.stack_limit or 0) :]
 
     def _next_period(self) -> float:
         if self.effect.period is None:
@@ -228,7 +230,7 @@ class EffectStack:
             return
         self.periods += 1
         self.set_alarm()
-        for application in self.counted():
+        for application in [*self.applications.counted]:
             if self._force is not None and application in self.applications:
                 try:
                     application.scope.timed(self._ask_functions_again)(application)
@@ -240,21 +242,9 @@ class EffectStack:
     def _ask_functions_again(self, application: Application) -> None:
         for index, modifier in enumerate(self.effect.modifiers):
             if self.periods and callable(modifier.amount):
-                application.amounts[index] = _fixed_amount(modifier, application.cause)
+                application.amounts[index] = fixed_amount(modifier, application.cause)
 
     def _cue(self, phase: CuePhase, cause: Cause) -> None:
         for tag in as_tags(self.effect.cues):
             actor = self._system.front.actor
             self._kernel.extension(Cues).play(tag, actor, phase, cause.source, cause.amounts)
-
-
-def _fixed_amount(modifier: Modifier, cause: Cause) -> float | FromAttribute:
-    """Work out a modifier's amount, unless it follows an attribute of the target itself."""
-    amount = modifier.amount
-    if isinstance(amount, FromAttribute) and (
-        amount.of == "target" or cause.source is cause.target
-    ):
-        return amount
-    if not math.isfinite(value := evaluate(amount, cause)):
-        raise DataError(f'The amount for "{modifier.attribute}" must be finite, not {value}.')
-    return value

@@ -10,7 +10,7 @@ import msgspec
 
 from gamefeatures.abilities.ability import Ability, check_options, check_tags
 from gamefeatures.abilities.amounts import Amount, AttributeName, Extent, check_extent
-from gamefeatures.abilities.attributes import Operation
+from gamefeatures.abilities.terms import Operation
 from gamefeatures.kernel.base.errors import DataError, check_choice
 from gamefeatures.kernel.data.tags import Tag, TagQuery
 from gamefeatures.kernel.time.clock import SHORTEST_PERIOD

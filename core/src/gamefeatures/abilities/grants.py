@@ -73,6 +73,8 @@ class Grant:
         if outcome:
             woke_at = self.latest_run.woke_at if repeating and self.latest_run else None
             run = self.run = self.latest_run = Run(self, woke_at, trigger, repeating)
+            if self._identity or self.ability.blocks or self.ability.group == "blocking":
+                self.system.obstructing.add(self)  # A relationship may give it `blocks`.
             if self.ability.commit_on_start:
                 self._pay(run)
             if self.run is run:
@@ -98,6 +100,7 @@ class Grant:
 
     def run_ended(self) -> None:
         self.run = None
+        self.system.obstructing.discard(self)
 
     def _related(self, relation: Relation) -> list[str]:
         """Return the ability's own tags of one relation, and those that relationships add."""
@@ -114,7 +117,9 @@ class Grant:
             return Outcome(Refusal.FAULTED)
 
     def _check_tags_and_group(self) -> Outcome:
-        running = [grant for grant in self.system.all_grants() if grant.run is not None]
+        running = self.system.in_order(
+            [e for each in self.system.linked() for e in each.obstructing]
+        )
         for tag in self._related("blocked_by"):
             if self.system.has_tag(tag):
                 return Outcome(Refusal.BLOCKED, check_tag(tag))

@@ -8,12 +8,13 @@ from typing import TypeVar
 from gamefeatures.abilities.ability import Ability, is_granted
 from gamefeatures.abilities.active_effects import ActiveEffect
 from gamefeatures.abilities.amounts import Cause
-from gamefeatures.abilities.attributes import Attribute, AttributeChanged, Contribution
+from gamefeatures.abilities.attributes import Attribute, AttributeChanged
 from gamefeatures.abilities.effects import Effect
 from gamefeatures.abilities.outcomes import Outcome
 from gamefeatures.abilities.saved_state import capture_abilities, restore_abilities
 from gamefeatures.abilities.sets import AbilitySet
 from gamefeatures.abilities.system import AbilitySystem
+from gamefeatures.abilities.terms import Contribution
 from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.prototypes import copier

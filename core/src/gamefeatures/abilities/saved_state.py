@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 
 from gamefeatures.abilities.amounts import Cause
+from gamefeatures.abilities.applications import Application
 from gamefeatures.abilities.attribute_store import saved_bases
-from gamefeatures.abilities.effect_stack import Application, EffectStack
+from gamefeatures.abilities.effect_stack import EffectStack
 from gamefeatures.abilities.system import AbilitySystem
 from gamefeatures.abilities.waits import AbilityClock
 from gamefeatures.kernel.base.errors import DataError
@@ -77,18 +78,17 @@ def restore_abilities(system: AbilitySystem, data: list[Record], restoration: Re
     for application, record in pairs:
         if active := present.get(application):
             application.expires = now + record["left"]
-            application.serial = application.serial if in_order else next(serials)
             active.started, active.periods = now - record["age"], record["periods"]
             if period := active.effect.period:
                 # Its file may have another period by now. What is past is neither owed nor paid.
                 done, length = record["periods"], clock.span(period)
                 is_in_step = done * length <= record["age"] <= (done + 1) * (length + clock.rate)
                 active.periods = done if is_in_step else int(record["age"] // max(length, 1))
+    renumbered = {} if in_order else {each: next(serials) for each, _ in pairs if each in present}
     for active in dict.fromkeys(present.values()):
-        active.applications.sort(key=lambda each: each.serial)
         active.set_alarm()
-        if not in_order:
-            active.put_terms()
+        if renumbered:
+            active.renumber(renumbered)
     bases = saved_bases(data)
     for key, entry in system.attributes.entries.items():
         entry.base = float(bases.get(key, entry.spec.base))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import itertools
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from gamefeatures.abilities.ability import Ability, Relationship
@@ -31,13 +32,17 @@ class AbilitySystem:
     ) -> None:
         self.actor = actor
         self.handle = make_handle(self)
-        self.grants: dict[Grant, None] = {}
+        self.grants: dict[Grant, int] = {}
+        """Oldest first, each with its number in that order."""
+        self.obstructing: set[Grant] = set()
+        """The grants that are running, and may keep another from starting."""
         self.attributes = AttributeStore(self, saved_as)
         self.effects = EffectStore(self)
         self.relationships: tuple[Relationship, ...] = ()
         self.tag_listeners = Listeners(reporter(actor))
         self.needs_pawn = False
         """True of a player's state, whose abilities cannot start while it has no pawn."""
+        self._numbers = itertools.count()
         self._pawn: AbilitySystem | None = None
         self._state: AbilitySystem | None = None
         self._due: set[Grant] = set()
@@ -57,7 +62,7 @@ class AbilitySystem:
         grant = Grant(self, ability, scope)
         what = f"{grant.name} on {type(self.actor).__name__}"
         grant.scope.record("ability", what, lambda: self.grants.pop(grant))
-        self.grants[grant] = None
+        self.grants[grant] = next(self._numbers)
         grant.begin()
         self.front._start_when_in_play([grant])
 
@@ -68,6 +73,14 @@ class AbilitySystem:
 
     def all_grants(self) -> list[Grant]:
         return [grant for system in self.linked() for grant in system.grants]
+
+    def in_order(self, grants: Collection[Grant]) -> list[Grant]:
+        """Return those of some grants that `all_grants` has, in its order."""
+        return [
+            grant
+            for system in self.linked()
+            for grant in sorted(system.grants.keys() & grants, key=system.grants.__getitem__)
+        ]
 
     def all_effects(self) -> list[EffectStack]:
         return [stack for system in self.linked() for stack in system.effects.active]
@@ -82,6 +95,9 @@ class AbilitySystem:
 
     def has_tag(self, tag: str) -> bool:
         return any(system.actor.tags.has(tag) for system in self.linked())
+
+    def count_tag(self, tag: str) -> int:
+        return sum(system.actor.tags.count(tag) for system in self.linked())
 
     def link(self, pawn: AbilitySystem | None) -> None:
         """Make this player's state act through a pawn, or through none."""
@@ -128,7 +144,9 @@ class AbilitySystem:
                 grant.start(repeating=not is_new)
         tell((key for key in released if key not in held), pressed=False)
 
-    def _tags_changed(self) -> None:
+    def _tags_changed(self, tag: str | None = None) -> None:
+        for system in self.linked():
+            system.effects.doubt(tag)
         for system in self.linked():
             system.effects.update_suspension()
             system.tag_listeners.notify()
@@ -141,8 +159,8 @@ class AbilitySystem:
 
     def _start_due(self) -> None:
         due, self._due = self._due, set()
-        for grant in [each for each in self.all_grants() if each in due]:
-            if self.has_live_pawn and grant in self.all_grants() and grant.run is None:
+        for grant in self.in_order(due):
+            if self.has_live_pawn and self.in_order([grant]) and grant.run is None:
                 # It starts again whenever it is granted again, so what it makes is declared.
                 maker = Maker(f"ability {grant.name}", grant.scope, self.actor)
                 self.actor.world.kernel.origins.run(maker, grant.start)

@@ -109,7 +109,7 @@ class Tags:
         self._counts: dict[str, int] = {}
         self._exact: dict[str, list[str]] = {}
         self._listeners: dict[str, Listeners] = {}
-        self.observer: Callable[[], None] | None = None
+        self.observer: Callable[[str], None] | None = None
 
     def add(self, scope: Scope, tag: str) -> None:
         """Hold `tag` until `scope` or the actor ends."""
@@ -189,6 +189,6 @@ class Tags:
             if not (before and after) and level in self._listeners:
                 flipped.append(self._listeners[level])
         if self.observer is not None:
-            self.observer()
+            self.observer(key)
         for listeners in flipped:
             listeners.notify()
