@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -270,3 +271,19 @@ def test_damaged_metadata_hides_no_other_feature(install, damage):
         assert engine.open(enable=["sound"]).features == ["sound"]
         with pytest.raises(GameFeaturesError, match=r"broken\.whl"):
             engine.features.register(zipped("broken.whl", damaged))
+
+
+def test_an_engine_ticks_while_another_imports_a_package_of_the_same_name(write, engine, kit):
+    kit.importing, kit.ticked = threading.Event(), threading.Event()
+    slow = "import kit\nkit.importing.set()\nkit.ticked.wait(0.1)"
+    first = engine.open("", enable=[write("twin", code="", parent="a")])
+    with Engine() as other:
+        second = other.open("", enable=[write("twin", code=slow, parent="b")], wait=False)
+        while not kit.importing.wait(0.001):
+            second.advance(ticks=0)
+        first.advance(ticks=1)
+        kit.ticked.set()
+        while second.state == "loading":
+            second.advance(ticks=0)
+        assert (second.error, second.features) == (None, ["twin"])
+        assert sys.modules["twin"].kit is kit

@@ -11,6 +11,7 @@ from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.discovery.feature import FeatureRecord, FeatureState
 from gamefeatures.kernel.discovery.importer import (
     Mount,
+    import_turn,
     imported_versions,
     is_free,
     lies_in,
@@ -173,10 +174,12 @@ class Catalog:
 
     def activate_imports(self) -> None:
         """Make `import` find this engine's packages, whatever other engines have mounted."""
-        for feature in list(self._mounted) if self._moves != Mount.moves else ():
-            for mount in feature.mounts:
-                mount.activate_imports()
-        self._moves = Mount.moves
+        if self._moves != Mount.moves:
+            with import_turn():
+                for feature in list(self._mounted):
+                    for mount in feature.mounts:
+                        mount.activate_imports()
+                self._moves = Mount.moves
 
     def mount_from_source(self, feature: FeatureRecord) -> None:
         """Import an installed feature from its source from now on: bytecode can miss an edit."""

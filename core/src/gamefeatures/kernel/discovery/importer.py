@@ -9,7 +9,9 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import sys
+import threading
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader, all_suffixes
 from pathlib import Path
@@ -20,6 +22,8 @@ from importlib_metadata import Distribution, DistributionFinder
 
 from gamefeatures.kernel.base.errors import FeatureError
 from gamefeatures.kernel.discovery.running_script import use_running_script
+
+_TURN = threading.RLock()
 
 
 class _SourceLoader(SourceFileLoader):
@@ -45,6 +49,8 @@ class Mount:
 
     moves = 0
     """Counts the changes of which mount is in front."""
+    rivals = 0
+    """Counts the mounts beyond the first of each name."""
 
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
@@ -68,7 +74,9 @@ class Mount:
                     f"that name, at {taken_by}. Rename the folder."
                 )
             mount = cls(name, path)
-            mount.activate_imports()
+            Mount.rivals += bool(rivals)
+            with import_turn():
+                mount.activate_imports()
         mount._users += 1
         Mount.moves += 1
         return mount
@@ -82,6 +90,7 @@ class Mount:
         Mount.moves += 1
         heir = next(iter(_mounts(self.name)), None)
         if heir is not None:
+            Mount.rivals -= 1
             heir._displaced |= self._displaced
         if in_front:
             take_modules(self.name)
@@ -146,6 +155,11 @@ class Mount:
         spec = ModuleSpec(self.name, None, is_package=True)
         spec.submodule_search_locations = [str(self.path)]
         return spec
+
+
+def import_turn() -> AbstractContextManager[object]:
+    """While engines share a name, keep each from moving modules as another's thread imports."""
+    return _TURN if Mount.rivals else nullcontext()
 
 
 def lies_in(module: str, package: str) -> bool:

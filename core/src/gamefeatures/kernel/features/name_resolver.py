@@ -14,7 +14,7 @@ from gamefeatures.kernel.base.errors import (
 from gamefeatures.kernel.base.names import Spellings, spelling_in
 from gamefeatures.kernel.data.tags import check_tag, lineage, tag_key
 from gamefeatures.kernel.discovery.catalog import Catalog
-from gamefeatures.kernel.discovery.importer import lies_in
+from gamefeatures.kernel.discovery.importer import import_turn, lies_in
 
 _MOST_REDIRECTS = 100
 
@@ -101,9 +101,10 @@ class NameResolver:
         return found if isinstance(found, type) and is_ours(found.__module__) else None
 
     def import_module(self, name: str, reference: str = "") -> object:
-        self._catalog.activate_imports()
         try:
-            return importlib.import_module(name)
+            with import_turn():
+                self._catalog.activate_imports()
+                return importlib.import_module(name)
         except PLUGIN_ERRORS as error:
             packages = (feature.source.package for feature in self._catalog)
             missing = isinstance(error, ModuleNotFoundError) and error.name == name
