@@ -4,7 +4,6 @@ import importlib.util
 import keyword
 import re
 import secrets
-import shutil
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -15,7 +14,7 @@ from gamefeatures.cli.common_options import engine_of, json_option, verbose_opti
 from gamefeatures.cli.output import plain, print_json
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import DataError, GameFeaturesError
-from gamefeatures.kernel.base.files import move
+from gamefeatures.kernel.base.files import draft_in, move
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import walk
 
@@ -77,20 +76,14 @@ def _write(template: Traversable, folder: Path, package: str, kind: str) -> list
     fills = {"NAME": package, "TITLE": words.replace(" ", ""), "WORDS": words}
     fills["UNIQUE"] = f"{package[:40]}-{secrets.token_hex(4)}"
     try:
-        # Not `mkdtemp`: on Windows it tries for ever where it may not write.
-        (draft := folder.with_name(f".{package}.{secrets.token_hex(4)}")).mkdir()
+        with draft_in(folder.parent) as draft:
+            for path, file in walk(template):
+                text = _ONLY_FOR.sub(lambda e: e[2] * (e[1] == kind), file.read_text("utf-8"))
+                written.append(path.removesuffix(".txt").replace("NAME", package))
+                target = draft / "project" / written[-1]
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_text(re.sub("|".join(fills), lambda e: fills[e[0]], text), "utf-8")
+            move(draft / "project", folder)
     except OSError as error:
         raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
-    try:
-        for path, file in walk(template):
-            text = _ONLY_FOR.sub(lambda line: line[2] * (line[1] == kind), file.read_text("utf-8"))
-            written.append(path.removesuffix(".txt").replace("NAME", package))
-            target = draft / "project" / written[-1]
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_text(re.sub("|".join(fills), lambda word: fills[word[0]], text), "utf-8")
-        move(draft / "project", folder)
-    except OSError as error:
-        raise DataError(f"{folder} cannot be made: {error.strerror}.") from None
-    finally:
-        shutil.rmtree(draft)
     return written

@@ -50,8 +50,8 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
             return _installed(None, address, cache / digest)
         if not may_download:
             return None
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=cache) as file:
+        # Not in the cache: on Windows, this tries for ever where it may not write.
+        with tempfile.TemporaryFile() as file:
             download(address, file)
             stream = cast(io.BufferedIOBase, file)  # On Windows it is a wrapper of one.
             return _installed(stream, address, cache / _digest(stream, address, digest))

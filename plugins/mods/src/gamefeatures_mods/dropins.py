@@ -4,13 +4,12 @@ import filecmp
 import itertools
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 from gamefeatures import DataError, Engine, normal_name
 from gamefeatures.modding import mod_places
 from gamefeatures.project import editing
-from gamefeatures.wheels import move
+from gamefeatures.wheels import draft_in, move
 from gamefeatures_mods.archives import check_limits
 from gamefeatures_mods.candidates import Candidate
 from gamefeatures_mods.finding import all_candidates, names_in
@@ -85,8 +84,8 @@ def _copy(path: Path, folder: Path) -> None:
         inside = [each for each in path.rglob("*") if not is_left_out(each, path)]
         check_limits(path.name, [each.lstat().st_size for each in inside])
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".copying-", dir=folder) as draft:
-        copy = Path(draft, path.name)
+    with draft_in(folder) as draft:
+        copy = draft / path.name
         if path.is_dir():
             hidden = shutil.ignore_patterns(".*", "__pycache__")
             shutil.copytree(path, copy, True, hidden, copy_function=shutil.copyfile)

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import re
+import secrets
 import shutil
 import tempfile
 import time
@@ -30,8 +31,9 @@ class Draft:
     """A folder beside the store, for the wheels of a plan. It goes when the plan does."""
 
     def __init__(self) -> None:
-        (drafts := store_folder() / "drafts").mkdir(parents=True, exist_ok=True)
-        self.folder = Path(tempfile.mkdtemp(dir=drafts))
+        # Not `mkdtemp`: on Windows it tries for ever where it may not write.
+        self.folder = store_folder() / "drafts" / secrets.token_hex(4)
+        self.folder.mkdir(parents=True)
         self.discard = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
     def new_file(self, name: str) -> Path:

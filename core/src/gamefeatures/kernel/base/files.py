@@ -176,6 +176,19 @@ def move(source: Path, target: Path) -> Path:
     return source.replace(target)
 
 
+@contextlib.contextmanager
+def draft_in(folder: Path) -> Iterator[Path]:
+    """Yield a new, hidden folder in `folder`, to `move` finished work out of. Then delete it.
+
+    On Windows, `tempfile` tries for ever where it may not write, and keeps other accounts out.
+    """
+    (draft := folder / f".draft-{uuid.uuid4().hex[:8]}").mkdir()
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def _check_writable(path: Path) -> None:
     """Renaming would go over a device, or over a file that its owner has locked."""
     if path.exists() and not path.is_file():
