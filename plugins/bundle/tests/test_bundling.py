@@ -18,6 +18,7 @@ from gamefeatures_bundle.making.command import bundle
 from gamefeatures_bundle.making.contents import gather
 from gamefeatures_bundle.making.destination import Destination
 from gamefeatures_bundle.making.freezing import write_icon
+from gamefeatures_bundle.making.leaks import refuse_leaks
 
 EVERY_GAME = {"batch", "display", "input", "mods", "net", "saves", "topdown", "translation"}
 SVG = b'<svg width="8" height="8"><rect width="8" height="8" fill="red"/></svg>'
@@ -44,6 +45,7 @@ def test_a_bundle_holds_its_own_game_and_no_other():
     packages = {path.split("/")[1] for path in made.files}
     assert {"esper", "click", "outpost_menders"} < packages
     assert packages.isdisjoint({"outpost_thorns", "shooter_core", "pytest", "PyInstaller"})
+    assert "packages/gamefeatures/cli/scaffold/tests/test_NAME.py.txt" in made.files
     assert not [each for each in made.files if each.endswith((".pth", "direct_url.json"))]
     (entries,) = (v for k, v in made.files.items() if "_outpost-" in k and "entry_points" in k)
     assert b"outpost_menders" in entries
@@ -65,30 +67,35 @@ def test_with_no_project_it_holds_all_that_is_installed(engine):
 
 def test_strays_secrets_and_paths_stay_with_the_maker(write, tmp_path):
     strays = [".env", ".git/config", "a.py~", "a.toml.bak", "tests/test_a.py", "evening.save"]
-    files = dict.fromkeys([*strays, "maps/sky.toml", "notes.txt"], "")
+    own = {"maps/sky.toml", "notes.txt", "hit_test.py", "maps/test/tiles.png"}
+    files = dict.fromkeys([*strays, *own], "") | {"test_b.py": "def test_it(): pass"}
     folder = write("comet", 'title = "Comet"\nfirst_map = "sky"', files, "import esper")
     write("dropped", parent="drop")
     Path("face.svg").write_bytes(SVG)
+    ((shop := tmp_path / "shop") / "tail").mkdir(parents=True)
+    for each in ("shop/tail/tail.whl", "LICENSE", "LICENSE.bak", "licence_keys.txt", "notice.py"):
+        Path(each).touch()
     project(f"""
         first_map = "/comet/sky"
         icon = '{tmp_path / "face.svg"}'
         features = ['{folder}']
         mods = "./drop"
-        mod_indexes = ["https://ada:sesame@mods.example.org/simple"]
+        mod_indexes = ["https://ada:se/sa@me@mods.example.org/simple", "{shop.as_uri()}"]
         settings.net = {{ password = "sesame", key = "my.pem", rate = 30 }}
         experiences."*".settings.net.password = "sesame"
         experiences."*".disable = ["parry"]
     """)
     made = gather("Comet", [], [])
     game = {path.removeprefix("game/") for path in made.files if path.startswith("game/")}
-    own = {"__init__.py", "feature.toml", "maps/sky.toml", "notes.txt"}
-    assert game == {"gamefeatures.toml", "icon.svg", *(f"features/comet/comet/{e}" for e in own)}
+    own = {f"features/comet/comet/{each}" for each in ("__init__.py", "feature.toml", *own)}
+    assert game == {"gamefeatures.toml", "icon.svg", "index1/tail.whl", "index1/README.txt", *own}
+    assert [each.name for each in made.own_licences] == ["LICENSE"]
     assert tomllib.loads(made.files["game/gamefeatures.toml"].decode()) == {
         "id": "comet",
         "first_map": "/comet/sky",
         "icon": "icon.svg",
         "features": ["features/comet/comet"],
-        "mod_indexes": ["https://mods.example.org/simple"],
+        "mod_indexes": ["https://mods.example.org/simple", "./index1"],
         "settings": {"net": {"rate": 30}},
     }
     assert len(made.left_out) == 4
@@ -98,9 +105,21 @@ def test_strays_secrets_and_paths_stay_with_the_maker(write, tmp_path):
         gather("Comet", [], [])
 
 
+def test_a_path_is_found_however_it_is_spelt_and_so_is_a_key():
+    folder = Path("Mein Spiel").absolute()
+    path, backwards = folder.as_posix(), folder.as_posix().replace("/", "\\")
+    spellings = [path.upper(), folder.as_uri(), json.dumps(backwards), path.replace("/", "\\/")]
+    for data in (*map(str.encode, spellings), backwards.encode("utf-16")):
+        with pytest.raises(GameFeaturesError, match="that players do not have"):
+            refuse_leaks({"a.json": data}, folder, has_secrets=False)
+    key = json.dumps({"key": "-----BEGIN PRIVATE KEY-----\n" + "A" * 64}).encode()
+    with pytest.raises(GameFeaturesError, match=r"account\.json holds a private key"):
+        refuse_leaks({"account.json": key}, folder, has_secrets=False)
+
+
 def fill(folder, text):
     (folder / INSIDE).mkdir(parents=True)
-    (folder / INSIDE / LABEL).write_text(json.dumps({"holds": [INSIDE, "Game"]}))
+    (folder / INSIDE / LABEL).write_text("{}")
     (folder / "Game").write_text(text)
 
 
@@ -127,17 +146,22 @@ def test_only_an_earlier_bundle_is_replaced_and_only_by_a_whole_one():
     (out / "Game.zip").write_text("mine")
     with pytest.raises(GameFeaturesError, match=r"Game\.zip is not an earlier bundle"):
         make("third")
-    (out / "Game/diary.txt").touch()
-    with pytest.raises(GameFeaturesError, match=r"holds diary\.txt"):
+    (out / "Game" / INSIDE / "diary.txt").touch()
+    with pytest.raises(GameFeaturesError, match=r"holds _internal/diary\.txt"):
         make("third")
     with pytest.raises(GameFeaturesError, match="dist is not an earlier bundle"):
         Destination(Path("new"), "dist", as_zip=False)
 
 
-@pytest.mark.parametrize("name", ["", "..", "a/b", "a:b", "NUL", "end.", "_internal", "x" * 81])
+@pytest.mark.parametrize("name", ["", "..", "a/b", "a:b", "nul.1.2", "end.", "_internal", "x" * 81])
 def test_a_name_must_suit_every_system(name):
     with pytest.raises(GameFeaturesError, match="cannot be the name of a program"):
         Destination(Path("dist"), name, as_zip=False)
+
+
+def test_a_name_may_be_in_any_script():
+    for name in ("खेल", "เกมส์", "Cafe\u0301", "彗星 2", "Console"):
+        assert Destination(Path("dist"), name, as_zip=False).folder.name == name
 
 
 def test_without_pyinstaller_it_says_what_to_install(monkeypatch):

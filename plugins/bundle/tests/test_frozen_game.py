@@ -66,6 +66,7 @@ def test_a_bundle_is_the_same_game_and_takes_later_mods(cli, tmp_path, monkeypat
     made = subprocess.run([sys.executable, "-m", *command], capture_output=True)
     assert made.returncode == 0, made.stderr
     assert json.loads(made.stdout)["left_out"] == ["settings.net.password"]
+    assert json.loads(made.stdout)["no_licence_text"] == []
     assert os.listdir("../out") == ["Comet Ü"]  # noqa: PTH208
     unfrozen = json.loads(cli(*MAP, "--save", tmp_path / "old.save").stdout)
 
@@ -80,6 +81,7 @@ def test_a_bundle_is_the_same_game_and_takes_later_mods(cli, tmp_path, monkeypat
         assert not [each for each in private if os.fsencode(each) in data], name
     for each in ("Python", "PyInstaller", "pygame-ce", "uv", "gamefeatures-core"):
         assert any((folder / "licences" / each).iterdir())
+    assert "libffi" in (folder / "licences/Python/libraries/incorporated.txt").read_text("utf-8")
     assert "SDL" in (folder / "licences/pygame-ce/libraries/sdl2_image.txt").read_text()
 
     variables = {k: v for k, v in os.environ.items() if k.startswith(("GAMEFEATURES_", "SYSTEM"))}

@@ -9,6 +9,7 @@ import shutil
 import warnings
 from pathlib import Path
 
+from gamefeatures.wheels import move
 from gamefeatures_bundle.layout import GAME, INSIDE, LABEL, LICENCES, PACKAGES
 from gamefeatures_bundle.making.contents import Contents
 from gamefeatures_bundle.making.distributions import Files
@@ -33,13 +34,11 @@ def build(contents: Contents, folder: Path) -> list[str]:
         _compile(scratch / "files")
     shutil.rmtree(inside / PACKAGES, ignore_errors=True)  # Its copies of `binaries`.
     for each in (PACKAGES, GAME):
-        (scratch / "files" / each).rename(inside / each)
+        move(scratch / "files" / each, inside / each)
     mask_binaries(inside / each for each in {*copied, *binaries})
     licences, unlicensed = licences_of(contents, copied)
     _write(licences, folder / LICENCES)
-    holds = sorted(each.name for each in folder.iterdir())
-    label = {"id": contents.id, "title": contents.title, "holds": holds}
-    (inside / LABEL).write_text(json.dumps(label), "utf-8")
+    (inside / LABEL).write_text(json.dumps({"id": contents.id, "title": contents.title}), "utf-8")
     return unlicensed
 
 

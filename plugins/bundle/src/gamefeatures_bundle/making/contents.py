@@ -1,13 +1,11 @@
 """Gathers all that a bundle will hold besides Python. Nothing is written."""
 
 import importlib.metadata
-import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from gamefeatures import Engine, Feature, GameFeaturesError, read_bytes
+from gamefeatures import Engine, Feature, read_bytes
 from gamefeatures.commands import project_file
 from gamefeatures.modding import source_of
 from gamefeatures.project import ProjectEditor
@@ -20,8 +18,9 @@ from gamefeatures_bundle.making.distributions import (
     distributions_for,
     imported_by,
 )
+from gamefeatures_bundle.making.leaks import refuse_leaks
 from gamefeatures_bundle.making.project import ShippedProject
-from gamefeatures_bundle.making.strays import own_files
+from gamefeatures_bundle.making.strays import is_stray, own_files
 
 
 @dataclass(frozen=True)
@@ -59,14 +58,19 @@ def gather(name: str, added: Sequence[str], without: Sequence[str]) -> Contents:
         libraries += imported_by(code, [source_of(each).package for each in features])
         distributions = distributions_for(features, libraries)
     files: Files = {f"{GAME}/{path}": each for path, each in (own | shipped.files(loose)).items()}
-    local = [*files.values(), *(f for e in distributions if e.is_local for f in e.files.values())]
-    _refuse_leaks(local, folder, bool(shipped.left_out))
+    for held in (files, *(each.files for each in distributions if each.is_local)):
+        refuse_leaks(held, folder, bool(shipped.left_out))
     files |= {f"{PACKAGES}/{path}": f for e in distributions for path, f in e.files.items()}
-    licences = [e for e in folder.iterdir() if e.is_file() and LICENCE_FILE.fullmatch(e.name)]
-    licences = licences if project_file().exists() else []
+    licences = [*_own_licences(folder)] if project_file().exists() else []
     return Contents(
         shipped.id, title or name, icon, names, distributions, files, licences, shipped.left_out
     )
+
+
+def _own_licences(folder: Path) -> Iterator[Path]:
+    for each in filter(Path.is_file, folder.iterdir()):
+        if LICENCE_FILE.fullmatch(each.name) and not is_stray(PurePosixPath(each.name), each):
+            yield each
 
 
 def _is_installed(name: str) -> bool:
@@ -92,23 +96,3 @@ def _face(engine: Engine) -> tuple[str, bytes]:
         return face.title, read_bytes(face.icon, str(face.icon))
     holder, _, path = face.icon.partition("/")
     return face.title, engine.features[holder].read(path) if path else b""
-
-
-def _refuse_leaks(files: Iterable[Path | bytes], project: Path, has_secrets: bool) -> None:
-    """The game's own files are copied as they are, since a change would make it another game."""
-    # Right under the root, a folder is spelt like the start of a map's id.
-    folders = [each for each in (project, Path.home()) if len(each.parts) > 2]
-    spellings = (re.escape(os.fsencode(way(e))) for e in folders for way in (str, Path.as_posix))
-    pattern = re.compile(b"(?:%s)(?![\\w-])" % b"|".join(spellings)) if folders else None
-    for file in (each for each in files if isinstance(each, Path)):
-        if has_secrets and file.resolve() == project_file().resolve():
-            raise GameFeaturesError(
-                f"{file} holds a password or a path, and is one of a feature's own files. "
-                "Move the feature into a folder of its own."
-            )
-        is_compiled = file.suffix in (".so", ".pyd")
-        if pattern and not is_compiled and (found := pattern.search(file.read_bytes())):
-            raise GameFeaturesError(
-                f"{file} names {os.fsdecode(found[0])}, a folder that players do not have. "
-                "Write a relative path there, or move the file out of the feature."
-            )

@@ -5,16 +5,17 @@ import json
 import os
 import re
 import signal
-import tempfile
+import unicodedata
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from gamefeatures import GameFeaturesError
-from gamefeatures_bundle.layout import INSIDE, LABEL, LICENCES
+from gamefeatures.wheels import draft_in, move
+from gamefeatures_bundle.layout import INSIDE, LABEL, LICENCES, LISTING
 
 _NAME = re.compile(r"\w([\w '&+!,().-]{0,78}[\w+!)])?")
-_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
 
 class Destination:
@@ -22,7 +23,9 @@ class Destination:
 
     def __init__(self, out: Path, name: str, as_zip: bool) -> None:
         is_taken = name.lower() in (INSIDE, LICENCES)
-        if is_taken or not _NAME.fullmatch(name) or _DEVICE.fullmatch(PureWindowsPath(name).stem):
+        # Accents, and the vowels of many scripts, are marks, which `\w` does not match.
+        letters = "".join("a" if unicodedata.category(each)[0] == "M" else each for each in name)
+        if is_taken or not _NAME.fullmatch(letters) or _DEVICE.fullmatch(name):
             raise GameFeaturesError(
                 f'"{name}" cannot be the name of a program on every system. '
                 "Use at most 80 letters, digits, spaces and hyphens."
@@ -38,13 +41,14 @@ class Destination:
         new = [each for each in (out, *out.parents) if not each.exists()]
         try:
             out.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".bundling-", dir=out) as scratch:
-                yield (built := Path(scratch, "new", self.folder.name))
+            with draft_in(out) as scratch:
+                yield (built := scratch / "new" / self.folder.name)
+                (built / INSIDE / LISTING).write_text(json.dumps(_files_in(built)), "utf-8")
                 moves = [(built, self.folder)]
                 if self.zip:
-                    moves.append((_pack(built, Path(scratch, "new.zip")), self.zip))
+                    moves.append((_pack(built, scratch / "new.zip"), self.zip))
                 self._check()
-                _swap(moves, Path(scratch))
+                _swap(moves, scratch)
         except OSError as error:
             raise GameFeaturesError(f"{self.folder} could not be made: {error}") from error
         finally:
@@ -55,10 +59,10 @@ class Destination:
     def _check(self) -> None:
         if os.path.lexists(self.folder):
             try:
-                own = json.loads((self.folder / INSIDE / LABEL).read_bytes())["holds"]
-            except (OSError, ValueError, LookupError, TypeError):
+                own = {*json.loads((self.folder / INSIDE / LISTING).read_bytes())}
+            except (OSError, ValueError, TypeError):
                 raise _in_the_way(self.folder, "is not an earlier bundle") from None
-            if others := sorted(e.name for e in self.folder.iterdir() if e.name not in own):
+            if others := [each for each in _files_in(self.folder) if each not in own]:
                 raise _in_the_way(self.folder, f"holds {others[0]}, which is no part of a bundle")
         if self.zip and os.path.lexists(self.zip):
             try:
@@ -66,6 +70,11 @@ class Destination:
                     archive.getinfo(f"{self.folder.name}/{INSIDE}/{LABEL}")
             except (OSError, zipfile.BadZipFile, KeyError):
                 raise _in_the_way(self.zip, "is not an earlier bundle") from None
+
+
+def _files_in(bundle: Path) -> list[str]:
+    files = (e for e in bundle.rglob("*") if not e.is_dir() and e != bundle / INSIDE / LISTING)
+    return sorted(e.relative_to(bundle).as_posix() for e in files if e.parent.name != "__pycache__")
 
 
 def _in_the_way(path: Path, why: str) -> GameFeaturesError:
@@ -86,6 +95,6 @@ def _swap(moves: list[tuple[Path, Path]], scratch: Path) -> None:
             always.callback(signal.signal, each, signal.signal(each, signal.SIG_IGN))
         for number, (new, place) in enumerate(moves):
             if os.path.lexists(place):
-                undo.callback(place.rename(scratch / f"old{number}").rename, place)
-            undo.callback(new.rename(place).rename, new)
+                undo.callback(move, move(place, scratch / f"old{number}"), place)
+            undo.callback(move, move(new, place), new)
         undo.pop_all()

@@ -19,12 +19,15 @@ from packaging.utils import canonicalize_name
 
 from gamefeatures import Feature, GameFeaturesError, normal_name
 from gamefeatures.modding import Source, source_of
-from gamefeatures_bundle.making.strays import is_stray, own_files
+from gamefeatures_bundle.making.strays import is_stray, is_stray_folder, own_files
 
 Files = dict[str, Path | bytes]
 """By its path in the bundle, each file or its content."""
 
-LICENCE_FILE = re.compile(r"(licen[cs]e|copying|copyright|notice|l?gpl)([._-].*)?", re.IGNORECASE)
+LICENCE_FILE = re.compile(
+    r"(?!.*(key|\.(py[ci]?|toml|json|csv)$))(licen[cs]e|copying|copyright|notice|l?gpl)([._-].*)?",
+    re.IGNORECASE,
+)
 _FEATURES = "gamefeatures.features"
 _ITSELF = "gamefeatures-bundle"
 
@@ -133,7 +136,9 @@ def _bundled(distribution: Any, kept: list[Source]) -> Bundled:
         at = PurePosixPath(*name.split(".")[:-1], place.name)
         found.files |= own_files(place, str(at))
     _drop_other_features(found, kept)
-    found.files |= {f"{info}/{path}": each for path, each in _metadata(distribution, kept)}
+    found.files |= {
+        f"{info}/{path}": each for path, each in _metadata(distribution, kept, is_local)
+    }
     listed = [*found.files, f"{info}/RECORD"]
     found.files[listed[-1]] = "".join(f'"{each}",,\n' for each in listed).encode()
     return found
@@ -173,7 +178,7 @@ def _editable_packages(distribution: Any) -> dict[str, Path]:
                     "" if each.is_dir() else ".py"
                 )
                 is_package = each.stem in names or not is_flat
-                if is_code and is_package and not is_stray(PurePosixPath(each.name, "_"), each):
+                if is_code and is_package and not is_stray_folder(each):
                     found[each.stem] = each
     for name in names - found.keys():
         if spec := importlib.util.find_spec(name):
@@ -189,10 +194,14 @@ def _drop_other_features(found: Bundled, kept: list[Source]) -> None:
     found.files = {path: each for path, each in found.files.items() if not path.startswith(dropped)}
 
 
-def _metadata(distribution: Any, kept: list[Source]) -> Iterator[tuple[str, Path | bytes]]:
+def _metadata(
+    distribution: Any, kept: list[Source], is_local: bool
+) -> Iterator[tuple[str, Path | bytes]]:
     """Yield what belongs in `.dist-info`. An installer's own files there hold the maker's paths."""
     text = distribution.read_text("METADATA") or distribution.read_text("PKG-INFO")
     text = text if text.startswith("Metadata-Version") else f"Metadata-Version: 2.1\n{text}"
+    if is_local:  # The rest is the maker's README.
+        text = text.partition("\n\n")[0] + "\n"
     yield "METADATA", re.sub(r"(?m)^(Requires-Dist: [^@\n]+?) *@ *\S+", r"\1", text).encode()
     groups = {_FEATURES: [f"{each.name} = {each.package}\n" for each in kept]}
     for each in distribution.entry_points:

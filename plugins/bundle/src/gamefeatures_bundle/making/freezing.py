@@ -14,6 +14,7 @@ import pygame
 from PIL import Image
 
 from gamefeatures import GameFeaturesError
+from gamefeatures.wheels import move
 from gamefeatures_bundle.layout import INSIDE
 
 _ICON = 256
@@ -58,12 +59,12 @@ def freezing(
         raise GameFeaturesError("\n".join(["PyInstaller failed:", *last]))
     copied |= {to: Path(e) for to, e in json.loads((work / "copied.json").read_bytes()).items()}
     folder.parent.mkdir(exist_ok=True)
-    (work / "dist" / "frozen").rename(folder)
+    move(work / "dist" / "frozen", folder)
     # Typed with no ending, a name means the .com to Windows' shells.
     endings = {"game.exe": ".exe", "console.exe": ".com"} if os.name == "nt" else {"game": ""}
-    programs = {(folder / e).rename(work / e): ending for e, ending in endings.items()}
+    programs = {move(folder / e, work / e): ending for e, ending in endings.items()}
     for program, ending in programs.items():
-        program.rename(folder / f"{folder.name}{ending}")
+        move(program, folder / f"{folder.name}{ending}")
 
 
 def write_icon(picture: bytes, file: Path) -> str:

@@ -18,7 +18,7 @@ from gamefeatures_bundle.making.distributions import LICENCE_FILE, Files
 _Part = tuple[str, str, Files]
 """A folder's name, what the index says of it, and its licence files."""
 _WITHIN = Path(__file__).with_name("licences_within")
-"""For each distribution, the texts that its wheels lack for the libraries inside them."""
+"""By the name of a distribution, of Python or of a library's package, the texts that it lacks."""
 
 
 def licences_of(contents: Contents, binaries: Mapping[str, Path]) -> tuple[Files, list[str]]:
@@ -26,7 +26,7 @@ def licences_of(contents: Contents, binaries: Mapping[str, Path]) -> tuple[Files
     freezer = importlib.metadata.distribution("pyinstaller")
     its_own = (Path(str(e.locate())) for e in freezer.files or () if LICENCE_FILE.fullmatch(e.name))
     parts: list[_Part] = [
-        ("Python", platform.python_version(), _named(_pythons())),
+        ("Python", platform.python_version(), _named(_pythons()) | _within("Python")),
         ("PyInstaller", f"{freezer.version}, for the program's start", _named(its_own)),
     ]
     if contents.own_licences:
@@ -35,12 +35,11 @@ def licences_of(contents: Contents, binaries: Mapping[str, Path]) -> tuple[Files
         texts = {
             re.sub(r".*-info/(licenses/)?", "", path): file
             for path, file in each.files.items()
-            if "-info/licenses/" in path or _is_licence(PurePosixPath(path))
+            if "-info/licenses/" in path or LICENCE_FILE.fullmatch(PurePosixPath(path).name)
         }
         if "\n" in each.licence and not texts:
             texts = {"LICENSE": each.licence.encode()}
-        within = _named(_WITHIN.joinpath(each.name).glob("*"))
-        texts |= {f"libraries/{name}": file for name, file in within.items()}
+        texts |= _within(each.name)
         stated = each.licence.partition("\n")[0]
         if texts or stated or not each.is_local:  # The maker's own work needs none.
             about = f"{each.version}, {stated}".strip(", ")
@@ -60,8 +59,12 @@ def _built_in(paths: Iterable[str]) -> str:
     return f". It brings {', '.join(names)}" if names else ""
 
 
-def _is_licence(path: PurePosixPath) -> bool:
-    return bool(LICENCE_FILE.fullmatch(path.name)) and path.suffix not in (".py", ".pyi")
+def _within(name: str) -> Files:
+    return {f"libraries/{path}": file for path, file in _under(_WITHIN / name).items()}
+
+
+def _under(folder: Path) -> Files:
+    return {e.relative_to(folder).as_posix(): e for e in folder.rglob("*") if e.is_file()}
 
 
 def _named(files: Iterable[Path]) -> Files:
@@ -84,14 +87,14 @@ def _shared_libraries(binaries: Mapping[str, Path]) -> Iterator[_Part]:
         elif not file.resolve().is_relative_to(Path(sys.base_prefix).resolve()):
             packages[to] = [to], {}
     for name, (held, texts) in packages.items():
-        yield f"libraries/{name}", ", ".join(held), texts
+        yield f"libraries/{name}", ", ".join(held), texts or _under(_WITHIN / name)
 
 
 def _conda_files() -> Iterator[tuple[Path, tuple[str, Files]]]:
     for record in Path(sys.base_prefix, "conda-meta").glob("*.json"):
         package = json.loads(record.read_bytes())
         folder = Path(package.get("extracted_package_dir") or record, "info", "licenses")
-        found = package["name"], _named(folder.rglob("*") if folder.is_dir() else ())
+        found = package["name"], _under(folder)
         for path in package.get("files", ()):
             if ".so" in path or path.endswith(".dll"):
                 yield Path(sys.base_prefix, path).resolve(), found

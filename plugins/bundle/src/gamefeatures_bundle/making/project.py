@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import msgspec
 import tomlkit
 
-from gamefeatures import local_file, normal_name
+from gamefeatures import GameFeaturesError, local_file, normal_name
 from gamefeatures_bundle.making.distributions import Files
 
 _SECRET = re.compile(r"pass(word|phrase)|secret|token|credential|(api|access|private)_?key")
-_LOGIN = re.compile(r"(?<=://)[^/\s]+@|[?&]password=[^?&#\s]*", re.IGNORECASE)
+# People paste passwords that hold `/`, `@` or spaces.
+_LOGIN = re.compile(r"(?<=://)(?:[^/\s:]+:.*[^/]|[^/\s]+)@|[?&]password=[^?&#\s]*", re.IGNORECASE)
 _HOME_OR_DRIVE = re.compile(r"[A-Za-z]:[/\\]|~[/\\]|\\\\|file:")
 _FILES_OF_THE_MACHINE = {("net", each) for each in ("certificate", "key", "maps", "trust")}
 
@@ -56,9 +58,13 @@ class ShippedProject:
         return name
 
     def _index(self, place: str, number: int) -> str:
-        if urlsplit(place).scheme in ("http", "https"):
+        if (place := place.strip()).lower().startswith("file:"):
+            place = url2pathname(urlsplit(place).path)
+        elif "://" in place:
             return self._without_login(place, "mod_indexes")
-        for wheel in local_file(self._folder / Path(place).expanduser()).glob("*.whl"):
+        if not (folder := local_file(self._folder / Path(place).expanduser())).is_dir():
+            raise GameFeaturesError(f'`mod_indexes` names "{place}", which is not a folder.')
+        for wheel in (*folder.glob("*.whl"), *folder.glob("*/*.whl")):
             self._files[f"index{number}/{wheel.name}"] = wheel
         self._files[f"index{number}/README.txt"] = b"Mods that players can install.\n"
         return f"./index{number}"

@@ -7,13 +7,15 @@ from pathlib import Path, PurePosixPath
 from gamefeatures import GameFeaturesError
 from gamefeatures_bundle.layout import INSIDE, LABEL
 
-_STRAY_FOLDER = re.compile(r"tests?|node_modules|.*\.egg-info", re.IGNORECASE)
+_STRAY_FOLDER = re.compile(r"__pycache__|node_modules|.*\.egg-info", re.IGNORECASE)
 _STRAY_FILE = re.compile(
-    r".*~|#.*#|test_.*\.py|.*_test\.py|conftest\.py|thumbs\.db|desktop\.ini|id_(rsa|ecdsa|ed25519)"
+    r".*~|#.*#|conftest\.py|thumbs\.db|desktop\.ini|id_(rsa|ecdsa|ed25519)"
     r"|.*\.(bak|old|orig|rej|sw[op]|tmp|log|py[co]|env|key|p12|pfx|save|replay|damaged)"
     r"|.*\.tiled-session",
     re.IGNORECASE,
 )
+_TEST_NAME = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py", re.IGNORECASE)
+_TEST_CODE = re.compile(rb"^((async )?def test_|class Test[A-Z]|class .*TestCase\))", re.MULTILINE)
 _IN_FINGERPRINT = re.compile(r".*\.(toml|json|csv|world|t[ms][xj]|t[xj])", re.IGNORECASE)
 
 
@@ -25,8 +27,19 @@ def is_stray(path: PurePosixPath, file: Path) -> bool:
         return False
     if path.suffix.lower() == ".pem":
         return b"PRIVATE KEY" in file.read_bytes()
-    in_stray_folder = any(map(_STRAY_FOLDER.fullmatch, path.parts[:-1]))
-    return in_stray_folder or bool(_STRAY_FILE.fullmatch(path.name))
+    if _STRAY_FILE.fullmatch(path.name) or any(
+        map(is_stray_folder, file.parents[: len(path.parts) - 1])
+    ):
+        return True
+    # A game may well have a hit_test.py.
+    return bool(_TEST_NAME.fullmatch(path.name) and _TEST_CODE.search(file.read_bytes()))
+
+
+def is_stray_folder(folder: Path) -> bool:
+    """Return whether a folder is a tool's, or holds tests. A map may be called "test", too."""
+    if folder.name.lower() in ("test", "tests"):
+        return any(_TEST_NAME.fullmatch(each.name) for each in folder.rglob("*.py"))
+    return bool(_STRAY_FOLDER.fullmatch(folder.name))
 
 
 def own_files(place: Path, at: str) -> Iterator[tuple[str, Path]]:

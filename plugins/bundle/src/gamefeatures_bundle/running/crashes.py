@@ -17,7 +17,8 @@ CRASHED = 70
 """The status of a watched game after an uncaught error. Python's own 1 also means "had faults"."""
 
 _LOG_BYTES = 1 << 20
-_ENDED = (0, 1, 130, -signal.SIGINT, -signal.SIGTERM)
+_WINDOWS_CTRL_C = 0xC000013A
+_ENDED = (0, 1, 130, -signal.SIGINT, -signal.SIGTERM, _WINDOWS_CTRL_C)
 
 
 def watch(arguments: Sequence[str], folder: Path, title: str) -> int:
@@ -38,7 +39,7 @@ def watch(arguments: Sequence[str], folder: Path, title: str) -> int:
         signal.signal(signal.SIGTERM, lambda *_: game.terminate())
         status = game.wait()
         if status in _ENDED:
-            return status if status >= 0 else 128 - status
+            return 128 - status if status < 0 else min(status, 130)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         log.seek(start)
