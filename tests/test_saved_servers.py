@@ -1,5 +1,6 @@
 """Dedicated servers that save, stop and start again, as processes of their own on loopback."""
 
+import signal
 import socket
 import time
 from pathlib import Path
@@ -12,6 +13,7 @@ from gamefeatures_saves import Slots, load, save
 from shooter_core import Equipment, Match
 
 ARENA = f"/shooter_maps/warehouse?bots=0?warm_up_seconds=0{PATIENT}?net.relevance=9999"
+STOPS = {"SIGTERM": 0, "SIGINT": 130, "SIGBREAK": 0}
 WORLD = Path("world.save")
 
 
@@ -73,7 +75,7 @@ def test_a_server_restarts_under_two_clients(start, engine, monkeypatch, how):
     assert result(server)["faults"] == []
 
 
-@pytest.mark.parametrize(("how", "status"), [("SIGTERM", 0), ("SIGINT", 130)])
+@pytest.mark.parametrize(("how", "status"), [e for e in STOPS.items() if hasattr(signal, e[0])])
 def test_a_server_saves_to_the_data_folder_as_it_goes_and_when_stopped(start, how, status):
     server, _ = serve(start, "?saves.autosave_seconds=0.1")
     hear(server, "Saved to", times=2)
