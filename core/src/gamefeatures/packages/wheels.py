@@ -50,6 +50,7 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
             return _installed(None, address, cache / digest)
         if not may_download:
             return None
+        cache.mkdir(parents=True, exist_ok=True)
         # Not in the cache: on Windows, this tries for ever where it may not write.
         with tempfile.TemporaryFile() as file:
             download(address, file)
