@@ -54,12 +54,9 @@ def call(*command, cwd=None):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """A git repository of the working tree as it is now, committed or not."""
+    """A copy of the working tree as it is now, committed or not."""
     copy = tmp_path_factory.mktemp("repository") / "gamefeatures"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
-        call("git", *arguments, cwd=copy)
     return copy
 
 
@@ -101,6 +98,11 @@ def test_the_main_job_runs_after_installing(scripts, repository, way, request):
         call(*install, "hatchling")
         call(*install, "--no-build-isolation", "--no-sources", repository)
     elif way == "git":
+        if not shutil.which("git"):
+            pytest.skip("needs git")
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
+            call("git", *arguments, cwd=repository)
         call(python, "-m", "pip", "install", "hatchling")
         call(python, "-m", "pip", "install", "--no-build-isolation", f"git+{repository.as_uri()}")
     else:
