@@ -38,12 +38,18 @@ class Host(Protocol):
 
     @property
     def hosting(self) -> Mapping[str, str]:
-        """While the player picks a game to host, the URL options to open it with. Else empty."""
+        """While the player picks a game to host, the URL options to open it with. Else empty.
+
+        A screen that replaces "new_game" or "load" must add them to the game that it opens.
+        """
 
     def add_part(
         self, scope: Scope, name: str, view: Callable[..., Element], order: int | None = None
     ) -> None:
-        """Show what `view` returns as the part "screen/part". A lower `order` comes first."""
+        """Show what `view` returns as the part "screen/part". A lower `order` comes first.
+
+        A new part's order is 70 by default. To replace a part, give its name and no `order`.
+        """
 
     def add_screen(self, scope: Scope, name: str, make: Callable[[], Widget]) -> None:
         """Have `make` give the widget of the screen with this name."""
@@ -52,10 +58,10 @@ class Host(Protocol):
         """Return what a screen's parts show now, in order. Each view is called with `about`."""
 
     def show(self, screen: str | Widget) -> None:
-        """Open a screen, by name or as a widget. It pauses the game, and Escape closes it."""
+        """Open a screen, by name or as a widget. An offline game pauses. Escape closes it."""
 
     def on_key(self, scope: Scope, key: str, call: Callable[[], object]) -> None:
-        """Call when a key such as "f5" goes down, also in a menu."""
+        """Call when a key such as "f5" goes down, also in a menu, unless the window takes it."""
 
     def on_drop(self, scope: Scope, call: Callable[[Path], object]) -> None:
         """Call with each file or folder that is dropped on the window."""
@@ -70,10 +76,16 @@ class Host(Protocol):
         """Return one of the player's own options, which last from one run to the next."""
 
     def remember(self, option: str, value: bool | float | str) -> None:
-        """Set one of the player's own options."""
+        """Set one of the player's own options, which are kept in `options.toml`."""
 
     def thumbnail(self) -> Callable[[], bytes]:
-        """Draw the world alone. Return what any thread may call for a small PNG, or for b""."""
+        """Draw the world without the HUD or menus, for a small picture.
+
+        Return a function that any thread may call to get the PNG's bytes, which may be empty.
+        """
 
     def switch_to(self, game: Game) -> None:
-        """Go on with another open game, and close this one; or close the other, and raise."""
+        """Show another open game, and close this one after `gamefeatures_finish_game`.
+
+        If that fails, the other game is closed and the error is raised.
+        """
