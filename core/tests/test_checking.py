@@ -33,7 +33,7 @@ def doing(write):
             "world.each(scope, Controller, lambda p, _: p.tags.add(p.scope, 'A'))",
             r'__init__\.py:6 left the tag "A on Controller"',
         ),
-        ("world.spawn(world.scope, Actor)", r"__init__\.py:6 left a Actor behind"),
+        ("world.spawn(world.scope, Actor)", r"__init__\.py:6 left the Actor behind"),
         (
             "world.spawn(scope, Pawn)",
             'only the server spawns it. Give the action `side = "server"`',

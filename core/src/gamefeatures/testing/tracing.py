@@ -67,7 +67,7 @@ class Tracer:
     def line_of(self, wanted: LedgerLine) -> str:
         """Return "file:line: " for where the feature last added such a thing, if that is known."""
         for _, entry, line in reversed(self._made):
-            if _described(entry) in (f'the {wanted.kind} "{wanted.what}"', f"a {wanted.what}"):
+            if _described(entry) in (f'the {wanted.kind} "{wanted.what}"', f"the {wanted.what}"):
                 return f"{line}: "
         return ""
 
@@ -88,4 +88,4 @@ class Tracer:
 def _described(entry: Undoable) -> str:
     if isinstance(entry, UndoStep):
         return f'the {entry.kind} "{entry.what}"'
-    return f"a {(entry.cls if isinstance(entry, AddedComponent) else type(entry)).__name__}"
+    return f"the {(entry.cls if isinstance(entry, AddedComponent) else type(entry)).__name__}"
