@@ -279,6 +279,53 @@ def test_a_component_waits_for_another_in_any_order_of_arrival(world, scope, log
     ]
 
 
+def test_a_component_with_no_hooks_is_waited_for_like_any_other(world, scope, log):
+    class Plain(Component):
+        pass
+
+    class Patient(Part):
+        waits_for = (Plain,)
+
+    early = world.spawn(scope, Actor, Plain())
+    for _ in range(2):
+        world.spawn(world.scope, Actor, Patient(log, "patient"), Part(log), Plain())
+    assert [each for each in log if "begin" in each] == ["part.begin", "patient.begin"] * 2
+    assert early.add(scope, Patient(log)).ready
+    late = world.spawn(world.scope, Actor, Patient(log))
+    late.add(scope, Plain())
+    assert late[Patient].ready
+    scope.close()
+    assert not late[Patient].ready
+
+
+def test_a_component_with_no_hooks_is_ready_while_its_actor_plays(world, scope, log):
+    class Plain(Component):
+        pass
+
+    class Asking(Actor):
+        def post_initialize(self):
+            log.append(self[Plain].ready)
+
+        def begin_play(self, scope):
+            log.append(self[Plain].ready)
+
+        end_play = begin_play
+
+    world.spawn(scope, Asking, plain := Plain()).destroy()
+    assert [*log, plain.ready] == [False, True, True, False]
+
+
+def test_each_reaches_a_component_that_was_attached_before_it_and_starts_later(world, scope, log):
+    class Plain(Component):
+        pass
+
+    actor = world.kernel.actors.create(scope, Actor, [Plain()])  # As a map does.
+    world.each(scope, Plain, lambda actor, scope: scope.defer(lambda: log.append("left")))
+    world.kernel.actors.start([actor])
+    actor.destroy()
+    assert log == ["left"]
+
+
 def test_a_wait_that_stalls_says_what_it_waits_for(game, world, scope, log, caplog):
     actor = world.spawn(world.scope, Actor, Waiter(log))
     actor.add(scope, OtherPart(log))

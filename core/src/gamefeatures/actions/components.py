@@ -8,7 +8,8 @@ from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.features.action import WorldAction
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
-from gamefeatures.kernel.world.rules import AddComponentsRule
+from gamefeatures.kernel.world.kernel import Kernel
+from gamefeatures.kernel.world.rules import AddComponentsRule, are_inert
 from gamefeatures.kernel.world.templates import check_distinct
 
 if TYPE_CHECKING:
@@ -29,3 +30,7 @@ class AddComponents(WorldAction):
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         AddComponentsRule(world.kernel, scope, self.to, self.components)
+
+    def _is_inert_(self, kernel: Kernel | None) -> bool:
+        classes = map(type, self.components)
+        return type(self) is AddComponents and (kernel is None or are_inert(kernel, classes))

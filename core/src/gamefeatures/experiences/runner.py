@@ -211,6 +211,13 @@ class ExperienceRunner(Scene):
     def attempt(self) -> AbstractContextManager[None]:
         return self._host.attempt()
 
+    def stands_still(self, prepared: PreparedPlan | None, entering: Collection[str]) -> bool:
+        if prepared is None or not self._begun or self.kernel.origins.restorer is not None:
+            return False
+        authors = [author for _, author in prepared.roles.classes.values()]
+        keeps_roles = self.roster.roles == prepared.roles and set(entering).isdisjoint(authors)
+        return keeps_roles and self._map.stands_still(prepared.plan, entering)
+
     def has_parked(self, features: Collection[str]) -> bool:
         return self._resumption.has_parked(features)
 

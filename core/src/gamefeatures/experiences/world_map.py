@@ -85,6 +85,12 @@ class WorldMap:
             for part in (actor, *filter(is_own, actor.components))
         )
 
+    def stands_still(self, plan: Plan, entering: Collection[str]) -> bool:
+        """Return whether it stays, and none of it would leave with a feature that is taken back."""
+        is_same = self.placed is not None and self.placed.map is plan.map
+        of_newcomer = plan.map.feature is not None and plan.map.feature.name in entering
+        return is_same and not (of_newcomer or self.actors.awaits_hand_over)
+
     def remove(self) -> None:
         placed, self.placed = self.placed, None
         if placed is not None:

@@ -100,6 +100,11 @@ class MapActors:
         found = self._by_id.get((level, object_id))
         return found if found is not None and found.alive else None
 
+    @property
+    def awaits_hand_over(self) -> bool:
+        """Whether a feature that comes in may become the owner of an object."""
+        return any(e.recipe.file and e.life.until is None for e in self._objects)
+
     def hand_over(self) -> None:
         """Make each object's feature its owner, now that the feature is active."""
         for each in self._objects:

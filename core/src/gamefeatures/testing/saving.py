@@ -43,7 +43,9 @@ def lost_by_saving(game: Game, feature: str, tracer: Tracer) -> Iterator[str]:
     unproved = suspects(game, feature)
     named = [text for by, text in lost if by == feature and text not in unproved]
     yield from named
-    loaded = resume_game(game.engine, saved, classes=game.world.kernel.index.keys())
+    index = game.world.kernel.index
+    classes = [*index.actor_classes, *index.component_classes]
+    loaded = resume_game(game.engine, saved, classes=classes)
     try:
         _cancel_abilities(loaded)
         yield from (

@@ -43,6 +43,10 @@ class Scene:
         """Is entered around new code. If that is refused, so is all that it asked for."""
         return self._queue.attempt()
 
+    def stands_still(self, plan: Any, entering: Collection[str]) -> bool:
+        """Return whether the scene would make and end nothing in trying a change and going back."""
+        return True
+
     def has_parked(self, features: Collection[str]) -> bool:
         """Return whether some state has been waiting for one of these features."""
         return False
@@ -109,6 +113,12 @@ class ActiveFeatures:
     def units_for(self, wanted: Wanted) -> list[Unit]:
         is_open = self.kernel is None or wanted.plan is not None
         return wanted.units(self.authority) if is_open else []
+
+    def is_inert(self, unit: Unit) -> bool:
+        """Return whether putting a unit in and taking it out would leave all state alone."""
+        listed = self._loader.main_actions(unit) if isinstance(unit, FeatureRecord) else unit
+        actions = (action for _, action in listed.actions or ())
+        return not listed.feature.manifest.hooks and all(e._is_inert_(self.kernel) for e in actions)
 
     def put_in(self, unit: Unit, starting: list[Owner] | None, side: Side | None = None) -> None:
         """Activate a unit, or raise. Its owner joins `starting`, whose faults count as failure."""

@@ -48,11 +48,13 @@ def transact(
     """Give each world what is wanted in it; or raise, and leave all of them as they were.
 
     Going back is the same run towards what was there before, and then restoring the state.
+    Capturing that costs as much as the worlds are large, so a change that cannot touch it does not.
     """
     for active, wanted in changes.items():
         wanted.check(active.authority)
     forward = [_Run(active, wanted, renewal) for active, wanted in changes.items()]
-    backward = [each.reverse() for each in forward]
+    is_inert = all(each.is_inert for each in forward)
+    backward = [each.reverse(is_inert) for each in forward]
     _carry_out(forward, renewal, committed, partial(_carry_out, backward, renewal, ignore, ignore))
 
 
@@ -91,7 +93,6 @@ class _Run:
         wanted: Wanted,
         renewal: Renewal | None,
         back: bool = False,
-        reopens: bool = False,
     ) -> None:
         self._active, self._kernel, self.scene = active, active.kernel, active.scene
         self._wanted, self._renewal, self._back = wanted, renewal, back
@@ -101,18 +102,38 @@ class _Run:
         self._rebuilt = [e for e in active.units if renewal and not back and e in renewal.units]
         self._restoration: Restoration | None = None
         self._state: State | None = None
-        running = self._kernel is not None and active.wanted.plan is not None
-        self._unparks = running and not back and self.scene.has_parked(self._feature_names)
-        if self._kernel is not None and (running or reopens) and (back or renewal or self._unparks):
-            self._state = capture(self._kernel.world, whole=back)
+        self._is_running = self._kernel is not None and active.wanted.plan is not None
+        self._unparks = self._is_running and not back and self.scene.has_parked(self._feature_names)
+        if (
+            self._kernel is not None
+            and self._is_running
+            and not back
+            and (renewal or self._unparks)
+        ):
+            self._state = capture(self._kernel.world)
 
     @property
     def _feature_names(self) -> list[str]:
         return [each.name for each in self._units if isinstance(each, FeatureRecord)]
 
-    def reverse(self) -> _Run:
-        reopens = self._wanted.may_retry and not (self._kernel and self._kernel.origins.restorer)
-        return _Run(self._active, self._active.wanted, self._renewal, True, reopens)
+    @property
+    def is_inert(self) -> bool:
+        """Whether no plugin's code runs, and nothing with state ends, until the change stands."""
+        steps = steps_between(self._active.units, self._units)
+        entering: list[Unit] = [*steps.features, *steps.action_sets]
+        may_evict = entering and (steps.make_room or steps.retire)
+        return (
+            not (self._renewal or self._unparks or may_evict)
+            and self.scene.stands_still(self._wanted.plan, [each.name for each in steps.features])
+            and all(map(self._active.is_inert, entering))
+        )
+
+    def reverse(self, is_inert: bool) -> _Run:
+        run, kernel = _Run(self._active, self._active.wanted, self._renewal, True), self._kernel
+        if kernel is not None and not is_inert:
+            reopens = self._wanted.may_retry and kernel.origins.restorer is None
+            run._state = capture(kernel.world, whole=True) if self._is_running or reopens else None
+        return run
 
     def make_room(self) -> None:
         active, renewal = self._active, self._renewal or Renewal()

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import inspect
 import sys
 import typing
 from collections.abc import Callable, KeysView
@@ -58,6 +59,21 @@ def constructor_keys(cls: type) -> dict[str, bool]:
         for field in dataclasses.fields(cls)
         if field.init
     }
+
+
+def only_stores(cls: Any) -> bool:
+    """Return whether constructing a class, and setting attributes, runs none of its own code."""
+    fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+    # A dataclass keeps its author's `__init__`. Only its code tells that from a generated one.
+    code = getattr(cls.__init__, "__code__", None)
+    is_generated = code is not None and code.co_qualname.startswith("__create_fn__")
+    return (
+        (is_generated or cls.__init__ is object.__init__)
+        and (cls.__new__, cls.__setattr__) == (object.__new__, object.__setattr__)
+        and not hasattr(cls, "__post_init__")
+        and all(each.init or each.default_factory is dataclasses.MISSING for each in fields)
+        and not any(hasattr(inspect.getattr_static(cls, e.name, None), "__set__") for e in fields)
+    )
 
 
 def plain_arguments(cls: type) -> KeysView[str] | None:

@@ -12,6 +12,7 @@ from gamefeatures.kernel.discovery.manifest import Side
 if TYPE_CHECKING:
     from gamefeatures.game.world import World
     from gamefeatures.kernel.discovery.feature import Feature
+    from gamefeatures.kernel.world.kernel import Kernel
 
     # Checkers would make every subclass repeat `frozen=True`, which msgspec passes down itself.
     _Frozen = msgspec.Struct
@@ -38,6 +39,10 @@ class Action(_Frozen, kw_only=True):
 
     def on_activate(self, feature: Feature, scope: Scope) -> None:
         """Called when the feature is first activated anywhere. Undone when it leaves the last."""
+
+    def _is_inert_(self, kernel: Kernel | None) -> bool:
+        """Return whether it can go in and out with no plugin's code running and no state lost."""
+        return False
 
 
 class WorldAction(Action):

@@ -18,6 +18,7 @@ from gamefeatures.kernel.world.component import ENDING, GONE, NEW, Component, En
 
 if TYPE_CHECKING:
     from gamefeatures.game.world import World
+    from gamefeatures.kernel.world.index import ClassInfo
     from gamefeatures.kernel.world.origins import Origin
     from gamefeatures.kernel.world.templates import ActorTemplate
 
@@ -25,6 +26,8 @@ C = TypeVar("C", bound=Component)
 T = TypeVar("T")
 
 Position = tuple[float, ...]
+
+_DESTROYED = EndReason.DESTROYED  # An enum's members are slow to look up.
 
 
 def shifted(position: Sequence[float], offset: Sequence[float]) -> Position:
@@ -80,6 +83,7 @@ class Actor:
     """Set on a class to refuse spawning it. Its subclasses do not inherit that."""
 
     _made_by_: ClassVar[str] = ""
+    _info_: ClassInfo
     _components_: dict[type[Component], Component]
     _spawner_: Scope
     _class_owner_: Scope | None = None
@@ -97,6 +101,8 @@ class Actor:
     _keepers_: int = 0
     _has_additions_: bool = False
     """Whether `add` has ever been called on it."""
+    _has_set_up_: bool = False
+    """Whether a component's `initialize` or a `world.each` has ever applied to it."""
     _origin_: Origin | None = None
     _declared_: ActorTemplate | None = None
     _born_: tuple[str, Position | None] | None = None
@@ -258,10 +264,16 @@ class Actor:
         """End the actor and all that was added to it. A second call does nothing."""
         if self._phase_ < ENDING:
             kernel = self.world.kernel
-            if not kernel.authority.decides(self):
+            if not (kernel.authority.complete or kernel.authority.decides(self)):
                 raise GameFeaturesError(f"{self!r} is replicated, so only the server destroys it.")
-            with kernel.activity:
-                kernel.actors.destroy(self, EndReason.DESTROYED)
+            activity = kernel.activity  # As `with activity`, which would add a tenth to the cost.
+            activity.depth += 1
+            try:
+                kernel.actors.destroy(self, _DESTROYED)
+            finally:
+                activity.depth -= 1
+            if activity.unraised or activity.when_idle:
+                activity.finish_up()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}#{self.id}" + (f" {self.name!r}" if self.name else "")

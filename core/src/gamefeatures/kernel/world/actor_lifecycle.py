@@ -20,8 +20,9 @@ from gamefeatures.kernel.world.component import (
     Component,
     EndReason,
 )
+from gamefeatures.kernel.world.index import ClassInfo
 from gamefeatures.kernel.world.origins import Maker, Origin
-from gamefeatures.kernel.world.ownership import check_unused
+from gamefeatures.kernel.world.ownership import additions_to, check_unused
 from gamefeatures.kernel.world.templates import (
     ActorTemplate,
     check_distinct,
@@ -79,6 +80,7 @@ class ActorLifecycle:
         self._kernel = kernel
         self._index, self._origins = kernel.index, kernel.origins
         self._components, self._faults = kernel.components, kernel.faults
+        self._authority, self._decides_all = kernel.authority, kernel.authority.complete
         self._constructing: type | None = None
         self._held: list[Actor] | None = None
 
@@ -90,7 +92,6 @@ class ActorLifecycle:
         template: ActorTemplate | None = None,
         position: Sequence[float] | None = None,
         setup: Callable[[A], object] | None = None,
-        *,
         origin: Origin | None = None,
         reuse: Actor | None = None,
         values: Mapping[str, Any] | None = None,
@@ -101,26 +102,22 @@ class ActorLifecycle:
         """
         if template is not None:
             cls, components = from_template(template, cls, components)
-        if components or self._constructing or cls not in self._index or not issubclass(cls, Actor):
-            self._check(cls, components)
-        restorer, info = self._origins.restorer, self._index[cls]
+            values = {**{k: unshared(v) for k, v in template.values.items()}, **(values or {})}
+        info = self._check(cls, components)
+        restorer = self._origins.restorer
         if reuse is None and origin is not None and restorer is not None:
             reuse = restorer.recall(origin, cls)
         actor: Any = cls.__new__(cls) if reuse is None else reuse
         scope.own(actor)
-        if template is not None and template.values:
-            values = {
-                **{k: unshared(each) for k, each in template.values.items()},
-                **(values or {}),
-            }
-        constructed = type(reuse) is cls and actor._phase_ == GONE and not values
+        constructed = type(reuse) is cls and actor._phase_ == GONE
         if reuse is None:
             actor.id = self.ids.take()
         elif actor._phase_ != NEW or type(actor) is not cls:
             _reset(actor, cls)
-        actor.world, actor._components_, actor._spawner_ = self._kernel.world, {}, scope
+        actor.world, actor._info_, actor._phase_ = self._kernel.world, info, NEW
+        actor._components_, actor._spawner_ = {}, scope
         try:
-            if not constructed:
+            if values or (info.constructs and not constructed):
                 self.construct(actor, values or {})
             if template is not None or origin is not None:
                 _declare(actor, template, position, origin, components)
@@ -138,14 +135,16 @@ class ActorLifecycle:
             self.call(actor, "pre_initialize")
         if actor._phase_ == NEW:
             actor._phase_ = CREATED
-            if components or info.component_rules:
-                self._equip(actor, components)
+            # The actor's own go on first, so that they win over what a rule would supply.
+            self._components.attach(actor, components, (), [])
+            for rule in actor._info_.component_rules:
+                rule.apply([actor], [])
         return actor  # type: ignore[no-any-return]
 
     def check_may_spawn(self, cls: type[Actor]) -> None:
         if maker := getattr(cls, "_made_by_", ""):
             raise SpawnError(f"A {cls.__name__} is made by {maker}, not by `spawn`.")
-        if not self._kernel.authority.decides(cls):
+        if not (self._decides_all or self._authority.decides(cls)):
             raise SpawnError(
                 f"{cls.__name__} is replicated, so only the server spawns it. "
                 'Give the action `side = "server"`.'
@@ -205,18 +204,18 @@ class ActorLifecycle:
         if actor._phase_ != CREATED:
             return
         actor._phase_ = INITIALIZED
-        info, components = self._index[type(actor)], [*actor._components_.values()]
-        if components:
-            self._components.initialize(components)
+        info, components = actor._info_, None
+        if actor._has_set_up_ or self._origins.restorer is not None:
+            self._components.initialize(components := actor.components)
         if info.initializes and actor._phase_ == INITIALIZED:
             self.post_initialize(actor)
         for rule in info.callback_rules:
-            rule.apply(actor, components)
+            rule.apply([actor], [])
         if components:
-            self._components.run_each_callbacks(actor, components)
+            self._components.run_each_callbacks(components)
 
     def post_initialize(self, actor: Actor) -> None:
-        if self._kernel.authority.decides(actor):
+        if self._authority.decides(actor):
             self.call(actor, "post_initialize")
         if self._origins.restorer is not None:
             self._origins.restorer.fill(actor)
@@ -225,9 +224,9 @@ class ActorLifecycle:
         if actor._phase_ != INITIALIZED:
             return
         actor._phase_ = PLAYING
-        for component in list(actor._components_.values()):
-            self._components.begin(component)
-        self.begin_own_play(actor)
+        self._components.begin([*actor._components_.values()])
+        if actor._info_.plays:
+            self.begin_own_play(actor)
         if actor._once_playing_:
             calls, actor._once_playing_ = actor._once_playing_, ()
             for call in calls:
@@ -241,9 +240,9 @@ class ActorLifecycle:
             actor._once_playing_ = (*actor._once_playing_, call)
 
     def begin_own_play(self, actor: Actor) -> None:
-        if actor._phase_ != PLAYING or not self._kernel.authority.decides(actor):
+        if actor._phase_ != PLAYING or not self._authority.decides(actor):
             return
-        info = self._index[type(actor)]
+        info = actor._info_
         if info.ticks:
             self._components.ticks.add(actor, fault_scope(actor))
         if info.begins:
@@ -256,7 +255,7 @@ class ActorLifecycle:
         if actor._tick_slot_ >= 0:
             self._components.ticks.remove(actor)
         began, actor._began_ = actor._began_, False
-        if began and self._index[type(actor)].ends:
+        if began and actor._info_.ends:
             self.call(actor, "end_play", reason)
         if actor._play_scope_ is not None:
             self._faults.close(actor._play_scope_, actor)
@@ -267,41 +266,34 @@ class ActorLifecycle:
         actor._phase_ = ENDING
         if actor._origin_ is not None and (reason is EndReason.DESTROYED or actor._spawner_.closed):
             self._origins.ended(actor._origin_, actor._spawner_)
-        self.end_own_play(actor, reason)
-        components = list(reversed(actor._components_.values()))
-        for component in components:
-            self._components.end(component, reason)
-        if actor._attached_:
-            for bond in list(actor._attached_.values()):
-                self._faults.close(bond, actor)
+        if actor._info_.plays:
+            self.end_own_play(actor, reason)
+        components = [*actor._components_.values()]
+        components.reverse()
+        self._components.end(components, reason)
         parts: list[Actor | Component] = [*components, actor]
-        for part in parts:
-            for rule in reversed(self._index[type(part)].callback_rules):
-                rule.revert(actor)
-        if actor._scope_ is not None:
-            self._faults.close(actor._scope_, actor)
+        if actor._scope_ is not None or actor._has_set_up_:
+            self._close_scopes(actor, parts)
         # No plugin code runs from here on.
+        number = actor.id
         for part in parts:
-            info = self._index[type(part)]
-            info.members.pop(actor.id, None)
-            part._phase_ = GONE
-            for rule in info.component_rules:
-                rule.revert(actor)
-        for component in components:
-            for owner in component._owners_:
-                owner.forget(actor)
-        self._index.actors.pop(actor.id, None)
+            part._phase_, info = GONE, part._info_
+            info.members.pop(number, None)
+            if info.component_rules:
+                for rule in info.component_rules:
+                    rule.revert([actor])
+        for addition in additions_to(actor) if actor._has_additions_ else ():
+            addition.scope.disown(addition)
+        self._index.actors.pop(number, None)
         actor._components_.clear()
         actor._spawner_.disown(actor)
 
     def construct(self, actor: Actor, values: Mapping[str, Any]) -> None:
-        cls = type(actor)
-        if values or cls.__init__ is not object.__init__:
-            self._constructing = cls
-            try:
-                cls.__init__(actor, **values)
-            finally:
-                self._constructing = None
+        self._constructing = type(actor)
+        try:
+            type(actor).__init__(actor, **values)
+        finally:
+            self._constructing = None
 
     def call(self, actor: Actor, hook: str, *arguments: Any) -> bool:
         """Run one of an actor's hooks, and return whether it went well."""
@@ -319,30 +311,35 @@ class ActorLifecycle:
             return False
         return True
 
-    def _check(self, cls: type, components: Sequence[Component]) -> None:
+    def _check(self, cls: type[Actor], components: Sequence[Component]) -> ClassInfo:
+        """Refuse a bad spawn before anything has changed."""
         if self._constructing is not None:
             raise SpawnError(
                 f"The constructor of {self._constructing.__name__} cannot spawn, because its actor "
                 "is not in the world yet. Spawn in `begin_play`."
             )
-        if cls not in self._index or not issubclass(cls, Actor):
+        try:
+            info = self._index.actor_classes[cls]
+        except (KeyError, TypeError):
             check_spawnable(cls)
+            info = self._index.info(cls)
+        seen, known = set(), self._index.component_classes
         for component in components:
-            check_unused(component)
-        if len(components) > 1:
-            check_distinct(components)
+            if (kind := type(component)) not in known or component._phase_ != NEW:
+                check_unused(component)
+            if kind in seen:
+                check_distinct(components)
+            seen.add(kind)
+        return info
 
-    def _equip(self, actor: Actor, components: Sequence[Component]) -> None:
-        fresh: list[Component] = []
-        own, present = [], actor._components_
-        # The actor's own all go on first, so that they win over what a rule would supply.
-        for component in components:
-            if present.setdefault(type(component), component) is component:
-                own.append(component)
-        for component in own:
-            self._components.attach(actor, component, (), fresh)
-        for rule in self._index[type(actor)].component_rules:
-            rule.apply(actor, fresh)
+    def _close_scopes(self, actor: Actor, parts: list[Actor | Component]) -> None:
+        for bond in [*(actor._attached_ or {}).values()]:
+            self._faults.close(bond, actor)
+        for part in parts:
+            for rule in reversed(part._info_.callback_rules):
+                rule.revert([actor])
+        if actor._scope_ is not None:
+            self._faults.close(actor._scope_, actor)
 
 
 def _reset(actor: Actor, cls: type[Actor]) -> None:

@@ -13,6 +13,7 @@ class Authority:
     """A world's say over its actors: here, all of it. A subclass leaves some to another world."""
 
     complete = True
+    """Whether every answer below is yes, so that nobody need ask."""
 
     def decides(self, actor: Actor | type[Actor]) -> bool:
         """Return whether this world may spawn, run and destroy an actor, or those of a class."""

@@ -19,25 +19,25 @@ def change_class(actor: Actor, cls: type[Actor], owner: Scope | None, construct:
     if type(actor) is cls or not actor.alive:
         return
     kernel = actor.world.kernel
-    actors, old, new = kernel.actors, kernel.index[type(actor)], kernel.index[cls]
+    actors, old, new = kernel.actors, actor._info_, kernel.index.info(cls)
     actors.end_own_play(actor, EndReason.REMOVED)
     kept: tuple[Rule, ...] = new.component_rules + new.callback_rules
     for rule in reversed(old.component_rules + old.callback_rules):
         if rule not in kept:
-            rule.revert(actor)
+            rule.revert([actor])
     if not actor.alive:
         return
-    actor.__class__ = cls
+    actor.__class__, actor._info_ = cls, kernel.index.info(cls)
     set_class_owner(actor, owner)
     del old.members[actor.id]
-    kernel.index[cls].members[actor.id] = actor
+    actor._info_.members[actor.id] = actor
     if construct:
         actors.construct(actor, {})
         actors.call(actor, "pre_initialize")
     fresh: list[Component] = []
     for rule in kept:
-        rule.apply(actor, fresh)
-    kernel.components.advance_to_actor_phase(actor, fresh)
+        rule.apply([actor], fresh)
+    kernel.components.catch_up(fresh)
     if construct:
         actors.post_initialize(actor)
     actors.begin_own_play(actor)

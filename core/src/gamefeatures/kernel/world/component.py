@@ -16,6 +16,7 @@ from gamefeatures.kernel.world.batches import Batch, ListBatch
 if TYPE_CHECKING:
     from gamefeatures.game.world import World
     from gamefeatures.kernel.world.actor import Actor, Position
+    from gamefeatures.kernel.world.index import ClassInfo
 
 T = TypeVar("T")
 
@@ -47,8 +48,6 @@ class ComponentOwner(Protocol):
 
     def declared(self, cls: type[Component]) -> dict[str, Any]: ...
 
-    def forget(self, actor: Actor) -> None: ...
-
 
 class Component(Declarable):
     """Part of an actor. Subclass it as a dataclass, and override only the hooks that you need.
@@ -72,6 +71,7 @@ class Component(Declarable):
     is_state: ClassVar[bool] = True
     """False for one that only presents, such as a camera. No save or hash knows of it."""
 
+    _info_: ClassInfo
     _idle_: bool = False
     _declared_: Mapping[str, Any] | None = None
     """The values that a template or set-up code gave to one of an actor's own."""
@@ -86,7 +86,7 @@ class Component(Declarable):
     @property
     def ready(self) -> bool:
         """Whether the component is in play: begun, not ended, and not stopped by a fault."""
-        return self._phase_ == PLAYING
+        return self._phase_ == PLAYING and self.actor._phase_ >= PLAYING
 
     def initialize(self) -> None:
         """Set up. The actor's other components exist, but may not be initialized yet."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeVar, cast
+from collections.abc import Iterable
+from typing import TypeVar, cast
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.faults import FaultLog
@@ -23,7 +24,7 @@ from gamefeatures.kernel.world.component import (
     ComponentOwner,
     EndReason,
 )
-from gamefeatures.kernel.world.index import ActorIndex
+from gamefeatures.kernel.world.index import ActorIndex, Rule
 from gamefeatures.kernel.world.origins import Maker, Origins
 from gamefeatures.kernel.world.ownership import (
     AddedComponent,
@@ -31,6 +32,7 @@ from gamefeatures.kernel.world.ownership import (
     check_unused,
     owning_scope,
     share,
+    unshare,
 )
 from gamefeatures.kernel.world.pending import PendingComponents
 from gamefeatures.kernel.world.ticking import TickList
@@ -41,7 +43,8 @@ C = TypeVar("C", bound=Component)
 class ComponentLifecycle:
     """Takes one world's components through their lives.
 
-    Any hook may destroy the actor or close a scope, so every step checks the phase afresh.
+    Each step walks a list, and goes further into a component only if its class has a use for that
+    step. Any hook may destroy the actor or close a scope, so every step checks the phase afresh.
     """
 
     def __init__(
@@ -56,16 +59,16 @@ class ComponentLifecycle:
         self.waiting = PendingComponents(clock)
         self.removal = EndReason.REMOVED
         """The reason that is given to what ends with its scope."""
-        self._index = index
+        self._index, self._classes = index, index.component_classes
         self._origins = origins
-        self._authority = authority
+        self._authority, self._decides_all = authority, authority.complete
         self._faults = faults
 
     def add(self, actor: Actor, scope: Scope, component: C) -> C:
         check_unused(component)
         if actor._phase_ >= ENDING:
             raise ScopeClosedError(f"{actor!r} was destroyed, so nothing can be added to it.")
-        origin = self._origins.claim(f"component {self._index[type(component)].label}")
+        origin = self._origins.claim(f"component {self._index.info(type(component)).label}")
         addition = AddedComponent(self.release, actor, scope, component, origin)
         existing = actor._components_.get(type(component))
         if existing is not None:
@@ -75,126 +78,132 @@ class ComponentLifecycle:
             share(existing, addition)
             return cast(C, existing)
         fresh: list[Component] = []
-        self.attach(actor, component, (addition,), fresh)
-        self.advance_to_actor_phase(actor, fresh)
+        self.attach(actor, [component], (addition,), fresh)
+        self.catch_up(fresh)
         return component
 
     def attach(
         self,
         actor: Actor,
-        component: Component,
+        components: Iterable[Component],
         owners: tuple[ComponentOwner, ...],
-        fresh: list[Any],
+        fresh: list[Component],
     ) -> None:
-        """Put a component on an actor, with those that rules supply for it. No hook runs yet."""
-        cls = type(component)
-        info = self._index[cls]
-        component.actor = actor
-        component.world = actor.world
-        component._phase_ = CREATED
-        component._owners_ = owners
-        actor._components_[cls] = component
-        info.members[actor.id] = actor
-        fresh.append(component)
-        for rule in info.component_rules:
-            rule.apply(actor, fresh)
+        """Put components on an actor, and then those that rules supply for them. No hook runs yet.
 
-    def advance_to_actor_phase(self, actor: Actor, components: list[Component]) -> None:
-        """Bring components that have just been attached as far as their actor has come."""
-        if actor._phase_ >= INITIALIZED:
-            self.initialize(components)
-            self.run_each_callbacks(actor, components)
-        if actor._phase_ == PLAYING:
-            for component in components:
-                self.begin(component)
+        One whose class the actor has by now is left out. Those with steps to take join `fresh`.
+        """
+        rules: tuple[Rule, ...] = ()
+        for component in components:
+            cls = type(component)
+            if actor._components_.setdefault(cls, component) is not component:
+                continue
+            info = component._info_ = self._classes.get(cls) or self._index.info(cls)
+            component.actor = info.members[actor.id] = actor
+            component.world = actor.world
+            if owners:
+                component._owners_ = owners
+            if info.is_passive and self._origins.restorer is None:
+                component._phase_ = PLAYING
+                continue
+            component._phase_ = CREATED if info.initializes else INITIALIZED
+            fresh.append(component)
+            rules += info.component_rules
+            if info.initializes or info.callback_rules:
+                actor._has_set_up_ = True
+            if component.waits_for:
+                self._index.note_awaited(component.waits_for)
+        if rules:
+            for rule in rules:
+                rule.apply([actor], fresh)
+
+    def catch_up(self, fresh: list[Component]) -> None:
+        """Bring components that have just been attached as far as their actors have come."""
+        due = [each for each in fresh if each.actor._phase_ >= INITIALIZED]
+        self.initialize(due)
+        self.run_each_callbacks(due)
+        self.begin(due)
 
     def initialize(self, components: list[Component]) -> None:
+        origins = self._origins
         for component in components:
-            if component._phase_ != CREATED:
+            if component._phase_ > PLAYING:
                 continue
-            component._phase_ = INITIALIZED
-            if self._index[type(component)].initializes:
-                self._initialize(component)
-            if self._origins.restorer is not None:
-                self._origins.restorer.fill(component)
+            if origins.restorer is not None:
+                origins.restorer.fill(component)
+            if component._phase_ == CREATED:
+                component._phase_, scope = INITIALIZED, owning_scope(component)
+                maker = Maker(f"initialize {component._info_.label}", scope, component.actor)
+                try:
+                    origins.run(maker, scope.bind_now(component.initialize))
+                except PLUGIN_ERRORS as error:
+                    self.stop(component, error, "initialize")
+                if origins.restorer is not None:
+                    origins.restorer.fill(component)
 
-    def _initialize(self, component: Component) -> None:
-        scope, origins = owning_scope(component), self._origins
-        if origins.restorer is not None:
-            origins.restorer.fill(component)
-        maker = Maker(f"initialize {self._index[type(component)].label}", scope, component.actor)
-        try:
-            origins.run(maker, scope.bind_now(component.initialize))
-        except PLUGIN_ERRORS as error:
-            self.stop(component, error, "initialize")
-
-    def run_each_callbacks(self, actor: Actor, components: list[Component]) -> None:
+    def run_each_callbacks(self, components: list[Component]) -> None:
         """Run the `world.each` callbacks that were waiting for these components."""
         for component in components:
-            for rule in self._index[type(component)].callback_rules:
+            for rule in component._info_.callback_rules:
                 if component._phase_ < ENDING:
-                    rule.apply(actor, components)
+                    rule.apply([component.actor], components)
 
-    def begin(self, component: Component) -> None:
-        if component._phase_ != INITIALIZED or component.actor._phase_ != PLAYING:
-            return
-        if component.waits_for and self.waiting.admit(component):
-            return
-        component._phase_ = PLAYING
-        if not self._authority.plays(component):
-            component._idle_ = True
-            for waiter in self.waiting.released(component.actor):
-                self.begin(waiter)
-            return
-        info = self._index[type(component)]
-        if info.ticks:
-            self.ticks.add(component, owning_scope(component))
-        if info.batched:
-            self.ticks.join_group(component)
-        if info.begins:
-            scope = component._play_scope_ = owning_scope(component).detached_child()
-            try:
-                maker = self._origins.maker(info.label, scope, component.actor)
-                self._origins.run(maker, scope.bind_now(component.begin_play), scope)
-            except PLUGIN_ERRORS as error:
-                self.stop(component, error, "begin_play", scope)
-                return
-        if component._phase_ != PLAYING:
-            return
-        component._began_ = True
-        if self.waiting.members:
-            for waiter in self.waiting.released(component.actor):
-                self.begin(waiter)
+    def begin(self, components: Iterable[Component]) -> None:
+        for component in components:
+            if component._phase_ != INITIALIZED or component.actor._phase_ != PLAYING:
+                continue
+            if component.waits_for and self.waiting.admit(component):
+                continue
+            component._phase_, info = PLAYING, component._info_
+            if self._decides_all or self._authority.plays(component):
+                owner = owning_scope(component)
+                if info.ticks:
+                    self.ticks.add(component, owner)
+                if info.batched:
+                    self.ticks.join_group(component)
+                if info.begins:
+                    self._begin_play(component, owner.detached_child())
+                if info.ends and component._phase_ == PLAYING:
+                    component._began_ = True
+            else:
+                component._idle_ = True
+            if info.is_awaited and self.waiting.members and component._phase_ == PLAYING:
+                self.begin(self.waiting.released(component.actor))
 
-    def end(self, component: Component, reason: EndReason, phase: int = ENDING) -> None:
-        """Take a component out of play. It is still on its actor."""
-        if component._phase_ == WAITING:
-            self.waiting.dismiss(component)
-        self._stop_ticking(component)
-        component._phase_ = phase
-        if component._began_:
-            component._began_ = False
-            if self._index[type(component)].ends:
+    def end(self, components: list[Component], reason: EndReason, phase: int = ENDING) -> None:
+        """Take components out of play. They are still on their actor."""
+        for component in components:
+            info = component._info_
+            if info.is_passive or component._phase_ == GONE:
+                continue
+            if component._phase_ == WAITING:
+                self.waiting.dismiss(component)
+            if info.ticks and component._tick_slot_ >= 0:
+                self.ticks.remove(component)
+            if info.batched:
+                self._leave_group(component)
+            component._phase_ = phase
+            if info.ends and component._began_:
+                component._began_ = False
                 try:
-                    self._origins.run(
-                        None, owning_scope(component).bind_now(component.end_play), reason
-                    )
+                    end_play = owning_scope(component).bind_now(component.end_play)
+                    self._origins.run(None, end_play, reason)
                 except PLUGIN_ERRORS as error:
                     self._blame(component, error, "end_play")
-        if component._play_scope_ is not None:
-            self._close_play_scope(component)
+            if info.begins:
+                self._close_play_scope(component, component.actor)
 
-    def release(self, actor: Actor, cls: type[Component], owner: ComponentOwner) -> None:
-        """Let go of a component for one owner. It leaves with the last."""
-        component = actor._components_.get(cls)
-        if component is None or owner not in component._owners_:
-            return
-        if len(component._owners_) == 1:
-            self._remove(actor, component)
-            return
-        component._owners_ = tuple(other for other in component._owners_ if other is not owner)
-        if component._play_scope_ is not None:
-            component._play_scope_.hand_to(component._owners_[0].scope.feature)
+    def release(self, actors: Iterable[Actor], cls: type[Component], owner: ComponentOwner) -> None:
+        """Let go of each actor's component for one owner. It leaves with the last."""
+        alone = (owner,)
+        for actor in actors:
+            if (component := actor._components_.get(cls)) is None:
+                continue
+            if component._owners_ != alone:
+                unshare(component, owner)
+            elif component._info_.is_passive or self._wind_down(component):
+                del actor._components_[cls], component._info_.members[actor.id]
+                component._phase_, component._owners_ = GONE, ()
 
     def stop(
         self,
@@ -206,53 +215,51 @@ class ComponentLifecycle:
         """Record a fault, and silence the part that raised. It stays, for others may read it."""
         if error is not None:
             self._blame(part, error, hook, scope)
-        if isinstance(part, Component):
-            self._stop_ticking(part)
-            part._phase_ = max(part._phase_, STOPPED)
-        elif part._tick_slot_ >= 0:
+        if part._tick_slot_ >= 0:
             self.ticks.remove(part)
-        if part._play_scope_ is not None:
-            self._close_play_scope(part)
+        if isinstance(part, Component):
+            self._leave_group(part)
+            part._phase_ = max(part._phase_, STOPPED)
+        self._close_play_scope(part, part.actor if isinstance(part, Component) else part)
 
-    def _remove(self, actor: Actor, component: Component) -> None:
+    def _begin_play(self, component: Component, scope: Scope) -> None:
+        component._play_scope_, origins = scope, self._origins
+        try:
+            maker = origins.maker(component._info_.label, scope, component.actor)
+            origins.run(maker, scope.bind_now(component.begin_play), scope)
+        except PLUGIN_ERRORS as error:
+            self.stop(component, error, "begin_play", scope)
+
+    def _wind_down(self, component: Component) -> bool:
+        """End what stands on a component, and then itself. Return whether to take it off."""
         if component._phase_ >= ENDING or component._leaving_:
-            return
+            return False
         component._leaving_ = True
-        cls, reason = type(component), self.removal
-        info = self._index[cls]
-        if self.waiting.in_use:
+        actor, info, reason = component.actor, component._info_, self.removal
+        if info.is_awaited:
             self._suspend_dependents(component, reason)
         for rule in reversed(info.component_rules + info.callback_rules):
             if not _matches_without(actor, rule.target, component):
-                rule.revert(actor)
-        self.end(component, reason)
-        component._phase_ = GONE
-        if actor._components_.get(cls) is component:
-            del actor._components_[cls], info.members[actor.id]
-        component._owners_ = ()
+                rule.revert([actor])
+        self.end([component], reason)
+        return component._phase_ != GONE  # Or a hook has destroyed the actor.
 
     def _suspend_dependents(self, component: Component, reason: EndReason) -> None:
         for other in reversed(component.actor.components):
             if other._phase_ == PLAYING and isinstance(component, other.waits_for):
                 self._suspend_dependents(other, reason)
-                self.end(other, reason, INITIALIZED)
+                self.end([other], reason, INITIALIZED)
                 if other._phase_ == INITIALIZED:
                     self.waiting.hold(other)
 
-    def _stop_ticking(self, component: Component) -> None:
-        if component._tick_slot_ >= 0:
-            self.ticks.remove(component)
-        if (
-            component._phase_ == PLAYING
-            and self._index[type(component)].batched
-            and not component._idle_
-        ):
+    def _leave_group(self, component: Component) -> None:
+        if component._info_.batched and component._phase_ == PLAYING and not component._idle_:
             self.ticks.leave_group(component)
 
-    def _close_play_scope(self, part: Actor | Component) -> None:
-        scope, part._play_scope_ = part._play_scope_, None
-        if scope is not None:
-            self._faults.close(scope, part.actor if isinstance(part, Component) else part)
+    def _close_play_scope(self, part: Actor | Component, actor: Actor) -> None:
+        if (scope := part._play_scope_) is not None:
+            part._play_scope_ = None
+            self._faults.close(scope, actor)
 
     def _blame(
         self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None

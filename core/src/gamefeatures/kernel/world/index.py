@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable
 from typing import Any, Protocol
+from weakref import WeakSet
 
 from gamefeatures.kernel.base.errors import GameFeaturesError
 from gamefeatures.kernel.base.scope import Scope
@@ -23,26 +25,18 @@ class Rule(Protocol):
     adds_components: bool
     """Whether it supplies components, and so runs before any is initialized."""
 
-    def apply(self, actor: Actor, fresh: list[Component]) -> None:
-        """Apply to an actor, unless already applied. New components are appended to `fresh`."""
+    def apply(self, actors: Iterable[Actor], fresh: list[Component]) -> None:
+        """Apply to those that it has not yet reached. New components are appended to `fresh`."""
 
-    def revert(self, actor: Actor) -> None: ...
+    def revert(self, actors: Iterable[Actor]) -> None: ...
 
 
 class ClassInfo:
-    """All that a world knows of one class, so that a spawn needs one look-up for it."""
+    """All that a world knows of one class. Each of its actors or components carries this."""
 
     __slots__ = (
-        "batched",
-        "begins",
-        "callback_rules",
-        "cls",
-        "component_rules",
-        "ends",
-        "initializes",
-        "label",
-        "members",
-        "prepares",
+        *("batched", "begins", "callback_rules", "component_rules", "constructs", "ends"),
+        *("initializes", "is_awaited", "is_passive", "label", "members", "plays", "prepares"),
         "ticks",
     )
 
@@ -53,38 +47,72 @@ class ClassInfo:
             mro = cls.__mro__
             return next((owner for owner in mro if hook in vars(owner)), base) is not base
 
-        self.cls, self.label = cls, code_label(cls)
+        self.label = code_label(cls)
         self.members: dict[int, Actor] = {}
         self.component_rules: tuple[Rule, ...] = ()
         self.callback_rules: tuple[Rule, ...] = ()
+        self.constructs = cls.__init__ is not object.__init__
         self.prepares = base is Actor and overrides("pre_initialize")
         self.initializes = overrides("post_initialize" if base is Actor else "initialize")
         self.begins = overrides("begin_play")
         self.ticks = overrides("tick")
         self.batched = base is Component and (overrides("tick_all") or overrides("new_batch"))
         self.ends = overrides("end_play")
+        waits = base is Component and bool(getattr(cls, "waits_for", ()))
+        self.plays = self.begins or self.ticks or self.batched or self.ends or waits
+        """Whether beginning and ending play are more than a change of phase."""
+        self.is_awaited = False
+        """Whether a component's `waits_for` has named it."""
+        self.is_passive = False
+        """Whether nothing happens as its components come and go. They play when their actors do."""
         if base is Actor:
             # A dataclass would compare fields, and then could not be in a set.
             cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[method-assign]
 
+    def review(self) -> None:
+        """Follow a change to the rules, or to `is_awaited`."""
+        has_rules = self.component_rules or self.callback_rules
+        self.is_passive = not (self.initializes or self.plays or has_rules or self.is_awaited)
 
-class ActorIndex(dict[type, ClassInfo]):
-    """A world's actors by class. It maps each class to its ClassInfo, made on first use."""
+
+class ActorIndex:
+    """A world's actors by class, and the rules that reach them."""
 
     def __init__(self) -> None:
+        self.actor_classes: dict[type, ClassInfo] = {}
+        self.component_classes: dict[type, ClassInfo] = {}
         self.actors: dict[int, Actor] = {}
         self.suppliers: dict[type, dict[type, dict[Any, None]]] = {}
         """For each class of component, the rules that supply it, by their target."""
         self._descendants: dict[type, list[ClassInfo]] = {}
         self._rules: dict[type, dict[int, Rule]] = {}
+        self._awaited = WeakSet[type]()
         self._serials = itertools.count()
 
-    def __missing__(self, cls: Target) -> ClassInfo:
-        info = self[cls] = ClassInfo(cls)
-        for base in cls.__mro__:
-            self._descendants.setdefault(base, []).append(info)
-        self._match_rules(info)
-        return info
+    def info(self, cls: Target) -> ClassInfo:
+        """Return a class's entry, which is made on first use."""
+        classes = self.actor_classes if issubclass(cls, Actor) else self.component_classes
+        if cls not in classes:
+            info = classes[cls] = ClassInfo(cls)
+            found: dict[int, Rule] = {}
+            for base in cls.__mro__:
+                self._descendants.setdefault(base, []).append(info)
+                found.update(self._rules.get(base, {}))
+            rules = [found[serial] for serial in sorted(found)]
+            info.component_rules = tuple(rule for rule in rules if rule.adds_components)
+            info.callback_rules = tuple(rule for rule in rules if not rule.adds_components)
+            info.is_awaited = any(base in self._awaited for base in cls.__mro__)
+            info.review()
+        return classes[cls]
+
+    def note_awaited(self, classes: Iterable[type[Component]]) -> None:
+        """From now on these, and their subclasses, begin in their turn and tell who waits."""
+        for cls in classes:
+            if cls not in self._awaited:
+                self._awaited.add(cls)
+                for info in self._descendants.get(cls, ()):
+                    info.is_awaited = True
+                    info.review()
 
     def matching(self, target: Target) -> list[Actor]:
         """Return the actors that match, oldest first."""
@@ -113,6 +141,7 @@ class ActorIndex(dict[type, ClassInfo]):
                 info.component_rules += (rule,)
             else:
                 info.callback_rules += (rule,)
+            info.review()
         return serial
 
     def remove_rule(self, rule: Rule, serial: int) -> None:
@@ -126,23 +155,17 @@ class ActorIndex(dict[type, ClassInfo]):
                 info.component_rules = tuple(rules)
             else:
                 info.callback_rules = tuple(rules)
+            info.review()
 
     def forget_unused(self) -> None:
         """Let go of classes that have no instance here, so that unloaded code can be collected."""
-        for cls in [cls for cls, info in self.items() if not info.members]:
-            info = self.pop(cls)
-            for base in cls.__mro__:
-                self._descendants[base].remove(info)
-                if not self._descendants[base]:
-                    del self._descendants[base]
-
-    def _match_rules(self, info: ClassInfo) -> None:
-        found: dict[int, Rule] = {}
-        for base in info.cls.__mro__:
-            found.update(self._rules.get(base, {}))
-        rules = [found[serial] for serial in sorted(found)]
-        info.component_rules = tuple(rule for rule in rules if rule.adds_components)
-        info.callback_rules = tuple(rule for rule in rules if not rule.adds_components)
+        for classes in (self.actor_classes, self.component_classes):
+            for cls in [cls for cls, info in classes.items() if not info.members]:
+                info = classes.pop(cls)
+                for base in cls.__mro__:
+                    self._descendants[base].remove(info)
+                    if not self._descendants[base]:
+                        del self._descendants[base]
 
 
 def check_target(target: object) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from gamefeatures.kernel.base.errors import SpawnError
@@ -12,7 +12,7 @@ from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import NEW, Component, ComponentOwner
 from gamefeatures.kernel.world.origins import Origin
 
-Release = Callable[[Actor, type[Component], ComponentOwner], None]
+Release = Callable[[Iterable[Actor], type[Component], ComponentOwner], None]
 
 
 class AddedComponent:
@@ -31,19 +31,22 @@ class AddedComponent:
     def declared(self, cls: type[Component]) -> dict[str, Any]:
         return self._values
 
-    def forget(self, actor: Actor) -> None:
-        self.scope.disown(self)
-
     def end(self) -> None:
         self.scope.disown(self)
         self._actor.world.kernel.origins.ended(self.origin, self.scope)
-        self._release(self._actor, self.cls, self)
+        self._release([self._actor], self.cls, self)
 
     def _undo_(self, failures: Failures) -> None:
         self.end()
 
     def _ledger_(self, holder: Scope) -> Iterator[LedgerLine]:
         return iter(())  # The actor lists its components.
+
+
+def additions_to(actor: Actor) -> list[AddedComponent]:
+    """Return the record of each `actor.add` that still holds."""
+    owners = (owner for each in actor._components_.values() for owner in each._owners_)
+    return [each for each in owners if isinstance(each, AddedComponent)]
 
 
 def owning_scope(component: Component) -> Scope:
@@ -60,7 +63,14 @@ def share(existing: Component, holder: ComponentOwner) -> None:
         existing._owners_ += (holder,)
     elif isinstance(holder, AddedComponent):
         # The actor's own component outlasts every holder, so there is nothing to undo.
-        holder.forget(existing.actor)
+        holder.scope.disown(holder)
+
+
+def unshare(component: Component, holder: ComponentOwner) -> None:
+    if holder in component._owners_:
+        component._owners_ = tuple(other for other in component._owners_ if other is not holder)
+        if component._play_scope_ is not None:
+            component._play_scope_.hand_to(component._owners_[0].scope.feature)
 
 
 def check_unused(component: object) -> None:

@@ -16,14 +16,11 @@ class PendingComponents:
 
     def __init__(self, clock: Clock) -> None:
         self.members: dict[int, Component] = {}
-        self.in_use = False
-        """Whether any component ever had `waits_for`. Until then, removals skip the search."""
         self._clock = clock
         self._unreported: dict[int, float] = {}
 
     def admit(self, component: Component) -> bool:
         """Keep a component here if it must wait, and return whether it must."""
-        self.in_use = True
         if not _missing(component):
             return False
         self.hold(component)

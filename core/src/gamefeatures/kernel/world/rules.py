@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS, GameFeaturesError
 from gamefeatures.kernel.base.scope import ClashError, Scope, callable_name
+from gamefeatures.kernel.data.introspection import only_stores
 from gamefeatures.kernel.data.prototypes import copier, declared_values
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import ENDING, INITIALIZED, Component
@@ -37,25 +38,28 @@ class EachRule:
         what = f"{callable_name(call)} ({target.__name__})"
         self.scope.record("each", what, lambda: kernel.index.remove_rule(self, serial))
         serial = kernel.index.add_rule(self)
-        for actor in kernel.index.matching(target):
-            if actor._phase_ >= INITIALIZED and _still_matches(actor, target):
-                self.apply(actor, [])
+        for actor in _still_matching(kernel.index, target):
+            actor._has_set_up_ = True
+            if actor._phase_ >= INITIALIZED:
+                self.apply([actor], [])
 
-    def apply(self, actor: Actor, fresh: list[Component]) -> None:
-        if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
-            return
-        scope = self._served[actor.id] = self.scope.child()
-        try:
-            maker = self._origins.maker(self._label, scope, actor)
-            self._origins.run(maker, scope.bind_now(self._call), actor, scope)
-        except PLUGIN_ERRORS as error:
-            self._faults.report(error, scope, callable_name(self._call), actor)
-            self._faults.close(scope, actor)
+    def apply(self, actors: Iterable[Actor], fresh: list[Component]) -> None:
+        for actor in actors:
+            if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
+                continue
+            scope = self._served[actor.id] = self.scope.child()
+            actor._has_set_up_ = True
+            try:
+                maker = self._origins.maker(self._label, scope, actor)
+                self._origins.run(maker, scope.bind_now(self._call), actor, scope)
+            except PLUGIN_ERRORS as error:
+                self._faults.report(error, scope, callable_name(self._call), actor)
+                self._faults.close(scope, actor)
 
-    def revert(self, actor: Actor) -> None:
-        scope = self._served.pop(actor.id, None)
-        if scope is not None:
-            self._faults.close(scope, actor)
+    def revert(self, actors: Iterable[Actor]) -> None:
+        for actor in actors:
+            if (scope := self._served.pop(actor.id, None)) is not None:
+                self._faults.close(scope, actor)
 
 
 class AddComponentsRule:
@@ -69,7 +73,7 @@ class AddComponentsRule:
         check_target(target)
         self.target = target
         self.scope = scope
-        self._index, self._faults = kernel.index, kernel.faults
+        self._kernel, self._index = kernel, kernel.index
         self._components = kernel.components
         self._values = {type(each): declared_values(each) for each in prototypes}
         self._makers = {type(each): copier(each) for each in prototypes}
@@ -81,37 +85,39 @@ class AddComponentsRule:
         self._serial = kernel.index.add_rule(self)
         for cls in self._makers:
             kernel.index.suppliers.setdefault(cls, {}).setdefault(target, {})[self] = None
-        for actor in kernel.index.matching(target):
-            if _still_matches(actor, target):
-                fresh: list[Component] = []
-                self.apply(actor, fresh)
-                self._components.advance_to_actor_phase(actor, fresh)
+        # Where no code can tell, each step serves all the actors, and not each actor all the steps.
+        together = [kernel.index.matching(target)] if are_inert(kernel, self._makers) else []
+        for actors in together or ([each] for each in _still_matching(kernel.index, target)):
+            fresh: list[Component] = []
+            self.apply(actors, fresh)
+            self._components.catch_up(fresh)
 
     def declared(self, cls: type[Component]) -> dict[str, Any]:
         return self._values[cls]
 
-    def apply(self, actor: Actor, fresh: list[Component]) -> None:
-        if actor.id in self._served or actor._phase_ >= ENDING or self.scope.closed:
-            return
-        self._served[actor.id] = actor
-        for cls, make in self._makers.items():
-            existing = actor._components_.get(cls)
-            try:
-                if existing is None:
-                    self._components.attach(actor, make(), self._alone, fresh)
-                else:
-                    check_shareable(existing, self)
-                    share(existing, self)
-            except PLUGIN_ERRORS as error:
-                self._faults.report(error, self.scope, f"adding {cls.__name__}", actor)
+    def apply(self, actors: Iterable[Actor], fresh: list[Component]) -> None:
+        served, makers = self._served, self._makers.items()
+        for actor in actors:
+            if actor.id in served or actor._phase_ >= ENDING or self.scope.closed:
+                continue
+            served[actor.id] = actor
+            for cls, make in makers:
+                try:
+                    if cls in actor._components_:
+                        check_shareable(actor._components_[cls], self)
+                        share(actor._components_[cls], self)
+                    else:
+                        self._components.attach(actor, (make(),), self._alone, fresh)
+                except PLUGIN_ERRORS as error:
+                    self._kernel.faults.report(error, self.scope, f"adding {cls.__name__}", actor)
 
-    def revert(self, actor: Actor) -> None:
-        if self._served.pop(actor.id, None) is not None and actor._phase_ < ENDING:
-            for cls in reversed(self._makers):
-                self._components.release(actor, cls, self)
-
-    def forget(self, actor: Actor) -> None:
-        self._served.pop(actor.id, None)
+    def revert(self, actors: Iterable[Actor]) -> None:
+        served, living = self._served, []
+        for actor in actors:
+            if served.pop(actor.id, None) is not None and actor._phase_ < ENDING:
+                living.append(actor)
+        for cls in reversed(self._makers) if living else ():
+            self._components.release(living, cls, self)
 
     def _withdraw(self) -> None:
         self._index.remove_rule(self, self._serial)
@@ -122,8 +128,9 @@ class AddComponentsRule:
                 del suppliers[cls][self.target]
             if not suppliers[cls]:
                 del suppliers[cls]
-        for actor in reversed(list(self._served.values())):
-            self.revert(actor)
+        served = [*reversed(self._served.values())]
+        for actors in [served] if are_inert(self._kernel, self._makers) else zip(served):
+            self.revert(actors)
 
     def _check_against(self, index: ActorIndex) -> None:
         """Refuse now what would otherwise go wrong only when a matching actor appears."""
@@ -145,9 +152,21 @@ class AddComponentsRule:
                 unvisited += new
 
 
-def _still_matches(actor: Actor, target: Target) -> bool:
+def are_inert(kernel: Kernel, classes: Iterable[type[Component]]) -> bool:
+    """Return whether such components can be made, come and go without any plugin's code running."""
+    for cls in classes:
+        info = kernel.index.info(cls)
+        has_hooks = info.initializes or info.begins or info.batched or info.ends or cls.waits_for
+        is_watched = info.component_rules or info.callback_rules or info.is_awaited
+        if has_hooks or is_watched or not only_stores(cls):
+            return False
+    return kernel.origins.restorer is None
+
+
+def _still_matching(index: ActorIndex, target: Target) -> Iterator[Actor]:
     # What a rule did for one actor may have taken a component from the next.
-    return not issubclass(target, Component) or target in actor
+    actors = index.matching(target)
+    return (each for each in actors if not issubclass(target, Component) or target in each)
 
 
 def _loop_error(rule: AddComponentsRule, closer: AddComponentsRule) -> GameFeaturesError:

@@ -40,6 +40,11 @@ class _Presented:
         self.part = part
         self.tick = scope.bind(part.tick)
 
+    def _move(self, slot: int) -> None:
+        self.part._tick_slot_ = slot
+
+    _tick_slot_ = property(fset=_move)
+
 
 Ticker = Actor | Component | TickAllGroup
 
@@ -165,7 +170,7 @@ class TickList:
     def _compact(self) -> None:
         self._tickers = [each for each in self._tickers if each is not _VACANT]
         for slot, ticker in enumerate(self._tickers):
-            _ticker(ticker)._tick_slot_ = slot
+            ticker._tick_slot_ = slot
         self._vacancies = 0
 
 

@@ -90,10 +90,10 @@ class BaseWorld:
         before any hook. On a blocked spot, `if_blocked` chooses to "spawn" anyway, to move
         "nearby", or to "refuse" with a SpawnError.
         """
-        kernel, actors = self.kernel, self.kernel.actors
-        template_id = template if isinstance(template, str) else ""
+        kernel, template_id = self.kernel, ""
+        actors, activity = kernel.actors, kernel.activity
         if isinstance(template, str):
-            template = self.data(template, ActorTemplate)
+            template_id, template = template, self.data(template, ActorTemplate)
         actual = cls if template is None else template.type
         actors.check_may_spawn(actual)
         if if_blocked != "spawn" and if_blocked not in get_args(IfBlocked):
@@ -103,14 +103,19 @@ class BaseWorld:
         origin = None
         if kernel.origins.current is not None:
             origin = kernel.origins.claim((template and template.name) or code_label(actual))
-        with kernel.activity:
-            actor = actors.create(scope, cls, components, template, position, setup, origin=origin)
+        activity.depth += 1  # As `with activity`, which would add a tenth to the cost.
+        try:
+            actor = actors.create(scope, cls, components, template, position, setup, origin)
             if template_id and origin is None:
                 actor._template_ = template_id
             if if_blocked != "spawn":
                 actors.move_to_free_spot(actor, if_blocked)
             actors.initialize(actor)
             actors.begin(actor)
+        finally:
+            activity.depth -= 1
+        if activity.unraised or activity.when_idle:
+            activity.finish_up()
         return actor
 
     @overload
