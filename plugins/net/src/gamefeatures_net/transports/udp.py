@@ -98,6 +98,8 @@ class _Peer:
         self._unsent = _Tally()
 
     def connected(self) -> None:
+        # ENet takes a pause for loading as congestion, and would then drop nearly all snapshots.
+        self.peer.packetThrottleDeceleration = 0
         early, self._early = self._early or [], None
         for message in early:
             self.send(message)
