@@ -6,6 +6,7 @@ from gamefeatures_topdown.cue_visuals import AddLooks, Glow, Look, LookShown, Pa
 from gamefeatures_topdown.free_spot import clear_spot
 from gamefeatures_topdown.movement import Body, Move, step
 from gamefeatures_topdown.mover import Mover
+from gamefeatures_topdown.pathfinder import Pathfinder
 from gamefeatures_topdown.portal import Portal
 from gamefeatures_topdown.shapes import Circle, Polygon, Vec, unit
 from gamefeatures_topdown.space import Hit, OverlapBegan, OverlapEnded, Space
@@ -41,6 +42,7 @@ __all__ = [
     "OverlapBegan",
     "OverlapEnded",
     "Particles",
+    "Pathfinder",
     "Polygon",
     "Portal",
     "Space",

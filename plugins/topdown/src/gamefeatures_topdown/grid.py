@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 
 from gamefeatures_topdown.shapes import Bounds, Shape, Vec
@@ -34,7 +34,7 @@ class Grid:
         self._spans: dict[int, Span] = {}
         self._entries = 0
         self._coarser: Grid | None = None
-        self._answers: dict[Span, list[int]] = {}
+        self._answers: dict[Span, tuple[int, ...]] = {}
         """Kept until a shape changes cells, which walls seldom do and bodies not on most ticks."""
 
     def put(self, key: int, shape: Shape) -> None:
@@ -71,23 +71,25 @@ class Grid:
                 if not self._cells[cell]:
                     del self._cells[cell]
 
-    def keys_near(self, bounds: Bounds) -> list[int]:
-        """Return the key of every shape that may touch `bounds`. Do not change the list."""
+    def keys_near(self, bounds: Bounds) -> tuple[int, ...]:
+        """Return the key of every shape that may touch `bounds`."""
         span = self._span(bounds)
         keys = self._answers.get(span)
         if keys is None:
             if len(self._answers) > _MOST_ANSWERS:
                 self._answers.clear()
             if span[:2] == span[2:] and not self._coarser:
-                keys = sorted(self._cells.get(span[:2], ()))
+                found: Iterable[int] = self._cells.get(span[:2], ())
             elif _count(span) > len(self._cells) + len(
                 self._coarser.shapes if self._coarser else ()
             ):
-                keys = sorted(self.shapes)
+                found = self.shapes
             else:
                 large = self._coarser.keys_near(bounds) if self._coarser else ()
-                found = {key for key in large if _meet(span, self._spans[key])}
-                keys = sorted(found.union(*filter(None, map(self._cells.get, _cells_of(span)))))
+                met = {key for key in large if _meet(span, self._spans[key])}
+                found = met.union(*filter(None, map(self._cells.get, _cells_of(span))))
+            # Python's collector soon ignores a tuple of numbers. Lists would set off full passes.
+            keys = tuple(sorted(found))
             if len(keys) <= _LONGEST_ANSWER:
                 self._answers[span] = keys
         return keys

@@ -27,6 +27,11 @@ class Circle(NamedTuple):
         (x, y), r = self.centre, self.radius
         return x - r, y - r, x + r, y + r
 
+    @property
+    def _work(self) -> int:
+        """How many boxes can be tested in the time that this takes."""
+        return 2
+
     def clearance(self, point: Vec) -> tuple[float, Vec]:
         """Return the distance from the outline, negative inside, and the way out."""
         distance = math.dist(point, self.centre)
@@ -58,6 +63,10 @@ class Polygon:
         """Left, top, right and bottom of the upright box around it."""
         xs, ys = zip(*self.points, strict=True)
         return min(xs), min(ys), max(xs), max(ys)
+
+    @cached_property
+    def _work(self) -> int:
+        return 4 * len(self.points)
 
     def _edges(self) -> Iterator[tuple[Vec, Vec]]:
         return zip(self.points, self.points[1:] + self.points[:1], strict=True)
@@ -101,8 +110,10 @@ class Polygon:
         )
 
 
-class _Box(Polygon):
+class Box(Polygon):
     """An upright rectangle. Most walls are one, and it answers several times as fast."""
+
+    _work = 1
 
     def clearance(self, point: Vec) -> tuple[float, Vec]:
         (x, y), (left, top, right, bottom) = point, self.bounds
@@ -120,13 +131,26 @@ class _Box(Polygon):
     def _ray(self, origin: Vec, direction: Vec) -> float | None:
         return _ray_to_box(origin, direction, self.bounds)
 
+    def _blocks(self, start: Vec, end: Vec, radius: float) -> bool:
+        (ax, ay), (bx, by), (left, top, right, bottom) = start, end, self.bounds
+        x1, x2 = (ax, bx) if ax < bx else (bx, ax)
+        y1, y2 = (ay, by) if ay < by else (by, ay)
+        dx = left - x2 if x2 < left else x1 - right if x1 > right else 0.0
+        dy = top - y2 if y2 < top else y1 - bottom if y1 > bottom else 0.0
+        if (dx or dy) and math.hypot(dx, dy) >= radius:
+            return False
+        # The box around the way is too near. That settles it, unless the way is a diagonal.
+        if ax == bx or ay == by or (left <= bx <= right and top <= by <= bottom):
+            return True
+        return super()._blocks(start, end, radius)
+
 
 Shape = Circle | Polygon
 
 
 def box(centre: Vec, size: Vec) -> Polygon:
     (x, y), w, h = centre, size[0] / 2, size[1] / 2
-    return _Box(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
+    return Box(((x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)))
 
 
 def overlap(one: Shape, other: Shape) -> bool:

@@ -17,12 +17,15 @@ from gamefeatures import (
 from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.movement import Walls
-from gamefeatures_topdown.paths import Pathfinder
+from gamefeatures_topdown.paths import Search
 from gamefeatures_topdown.shapes import Circle, Shape, Vec, overlap, unit
+from gamefeatures_topdown.terrain import Terrain
 
 _SEARCH_RINGS = 12
 # A heap of actors costs the square of its size.
 _MOST_OVERLAPS = 100_000
+_SEARCH_WORK = 20_000
+"""What all searches for paths may do in one tick. Changing it changes how replays end."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ class Space:
         self._world = world
         self._grids = {"wall": self._walls, "body": Grid(128), "trigger": Grid(128)}
         self._actors: dict[int, Actor] = {}
-        self._pathfinders: dict[float, Pathfinder] = {}
+        self._terrains: dict[float, Terrain] = {}
+        self._work_tick, self._work_left = -1, 0
         self._touching: dict[int, set[int]] = {}
         self._overlaps = 0
 
@@ -126,13 +130,16 @@ class Space:
     def path(self, start: Vec, goal: Vec, radius: float) -> list[Vec] | None:
         """Return the points by which a round body gets past the walls to `goal`, or None.
 
-        It holds for the walls of now. When `walls.revision` changes, ask again.
+        It holds for the walls of now. When `walls.revision` changes, ask again. It returns
+        only when it knows, however long that takes: in play, use a `Pathfinder`.
         """
-        return self._pathfinder(radius).path(start, goal)
+        search = Search(start, goal, radius)
+        search.advance(self._terrain(radius), math.inf)
+        return search.path
 
     def is_clear(self, start: Vec, end: Vec, radius: float) -> bool:
         """Return whether a round body can go straight from `start` to `end`."""
-        return self._pathfinder(radius).is_clear(start, end)
+        return self._terrain(radius).is_clear(start, end)
 
     def free_spot(self, actor: Actor, position: tuple[float, ...]) -> tuple[float, ...] | None:
         """Return `position` if no wall or body is in the actor's way there, else a spot nearby.
@@ -151,12 +158,20 @@ class Space:
                 return (*spot, *position[2:])
         return None
 
-    def _pathfinder(self, radius: float) -> Pathfinder:
+    def _advance(self, search: Search) -> int:
+        """Give a search the work that this tick has left, and return how much it took."""
+        if self._work_tick != self._world.ticks:
+            self._work_tick, self._work_left = self._world.ticks, _SEARCH_WORK
+        work = search.advance(self._terrain(search.radius), self._work_left)
+        self._work_left -= work
+        return work
+
+    def _terrain(self, radius: float) -> Terrain:
         if not 0 < radius < math.inf:
             raise DataError(f"A path needs a radius above 0, not {radius}.")
-        if radius not in self._pathfinders:
-            self._pathfinders[radius] = Pathfinder(self._walls, radius)
-        return self._pathfinders[radius]
+        if radius not in self._terrains:
+            self._terrains[radius] = Terrain(self._walls, radius)
+        return self._terrains[radius]
 
     def _track(self, actor: Actor, scope: Scope) -> None:
         collider = actor[Collider]

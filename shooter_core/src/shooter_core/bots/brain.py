@@ -8,7 +8,7 @@ from itertools import islice
 from typing import cast
 
 from gamefeatures import Actor, Component, Controller, EndReason, Pawn, Scope
-from gamefeatures_topdown import Collider, Mover, Space, Vec, position_of
+from gamefeatures_topdown import Collider, Mover, Pathfinder, Space, Vec, position_of
 from shooter_core.bots.aiming import Aiming
 from shooter_core.bots.map_knowledge import MapKnowledge
 from shooter_core.bots.navigation import Navigation
@@ -46,6 +46,7 @@ class Brain(Component):
 
     def begin_play(self, scope: Scope) -> None:
         self._player, self._scope = cast(Controller, self.actor), scope
+        self.actor.add(scope, Pathfinder())
         if self._delay is None:
             # Out of step with each other, so that no tick has all the bots' work.
             self._delay = self.world.random.random() * THINK_SECONDS
@@ -70,6 +71,7 @@ class Brain(Component):
             return
         if pawn is not self._pawn:
             self._start_life(pawn)
+        self._navigation.take_path(pawn)
         here, now = position_of(pawn), self.world.time
         enemy = self._enemy_in_sight(pawn, here)
         if enemy is not None:
@@ -89,6 +91,7 @@ class Brain(Component):
         self._pawn, self._navigation = pawn, Navigation(pawn[Collider].radius or 14.0)
         self._last_seen = self._landmark = self._objective = None
         self._urgent, self._plan_at = False, 0.0
+        self.actor[Pathfinder].stop()
 
     def _enemy_in_sight(self, pawn: Pawn, here: Vec) -> Actor | None:
         space = self.world[Space]

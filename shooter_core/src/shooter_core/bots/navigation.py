@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field
 
 from gamefeatures import Pawn, transient
-from gamefeatures_topdown import Space, Vec, position_of, unit
+from gamefeatures_topdown import Pathfinder, Space, Vec, position_of, unit
 
 _ARRIVED = 14.0
 """A bot steers ten times a second, so it must count a point as reached from half a stride away."""
@@ -21,6 +21,8 @@ class Navigation:
     radius: float = 14.0
     _goal: Vec | None = None
     _path: list[Vec] = field(default_factory=list)
+    _sought: tuple[Vec | None, float] | None = None
+    """While a search goes on: the goal to give up if it fails, and until when."""
     _on_path: bool = False
     _was_at: Vec | None = None
     _failed: dict[Vec, float] = field(default_factory=dict)
@@ -31,7 +33,7 @@ class Navigation:
 
     @property
     def idle(self) -> bool:
-        return not self._path
+        return not (self._path or self._sought)
 
     def cannot_reach(self, pawn: Pawn, goal: Vec) -> bool:
         return self._failed.get(goal, 0.0) > pawn.world.time
@@ -41,16 +43,23 @@ class Navigation:
 
     def go(self, pawn: Pawn, goal: Vec, within: float) -> None:
         """Head for `goal`. Once `within` that distance of it, move about there."""
-        if self._path and self._goal and math.dist(goal, self._goal) < _SAME_GOAL:
+        if not self.idle and self._goal and math.dist(goal, self._goal) < _SAME_GOAL:
             return
         self._goal, random = goal, pawn.world.random
         angle, reach = random.random() * math.tau, random.random() * within * 0.8
         spot = goal[0] + reach * math.cos(angle), goal[1] + reach * math.sin(angle)
         is_open = within and pawn.world[Space].is_clear(goal, spot, self.radius)
-        if not self._route(pawn, spot if is_open else goal):
-            now = pawn.world.time
-            self._failed = {each: until for each, until in self._failed.items() if until > now}
-            self._failed[goal] = now + _RETRY_SECONDS
+        self._route(pawn, spot if is_open else goal, goal)
+
+    def take_path(self, pawn: Pawn) -> None:
+        """Take what the search has found, if it has finished. Until then the bot has no path."""
+        if self._sought and not (finder := _finder_of(pawn)).searching:
+            (goal, retry_at), self._sought, self._path = self._sought, None, finder.path or []
+            finder.stop()
+            if goal and not self._path:
+                now = pawn.world.time
+                self._failed = {each: until for each, until in self._failed.items() if until > now}
+                self._failed[goal] = retry_at
 
     def walk(self, pawn: Pawn) -> Vec:
         """Return the way to steer along the path."""
@@ -79,8 +88,13 @@ class Navigation:
         closing = max(-1.0, min(1.5, (math.dist(here, enemy) - distance) / 80))
         return unit((x * closing - y * self._turn, y * closing + x * self._turn))
 
-    def _route(self, pawn: Pawn, goal: Vec) -> bool:
-        space = pawn.world[Space]
-        self._path = space.path(position_of(pawn), goal, self.radius) or []
-        self._on_path, self._walls_seen = True, space.walls.revision
-        return bool(self._path)
+    def _route(self, pawn: Pawn, spot: Vec, goal: Vec | None = None) -> None:
+        _finder_of(pawn).find(position_of(pawn), spot, self.radius)
+        self._path, self._sought = [], (goal, pawn.world.time + _RETRY_SECONDS)
+        self._on_path, self._walls_seen = True, pawn.world[Space].walls.revision
+        self.take_path(pawn)
+
+
+def _finder_of(pawn: Pawn) -> Pathfinder:
+    assert pawn.controller is not None
+    return pawn.controller[Pathfinder]
