@@ -20,7 +20,7 @@ from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import exists, is_folder, local_file
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.feature_urls import named_feature, scheme_of
-from gamefeatures.kernel.discovery.resolver import declares_conflict, ordered
+from gamefeatures.kernel.discovery.resolver import conflicts_of, ordered
 
 
 @click.command()
@@ -122,7 +122,10 @@ def _tell_of_clashes(checked: Sequence[str], project: Sequence[str]) -> None:
                 map(core.features.__getitem__, clash.losers),
             )
             can_meet = any(
-                not (declares_conflict(winner, each) or declares_conflict(each, winner))
+                not (
+                    conflicts_of(winner, {each.name: each})
+                    or conflicts_of(each, {winner.name: winner})
+                )
                 for each in rivals
             )
             if can_meet and not names.isdisjoint([clash.winner, *clash.losers]):

@@ -7,7 +7,7 @@ from gamefeatures.experiences.selection import Selection
 from gamefeatures.kernel.activation.registry import FeatureRegistry
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
-from gamefeatures.kernel.discovery.resolver import check_together
+from gamefeatures.kernel.discovery.resolver import Company
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ def add_mods(
         return added, skipped
     loader, leased = features.loader, features.leased_everywhere(selection.disabled)
     own = set(loader.needed([*selection.roots, *leased]))
+    company = Company(own)
     # Of two that conflict, the one that the player has named stays.
     for mod in sorted(mods, key=lambda each: each not in selection.wished):
         if mod in selection.disabled or mod in own:
@@ -44,13 +45,14 @@ def add_mods(
                     raise FeatureError(
                         failed[mod.name] if mod.name in failed else _requires(each, state)
                     )
-            check_together(own | added | needed.keys())
+            company.check(needed)
             for each in needed:
                 features.catalog.open_mod(each)
         except GameFeaturesError as error:
             skipped[mod.name] = str(error)
         else:
-            added |= needed.keys() - own
+            added |= {*needed} - own
+            company.add(needed)
             selection.add(mod, selection.wished.get(mod, "a mod that is not switched off"))
     return added, skipped
 

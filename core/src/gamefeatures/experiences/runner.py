@@ -121,7 +121,8 @@ class ExperienceRunner(Scene):
         self.wanted_for(PreparedPlan(plan, RoleClasses())).check(self.world.authority)
         features.reach_initial_states(features.catalog.registered(), plan.disabled)
         if plan.mods:
-            yield from features.loader.load([e for e in plan.features if e not in plan.mods])
+            mods = {*plan.mods}
+            yield from features.loader.load([e for e in plan.features if e not in mods])
             yield from features.loader.load_each(plan.mods)
         yield from features.loader.load([*plan.features], plan.action_sets)
         roles = yield SlowStep(plan.role_classes, f"preparing {plan.experience}", 0.9)
@@ -291,9 +292,8 @@ class ExperienceRunner(Scene):
             return
         self._map.actors.follow_features()
         self.roster.follow_data()
-        for clash in replacement_clashes(
-            (e.name, e.manifest.replaces) for e in self.active.features
-        ):
+        replacing = self.active.replacing and self.active.lineup.in_order(self.active.replacing)
+        for clash in replacement_clashes((e.name, e.manifest.replaces) for e in replacing):
             self._features.notice(str(clash))
         if self._begun:
             self._run_callbacks()

@@ -8,7 +8,7 @@ from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.data.decode import Place
 from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import FeatureRecord
-from gamefeatures.kernel.discovery.resolver import check_together, ordered
+from gamefeatures.kernel.discovery.resolver import Company, chain_to, check_together, ordered
 from gamefeatures.kernel.features.loader import Loader
 
 log = logging.getLogger("gamefeatures")
@@ -48,7 +48,7 @@ class Selection:
                 filter(self._catalog.find, disable),
             )
         enable = (e for e in enable if normal_name(e) not in self._missing or self._catalog.find(e))
-        enabled = [self._installed(name, place) for name in enable]
+        enabled = dict.fromkeys(self._installed(name, place) for name in enable)
         for feature in enabled:
             is_wish = lenient and feature.source.mod
             (self.wished if is_wish else self._enabled)[feature] = f"enabled by {place}"
@@ -96,12 +96,12 @@ class Selection:
 
     def add_cosmetics(self, names: Iterable[str], place: Place, loader: Loader) -> None:
         """After `follow`, add the cosmetic features among these that fit. None can stop a game."""
-        present = set(loader.needed(self.roots))
+        company = Company(present := set(loader.needed(self.roots)))
         for feature in filter(None, map(self._catalog.find, names)):
             if feature.cosmetic and feature not in self._refused:
                 try:
-                    new = loader.needed([feature]).keys() - present
-                    check_together(present | new)
+                    new = {*loader.needed([feature])} - present
+                    company.check(new)
                     if lacking := [
                         e.name for e in new if not e.cosmetic and e.manifest.side != "client"
                     ]:
@@ -110,6 +110,7 @@ class Selection:
                     log.warning('"%s" is left out: %s', feature.name, error)
                 else:
                     present |= new
+                    company.add(new)
                     self._enabled[feature] = f"enabled by {place}"
 
     def finish(self, loader: Loader, order: Sequence[str]) -> dict[FeatureRecord, str]:
@@ -119,17 +120,18 @@ class Selection:
             if place is not None and feature not in self._blanket:
                 raise place.error(f'"{feature.name}" cannot be disabled: it {reason}.')
         reasons = self.roots
-        chains = loader.needed(reasons)
-        for feature, chain in chains.items():
+        needers = loader.needed(reasons)
+        for feature, needer in needers.items():
             if feature in self.disabled:
+                chain = chain_to(feature, needers)
                 raise FeatureError(
                     f'{self.disabled[feature]} disables "{feature.name}", but '
                     f"{' requires '.join(chain)}. Disable {chain[0]} too, or keep {feature.name}."
                 )
-            if feature not in reasons:
-                reasons[feature] = f"required by {chain[-2]}"
-        check_together(chains)
-        return {feature: reasons[feature] for feature in ordered(chains, order)}
+            if needer and feature not in reasons:
+                reasons[feature] = f"required by {needer.name}"
+        check_together(needers)
+        return {feature: reasons[feature] for feature in ordered(needers, order)}
 
     def _installed(self, name: str, place: Place) -> FeatureRecord:
         feature = self._catalog.find(name)

@@ -40,7 +40,7 @@ def forget_code(features: Sequence[FeatureRecord], catalog: Catalog) -> None:
     for feature in features:
         feature.edition = Edition(feature.read_manifest(), reloaded=True)
         feature.edition.code = feature.data_files.code()
-    catalog.revision += 1
+        catalog.note_manifest(feature)
 
 
 def with_dependents(feature: FeatureRecord, catalog: Catalog) -> list[FeatureRecord]:

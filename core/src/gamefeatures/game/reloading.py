@@ -154,9 +154,9 @@ class _Reload:
         for active, wanted in changes.items():
             requests = {
                 holder: replace(request, features=ordered(self._loader.needed(request.roots)))
-                for holder, request in wanted.requests.items()
+                for holder, request in wanted.requests.every.items()
             }
-            changes[active] = replace(wanted, requests=requests)
+            changes[active] = replace(wanted, requests=wanted.requests.changed(requests))
             changes[active].check(active.authority)
         return changes
 

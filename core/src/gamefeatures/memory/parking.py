@@ -100,8 +100,9 @@ class Parking:
 
     def awaited(self, features: Collection[str]) -> list[str]:
         """Return the names of the pieces that can come back once these features are in."""
-        present = self.with_host(features)
-        return [n for n in self.pieces if n.startswith(FEATURE) and n[len(FEATURE) :] in present]
+        names = [name for name in self.pieces if name.startswith(FEATURE)]
+        present = self.with_host(features) if names else ()
+        return [name for name in names if name[len(FEATURE) :] in present]
 
     def returning(self, name: str) -> Return | None:
         return Return(self, self._kernel.feature_scopes, [name]) if name in self.pieces else None

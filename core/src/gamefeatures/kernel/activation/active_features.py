@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from gamefeatures.kernel.activation.delayed_removal import LeaveDelays
-from gamefeatures.kernel.activation.steps import Unit, Wanted, steps_between
+from gamefeatures.kernel.activation.lineup import Lineup, Unit, Units
+from gamefeatures.kernel.activation.steps import Wanted, steps_between
 from gamefeatures.kernel.base.errors import GameFeaturesError, blaming
 from gamefeatures.kernel.base.requests import RequestQueue
 from gamefeatures.kernel.base.scope import Failures, Owner, Scope, UndoError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
-from gamefeatures.kernel.discovery.resolver import ordered
 from gamefeatures.kernel.features.action_list import ActionList, raise_caught
 from gamefeatures.kernel.features.loader import Loader
 from gamefeatures.kernel.state.records import State
@@ -85,22 +85,31 @@ class ActiveFeatures:
         self.kernel = kernel
         self.scene = scene
         self.wanted = Wanted()
-        self.order: Sequence[str] = ()
         self.scopes: dict[Unit, Scope] = {}
-        self._optional_patchers: dict[FeatureRecord, None] = {}
+        self.replacing: set[FeatureRecord] = set()
+        """Those that replace pictures, sounds or fonts."""
+        self._present: set[FeatureRecord] = set()
+        self._sets: list[ActionList] = []
+        self._ranked = Lineup()
+        """The features that are here; and during a change, those that are coming."""
+        self._wishers: dict[str, dict[FeatureRecord, None]] = {}
+        """For each name, the features here that have it under `optional`."""
         self._loader = loader
         self._leave_seconds = leave_seconds
         self._delays = kernel.extension(LeaveDelays) if kernel else None
 
     @property
     def features(self) -> list[FeatureRecord]:
-        return ordered(
-            [each for each in self.scopes if isinstance(each, FeatureRecord)], self.order
-        )
+        return [*self.lineup.order]
 
     @property
-    def units(self) -> list[Unit]:
-        return [*self.features, *(each for each in self.scopes if isinstance(each, ActionList))]
+    def lineup(self) -> Lineup:
+        ranked, present = self._ranked, self._present
+        return ranked if ranked.features == present else Lineup(frozenset(present), ranked.late)
+
+    @property
+    def units(self) -> Units:
+        return Units(self.lineup, [*self._sets])
 
     @property
     def authority(self) -> bool:
@@ -110,9 +119,9 @@ class ActiveFeatures:
     def leaving(self) -> bool:
         return bool(self._delays and self._delays.under_way)
 
-    def units_for(self, wanted: Wanted) -> list[Unit]:
+    def units_for(self, wanted: Wanted) -> Units:
         is_open = self.kernel is None or wanted.plan is not None
-        return wanted.units(self.authority) if is_open else []
+        return wanted.units(self.authority) if is_open else Units()
 
     def is_inert(self, unit: Unit) -> bool:
         """Return whether putting a unit in and taking it out would leave all state alone."""
@@ -128,8 +137,14 @@ class ActiveFeatures:
             scope = kernel.open_scope(name, unit.version, True) if kernel else unit.new_scope()
             if kernel is not None:
                 kernel.feature_scopes[name] = scope
+            self._present.add(unit)
+            if unit.manifest.replaces:
+                self.replacing.add(unit)
+            for wish in unit.manifest.optional:
+                self._wishers.setdefault(wish.name, {})[unit] = None
         else:
             actions, scope = unit, self.scopes[unit.feature].child()
+            self._sets.append(unit)
         self.scopes[unit] = scope
         if starting is not None:
             starting.append(scope.feature)
@@ -156,9 +171,15 @@ class ActiveFeatures:
             self._delays.call_off(scope.feature)
         failures = scope.undo()
         del self.scopes[unit]
-        self._optional_patchers.pop(unit, None)  # type: ignore[arg-type]
-        if isinstance(unit, FeatureRecord) and was_in:
-            unit.update(activations=-1)
+        if isinstance(unit, ActionList):
+            self._sets.remove(unit)
+        else:
+            self._present.remove(unit)
+            self.replacing.discard(unit)
+            for wish in unit.manifest.optional:
+                self._wishers.get(wish.name, {}).pop(unit, None)
+            if was_in:
+                unit.update(activations=-1)
         if self.kernel is not None:
             if isinstance(unit, FeatureRecord):
                 del self.kernel.feature_scopes[unit.name]
@@ -174,8 +195,8 @@ class ActiveFeatures:
             return failures
         with self.scene.working():
             retiring = steps_between(self.units, self.units_for(self.wanted)).retire
-            for each in self.features if self.leaving else ():
-                if self._delays and each not in retiring:
+            for each in self.lineup.in_order(self._present - {*retiring}) if self.leaving else ():
+                if self._delays:
                     self._delays.call_off(self.scopes[each].feature)
             needed: set[str] = set()
             with self.kernel.data.holding_events() if self.kernel else nullcontext():
@@ -187,7 +208,7 @@ class ActiveFeatures:
                         needed.update(feature.requires)
                     else:
                         failures += self.take_out(unit)
-                self.rank(self.features)
+                self.rank(self._ranked.late)
             self.scene.settle(rebuilt)
             if self.kernel is not None and (retiring or rebuilt is not None):
                 self.kernel.forget_unused_classes()
@@ -197,13 +218,30 @@ class ActiveFeatures:
         self.wanted = Wanted()
         if self.kernel is not None:
             self.kernel.data.hold_events()  # Nobody is left to hear.
-        return [failure for unit in reversed(self.units) for failure in self.take_out(unit)]
+        return [failure for unit in reversed([*self.units]) for failure in self.take_out(unit)]
 
-    def rank(self, features: Iterable[FeatureRecord]) -> None:
+    def rank(
+        self, late: Sequence[str], coming: Collection[FeatureRecord] = (), reread: bool = False
+    ) -> None:
+        """Follow the features that are here or `coming`. Their manifests may have been `reread`."""
+        old, new = self._ranked, Lineup(frozenset(self._present).union(coming), late)
+        went, came = old.features - new.features, new.features - old.features
+        is_alike = not reread and late == old.late
+        if is_alike and not (went or came):
+            return
+        self._ranked = new
         if self.kernel is not None:
-            self.kernel.set_feature_order(
-                [each.name for each in ordered(set(features), self.order)]
+            # Those that none of the others waits for cannot change the others' order.
+            is_alike = is_alike and not any(
+                each.manifest.before or self._wishers.get(each.name) or each.name in late
+                for each in went | came
             )
+            is_alike = is_alike or [e for e in new if e in old] == [e for e in old if e in new]
+            self.kernel.ranks = new
+            gone, added = (
+                [e.name for e in each] for each in (old.in_order(went), new.in_order(came))
+            )
+            self.kernel.data.follow_order(new, gone, added, is_reordered=not is_alike)
 
     def catching(self, owners: list[Owner]) -> AbstractContextManager[Failures]:
         return self.kernel.faults.catching(owners) if self.kernel else nullcontext([])
@@ -217,14 +255,13 @@ class ActiveFeatures:
         """A patch for an optional feature holds while both are here, whichever came first."""
         if self.kernel is None:
             return
-        scopes, pairs = (
-            self.kernel.feature_scopes,
-            [(e, newcomer.name) for e in self._optional_patchers],
-        )
-        if newcomer.manifest.optional and newcomer.manifest.patches:
-            self._optional_patchers[newcomer] = None
-            pairs += [(newcomer, e.name) for e in newcomer.manifest.optional if e.name in scopes]
+        scopes = self.kernel.feature_scopes
+        pairs = [
+            (each, newcomer.name)
+            for each in self._wishers.get(newcomer.name, ())
+            if each is not newcomer
+        ]
+        pairs += [(newcomer, e.name) for e in newcomer.manifest.optional if e.name in scopes]
         for author, target in pairs:
-            if any(each.name == target for each in author.manifest.optional):
-                for patch in self._loader.patches(author, target):
-                    self.kernel.data.add(self.scopes[author].child(until=scopes[target]), patch)
+            for patch in self._loader.patches(author, target):
+                self.kernel.data.add(self.scopes[author].child(until=scopes[target]), patch)

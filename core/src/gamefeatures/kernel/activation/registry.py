@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gamefeatures.kernel.activation.active_features import ActiveFeatures, Scene
 from gamefeatures.kernel.activation.lease import Lease
-from gamefeatures.kernel.activation.steps import FeatureRequest, Wanted
+from gamefeatures.kernel.activation.steps import FeatureRequest, Wanted, feature_of, standing_on
 from gamefeatures.kernel.activation.transaction import transact
 from gamefeatures.kernel.base.errors import DataError, FeatureError, GameFeaturesError
 from gamefeatures.kernel.base.paths import is_folder
@@ -92,7 +92,7 @@ class FeatureRegistry:
                 try:
                     needed = self.loader.needed([feature])
                 except GameFeaturesError:
-                    needed = {feature: ()}  # Loading it will say why.
+                    needed = {feature: None}  # Loading it will say why.
                 is_off = any(each in disabled or each.name in self.switched_off for each in needed)
                 if not (is_off or feature in self.initial_leases):
                     waiting.append(feature)
@@ -156,7 +156,7 @@ class FeatureRegistry:
     def providers(self, what: str) -> dict[str, list[FeatureRecord]]:
         """Return each name under `provides.<what>`, with the features that provide it."""
         found: dict[str, list[FeatureRecord]] = {}
-        for feature in self.catalog.registered():
+        for feature in self.catalog.having("provides"):
             for name in getattr(feature.manifest.provides, what):
                 if not self.loader.skips(feature):
                     key = f".{name.lstrip('.')}" if what == "map_extensions" else name
@@ -178,7 +178,7 @@ class FeatureRegistry:
                     raise
 
     def leased_everywhere(self, disabled: Collection[FeatureRecord]) -> list[FeatureRecord]:
-        requests = self.everywhere.wanted.requests.values()
+        requests = self.everywhere.wanted.requests.every.values()
         leased = [feature for each in requests if each.holds(disabled) for feature in each.features]
         waiting = self._waiting(self.catalog.registered(), disabled)
         return leased + [each for each in waiting if each.manifest.initial_state == "active"]
@@ -199,13 +199,11 @@ class FeatureRegistry:
         return [self.worlds[kernel]]
 
     def take_down(self, feature: FeatureRecord, unregister: bool) -> None:
-        going = [feature]
-        for other in ordered([each for each in self.catalog if each.while_loaded]):
-            if {each.name for each in going}.intersection(other.requires):
-                going.append(other)
+        loaded = [each for each in self.catalog if each.while_loaded and each is not feature]
+        going = [feature, *map(feature_of, standing_on([feature.name], loaded))]
         initial = [self.initial_leases.get(each) for each in going]
         for active in self.sets_for(None):
-            requests = active.wanted.requests.items()
+            requests = active.wanted.requests.every.items()
             if any(feature in each.features for holder, each in requests if holder not in initial):
                 raise FeatureError(
                     f'The feature "{feature.name}" is active. First close its leases, and leave '
@@ -215,7 +213,7 @@ class FeatureRegistry:
         for lease in filter(None, initial):
             failures += self._release(lease)
         for active in self.worlds.values():
-            failures += active.remove_unwanted(hurry=going)
+            failures += active.remove_unwanted(hurry={*going})
         for each in reversed(going):
             self.initial_leases.pop(each, None)
             self.loader.unload(each, failures)
@@ -278,7 +276,7 @@ class FeatureRegistry:
     def _release(self, lease: object) -> Failures:
         failures: Failures = []
         for active in reversed(self.sets_for(None)):
-            if lease in active.wanted.requests:
+            if lease in active.wanted.requests.every:
                 active.wanted = active.wanted.with_request(lease, None)
                 failures += active.remove_unwanted()
         if failures and not self.worlds:

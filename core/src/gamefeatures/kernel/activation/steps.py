@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from gamefeatures.kernel.activation.lineup import Lineup, Unit, Units
 from gamefeatures.kernel.base.errors import FeatureError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
-from gamefeatures.kernel.discovery.resolver import check_together, declares_conflict, ordered, sides
+from gamefeatures.kernel.discovery.resolver import check_among, conflicts_of, ordered, sides
 from gamefeatures.kernel.features.action_list import ActionList
-
-Unit = FeatureRecord | ActionList
-"""What goes in and out as one: a feature, or the actions of an action set or an experience."""
 
 
 def feature_of(unit: Unit) -> FeatureRecord:
@@ -38,12 +37,61 @@ class FeatureRequest:
     def holds(self, disabled: Collection[FeatureRecord]) -> bool:
         return not (self.overridable and any(each in disabled for each in self.features))
 
+    @cached_property
+    def choosy(self) -> list[FeatureRecord]:
+        """Those of its features that may refuse the company of others."""
+        return [e for e in self.features if e.manifest.conflicts or e.manifest.optional]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it only wants some features, so that other requests need not be weighed."""
+        return not (self.action_sets or self.disabled or self.overridable or self.choosy)
+
+
+@dataclass(frozen=True)
+class Requests:
+    """Each holder's request. Plain ones are tallied, so that one more costs the same among many."""
+
+    every: dict[object, FeatureRequest] = field(default_factory=dict)
+    special: dict[object, FeatureRequest] = field(default_factory=dict)
+    tally: dict[FeatureRecord, int] = field(default_factory=dict)
+
+    def changed(self, changes: Mapping[object, FeatureRequest | None]) -> Requests:
+        """Return them with these holders' requests replaced, or with None ended."""
+        every, special, tally = self.every.copy(), self.special.copy(), self.tally.copy()
+        for holder, new in changes.items():
+            for request, step in ((every.get(holder), -1), (new, +1)):
+                for feature in request.features if request and request.is_plain else ():
+                    if count := tally.pop(feature, 0) + step:
+                        tally[feature] = count
+            for kept, is_kept in ((every, new), (special, new and not new.is_plain)):
+                if new and is_kept:
+                    kept[holder] = new
+                else:
+                    kept.pop(holder, None)
+        return Requests(every, special, tally)
+
+    @cached_property
+    def holding(self) -> list[FeatureRequest]:
+        """The special ones that do not give way to another."""
+        disabled = {feature for each in self.special.values() for feature in each.disabled}
+        return [each for each in self.special.values() if each.holds(disabled)]
+
+    @cached_property
+    def features(self) -> frozenset[FeatureRecord]:
+        return frozenset(self.tally).union(*(each.features for each in self.holding))
+
+    @cached_property
+    def roots(self) -> set[FeatureRecord]:
+        plain = (each for each in self.every.values() if each.is_plain)
+        return {feature for each in (*plain, *self.holding) for feature in each.roots}
+
 
 @dataclass(frozen=True)
 class Wanted:
     """The whole of what is wanted in one world: each holder's request, and the game's plan."""
 
-    requests: Mapping[object, FeatureRequest] = field(default_factory=dict)
+    requests: Requests = field(default_factory=Requests)
     plan: Any = None
     """The scene's business. With none, a world has not opened, and no feature goes in."""
     order: Sequence[str] = ()
@@ -54,38 +102,38 @@ class Wanted:
     """Whether a world that fails to open will be used again, and so must be put back too."""
 
     def with_request(self, holder: object, request: FeatureRequest | None) -> Wanted:
-        requests = {**self.requests, holder: request}
-        return replace(self, requests={key: each for key, each in requests.items() if each})
+        return replace(self, requests=self.requests.changed({holder: request}))
 
     def sides(self) -> dict[FeatureRecord, Side]:
         """Return the features in order, each with the side that it runs on."""
-        holding = self._holding()
-        roots = {feature for each in holding for feature in each.roots}
-        found = sides({feature for each in holding for feature in each.features}, roots, self.order)
+        found = sides(self.requests.features, self.requests.roots, self.order)
         return dict(reversed(found.items()))
 
-    def units(self, authority: bool) -> list[Unit]:
-        features = [each for each, side in self.sides().items() if authority or side != "server"]
-        sets = (each for request in self.requests.values() for each in request.action_sets)
-        return [*features, *(each for each in sets if each.feature in features)]
+    def units(self, authority: bool) -> Units:
+        features = every = self.requests.features
+        if not authority:
+            features = frozenset(each for each, side in self.sides().items() if side != "server")
+        sets = (each for request in self.requests.special.values() for each in request.action_sets)
+        return Units(
+            Lineup(features, self.order, every), [e for e in sets if e.feature in features]
+        )
 
     def check(self, authority: bool) -> None:
         """Refuse features that conflict, or one that would bring a disabled one along."""
-        check_together([each for each in self.units(authority) if isinstance(each, FeatureRecord)])
-        holding = self._holding()
-        roots = {feature for each in holding for feature in each.roots}
-        disabled = {f: by for each in holding for f, by in each.disabled.items() if by is not None}
-        for request in holding:
-            for feature in (each for each in request.features if each in disabled.keys() - roots):
-                needer = next(each for each in request.features if feature.name in each.requires)
-                raise FeatureError(
-                    f'{needer.name} requires "{feature.name}", but {disabled[feature]} disables '
-                    f"that. Enable {feature.name}, or leave {needer.name} out."
-                )
-
-    def _holding(self) -> list[FeatureRequest]:
-        disabled = {feature for each in self.requests.values() for feature in each.disabled}
-        return [each for each in self.requests.values() if each.holds(disabled)]
+        requests = self.requests
+        if choosy := {feature for each in requests.holding for feature in each.choosy}:
+            features = self.units(authority).lineup.features
+            check_among({each.name: each for each in features}, choosy & features)
+        disabled = {
+            f: by for each in requests.holding for f, by in each.disabled.items() if by is not None
+        }
+        if unasked := [e for e in disabled if e in requests.features and e not in requests.roots]:
+            needs = ((f, e) for e in unasked for f in self.sides() if e.name in f.requires)
+            needer, feature = next(needs)
+            raise FeatureError(
+                f'{needer.name} requires "{feature.name}", but {disabled[feature]} disables '
+                f"that. Enable {feature.name}, or leave {needer.name} out."
+            )
 
 
 class Steps(NamedTuple):
@@ -99,21 +147,14 @@ class Steps(NamedTuple):
     """These leave last, once the change is sure to stand."""
 
 
-def steps_between(
-    present: Sequence[Unit], wanted: Sequence[Unit], renewed: Collection[Unit] = ()
-) -> Steps:
-    """Both are in activation order. What is `renewed` leaves, and goes in again if it is wanted."""
-    staying = set(present).intersection(wanted).difference(renewed)
-    old = [each for each in present if each not in staying]
-    features = [each for each in wanted if each not in staying and isinstance(each, FeatureRecord)]
-    sets = [each for each in wanted if each not in staying and isinstance(each, ActionList)]
-    clashing = (
-        one.name
-        for one in old
-        for new in (features if isinstance(one, FeatureRecord) else ())
-        if isinstance(one, FeatureRecord)
-        and (declares_conflict(one, new) or declares_conflict(new, one))
-    )
+def steps_between(present: Units, wanted: Units, renewed: Collection[Unit] = ()) -> Steps:
+    """What is `renewed` leaves, and goes in again if it is wanted."""
+    going, old_sets = present.without(wanted, renewed)
+    features, sets = wanted.without(present, renewed)
+    old: list[Unit] = [*going, *old_sets]
+    going_by_name, new_by_name = ({e.name: e for e in each} for each in (going, features))
+    clashing = [each.name for each in going if conflicts_of(each, new_by_name)]
+    clashing += [each.name for new in features for each in conflicts_of(new, going_by_name)]
     first = {*standing_on(clashing, old), *renewed}
     leaving = old[::-1]
     return Steps(
@@ -127,8 +168,8 @@ def steps_between(
 def standing_on(names: Iterable[str], units: Sequence[Unit]) -> list[Unit]:
     """Return the units that must leave with the named features, which are among them or not."""
     leaving, features = set(names), []
-    for feature in ordered([each for each in units if isinstance(each, FeatureRecord)]):
-        if leaving & {feature.name, *feature.requires}:
+    for feature in ordered([e for e in units if isinstance(e, FeatureRecord)]) if leaving else ():
+        if not leaving.isdisjoint([feature.name, *feature.requires]):
             features.append(feature)
             leaving.add(feature.name)
     sets = (each for each in units if isinstance(each, ActionList))

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from gamefeatures.kernel.activation.active_features import ActiveFeatures
+from gamefeatures.kernel.activation.lineup import Unit
 from gamefeatures.kernel.activation.steps import (
-    Unit,
     Wanted,
     feature_of,
     standing_on,
@@ -99,11 +99,13 @@ class _Run:
         # Going back, that includes features which were still on their way out.
         self._units = active.units if back else active.units_for(wanted)
         self._starting: list[Owner] = []
-        self._rebuilt = [e for e in active.units if renewal and not back and e in renewal.units]
+        self._rebuilt = (
+            [e for e in active.units if e in renewal.units] if renewal and not back else []
+        )
         self._restoration: Restoration | None = None
         self._state: State | None = None
         self._is_running = self._kernel is not None and active.wanted.plan is not None
-        self._unparks = self._is_running and not back and self.scene.has_parked(self._feature_names)
+        self._unparks = self._is_running and not back and self.scene.has_parked(self._units.lineup)
         if (
             self._kernel is not None
             and self._is_running
@@ -111,10 +113,6 @@ class _Run:
             and (renewal or self._unparks)
         ):
             self._state = capture(self._kernel.world)
-
-    @property
-    def _feature_names(self) -> list[str]:
-        return [each.name for each in self._units if isinstance(each, FeatureRecord)]
 
     @property
     def is_inert(self) -> bool:
@@ -138,8 +136,10 @@ class _Run:
     def make_room(self) -> None:
         active, renewal = self._active, self._renewal or Renewal()
         steps = steps_between(active.units, self._units, renewal.units)
-        first = {*steps.make_room, *(steps.retire if self._back else ())}
-        leaving = [each for each in reversed(active.units) if each in first]
+        leaving = steps.make_room
+        if self._back:
+            first = {*steps.make_room, *steps.retire}
+            leaving = [each for each in active.units if each in first][::-1]
         names = {each.name for each in leaving if isinstance(each, FeatureRecord)}
         with self.scene.working():
             if self._kernel is not None:
@@ -161,12 +161,11 @@ class _Run:
                     state, classes={n: c for n, c in state.classes.items() if not stale(c)}
                 )
             if self._unparks:
-                state = self.scene.with_parked(state, self._feature_names)
+                state = self.scene.with_parked(state, self._units.lineup)
             self._restoration = restorations.enter_context(Restoration(self._kernel, state))
         steps = steps_between(active.units, self._units)
         with self.scene.working():
-            active.order = self._wanted.order
-            active.rank([*active.features, *steps.features])
+            active.rank(self._wanted.order, steps.features, reread=self._renewal is not None)
             self._take(partial(self.scene.before_features, plan))
             self._enter_features(steps.features)
             self._take(partial(self.scene.after_features, plan, self._back))
@@ -211,12 +210,10 @@ class _Run:
                     raise
                 failed |= {name: error.blamed.get(name, str(error)) for name in sorted(culprits)}
             lost.add(feature.name)
-        for name in (each.name for each in features if each.name in mods - lost):
-            try:
-                if self._kernel is not None:
-                    self._kernel.data.check_new_patches(name)
-            except FeatureError as error:
-                failed[name] = str(error)
+        misfits = self._kernel.data.new_misfits() if self._kernel and mods else {}
+        for name in (each.name for each in features if each.name in misfits):
+            if name in mods and name not in lost:
+                failed[name] = misfits[name]
         if failed:
             raise blaming(failed)
 
@@ -248,18 +245,17 @@ class _Run:
         """What cannot come back is a fault, and no longer wanted, or it would fail every change."""
         active = self._active
         feature = feature_of(unit)
-        absent = {
-            e.name for e in self._units if isinstance(e, FeatureRecord) and e not in active.scopes
-        }
+        needs = feature.requires if unit is feature else [feature.name]
+        places, order = self._units.lineup, self._units.lineup.order
         try:
-            if lost := absent.intersection(feature.requires if unit is feature else [feature.name]):
+            if lost := [e for e in needs if e in places and order[places[e]] not in active.scopes]:
                 raise FeatureError(f"{min(lost)} did not come back.")
             if feature.while_loaded is None:
                 raise FeatureError(f"{feature.error}")
             active.put_in(unit, None, self._side_of(unit))
             self._rebuilt.append(unit)
         except GameFeaturesError as error:
-            for holder, request in self._wanted.requests.items():
+            for holder, request in self._wanted.requests.every.items():
                 features = [each for each in request.features if each is not unit]
                 sets = [each for each in request.action_sets if each is not unit]
                 left = replace(request, features=features, action_sets=sets)
@@ -270,7 +266,11 @@ class _Run:
 
     def _side_of(self, unit: Unit) -> Side | None:
         """On a client, a library that only `client` features need is presentation as they are."""
-        return None if self._active.authority else self._wanted.sides().get(feature_of(unit))
+        return None if self._active.authority else self._sides.get(feature_of(unit))
+
+    @cached_property
+    def _sides(self) -> dict[FeatureRecord, Side]:
+        return self._wanted.sides()
 
     def _remove_stale_objects(self, is_stale: Callable[[type], bool]) -> None:
         """Others may have spawned or added the old classes. Restoring makes them in the new."""

@@ -131,7 +131,8 @@ class WorldData:
         names = (target, f"{feature}/{kind}/*", f"*/{kind}/*")
         own = [patch for name in names for patch in self._from_features.get(name, ())]
         found = [*own, *(patch for patch in self._overrides if patch.target in names)]
-        found.sort(key=self._rank)
+        if len(found) > 1:
+            found.sort(key=self._rank)
         return [e for e in found if e.target == target or self._library.reaches(e, target)]
 
     def add(self, scope: Scope, patch: Patch) -> None:
@@ -157,36 +158,46 @@ class WorldData:
         self._overrides = patches
         self._touch(targets)
 
-    def check_new_patches(self, author: str = "") -> None:
-        """Raise if one of a change's patches, or of one feature's, does not fit among the rest."""
-        new = [each for each in self._new if author in ("", each.author)]
-        try:
-            self._insist_on([e for e in new if e in self._from_features.get(e.target, ())])
-        except DataError as error:
-            raise FeatureError(f"A feature cannot be activated: {error}") from None
+    def new_misfits(self) -> dict[str, str]:
+        """Return the authors of a change's patches that do not fit among the rest, and why."""
+        found: dict[str, str] = {}
+        new = [each for each in self._new if each in self._from_features.get(each.target, ())]
+        for patch, error in self._misfits(new):
+            found.setdefault(patch.author, f"A feature cannot be activated: {error}")
+        return found
+
+    def check_new_patches(self) -> None:
+        for problem in self.new_misfits().values():
+            raise FeatureError(problem)
 
     def check_overrides(self) -> None:
         """Raise if an override does not fit. One may rely on a feature's patch, so this is last."""
         self._insist_on(self._overrides)
 
-    def features_changed(self, ranks: Mapping[str, int] | None = None) -> None:
-        """Follow a new feature order, and let go of objects whose code may now be unloaded."""
-        ranks, staying = self._ranks if ranks is None else ranks, self._ranks
-        is_reordered = [e for e in ranks if e in staying] != [e for e in staying if e in ranks]
-        self._ranks = ranks
-        moved = ranks.keys() | staying if is_reordered else ranks.keys() ^ staying
-        self._note_kinds(moved)
-        for cache in (self._objects, self._full_ids, self._lists):
-            cache.clear()
-        gone = [each for each in self._layers if not self._exists(each)]
-        # A feature that was registered anew may have other settings.
+    def follow_order(
+        self, ranks: Mapping[str, int], went: Sequence[str], came: Sequence[str], is_reordered: bool
+    ) -> None:
+        """Follow a new order. Unless those that stay are reordered, none of them is looked at."""
+        old, self._ranks, moved = self._ranks, ranks, {*went, *came}
+        if is_reordered:
+            moved = {*old, *ranks}
+            went, came = [*old], [*ranks]
+        if moved:
+            self._note_kinds(went, came)
+            placed = [each.target for each in self._overrides if each.after in moved]
+            self._forget([*(self._from_features if is_reordered else ()), *placed], moved)
+
+    def features_changed(self) -> None:
+        """Follow features that were unloaded, or registered anew with other settings and files."""
+        library = self._library
         renewed = [
-            f"{feature}/{SETTINGS}"
-            for feature, values in self._values.items()
-            if not self._exists(feature) or values.defaults is not self._library.defaults(feature)
+            name
+            for name in self._ranks
+            if (library.defaults(name) if self._exists(name) else None)
+            is not self._editions.get(name, (None,))[0]
         ]
-        placed = [each.target for each in self._overrides if each.after in moved]
-        self._touch([*(self._from_features if is_reordered else ()), *placed, *gone, *renewed])
+        self._note_kinds(renewed, renewed)
+        self._forget([each for each in self._layers if not self._exists(each)], self._values)
 
     def reread(self, changed: Collection[str]) -> None:
         """Follow new originals, and tell of those with these full ids."""
@@ -222,17 +233,26 @@ class WorldData:
         for event in (*(each for _, each in events), *map(DataListChanged, dict.fromkeys(kinds))):
             self._emit(event)
 
-    def _note_kinds(self, moved: Collection[str]) -> None:
-        """A feature that was registered anew has other defaults, and may have other files."""
-        library, earlier = self._library, self._editions
-        self._editions = {
-            name: (library.defaults(name), library.full_ids(name))
-            for name in filter(self._exists, self._ranks)
-        }
-        for name in {**earlier, **self._editions}:
-            (old, had), (new, has) = (e.get(name, (None, {})) for e in (earlier, self._editions))
-            if name in moved or old is not new:
-                self._moved_kinds += [*had, *has]
+    def _note_kinds(self, went: Sequence[str], came: Sequence[str]) -> None:
+        library = self._library
+        for name in filter(self._editions.__contains__, went):
+            self._moved_kinds += self._editions.pop(name)[1]
+            self._moved_kinds += library.full_ids(name) if self._exists(name) else ()
+        for name in filter(self._exists, came):
+            self._editions[name] = library.defaults(name), library.full_ids(name)
+            self._moved_kinds += self._editions[name][1]
+
+    def _forget(self, targets: list[str], features: Collection[str]) -> None:
+        """Let go of objects whose code may now be unloaded, and of outdated settings."""
+        for cache in (self._objects, self._full_ids, self._lists):
+            cache.clear()
+        renewed = [
+            f"{name}/{SETTINGS}"
+            for name in sorted(self._values.keys() & features)
+            if not self._exists(name)
+            or self._values[name].defaults is not self._library.defaults(name)
+        ]
+        self._touch([*targets, *renewed])
 
     def _rank(self, patch: Patch) -> int:
         if patch.after is not None:
@@ -279,6 +299,10 @@ class WorldData:
         return [e for e in found if kind_of(e) == kind and feature in ("*", e.partition("/")[0])]
 
     def _insist_on(self, patches: Sequence[Patch]) -> None:
+        for _, error in self._misfits(patches):
+            raise DataError(str(error))
+
+    def _misfits(self, patches: Sequence[Patch]) -> list[tuple[Patch, DataError | None]]:
         """One for every file of a kind need only fit some."""
         errors: dict[Patch, list[DataError | None]] = {each: [] for each in patches}
         files = (
@@ -287,9 +311,7 @@ class WorldData:
         for target in filter(self._exists, dict.fromkeys(files)):
             for layer in self._layers_of(target):
                 errors.get(layer.patch, []).append(layer.error)
-        for first, *others in filter(None, errors.values()):
-            if first is not None and all(others):
-                raise DataError(str(first))
+        return [(patch, found[0]) for patch, found in errors.items() if found and all(found)]
 
     def _touch(self, targets: Iterable[str]) -> None:
         self._lists.clear()
@@ -317,7 +339,7 @@ class WorldData:
         misfits = (
             f"A patch does not fit {target}, and is skipped: {e.error}" for e in layers if e.error
         )
-        said = self._notices.pop(target, ())
+        said = {*self._notices.pop(target, ())}
         if notices := [*misfits, *map(str, clashes(target, layers))]:
             self._notices[target] = notices
         for notice in (each for each in notices if each not in said):

@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError, did_you_mean
 from gamefeatures.kernel.base.names import normal_name
@@ -15,12 +16,16 @@ from gamefeatures.kernel.discovery.importer import (
     imported_versions,
     is_free,
     lies_in,
+    mounts_of,
     take_modules,
     users_of,
 )
+from gamefeatures.kernel.discovery.manifest import Manifest
 from gamefeatures.kernel.discovery.sources import Source, installed_sources
 
 log = logging.getLogger("gamefeatures")
+
+_BLANK = Manifest()
 
 
 class Catalog:
@@ -37,6 +42,8 @@ class Catalog:
         self._new_feature = new_feature
         self._features: dict[str, FeatureRecord] = {}
         self._mounted: dict[FeatureRecord, None] = {}
+        self._installed: list[FeatureRecord] = []
+        self._having = {"data": set[str](), "provides": set[str]()}
 
     def __iter__(self) -> Iterator[FeatureRecord]:
         return iter([self._features[name] for name in sorted(self._features)])
@@ -56,6 +63,18 @@ class Catalog:
     def registered(self) -> list[FeatureRecord]:
         return [feature for feature in self if feature.level is not FeatureState.INSTALLED]
 
+    def having(self, key: Literal["data", "provides"]) -> list[FeatureRecord]:
+        """Return the registered features whose manifests use a key, without looking at the rest."""
+        known = filter(None, map(self._features.get, sorted(self._having[key])))
+        return [each for each in known if each.level is not FeatureState.INSTALLED]
+
+    def note_manifest(self, feature: FeatureRecord) -> None:
+        """Let the indexes follow a manifest that has been read."""
+        self.revision += 1
+        for key, names in self._having.items():
+            if getattr(feature.manifest, key) != getattr(_BLANK, key):
+                names.add(feature.name)
+
     def discover(self) -> list[FeatureRecord]:
         """Match what is installed now, and return the features that are new or read afresh."""
         installed = installed_sources()
@@ -73,6 +92,7 @@ class Catalog:
             except GameFeaturesError as error:
                 log.info("%s", error)
         self.revision += 1
+        self._installed = [each for each in self._features.values() if each.source.installed]
         for feature in found:
             self._forget_outdated_code(feature)
         return found
@@ -153,7 +173,7 @@ class Catalog:
             raise error from None
         feature.edition.tables.clear()
         feature.edition.data_files = feature.edition.cosmetic = feature.edition.code = None
-        self.revision += 1
+        self.note_manifest(feature)
         if retry and not self._shares_loaded_code(feature):
             for mount in feature.mounts:
                 mount.forget_if_edited()
@@ -248,8 +268,8 @@ class Catalog:
 
     def _mount(self, feature: FeatureRecord) -> None:
         source = feature.source
-        others = self._features.values() if source.packages and not source.mod else ()
-        installed = {each.code_root for each in others if each.source.installed}
+        others = self._installed if source.packages and not source.mod else ()
+        installed = {each.code_root for each in others}
         for name, path in source.packages.items():
             may_shadow = feature.replaces_installed or name in installed
             if lies_in(source.package, name):
@@ -261,8 +281,9 @@ class Catalog:
             self._mounted[feature] = None
 
     def _other_owner(self, package: str, path: Path) -> FeatureRecord | None:
-        mounts = ((each, mount) for each in list(self._mounted) for mount in each.mounts)
-        return next((each for each, m in mounts if m.name == package and m.path != path), None)
+        rivals = [each for each in mounts_of(package) if each.path != path]
+        owners = (e for mount in rivals for e in list(self._mounted) if mount in e.mounts)
+        return next(owners, None)
 
     def _check_package_is_free(self, feature: FeatureRecord, package: str, path: Path) -> None:
         if other := self._other_owner(package, path):
@@ -272,7 +293,8 @@ class Catalog:
             )
 
     def _shares_loaded_code(self, feature: FeatureRecord) -> bool:
-        return any(other.while_loaded and set(other.mounts) & set(feature.mounts) for other in self)
+        mounts = {*feature.mounts}
+        return bool(mounts) and any(e.while_loaded and mounts & {*e.mounts} for e in self._mounted)
 
 
 def _same_files(feature: FeatureRecord, source: Source) -> bool:

@@ -10,6 +10,7 @@ import importlib
 import importlib.util
 import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
@@ -21,6 +22,7 @@ from weakref import WeakSet
 from importlib_metadata import Distribution, DistributionFinder
 
 from gamefeatures.kernel.base.errors import FeatureError
+from gamefeatures.kernel.data.tags import lineage
 from gamefeatures.kernel.discovery.running_script import use_running_script
 
 _TURN = threading.RLock()
@@ -51,6 +53,7 @@ class Mount:
     """Counts the changes of which mount is in front."""
     rivals = 0
     """Counts the mounts beyond the first of each name."""
+    """Counts the changes among mounts that share a name."""
 
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
@@ -64,7 +67,7 @@ class Mount:
 
     @classmethod
     def acquire(cls, name: str, path: Path, may_shadow: bool) -> Mount:
-        rivals = _mounts(name)
+        rivals = mounts_of(name)
         mount = next((rival for rival in rivals if rival.path == path), None)
         if mount is None:
             taken_by = None if rivals or may_shadow else _importable_from(name)
@@ -78,19 +81,19 @@ class Mount:
             with import_turn():
                 mount.activate_imports()
         mount._users += 1
-        Mount.moves += 1
+        Mount.moves += bool(rivals)
         return mount
 
     def release(self) -> None:
         self._users -= 1
         if self._users:
             return
-        in_front = _mounts(self.name)[0] is self
-        sys.meta_path.remove(self)
-        Mount.moves += 1
-        heir = next(iter(_mounts(self.name)), None)
+        in_front = mounts_of(self.name)[0] is self
+        MOUNTS.remove(self)
+        heir = next(iter(mounts_of(self.name)), None)
         if heir is not None:
             Mount.rivals -= 1
+            Mount.moves += 1
             heir._displaced |= self._displaced
         if in_front:
             take_modules(self.name)
@@ -99,19 +102,17 @@ class Mount:
 
     def activate_imports(self) -> None:
         """Make this mount's modules the ones that `import` finds."""
-        front = next(iter(_mounts(self.name)), None)
+        front = next(iter(mounts_of(self.name)), None)
         if front is self:
             return
-        Mount.moves += 1
         if front is not None:
+            Mount.moves += 1
             front._shelved = take_modules(self.name)
         else:
             already_ours = _importable_from(self.name) == self.path
             self._displaced = take_modules(self.name)
             self._shelved = dict(self._displaced) if already_ours else {}
-        if self in sys.meta_path:
-            sys.meta_path.remove(self)
-        sys.meta_path.insert(0, self)
+        MOUNTS.put_in_front(self)
         put_modules(self._shelved)
 
     def forget_if_edited(self) -> None:
@@ -122,29 +123,11 @@ class Mount:
             self._sources.clear()
         importlib.invalidate_caches()
 
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = None
-        if fullname == self.name:
-            spec = self._own_spec()
-        elif lies_in(fullname, self.name):
-            spec = PathFinder.find_spec(fullname, path)
-        elif lies_in(self.name, fullname):  # Installed packages may share the namespace.
-            return PathFinder.find_spec(fullname, path) or ModuleSpec(
-                fullname, None, is_package=True
-            )
+    def find_spec(self, fullname: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        spec = self._own_spec() if fullname == self.name else PathFinder.find_spec(fullname, path)
         if spec and not use_running_script(spec) and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _SourceLoader(fullname, spec.loader.path, self._sources)
         return spec
-
-    def find_distributions(self, context: DistributionFinder.Context) -> Iterator[Distribution]:
-        """Answer `importlib.metadata` by name only: a scan would take the feature for installed."""
-        if self.distribution and context.name:
-            from packaging.utils import canonicalize_name
-
-            if canonicalize_name(context.name) == canonicalize_name(self.distribution.name):
-                yield self.distribution
 
     def _own_spec(self) -> ModuleSpec | None:
         if not self.path.is_dir():
@@ -160,6 +143,48 @@ class Mount:
 def import_turn() -> AbstractContextManager[object]:
     """While engines share a name, keep each from moving modules as another's thread imports."""
     return _TURN if Mount.rivals else nullcontext()
+class _Mounts:
+    """The finder of all mounts. With one for each, every import would have to ask them all."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, list[Mount]] = {}
+        """The one in front comes first."""
+        self._namespaces = Counter[str]()
+
+    def put_in_front(self, mount: Mount) -> None:
+        if mount in mounts_of(mount.name):
+            self.remove(mount)
+        self.by_name[mount.name] = [mount, *mounts_of(mount.name)]
+        self._namespaces.update([*lineage(mount.name)][1:])
+        sys.meta_path[:] = [self, *(each for each in sys.meta_path if each is not self)]
+
+    def remove(self, mount: Mount) -> None:
+        if others := [each for each in self.by_name.pop(mount.name) if each is not mount]:
+            self.by_name[mount.name] = others
+        self._namespaces.subtract([*lineage(mount.name)][1:])
+        if not self.by_name:
+            sys.meta_path.remove(self)
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        found = (m.find_spec(fullname, path) for e in lineage(fullname) for m in mounts_of(e))
+        if (spec := next(filter(None, found), None)) or not self._namespaces[fullname]:
+            return spec
+        # Installed packages may share the namespace.
+        return PathFinder.find_spec(fullname, path) or ModuleSpec(fullname, None, is_package=True)
+
+    def find_distributions(self, context: DistributionFinder.Context) -> Iterator[Distribution]:
+        """Answer `importlib.metadata` by name only: a scan would take the feature for installed."""
+        mounts = [*self.by_name.values()] if context.name else list[list[Mount]]()
+        for each in filter(None, (mount.distribution for e in reversed(mounts) for mount in e)):
+            from packaging.utils import canonicalize_name
+
+            if canonicalize_name(context.name or "") == canonicalize_name(each.name):
+                yield each
+
+
+MOUNTS = _Mounts()
 
 
 def lies_in(module: str, package: str) -> bool:
@@ -169,7 +194,7 @@ def lies_in(module: str, package: str) -> bool:
 
 def is_free(name: str, path: Path) -> bool:
     """Return whether mounting a name would hide nothing that Python has, or has imported."""
-    return bool(_mounts(name)) or (
+    return bool(mounts_of(name)) or (
         name not in sys.modules and _importable_from(name) in (None, path)
     )
 
@@ -192,8 +217,8 @@ def imported_versions(package: str, versions: dict[str, str]) -> dict[str, str]:
     return {name: found.setdefault(name, version) for name, version in versions.items()}
 
 
-def _mounts(name: str) -> list[Mount]:
-    return [each for each in sys.meta_path if isinstance(each, Mount) and each.name == name]
+def mounts_of(name: str) -> list[Mount]:
+    return MOUNTS.by_name.get(name, [])
 
 
 def take_modules(name: str) -> dict[str, ModuleType]:

@@ -1,6 +1,7 @@
 """Which features must be active together, and in what order. Nothing here changes anything."""
 
 import heapq
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
@@ -9,6 +10,8 @@ from gamefeatures.kernel.discovery.manifest import MANIFEST, Requirement, Side
 
 Chain = tuple[str, ...]
 """Feature names, each of which requires the next."""
+Needers = dict[FeatureRecord, FeatureRecord | None]
+"""Features, each with one that requires it, or with None if it was asked for first."""
 
 
 class UnmetError(FeatureError):
@@ -23,27 +26,33 @@ def with_dependencies(
     roots: Iterable[FeatureRecord],
     find: Callable[[str], FeatureRecord],
     skip: Callable[[FeatureRecord], bool],
-) -> dict[FeatureRecord, Chain]:
-    """Return the roots and all that they require, each with a chain that leads to it."""
-    chains: dict[FeatureRecord, Chain] = {}
+) -> Needers:
+    """Return the roots and all that they require."""
+    needers: Needers = {}
     for root in sorted(roots, key=lambda feature: feature.name):
-        if root in chains or skip(root):
+        if root in needers or skip(root):
             continue
-        chains[root] = (root.name,)
-        trail = [(root, iter(root.manifest.requires))]
+        needers[root] = None
+        trail = {root: iter(root.manifest.requires)}
         while trail:
-            if (need := next(trail[-1][1], None)) is None:
-                trail.pop()
+            if (need := next(trail[last := next(reversed(trail))], None)) is None:
+                trail.popitem()
                 continue
-            chain = tuple(each.name for each, _ in trail)
-            found = _satisfy(need, chain, find)
-            if found.name in chain:
-                cycle = _describe_chain(chain, need)
+            found = _satisfy(need, trail, find)
+            if found in trail:
+                cycle = _describe_chain(chain := chain_to(last, needers), need)
                 raise UnmetError(f"Features require each other in a cycle: {cycle}.", chain)
-            if found not in chains and not skip(found):
-                chains[found] = (*chain, found.name)
-                trail.append((found, iter(found.manifest.requires)))
-    return chains
+            if found not in needers and not skip(found):
+                needers[found] = last
+                trail[found] = iter(found.manifest.requires)
+    return needers
+
+
+def chain_to(feature: FeatureRecord, needers: Needers) -> Chain:
+    names = [feature.name]
+    while needer := needers[feature]:
+        names.append((feature := needer).name)
+    return tuple(reversed(names))
 
 
 def sides(
@@ -64,14 +73,39 @@ def sides(
 
 def check_together(features: Collection[FeatureRecord]) -> None:
     """Refuse features that conflict, or an optional dependency in a version that will not do."""
-    present = {feature.name: feature for feature in features}
-    for name, feature in sorted(present.items()):
-        for other in present.values() if feature.manifest.conflicts else ():
-            if declares_conflict(feature, other):
-                raise FeatureError(
-                    f"{name} and {other.name} cannot be active together: "
-                    f"{name}/{MANIFEST} declares that they conflict. Disable one."
-                )
+    check_among({feature.name: feature for feature in features}, features)
+
+
+class Company:
+    """Features that fit together, to which more are added if they fit too."""
+
+    def __init__(self, features: Collection[FeatureRecord]) -> None:
+        self._present: dict[str, FeatureRecord] = {}
+        self._naming: dict[str, list[FeatureRecord]] = {}
+        self._unchecked = [*features]
+        self.add(features)
+
+    def check(self, features: Collection[FeatureRecord]) -> None:
+        """Do as `check_together` would with these added, asking only those who may object."""
+        new = {each.name: each for each in features if each.name not in self._present}
+        asked = [each for name in new for each in self._naming.get(name, ())]
+        check_among(ChainMap(new, self._present), [*self._unchecked, *asked, *new.values()])
+        self._unchecked = []
+
+    def add(self, features: Iterable[FeatureRecord]) -> None:
+        for feature in (each for each in features if each.name not in self._present):
+            self._present[feature.name] = feature
+            for each in (*feature.manifest.conflicts, *feature.manifest.optional):
+                self._naming.setdefault(each.name, []).append(feature)
+
+
+def check_among(present: Mapping[str, FeatureRecord], asked: Iterable[FeatureRecord]) -> None:
+    for name, feature in sorted({each.name: each for each in asked}.items()):
+        for other in conflicts_of(feature, present):
+            raise FeatureError(
+                f"{name} and {other.name} cannot be active together: "
+                f"{name}/{MANIFEST} declares that they conflict. Disable one."
+            )
         for wish in feature.manifest.optional:
             if wish.name in present and not _allows(wish, present[wish.name]):
                 raise FeatureError(
@@ -79,11 +113,12 @@ def check_together(features: Collection[FeatureRecord]) -> None:
                 )
 
 
-def declares_conflict(feature: FeatureRecord, other: FeatureRecord) -> bool:
-    return other is not feature and any(
-        conflict.name == other.name and _allows(conflict, other)
-        for conflict in feature.manifest.conflicts
-    )
+def conflicts_of(
+    feature: FeatureRecord, others: Mapping[str, FeatureRecord]
+) -> list[FeatureRecord]:
+    """Return those of the others with which a feature declares a conflict."""
+    named = ((each, others.get(each.name, feature)) for each in feature.manifest.conflicts)
+    return [other for each, other in named if other is not feature and _allows(each, other)]
 
 
 def ordered(features: Collection[FeatureRecord], late: Sequence[str] = ()) -> list[FeatureRecord]:
@@ -116,12 +151,21 @@ def activation_order(
 
     One of `late` is taken only when no other can be, and those in their own order.
     """
-    edges = {name: {*requires[name], *optional[name]} & requires.keys() for name in requires}
+    edges = {name: requires.keys() & {*requires[name], *optional[name]} for name in requires}
+    waits = {name: {*others} for name, others in edges.items()}
+    if len(order := _take_in_turn(waits, late)) == len(edges):
+        return order
     # A wish that is part of a loop cannot be met, so it is dropped.
     waits = {
         name: {each for each in others if each in requires[name] or not _reaches(edges, each, name)}
         for name, others in edges.items()
     }
+    order = _take_in_turn(waits, late)
+    # Only a cycle leaves any over. None is ever activated, but each must still be unregistered.
+    return order + sorted(waits.keys() - order)
+
+
+def _take_in_turn(waits: dict[str, set[str]], late: Sequence[str]) -> list[str]:
     places = _places(late, waits)
     followers: dict[str, list[str]] = {name: [] for name in waits}
     for name, others in waits.items():
@@ -135,8 +179,7 @@ def activation_order(
             waits[name].remove(placed)
             if not waits[name]:
                 heapq.heappush(ready, (places.get(name, -1), name))
-    # Only a cycle leaves any over. None is ever activated, but each must still be unregistered.
-    return order + sorted(waits.keys() - order)
+    return order
 
 
 def _places(late: Sequence[str], waits: Mapping[str, set[str]]) -> dict[str, int]:
@@ -161,17 +204,20 @@ def _reaches(edges: Mapping[str, set[str]], start: str, goal: str) -> bool:
 
 
 def _satisfy(
-    need: Requirement, chain: Chain, find: Callable[[str], FeatureRecord]
+    need: Requirement, trail: Iterable[FeatureRecord], find: Callable[[str], FeatureRecord]
 ) -> FeatureRecord:
-    where = f"{chain[-1]}/{MANIFEST}: {_describe_chain(chain, need)}"
+    def unmet(problem: str) -> UnmetError:
+        chain = tuple(each.name for each in trail)
+        return UnmetError(f"{chain[-1]}/{MANIFEST}: {_describe_chain(chain, need)}{problem}", chain)
+
     try:
         found = find(need.name)
     except GameFeaturesError as error:
-        raise UnmetError(f"{where}. {error}", chain) from None
+        raise unmet(f". {error}") from None
     if not _allows(need, found):
         unknown = f" Its version is not written down: put one in {found.name}/{MANIFEST}."
         hint = unknown if found.version == "0" else ""
-        raise UnmetError(f"{where}, but {found.name} {found.version} is installed.{hint}", chain)
+        raise unmet(f", but {found.name} {found.version} is installed.{hint}")
     return found
 
 

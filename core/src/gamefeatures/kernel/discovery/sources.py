@@ -21,7 +21,7 @@ import importlib_metadata
 from gamefeatures.kernel.base.errors import DataError, FeatureError, describe
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.discovery.importer import Mount
+from gamefeatures.kernel.discovery.importer import MOUNTS
 from gamefeatures.kernel.discovery.manifest import MANIFEST
 
 log = logging.getLogger("gamefeatures")
@@ -121,7 +121,7 @@ def _entry_points_while(installation: object) -> importlib_metadata.EntryPoints:
 
 def _installation() -> Iterator[object]:
     """Yield what differs once a distribution has been installed, changed or removed."""
-    yield from (each for each in sys.meta_path if not isinstance(each, Mount))
+    yield from (each for each in sys.meta_path if each is not MOUNTS)
     for place in map(str, sys.path):
         files = [place]  # It may be an archive.
         with contextlib.suppress(OSError, ValueError):

@@ -293,7 +293,7 @@ class DataLibrary:
         if self._kinds[0] == self._catalog.revision:
             return self._kinds[1]
         declarers: dict[str, list[FeatureRecord]] = {}
-        for each in self._catalog.registered():
+        for each in self._catalog.having("data"):
             for kind in each.manifest.data:
                 declarers.setdefault(kind, []).append(each)
         names = [*self.core_kinds, *sorted(declarers.keys() - self.core_kinds.keys())]

@@ -19,7 +19,7 @@ from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import FeatureRecord, FeatureState
 from gamefeatures.kernel.discovery.importer import users_of
 from gamefeatures.kernel.discovery.manifest import MANIFEST
-from gamefeatures.kernel.discovery.resolver import Chain, UnmetError, with_dependencies
+from gamefeatures.kernel.discovery.resolver import Needers, UnmetError, with_dependencies
 from gamefeatures.kernel.features.action_list import ActionList, Built
 from gamefeatures.kernel.features.hooks import Hooks
 from gamefeatures.kernel.features.library import DataLibrary
@@ -48,7 +48,7 @@ class Loader:
     def skips(self, feature: FeatureRecord) -> bool:
         return self.dedicated and feature.manifest.side == "client"
 
-    def needed(self, roots: Iterable[FeatureRecord]) -> dict[FeatureRecord, Chain]:
+    def needed(self, roots: Iterable[FeatureRecord]) -> Needers:
         """Return the roots with all that they require, or refuse them. Nothing is imported."""
         catalog = self._catalog
         try:

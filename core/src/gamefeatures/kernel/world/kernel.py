@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -88,8 +88,8 @@ class Kernel:
         self.mid_tick = False
         """It stays true if Ctrl-C cuts a tick short."""
         self.feature_scopes: dict[str, Scope] = {}
-        self.ranks: dict[str, int] = {}
-        """Each active feature's place in the order. It is a new dict whenever that changes."""
+        self.ranks: Mapping[str, int] = {}
+        """Each active feature's place in the order. It is a new object whenever that changes."""
         self.extensions: dict[Any, Any] = {}
         self._phases: list[tuple[int, Callable[[], object]]] = [
             (Phase.TIMERS, self.timers.schedule.run),
@@ -123,11 +123,6 @@ class Kernel:
     def rank(self, feature: str) -> int:
         """Return a feature's place in this world's order. The host comes after them all."""
         return self.ranks.get(feature, len(self.ranks))
-
-    def set_feature_order(self, features: Sequence[str]) -> None:
-        if list(features) != list(self.ranks):
-            self.ranks = {name: rank for rank, name in enumerate(features)}
-            self.data.features_changed(self.ranks)
 
     def forget_unused_classes(self) -> None:
         self.index.forget_unused()

@@ -1,0 +1,67 @@
+"""Features in activation order. That takes a look at them all, so it waits until it matters."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from gamefeatures.kernel.discovery.feature import FeatureRecord
+from gamefeatures.kernel.discovery.resolver import ordered
+from gamefeatures.kernel.features.action_list import ActionList
+
+Unit = FeatureRecord | ActionList
+"""What goes in and out as one: a feature, or the actions of an action set or an experience."""
+
+
+class Lineup(Mapping[str, int]):
+    """Some features. It maps the name of each to its place in their order."""
+
+    def __init__(
+        self,
+        features: frozenset[FeatureRecord] = frozenset(),
+        late: Sequence[str] = (),
+        among: Collection[FeatureRecord] = (),
+    ) -> None:
+        """`late` is the user's `order`. Others that they stand `among` have a say in theirs."""
+        self.features, self.late, self._among = features, late, among or features
+
+    @cached_property
+    def order(self) -> list[FeatureRecord]:
+        return [each for each in ordered(self._among, self.late) if each in self.features]
+
+    def in_order(self, some: Collection[FeatureRecord]) -> list[FeatureRecord]:
+        return sorted(some, key=lambda each: self[each.name]) if len(some) > 1 else [*some]
+
+    def __getitem__(self, name: str) -> int:
+        return self._places[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {each.name: place for place, each in enumerate(self.order)}
+
+
+class Units:
+    """Features in order, and then action sets."""
+
+    def __init__(self, lineup: Lineup | None = None, sets: Sequence[ActionList] = ()) -> None:
+        self.lineup, self.sets = lineup or Lineup(), sets
+
+    def __iter__(self) -> Iterator[Unit]:
+        return iter([*self.lineup.order, *self.sets])
+
+    def __contains__(self, unit: Unit) -> bool:
+        return unit in self.lineup.features or unit in self.sets
+
+    def without(
+        self, others: Units, renewed: Collection[Unit] = ()
+    ) -> tuple[list[FeatureRecord], list[ActionList]]:
+        """Return those that the others lack, or that are `renewed`, in order."""
+        own = self.lineup.features
+        features = self.lineup.in_order(own - others.lineup.features | own.intersection(renewed))
+        return features, [e for e in self.sets if e not in others.sets or e in renewed]
