@@ -169,6 +169,7 @@ def experience(files):
 
     def case(engine, n):
         folders, game = mods(n, files), engine.open(enable=["./base"])
+        assert game.world.settings["base"]["size"] == game.world.data("base/chest").weight
         yield
         names = ["base", *(engine.features.register(each) for each in folders)]
         yield "register"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from gamefeatures.experiences.mods import Skipped
@@ -129,11 +130,14 @@ def patch_stacks(
     library, names = features.library, {each.name for each in active}
     patches = [patch for each in active for patch in features.loader.patches_among(each, names)]
     by_target: dict[str, list[Patch]] = {f"{each.name}/{SETTINGS}": [] for each in active}
+
+    @cache
+    def files_of(wide: str) -> list[str]:
+        owners = (each.name for each in active if wide.partition("/")[0] in ("*", each.name))
+        return [each for name in owners for each in library.full_ids(name).get(kind_of(wide), ())]
+
     for patch in (*patches, *overrides):
-        owners = [e.name for e in active if patch.feature in ("*", e.name)] if patch.is_wide else ()
-        files = (
-            e for name in owners for e in library.full_ids(name).get(kind_of(patch.target), ())
-        )
+        files = files_of(patch.target) if patch.is_wide else []
         for target in (
             (e for e in files if library.reaches(patch, e)) if patch.is_wide else [patch.target]
         ):

@@ -143,8 +143,9 @@ class MapActors:
     def park_removed(self, arrived: StateData) -> None:
         """Keep what a state that has just come back holds of objects that a patch removes."""
         pieces = self._kernel.extension(Parking).pieces
+        keys = {actor.key for actor in arrived.actors}
         for key in (each.origin.key() for each in self._objects if each.recipe.is_removed):
-            if any(actor.key == key for actor in arrived.actors):
+            if key in keys:
                 pieces[key] = [split(arrived, roots=[key])[0]]
 
     def _remove_or_return(self, made: _Object, recipe: Recipe) -> None:

@@ -87,7 +87,8 @@ class Parking:
         self.pieces.pop(name, None)
         data = self.capture(root="" if with_references else name)
         self.pieces[name] = [split(data, roots=[name])[0]]
-        for oldest in [e for e in self.pieces if e.startswith(PERSON)][:-MOST_ABSENT_PEOPLE]:
+        every = self.pieces if len(self.pieces) > MOST_ABSENT_PEOPLE else ()
+        for oldest in [e for e in every if e.startswith(PERSON)][:-MOST_ABSENT_PEOPLE]:
             del self.pieces[oldest]
 
     def park_features(self, names: Sequence[str]) -> None:
@@ -98,9 +99,12 @@ class Parking:
             if not is_empty(piece):
                 self.pieces = joined(self.pieces, {FEATURE + name: [piece]})
 
+    def of_features(self) -> list[str]:
+        return [name for name in self.pieces if name.startswith(FEATURE)]
+
     def awaited(self, features: Collection[str]) -> list[str]:
         """Return the names of the pieces that can come back once these features are in."""
-        names = [name for name in self.pieces if name.startswith(FEATURE)]
+        names = self.of_features()
         present = self.with_host(features) if names else ()
         return [name for name in names if name[len(FEATURE) :] in present]
 
@@ -156,9 +160,11 @@ class Return:
         pieces = [*others, *(piece for name in names for piece in parking.pieces[name])]
         absent = {name for piece in pieces for name in piece.features} - present
         ready = [self._readied(each, features, present) for each in pieces]
-        waiting = {n: e for n, e in joined(self._left, parking.pieces).items() if n not in names}
-        if not any(name.startswith(FEATURE) for name in names):  # Levels come often, and are many.
-            waiting = {name: e for name, e in waiting.items() if name.startswith(FEATURE)}
+        # Levels come often, and are many.
+        waiting = parking.pieces
+        if not any(name.startswith(FEATURE) for name in names):
+            waiting = {name: waiting[name] for name in parking.of_features()}
+        waiting = {n: e for n, e in joined(self._left, waiting).items() if n not in names}
         homes = {a.key: n for n, each in waiting.items() for e in each for a in e.actors if a.id}
         self._ready = [self._passed_on(each, homes) for each in ready]
         data = reduce(merged, [onto.data, *self._ready] if onto else self._ready)
@@ -171,7 +177,8 @@ class Return:
         parking = self._parking
         for name in self._names:
             parking.pieces.pop(name, None)
-        parking.pieces = joined(self._left, parking.pieces)
+        if self._left:
+            parking.pieces = joined(self._left, parking.pieces)
         for piece in self._ready:
             for notice in dropped_parts(piece, parking.features):
                 parking.features.notice(notice)

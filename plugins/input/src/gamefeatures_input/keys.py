@@ -27,7 +27,8 @@ class Keys(Component):
     def initialize(self) -> None:
         self._player = cast(Controller, self.actor)
         self._values: dict[str, Value] = {}
-        self._layers: list[Layer] = []
+        self._layers: dict[str, Layer] = {}
+        self._is_outdated = False
         self._routes: list[Route] = []
         self._axes: dict[str, Value] = {}
         self._pawn_contexts: tuple[str, ...] = ()
@@ -85,7 +86,9 @@ class Keys(Component):
         """Return what a screen of keys lists: from the player's contexts, and the game's files."""
         self._catch_up()
         contexts = [*self.world.data_of(MappingContext).values()]
-        return rebindables([*contexts, *(each.context for each in self._layers)], self._keymap())
+        return rebindables(
+            [*contexts, *(each.context for each in self._layers.values())], self._keymap()
+        )
 
     def add_context(self, scope: Scope, context: MappingContext | str) -> None:
         """Have a context, or the file with this id, until `scope` closes. Contexts are counted.
@@ -95,32 +98,41 @@ class Keys(Component):
         self._add(scope, context, scope.feature.name)
 
     def _add(self, scope: Scope, source: MappingContext | str, owner: str) -> None:
-        layer = next((each for each in self._layers if each.source == source), None)
-        layer = layer or Layer(source, self._read(source))
+        key = repr(source)  # A context may hold lists, and then has no hash.
+        layer = self._layers.get(key) or Layer(source, self._read(source))
 
         def remove() -> None:
             layer.owners.remove(owner)
-            self._reroute([each for each in self._layers if each.owners])
+            if not layer.owners:
+                del self._layers[key]
+            self._layers_changed()
 
         scope.child(until=self._scope).defer(remove)
         layer.owners.append(owner)
-        self._reroute(list(dict.fromkeys([*self._layers, layer])))
+        self._layers[key] = layer
+        self._layers_changed()
+
+    def _layers_changed(self) -> None:
+        """While no key is down, routing waits until it is needed, and so is done once for many."""
+        self._is_outdated = True
+        if self._values:
+            self._reroute()
 
     def _read(self, source: MappingContext | str) -> MappingContext:
         return self.world.data(source, MappingContext) if isinstance(source, str) else source
 
     def _read_contexts_again(self, event: DataChanged) -> None:
-        for layer in self._layers:
+        for layer in self._layers.values():
             if (context := self._read(layer.source)) != layer.context:
                 layer.context, layer.routes = context, Layer(layer.source, context).routes
-        self._reroute(self._layers)
+        self._layers_changed()
 
     def _catch_up(self) -> None:
         """Follow the layout, the player's own keys and the pawn's contexts, which tell nobody."""
         layout, own = self.world.get(KeyboardLayout) or _US, self.world.get(OwnKeys) or _NO_CHOICE
         if layout is not self._layout or own is not self._own:
             self._layout, self._own = layout, own
-            self._reroute(self._layers)
+            self._layers_changed()
         pawn = self._player.pawn
         contexts = pawn.input_contexts if pawn else ()
         if contexts != self._pawn_contexts and not self._scope.closed:
@@ -129,20 +141,22 @@ class Keys(Component):
             for context in contexts:
                 self._add(self._pawn_scope, context, owner=context.partition("/")[0])
             earlier.close()
+        if self._is_outdated:
+            self._reroute()
 
     def _keymap(self) -> Keymap:
         return self.world.data("input/keys", Keymap).typed_on(self._layout)
 
-    def _reroute(self, layers: list[Layer]) -> None:
-        keymap = self._keymap()
-        visible = visible_keys(layers, keymap, self._own, self._notices)
+    def _reroute(self) -> None:
+        keymap, self._is_outdated = self._keymap(), False
+        visible = visible_keys(self._layers.values(), keymap, self._own, self._notices)
         for route in dict.fromkeys([*self._routes, *visible]):
             before, keys = route.keys, visible.get(route, ())
             if (route.keys_down(self._values) - route.stale).difference(keys):
                 self._cancel(route)
             route.keys, route.chord = keys, keymap.chord_for(route.binding)
             route.stale |= route.keys_down(self._values).difference(before)
-        self._layers, self._routes = layers, list(visible)
+        self._routes = list(visible)
         self._update_axes()
 
     def _update(self) -> None:

@@ -25,7 +25,7 @@ def parts_of(path: str, folder: str) -> list[str]:
     parts: list[str] = []
     for part in path.replace("\\", "/").split("/"):
         # Windows starts afresh at a drive, even in the middle of a path.
-        escapes = PureWindowsPath(part).drive or (part == ".." and not parts)
+        escapes = (":" in part and PureWindowsPath(part).drive) or (part == ".." and not parts)
         if escapes or path[:1] in ("/", "\\"):
             raise DataError(f'"{path}" is outside the folder of {folder}.')
         if part == "..":
@@ -86,6 +86,16 @@ def listing(folder: Traversable) -> list[Traversable]:
         return sorted(folder.iterdir(), key=lambda file: file.name)
     except OSError as error:
         raise DataError(f"{folder} cannot be read: {error.strerror or error}.") from None
+
+
+def names_in(folder: Traversable) -> set[str]:
+    """Return the `normal_name` of all that a folder holds, to spare looking for each in turn."""
+    try:
+        if isinstance(folder, Path):
+            return {*map(normal_name, os.listdir(folder))}  # noqa: PTH208
+        return {normal_name(each.name) for each in folder.iterdir()}
+    except (OSError, ValueError):
+        return set()
 
 
 def walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:

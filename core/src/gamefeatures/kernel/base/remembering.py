@@ -12,11 +12,15 @@ _LONGEST = 2**14
 
 def once_for_each_text(parse: Callable[[str, str], T]) -> Callable[[str, str], T]:
     """Remember what `parse(text, label)` makes of short texts. Each caller gets its own copy."""
-    packed = functools.lru_cache(1024)(lambda text, label: pickle.dumps(parse(text, label)))
+    kept = functools.lru_cache(1024)(lambda text, label: list[bytes]())
 
     def parse_or_copy(text: str, label: str) -> T:
-        if len(text) > _LONGEST:
-            return parse(text, label)
-        return cast(T, pickle.loads(packed(text, label)))
+        copies = kept(text, label) if len(text) <= _LONGEST else []
+        if copies and copies[-1]:
+            return cast(T, pickle.loads(copies[-1]))
+        parsed = parse(text, label)
+        # Most processes read each text once, so only the second reading is kept.
+        copies.append(pickle.dumps(parsed) if copies else b"")
+        return parsed
 
     return parse_or_copy

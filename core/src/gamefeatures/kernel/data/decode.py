@@ -101,8 +101,7 @@ class RecordingVocabulary:
         return found
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(msgspec.Struct, frozen=True):
     """One key of one file."""
 
     file: str
@@ -134,6 +133,8 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
         with contextlib.suppress(*() if _has_float(annotation) else (DataError,)):
             return decode(annotation, float(value), place)
         return decode(annotation, value.rounded, place)
+    if annotation is Any:
+        return _leaf(annotation, value, place)
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         return _annotated(arguments[0], arguments[1:], value, place)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -77,6 +78,9 @@ class WorldData:
         self._ranks: Mapping[str, int] = {}
         self._from_features: dict[str, dict[Patch, None]] = {}
         self._overrides: Sequence[Patch] = ()
+        self._sorted: dict[str, list[Patch]] = {}
+        """What `patches_on` has returned. No list is changed in place."""
+        self._active_files: dict[tuple[str, int], list[str]] = {}
         self._values: dict[str, _Values] = {}
         self._stacks: dict[str, PatchStack] = {}
         self._layers: dict[str, list[Layer]] = {}
@@ -127,13 +131,18 @@ class WorldData:
 
     def patches_on(self, target: str) -> list[Patch]:
         """Return them in the order in which they apply."""
-        feature, kind, *_ = target.split("/")
-        names = (target, f"{feature}/{kind}/*", f"*/{kind}/*")
-        own = [patch for name in names for patch in self._from_features.get(name, ())]
-        found = [*own, *(patch for patch in self._overrides if patch.target in names)]
-        if len(found) > 1:
-            found.sort(key=self._rank)
-        return [e for e in found if e.target == target or self._library.reaches(e, target)]
+        if target not in self._sorted:
+            feature, kind, *_ = target.split("/")
+            names = (target, f"{feature}/{kind}/*", f"*/{kind}/*")
+            own = [patch for name in names for patch in self._from_features.get(name, ())]
+            found = [*own, *(patch for patch in self._overrides if patch.target in names)]
+            if len(found) > 1:
+                found.sort(key=self._rank)
+            found = [e for e in found if e.target == target or self._library.reaches(e, target)]
+            if kind not in (SETTINGS, MAPS):  # The others are asked for once for each change.
+                return found
+            self._sorted[target] = found
+        return self._sorted[target]
 
     def add(self, scope: Scope, patch: Patch) -> None:
         """Apply a feature's patch, or raise if it does not fit."""
@@ -142,10 +151,16 @@ class WorldData:
             del self._from_features[patch.target][patch]
             if not self._from_features[patch.target]:
                 del self._from_features[patch.target]
+            if known := self._sorted.get(patch.target):
+                self._sorted[patch.target] = known = known.copy()
+                known.remove(patch)
             self._touch([patch.target])
 
         scope.record("patch", patch.target, remove)
         self._from_features.setdefault(patch.target, {})[patch] = None
+        if known := self._sorted.pop(patch.target, None):
+            self._sorted[patch.target] = known = known.copy()
+            insort(known, patch, key=self._rank)
         self._new.append(patch)
         self._touch([patch.target])
         # Trying it on the original costs the same however many others there are.
@@ -155,7 +170,7 @@ class WorldData:
     def override(self, patches: Sequence[Patch]) -> None:
         """Set the patches that lie over all features': the experience's, the user's, the URL's."""
         targets = [patch.target for patch in (*self._overrides, *patches)]
-        self._overrides = patches
+        self._overrides, self._sorted = patches, {}
         self._touch(targets)
 
     def new_misfits(self) -> dict[str, str]:
@@ -244,7 +259,7 @@ class WorldData:
 
     def _forget(self, targets: list[str], features: Collection[str]) -> None:
         """Let go of objects whose code may now be unloaded, and of outdated settings."""
-        for cache in (self._objects, self._full_ids, self._lists):
+        for cache in (self._objects, self._full_ids, self._lists, self._sorted, self._active_files):
             cache.clear()
         renewed = [
             f"{name}/{SETTINGS}"
@@ -254,10 +269,10 @@ class WorldData:
         ]
         self._touch([*targets, *renewed])
 
-    def _rank(self, patch: Patch) -> int:
+    def _rank(self, patch: Patch) -> tuple[int, bool]:
         if patch.after is not None:
-            return self._ranks.get(patch.after, -1)
-        return self._ranks.get(patch.author, len(self._ranks))
+            return self._ranks.get(patch.after, -1), True
+        return self._ranks.get(patch.author, len(self._ranks)), not patch.author
 
     def _view(self, feature: str) -> Mapping[str, Any]:
         values = _Values(feature, self._library.defaults(feature))
@@ -294,8 +309,10 @@ class WorldData:
         feature, kind, *name = target.split("/")
         if name != ["*"]:
             return [target]
-        active = [e for each in self._ranks for e in self._library.full_ids(each).get(kind, ())]
-        found = dict.fromkeys([*active, *self._objects, *self._layers])
+        if (key := (kind, self._library.revision)) not in self._active_files:
+            ids = map(self._library.full_ids, self._ranks)
+            self._active_files[key] = [each for own in ids for each in own.get(kind, ())]
+        found = dict.fromkeys([*self._active_files[key], *self._objects, *self._layers])
         return [e for e in found if kind_of(e) == kind and feature in ("*", e.partition("/")[0])]
 
     def _insist_on(self, patches: Sequence[Patch]) -> None:

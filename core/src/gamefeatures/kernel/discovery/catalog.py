@@ -20,12 +20,10 @@ from gamefeatures.kernel.discovery.importer import (
     take_modules,
     users_of,
 )
-from gamefeatures.kernel.discovery.manifest import Manifest
+from gamefeatures.kernel.discovery.manifest import BLANK
 from gamefeatures.kernel.discovery.sources import Source, installed_sources
 
 log = logging.getLogger("gamefeatures")
-
-_BLANK = Manifest()
 
 
 class Catalog:
@@ -72,7 +70,7 @@ class Catalog:
         """Let the indexes follow a manifest that has been read."""
         self.revision += 1
         for key, names in self._having.items():
-            if getattr(feature.manifest, key) != getattr(_BLANK, key):
+            if getattr(feature.manifest, key) != getattr(BLANK, key):
                 names.add(feature.name)
 
     def discover(self) -> list[FeatureRecord]:

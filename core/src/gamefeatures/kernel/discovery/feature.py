@@ -23,7 +23,13 @@ from gamefeatures.kernel.discovery.credits import Credits, credits_of
 from gamefeatures.kernel.discovery.data_files import DataFiles
 from gamefeatures.kernel.discovery.face import Face, face_of
 from gamefeatures.kernel.discovery.importer import Mount
-from gamefeatures.kernel.discovery.manifest import Limit, Manifest, OfferedRange, read_manifest
+from gamefeatures.kernel.discovery.manifest import (
+    BLANK,
+    Limit,
+    Manifest,
+    OfferedRange,
+    read_manifest,
+)
 from gamefeatures.kernel.discovery.sources import BAD_METADATA, Source
 
 log = logging.getLogger("gamefeatures")
@@ -62,7 +68,7 @@ class Offer:
 class Edition:
     """All that has been read from a feature's files. A reload puts a new one in its place."""
 
-    manifest: Manifest = field(default_factory=Manifest)
+    manifest: Manifest = field(default_factory=lambda: BLANK)
     imported_version: str = ""
     """That of the code in memory, which an upgrade on disk does not change."""
     action_lists: dict[str, Any] = field(default_factory=dict)

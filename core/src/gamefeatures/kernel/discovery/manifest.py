@@ -14,7 +14,7 @@ import msgspec
 from gamefeatures.kernel.base.errors import DataError, did_you_mean
 from gamefeatures.kernel.base.files import parse_toml, read_text, read_toml
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.base.paths import file_at, is_file, is_folder, listing, walk
+from gamefeatures.kernel.base.paths import file_at, is_file, is_folder, listing, names_in, walk
 from gamefeatures.kernel.base.remembering import once_for_each_text
 from gamefeatures.kernel.data.decode import Place, decode_as, respelled
 from gamefeatures.kernel.data.patches import checked_default
@@ -136,8 +136,8 @@ class Manifest:
     fonts: tuple[str, ...] = ()
     colours: dict[str, str] = field(default_factory=dict)
     personal: tuple[str, ...] = ()
-    provides: Provides = field(default_factory=Provides)
-    preload: Preload = field(default_factory=Preload)
+    provides: Provides = Provides()
+    preload: Preload = Preload()
     state: StateRules = field(default_factory=StateRules)
     tags: Table = field(default_factory=dict)
     redirects: Table = field(default_factory=dict)
@@ -149,6 +149,10 @@ class Manifest:
     patches: dict[str, Table] = field(default_factory=dict)
     replaces: dict[str, str] = field(default_factory=dict)
     actions: tuple[Table, ...] = ()
+
+
+BLANK = Manifest()
+"""What a feature has until its own is read."""
 
 
 class TagFile(msgspec.Struct, frozen=True):
@@ -175,7 +179,8 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
             "and see that the build includes it in the wheel."
         ) from None
     manifest = _parse_manifest(text, folder)
-    for name, file in files_in(files, "tags", (".toml",)).items():
+    tag_files = files_in(files, "tags", (".toml",)) if "tags" in names_in(files) else {}
+    for name, file in tag_files.items():
         place = Place(f"{folder}/tags/{name}.toml")
         tag_file = decode_as(TagFile, read_toml(file, place.file), place)
         manifest.tags |= declarations(tag_file.tags, place / "tags")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -38,14 +39,20 @@ def use_running_script(spec: ModuleSpec) -> bool:
     """If a spec is the script's, make it load the running module, and return True."""
     if not (spec.origin and _is_named_as_the_script(spec.name)):
         return False
-    if is_script := Path(spec.origin).resolve() == _script().resolve():
+    if is_script := Path(spec.origin).resolve() == Path(_script()).resolve():
         spec.loader = _FINDER
     return is_script
 
 
 def _is_named_as_the_script(module: str) -> bool:
-    return module.rpartition(".")[2] == _script().stem
+    return module.rpartition(".")[2] == _stem(_script())
 
 
-def _script() -> Path:
-    return Path(getattr(sys.modules.get("__main__"), "__file__", None) or "")
+def _script() -> str:
+    return getattr(sys.modules.get("__main__"), "__file__", None) or ""
+
+
+@lru_cache(1)
+def _stem(file: str) -> str:
+    """Every import of the process asks for it."""
+    return Path(file).stem

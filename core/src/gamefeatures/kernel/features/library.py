@@ -9,7 +9,7 @@ from typing import Any, cast
 from gamefeatures.kernel.base.errors import AbsentNameError, DataError, NotFoundError, did_you_mean
 from gamefeatures.kernel.base.files import read_toml
 from gamefeatures.kernel.base.names import normal_name
-from gamefeatures.kernel.base.paths import is_folder, listing, parts_of
+from gamefeatures.kernel.base.paths import names_in, parts_of
 from gamefeatures.kernel.data.decode import ANY_FILE, ModText, Place, decode, marked, named_class
 from gamefeatures.kernel.data.edits import Edit, is_operation, patched
 from gamefeatures.kernel.data.introspection import is_record
@@ -146,10 +146,7 @@ class DataLibrary:
     def full_ids(self, feature: str) -> dict[str, list[str]]:
         found, ids = self._catalog.get(feature), dict[str, list[str]]()
         if found.edition.data_ids[0] != (kinds := self.kind_names()):
-            files = self._usable(found).files
-            folders = (
-                {normal_name(each.name) for each in listing(files)} if is_folder(files) else ()
-            )
+            folders = names_in(self._usable(found).files)
             for kind in (each for each in kinds if each in folders):
                 stems = sorted(self._listed(found, kind, (".toml",), afresh=True))
                 ids |= {kind: [f"{feature}/{kind}/{stem}" for stem in stems]} if stems else {}
@@ -199,7 +196,7 @@ class DataLibrary:
         """Build each of a feature's data files, so that a broken one fails its load, not a game."""
         if not all(self.is_registered(wish.name) for wish in feature.manifest.optional):
             return  # Some files may be for the absent feature. They are checked when first read.
-        for kind in self.kind_names():
+        for kind in filter(names_in(feature.files).__contains__, self.kind_names()):
             stems = data_files_in(feature.files, kind, (".toml",))
             for stem in () if any(map(skip, self._declarers.get(kind, ()))) else stems:
                 full_id = f"{feature.name}/{kind}/{stem}"
@@ -315,14 +312,15 @@ class DataLibrary:
     def _declarer(self, feature: FeatureRecord, kind: str) -> FeatureRecord:
         self.kind_names()
         declarers = self._declarers.get(kind, [])
-        related = [feature]
+        related, seen = [feature], {feature}
         for member in related:
             if member in declarers:
                 declarers = [member]
                 break
             needs = (*member.manifest.requires, *member.manifest.optional)
             found = (self._catalog.find(need.name) for need in needs)
-            related += [each for each in found if each and each not in related]
+            related += (new := [each for each in found if each and each not in seen])
+            seen.update(new)
         if len(declarers) != 1:
             names = " and ".join(each.name for each in declarers) or "No features"
             raise DataError(
