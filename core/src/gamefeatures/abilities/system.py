@@ -106,6 +106,8 @@ class AbilitySystem:
             former._state = None
         if pawn is not None:
             pawn._state = self
+        for system in filter(None, (former, self, pawn)):
+            system.effects.doubt(None)
         for grant in list(self.grants):
             if grant.run is not None:
                 grant.run.grant_tags()

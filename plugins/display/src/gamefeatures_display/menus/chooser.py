@@ -62,7 +62,8 @@ class Chooser(Page):
                 counts[rivals] = counts.get(rivals, 0) + 1
         lines = []
         for names, n in [*counts.items()][:_MOST_CLASHES]:
-            winner, *losers = (title_of(self.world.game, each) for each in names)
+            # A line has no room for more.
+            winner, *losers = (title_of(self.world.game, each) for each in names[:40])
             line = self.tr(
                 "{winner} wins over {losers}: they change the same thing.",
                 "{winner} wins over {losers}: they change the same {n} things.",
