@@ -340,7 +340,7 @@ CASES = {
     "overrides": (100, things(override)),
     "child scopes": (3000, things(lambda pawn, s, i: s.child(until=pawn.scope))),
     "widgets": (300, things(lambda pawn, s, i: pawn.owner.hud.add(s, Label(), "HUD.Slot.Top"))),
-    "players": (100, things(lambda pawn, s, i: pawn.world.game.add_player("Bot", scope=s))),
+    "players": (100, things(lambda pawn, s, i: pawn.world.game.add_player(f"P{i}", scope=s))),
     "input contexts": (30, things(add_context, enable=["input"])),
     "attached actors": (1000, things(attach)),
     "levels": (

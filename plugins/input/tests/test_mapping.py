@@ -240,6 +240,7 @@ def test_two_features_that_want_one_key_get_one_notice_naming_both(engine, add, 
     game = engine.open(enable=["jump", "brake"])
     for name in ("Ada", "Bo"):
         game.add_player(name)
+    game.advance(ticks=1)
     (notice,) = caplog.messages
     assert f'brake ({STOP}) and jump ({GO}) both use the key "space" at priority 0' in notice
 
@@ -295,6 +296,7 @@ def test_a_swap_reaches_the_other_key_of_a_chord(game, player, keys, jumper, cap
 def test_a_rebinding_that_does_nothing_gets_a_notice(game, keys, jumper, caplog, line, notice):
     rebind(line)
     game.set_experience(enable=[jumper()])
+    game.advance(ticks=1)
     (said,) = caplog.messages
     assert said.startswith(notice)
 

@@ -99,6 +99,9 @@ class EffectStore:
             few, held = self._most_own_tags + 1, self._system.count_tag
             keys = [("asks", level) for level in lineage(tag)]
             stacks = self._under(key for key in keys if key in self._index and held(key[1]) <= few)
+        self._give_turns(stacks)
+
+    def _give_turns(self, stacks: Iterable[EffectStack]) -> None:
         round_, place = self._turn or (0, 0)
         for stack in stacks:
             if stack not in self._in_doubt:
@@ -116,7 +119,9 @@ class EffectStore:
                 round_, number, stack = heapq.heappop(self._turns)
                 self._turn = round_, number
                 self._in_doubt.remove(stack)
-                changed = stack if stack.follow_tags() else changed
+                if stack.follow_tags():
+                    changed = stack
+                    self._give_turns([stack] if stack in self.active else [])
                 is_last = not self._turns or self._turns[0][0] > round_
                 if is_last and changed and (round_ + 1) % _MOST_ROUNDS == 0:
                     cause = "it and another effect keep switching each other by `active_if`"

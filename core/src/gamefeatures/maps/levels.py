@@ -157,8 +157,9 @@ class LevelStreamer:
 
     def restore(self, records: list[Record], restoration: Restoration) -> None:
         """Show at once the levels of a map that was made again, so that their actors go on."""
-        labels = {each.label for each in self._streams.values()} if records else ()
-        for record in (e for e in records if "listed" in e and e["on"] not in labels):
+        listed = [each for each in records if "listed" in each]
+        labels = {each.label for each in self._streams.values()} if listed else ()
+        for record in (each for each in listed if each["on"] not in labels):
             data = msgspec.json.decode(record["listed"], type=LevelData)
             scope = restoration.scope_for(record["owner"], (), False, None)
             if scope is not None and not _is_path(data):

@@ -40,6 +40,7 @@ class Roster:
         self.free_spot: Position = (0.0, 0.0)
         self._kernel = kernel
         self._slots: dict[Controller, PlayerSlot] = {}
+        self._labels: set[str] = set()
         self._input_readers = Listeners(kernel.faults.report)
         self._spawning = False
         kernel.on_tick(Phase.INPUT, self._input_readers.notify)
@@ -65,9 +66,8 @@ class Roster:
         label = label or (
             PERSON + name_label(identity) if identity else f"player {name_label(name)}"
         )
-        taken = {each.maker.label for each in self._slots.values()}
         labels = (label + f"~{n}" * (n > 1) for n in itertools.count(1))
-        label = next(each for each in labels if each not in taken)
+        label = next(each for each in labels if each not in self._labels)
         with self._kernel.extension(Parking).bringing_back(label):
             return self._seat(scope, name, label, (bot, local, identity), reuse, kept_pawn)
 
@@ -106,11 +106,13 @@ class Roster:
         slot = PlayerSlot(player, scope, origins.claim(f"player {name}"), maker, kept_pawn)
 
         def leave() -> None:
+            self._labels.discard(label)
             origins.ended(self._slots.pop(player).origin, scope)
 
         self._input_readers.add(player.scope, partial(read_input, player), "input")
         player.scope.record("player", name, leave)
         self._slots[player] = slot
+        self._labels.add(label)
         self._kernel.actors.start([state, player])
         if self._spawning and slot.due_pawn:
             self._spawner.spawn_or_fault(slot)

@@ -143,6 +143,8 @@ class Mount:
 def import_turn() -> AbstractContextManager[object]:
     """While engines share a name, keep each from moving modules as another's thread imports."""
     return _TURN if Mount.rivals else nullcontext()
+
+
 class _Mounts:
     """The finder of all mounts. With one for each, every import would have to ask them all."""
 
