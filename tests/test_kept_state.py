@@ -11,7 +11,8 @@ from random import Random
 
 import pytest
 
-from gamefeatures import Engine, GameFeaturesError, LoadState, capture
+from gamefeatures import Engine, GameFeaturesError, LoadState
+from gamefeatures.state import capture
 from gamefeatures_batch import open_replay, record
 from gamefeatures_saves import load, save
 

@@ -11,7 +11,7 @@ import griffe
 from mkdocstrings import Inventory
 from pages import PAGES, ROOT
 
-PARTS = ("commands", "mirror", "modding", "project", "state", "testing", "wheels")
+PARTS = ("commands", "files", "mirror", "modding", "project", "state", "testing", "wheels")
 PACKAGES = [path.parent.name for path in sorted(ROOT.glob("plugins/*/src/*/__init__.py"))]
 PACKAGES += [path.parent.name for path in sorted(ROOT.glob("shooter_*/src/*/__init__.py"))]
 

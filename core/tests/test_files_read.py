@@ -1,4 +1,4 @@
-from gamefeatures import files_read
+from gamefeatures.files import files_read
 from gamefeatures.testing import advance_until
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from gamefeatures import DataError, check_replaceable
+from gamefeatures import DataError
+from gamefeatures.files import check_replaceable
 
 
 def check(name, *inputs):

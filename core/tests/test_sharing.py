@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gamefeatures import shareable
+from gamefeatures.files import shareable
 
 NOSY = """
     import json, pathlib

@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from gamefeatures import Engine, FeatureError, capture
+from gamefeatures import Engine, FeatureError
+from gamefeatures.state import capture
 
 QUICK = "bots=3?protection_seconds=1?respawn_seconds=2?time_limit=2"
 QUICK += "?warm_up_seconds=1?post_game_seconds=1"

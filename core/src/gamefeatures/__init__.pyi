@@ -35,7 +35,6 @@ from .experiences.setup import Setup as Setup
 from .game.engine import Engine as Engine
 from .game.game import Game as Game
 from .game.replacements import Replacements as Replacements
-from .game.sharing import shareable as shareable
 from .game.speed import GameSpeed as GameSpeed
 from .game.world import World as World
 from .kernel.activation.lease import Lease as Lease
@@ -45,14 +44,10 @@ from .kernel.base.errors import FeatureError as FeatureError
 from .kernel.base.errors import GameFeaturesError as GameFeaturesError
 from .kernel.base.errors import SpawnError as SpawnError
 from .kernel.base.faults import Fault as Fault
-from .kernel.base.files import check_nesting as check_nesting
-from .kernel.base.files import check_replaceable as check_replaceable
-from .kernel.base.files import files_read as files_read
 from .kernel.base.files import read_bytes as read_bytes
 from .kernel.base.files import read_text as read_text
 from .kernel.base.files import write_atomically as write_atomically
 from .kernel.base.names import normal_name as normal_name
-from .kernel.base.paths import data_folder as data_folder
 from .kernel.base.paths import file_at as file_at
 from .kernel.base.paths import local_file as local_file
 from .kernel.base.requests import LoadState as LoadState
@@ -77,10 +72,7 @@ from .kernel.discovery.feature import Offer as Offer
 from .kernel.features.action import Action as Action
 from .kernel.features.action import WorldAction as WorldAction
 from .kernel.features.hooks import hookimpl as hookimpl
-from .kernel.state.capture import capture as capture
-from .kernel.state.records import State as State
 from .kernel.state.restore import Restored as Restored
-from .kernel.state.restore import restore as restore
 from .kernel.world.actor import Actor as Actor
 from .kernel.world.actor_lifecycle import Placement as Placement
 from .kernel.world.batches import Batch as Batch

@@ -14,7 +14,7 @@ from gamefeatures.replication.actor_state import (
 )
 from gamefeatures.replication.loose_maps import check_loose_map, loose_map_files
 from gamefeatures.replication.mirror import Mirror
-from gamefeatures.replication.reloads import catch_up
+from gamefeatures.replication.reloads import repeat_reloads
 
 __all__ = [
     "Commands",
@@ -23,12 +23,12 @@ __all__ = [
     "PackedCommand",
     "Portrait",
     "Remote",
-    "catch_up",
     "check_loose_map",
     "field_type",
     "loose_map_files",
     "origin_of",
     "portrait_of",
+    "repeat_reloads",
     "unshared",
     "watch_cues",
 ]

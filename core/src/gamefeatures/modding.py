@@ -18,11 +18,11 @@ __all__ = [
     "ModPlaces",
     "Source",
     "folder_sources",
-    "indispensable",
+    "indispensable_features",
     "is_code",
-    "keeping_state",
     "mod_places",
     "mod_problem",
+    "parking_state",
     "source_of",
     "wheel_sources",
 ]
@@ -33,7 +33,7 @@ def mod_places(engine: Engine) -> ModPlaces:
     return core_of(engine).project.mod_places()
 
 
-def indispensable(game: Game) -> set[str]:
+def indispensable_features(game: Game) -> set[str]:
     """Return the features that a game cannot lose. It reads no file, since those may be gone."""
     plan = game._plan
     ids = game.map, game.experience, (plan and plan.pawn) or ""
@@ -43,7 +43,7 @@ def indispensable(game: Game) -> set[str]:
 
 
 @contextlib.contextmanager
-def keeping_state(game: Game, names: Sequence[str]) -> Iterator[None]:
+def parking_state(game: Game, names: Sequence[str]) -> Iterator[None]:
     """Park the state of features that the block takes out, as for a save that loads without them.
 
     Each gets it back, with its renames and migrations, when it next comes in.

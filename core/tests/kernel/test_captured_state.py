@@ -13,14 +13,12 @@ from gamefeatures import (
     Actor,
     Component,
     FeatureError,
-    State,
     WorldAction,
-    capture,
-    restore,
     transient,
 )
-from gamefeatures.kernel.state.capture import Capture, state_hash
-from gamefeatures.kernel.state.records import StateData
+from gamefeatures.kernel.state.capture import Capture, capture, state_hash
+from gamefeatures.kernel.state.records import State, StateData
+from gamefeatures.kernel.state.restore import restore
 
 
 class Walls(enum.Flag):

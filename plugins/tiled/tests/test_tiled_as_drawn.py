@@ -8,7 +8,8 @@ from typing import Literal
 
 import pytest
 
-from gamefeatures import Actor, DataError, LevelData, files_read
+from gamefeatures import Actor, DataError, LevelData
+from gamefeatures.files import files_read
 from gamefeatures_tiled.hooks import gamefeatures_read_map
 from gamefeatures_topdown import Space, Sprite, TileLayer
 

@@ -49,7 +49,7 @@ def disable(ctx: click.Context, feature: str, experience: str, as_json: bool) ->
 
 
 def _switch(ctx: click.Context, url: str, experience: str, verb: str, as_json: bool) -> None:
-    from gamefeatures.cli.project_editor import editing  # It imports tomlkit.
+    from gamefeatures.cli.project_editor import edit_project  # It imports tomlkit.
 
     engine = engine_of(ctx)
     features, name = core_of(engine).features, named_feature(url)
@@ -62,7 +62,7 @@ def _switch(ctx: click.Context, url: str, experience: str, verb: str, as_json: b
             names = [features.catalog.register(features[name]).name]
         else:
             names = [each.name for each in features.queue.run(features.obtain(url))]
-        with editing(project_file()) as editor:
+        with edit_project(project_file()) as editor:
             engine_of(ctx)  # Another command may have added a feature meanwhile.
             if verb == "enable" and not is_known:
                 editor.add_feature_url(_as_listed(url))
@@ -71,7 +71,7 @@ def _switch(ctx: click.Context, url: str, experience: str, verb: str, as_json: b
                 experience = f"{owner.name}/{stem}"
             broken_before = _problem(engine, editor.project(), experience)
             for name in names:
-                editor.switch(experience, name, verb, installed=name in features)
+                editor.switch(experience, name, on=verb == "enable", listed=name in features)
             if (problem := _problem(engine, editor.project(), experience)) and not broken_before:
                 raise GameFeaturesError(f"{problem}\n{PROJECT_FILE} was not changed.")
     if as_json:

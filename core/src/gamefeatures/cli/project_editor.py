@@ -30,7 +30,7 @@ _LOCK_SECONDS = 60
 
 
 @contextlib.contextmanager
-def editing(path: Path) -> Iterator["ProjectEditor"]:
+def edit_project(path: Path) -> Iterator["ProjectEditor"]:
     """Edit a project file and save it. Other commands that edit it wait their turn."""
     path = local_file(path)
     real = Path(os.path.realpath(path))
@@ -71,12 +71,12 @@ class ProjectEditor:
         """Return the file as plain data."""
         return tomllib.loads(self._text)
 
-    def put(self, keys: Sequence[str], value: object) -> None:
-        """Set the value at a path of keys, or with None remove it. Raise if that is no project."""
-        self.put_all({tuple(keys): value})
+    def put(self, values: Mapping[tuple[str, ...], object]) -> None:
+        """Set values, each by its path of keys, such as `("settings", "dash", "speed")`.
 
-    def put_all(self, values: Mapping[tuple[str, ...], object]) -> None:
-        """Do as `put` for several paths, in order, and for all or none."""
+        None removes a key. If the result is no valid project file, this raises a DataError and
+        changes nothing.
+        """
 
         def edit(table: Any, new_table: Callable[[], Any]) -> bool:
             return sum(_put(table, keys, value, new_table) for keys, value in values.items()) > 0
@@ -93,12 +93,16 @@ class ProjectEditor:
         """Add a URL to `features`."""
         self._edit_list(["features"], add=url)
 
-    def switch(self, experience: str, name: str, verb: str, installed: bool) -> None:
-        """List a feature under `verb`, and take it off the opposite list: with "*", off all."""
-        opposite = "disable" if verb == "enable" else "enable"
+    def switch(self, experience: str, name: str, *, on: bool, listed: bool = True) -> None:
+        """Move a feature into an experience's `enable` list, or into its `disable` list.
+
+        With the experience "*", the feature leaves the opposite list of every experience. With
+        `listed=False` it only leaves the opposite list, and goes back to its default.
+        """
+        verb, opposite = ("enable", "disable") if on else ("disable", "enable")
         for each in self.project().experiences if experience == EVERY_EXPERIENCE else [experience]:
             self._edit_list(["experiences", each, opposite], remove=name)
-        if installed:
+        if listed:
             self._edit_list(["experiences", experience, verb], add=name)
 
     def save(self) -> None:

@@ -51,7 +51,7 @@ def download(
     raise AssertionError("The last pause is None.")
 
 
-def check_transport(url: str) -> None:
+def check_download_url(url: str) -> None:
     """Raise a DataError unless a URL is https, or plain http to this machine."""
     scheme = urlsplit(url).scheme
     if scheme != "https" and not (scheme == "http" and _is_loopback(url)):
@@ -84,12 +84,12 @@ def _download_once(
 
 
 class _CheckedRedirects(urllib.request.HTTPRedirectHandler):
-    """A handler that refuses a redirect to a URL which `check_transport` would refuse."""
+    """A handler that refuses a redirect to a URL which `check_download_url` would refuse."""
 
     def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
         request, response, *_, target = arguments
         try:
-            check_transport(target)
+            check_download_url(target)
         except DataError:
             response.close()
             raise

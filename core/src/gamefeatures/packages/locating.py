@@ -51,5 +51,5 @@ def _local(path: Path, cache: Path | None, digest: str | None) -> list[Source]:
     from gamefeatures.packages import wheels
 
     return wheel_sources(
-        wheels.local_wheel(path, cache_folder(cache) / "wheels", digest), str(path)
+        wheels.unpack_wheel(path, cache_folder(cache) / "wheels", digest), str(path)
     )

@@ -26,7 +26,7 @@ from packaging.tags import parse_tag, sys_tags
 
 from gamefeatures.kernel.base.errors import DataError, FeatureError
 from gamefeatures.kernel.base.files import MAX_NESTING, move
-from gamefeatures.packages.downloads import check_transport, download
+from gamefeatures.packages.downloads import check_download_url, download
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_MEMBERS = 100_000
@@ -44,9 +44,9 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
     digest, address = expected_digest(url), url.partition("#")[0]
     if digest is None:
         raise DataError(f"{url} needs its checksum. End the URL with #sha256=<64 hex digits>.")
-    check_transport(url)
+    check_download_url(url)
     try:
-        if is_whole(cache / digest):
+        if is_unpacked(cache / digest):
             return _installed(None, address, cache / digest)
         if not may_download:
             return None
@@ -60,7 +60,7 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
         raise FeatureError(f"{address} could not be unpacked into {cache}: {error}") from None
 
 
-def local_wheel(path: Path, cache: Path, digest: str | None) -> Path:
+def unpack_wheel(path: Path, cache: Path, digest: str | None) -> Path:
     """Unpack a wheel whole into `cache / its SHA-256`, which must be `digest` if that is given."""
     try:
         with path.open("rb") as stream:
@@ -85,19 +85,19 @@ def _digest(stream: io.BufferedIOBase, label: str, expected: str | None) -> str:
 def _installed(stream: io.BufferedIOBase | None, label: str, folder: Path) -> Path:
     """Return a wheel's folder, filled from `stream` if need be, once it is known to run here."""
     cache = folder.parent
-    if (stream and not is_whole(folder)) or any(cache.glob(f"{_DRAFT}*")):
+    if (stream and not is_unpacked(folder)) or any(cache.glob(f"{_DRAFT}*")):
         cache.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(cache.with_suffix(".lock")):
             for abandoned in cache.glob(f"{_DRAFT}*"):  # Its maker would hold the lock.
                 shutil.rmtree(abandoned, ignore_errors=True)
-            if stream and not is_whole(folder):
+            if stream and not is_unpacked(folder):
                 _install(stream, label, folder)
     # Several Pythons share the cache, so a wheel that is there may not suit this one.
     _check_tags(label, next(folder.glob("*.dist-info/WHEEL")).read_text("utf-8"))
     return folder
 
 
-def is_whole(folder: Path) -> bool:
+def is_unpacked(folder: Path) -> bool:
     """Return whether an unpacked wheel still has all its files."""
     # Cleaners of caches delete files one by one, and leave the folders.
     marker = next(folder.glob("*.dist-info/INSTALLER"), None)

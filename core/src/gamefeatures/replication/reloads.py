@@ -5,7 +5,7 @@ from gamefeatures.game.game import Game, session_of
 from gamefeatures.kernel.discovery.data_files import DataFiles
 
 
-def catch_up(game: Game, setup: Setup) -> None:
+def repeat_reloads(game: Game, setup: Setup) -> None:
     """Reload each feature that is as `setup` says on this machine's disk, but not in its memory.
 
     If the disk differs too, nothing is reloaded, and a FeatureError names the files.

@@ -6,10 +6,11 @@ import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from gamefeatures import Engine, Explanation, GameFeaturesError, GameUrl, data_folder, normal_name
+from gamefeatures import Engine, Explanation, GameFeaturesError, GameUrl, normal_name
 from gamefeatures.commands import Launch
+from gamefeatures.files import data_folder
 from gamefeatures.modding import mod_places
-from gamefeatures.project import ProjectEditor, editing
+from gamefeatures.project import ProjectEditor, edit_project
 from gamefeatures_display.games import Games, Playable, owner_of
 from gamefeatures_display.menus.selection import Selection, is_password
 from gamefeatures_display.preferences import Preferences
@@ -90,11 +91,11 @@ class Choices:
         # A mod is on unless disabled. Under "*", a feature would get into every other game too.
         coming = [name for name, on in lasting.items() if on and not features[name].is_mod]
         experiences = self._experiences() if coming else []
-        with editing(mod_places(self._engine).project_file) as editor:
+        with edit_project(mod_places(self._engine).project_file) as editor:
             for name, on in lasting.items():
-                editor.switch("*", name, "enable" if on else "disable", installed=not on)
+                editor.switch("*", name, on=on, listed=not on)
                 for each in experiences if name in coming else ():
-                    editor.switch(each, name, "enable", installed=True)
+                    editor.switch(each, name, on=True)
         self._switched |= dict.fromkeys(lasting, None)
 
     @property
@@ -107,8 +108,8 @@ class Choices:
 
     @order.setter
     def order(self, names: list[str]) -> None:
-        with editing(mod_places(self._engine).project_file) as editor:
-            editor.put(["order"], names or None)
+        with edit_project(mod_places(self._engine).project_file) as editor:
+            editor.put({("order",): names or None})
 
     def _experiences(self) -> list[str]:
         usual = self.explanation(replace(self.new_game(), switches={}))

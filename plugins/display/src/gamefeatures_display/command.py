@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from gamefeatures import files_read
 from gamefeatures.commands import Launch, game_command, plain, plugins_print_to_stderr
+from gamefeatures.files import files_read
 from gamefeatures_display.app import App
 from gamefeatures_display.choices import enabled_by
 from gamefeatures_display.games import Games

@@ -8,8 +8,9 @@ from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
-from gamefeatures import Controller, Explanation, Game, GameFeaturesError, Widget, data_folder
+from gamefeatures import Controller, Explanation, Game, GameFeaturesError, Widget
 from gamefeatures.commands import Launch
+from gamefeatures.files import data_folder
 from gamefeatures_display.additions import Additions
 from gamefeatures_display.choices import Choices, enabled_by
 from gamefeatures_display.games import Games, Playable

@@ -9,7 +9,8 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gamefeatures import Face, Game, GameFeaturesError, LoadState, files_read
+from gamefeatures import Face, Game, GameFeaturesError, LoadState
+from gamefeatures.files import files_read
 from gamefeatures_display.assets import folders_of
 from gamefeatures_display.saved_files import SavedFiles
 

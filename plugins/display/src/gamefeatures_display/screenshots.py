@@ -9,7 +9,8 @@ from pathlib import Path
 import pygame
 from PIL import Image, ImageOps
 
-from gamefeatures import DataError, Engine, check_replaceable, write_atomically
+from gamefeatures import DataError, Engine, write_atomically
+from gamefeatures.files import check_replaceable
 from gamefeatures_display.assets import folders_of
 
 _THUMBNAIL = (384, 216)

@@ -76,7 +76,7 @@ def _unpack(archive: Path, folder: Path) -> None:
 
     import filelock
 
-    from gamefeatures.wheels import move
+    from gamefeatures.files import move
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = folder.with_name(".draft")
@@ -104,14 +104,14 @@ def _extract(archive: Path, target: Path) -> Path:
     import zipfile
     import zlib
 
-    from gamefeatures.wheels import local_wheel
+    from gamefeatures.wheels import unpack_wheel
 
     target.mkdir(parents=True)
     try:
         with zipfile.ZipFile(archive) as opened:
             members = _members(opened.infolist(), archive.name)
             if archive.suffix.lower() == ".whl":
-                return local_wheel(archive, target, None)
+                return unpack_wheel(archive, target, None)
             for parts, member in members.items():
                 (file := target.joinpath(*parts)).parent.mkdir(parents=True, exist_ok=True)
                 with opened.open(member) as source, file.open("wb") as stream:

@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 from gamefeatures import DataError, Engine, normal_name
+from gamefeatures.files import draft_in, move
 from gamefeatures.modding import mod_places
-from gamefeatures.project import editing
-from gamefeatures.wheels import draft_in, move
+from gamefeatures.project import edit_project
 from gamefeatures_mods.archives import check_limits
 from gamefeatures_mods.candidates import Candidate
 from gamefeatures_mods.finding import all_candidates, names_in
@@ -39,8 +39,8 @@ def install_dropped(engine: Engine, path: str | os.PathLike[str]) -> list[str]:
     except OSError as error:
         raise DataError(f"{path.name} cannot be copied: {error.strerror or error}.") from None
     if places.folder is None:
-        with editing(places.project_file) as editor:
-            editor.put(["mods"], f"./{folder.name}")
+        with edit_project(places.project_file) as editor:
+            editor.put({("mods",): f"./{folder.name}"})
     return names
 
 

@@ -21,7 +21,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
 from gamefeatures import DataError, FeatureError, local_file, write_atomically
-from gamefeatures.wheels import check_transport, download
+from gamefeatures.wheels import check_download_url, download
 from gamefeatures_mods.installed import WheelName, store_folder
 from gamefeatures_mods.needs import allows_this_python
 from gamefeatures_mods.progress import ModsError, Watch
@@ -79,7 +79,7 @@ class Index:
         if not is_plain:  # It is not quoted, since the odd part may be a secret.
             raise ModsError("An index's URL has the form https://[USER:PASSWORD@]HOST[:PORT]/PATH.")
         place = _place_of(url)
-        check_transport(place)
+        check_download_url(place)
         known_url, known_login = _secrets().get(place, ("", ""))
         if urlsplit(url).path.startswith("/hidden-") and url == place:
             url = known_url
@@ -131,7 +131,7 @@ class Index:
     def fetch(self, wheel: Wheel, target: IO[bytes], watch: Watch) -> None:
         """Download one of its wheels."""
         url = str(wheel.where)
-        check_transport(without_secrets(url))
+        check_download_url(without_secrets(url))
         try:
             progress = functools.partial(watch.tell, "downloading", wheel.name)
             download(url, target, self._headers(url), progress)

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from gamefeatures import DataError, data_folder, read_text
+from gamefeatures import DataError, read_text
+from gamefeatures.files import data_folder
 
 LOCK_FILE = "pylock.toml"
 FORMAT = 1

@@ -12,7 +12,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from gamefeatures import DataError, check_nesting, check_replaceable, write_atomically
+from gamefeatures import DataError, write_atomically
+from gamefeatures.files import check_nesting, check_replaceable
 from gamefeatures_mods.installed import Digest, Name, VersionText, WheelName
 
 FORMAT = 1

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from gamefeatures import normal_name
-from gamefeatures.project import ProjectEditor, editing
+from gamefeatures.project import ProjectEditor, edit_project
 
 Keys = tuple[str, ...]
 Table = dict[str, Any]
@@ -101,14 +101,14 @@ def try_edits(project_file: Path, edits: Sequence[Edit]) -> None:
 def make_edits(project_file: Path, edits: Sequence[Edit]) -> None:
     """Make edits, but for those whose value the player has changed since they were planned."""
     if edits:
-        with editing(project_file) as editor:
+        with edit_project(project_file) as editor:
             _edit(editor, edits)
 
 
 def _edit(editor: ProjectEditor, edits: Sequence[Edit]) -> None:
     now = dict(_leaves(editor.table()))
     ordered = sorted(edits, key=lambda each: each.new is not None)  # A table may become a value.
-    editor.put_all({each.keys: each.new for each in ordered if now.get(each.keys) == each.old})
+    editor.put({each.keys: each.new for each in ordered if now.get(each.keys) == each.old})
 
 
 def _is_list_of_names(keys: Keys) -> bool:

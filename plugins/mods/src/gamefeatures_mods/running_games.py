@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from gamefeatures import Engine, FeatureState, Game
-from gamefeatures.modding import indispensable, keeping_state, mod_places, source_of
+from gamefeatures.modding import indispensable_features, mod_places, parking_state, source_of
 from gamefeatures_mods.finding import all_candidates, find_mods, newest
 from gamefeatures_mods.needs import Needs
 
@@ -24,9 +24,9 @@ def apply_mods(engine: Engine) -> list[str]:
             engine.features.load(_MIGRATOR)
         for game, switches in games.items():
             leaving = _with_dependents(game, outdated)
-            if leaving and indispensable(game).isdisjoint(leaving):
+            if leaving and indispensable_features(game).isdisjoint(leaving):
                 returning = [e for e in leaving if outdated.get(e, True) and game.world.authority]
-                with keeping_state(game, returning):
+                with parking_state(game, returning):
                     _switch(game, switches | dict.fromkeys(leaving, False))
         engine.features.refresh()
     for game, switches in games.items():

@@ -18,7 +18,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from gamefeatures import DataError
-from gamefeatures.wheels import is_whole, local_wheel, move
+from gamefeatures.files import move
+from gamefeatures.wheels import is_unpacked, unpack_wheel
 from gamefeatures_mods.indexes import Wheel, name_and_version
 from gamefeatures_mods.installed import Locked, store_folder
 from gamefeatures_mods.progress import ModsError, Watch
@@ -48,7 +49,7 @@ class Draft:
                 f"not {expected}. It was not used."
             )
         try:
-            info = next(local_wheel(file, self.folder / "unpacked", digest).glob("*.dist-info"))
+            info = next(unpack_wheel(file, self.folder / "unpacked", digest).glob("*.dist-info"))
             metadata = Distribution.at(info).metadata
             name = canonicalize_name(metadata["Name"], validate=True)
             version = Version(metadata["Version"])
@@ -79,7 +80,7 @@ class Draft:
 
     def put_in_store(self, package: Locked) -> None:
         """Move a wheel that was taken into the store, unless that has it whole."""
-        if not is_whole(package.folder):
+        if not is_unpacked(package.folder):
             package.folder.parent.mkdir(exist_ok=True)
             shutil.rmtree(package.folder, ignore_errors=True)
             move(self.unpacked(package.sha256), package.folder)
@@ -94,7 +95,7 @@ def sha256_of(file: Path) -> str:
 
 def is_stored(package: Locked) -> bool:
     """Return whether the store has a locked distribution's wheel, and all its files."""
-    return package.wheel.is_file() and is_whole(package.folder)
+    return package.wheel.is_file() and is_unpacked(package.folder)
 
 
 @contextlib.contextmanager

@@ -14,7 +14,8 @@ from typing import Annotated
 
 import msgspec
 
-from gamefeatures import DataError, check_replaceable, read_bytes, write_atomically
+from gamefeatures import DataError, read_bytes, write_atomically
+from gamefeatures.files import check_replaceable
 from gamefeatures.state import GameFacts, SavedGame
 from gamefeatures_saves.packing import pack, unpack
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gamefeatures import DataError, Game, data_folder
+from gamefeatures import DataError, Game
+from gamefeatures.files import data_folder
 from gamefeatures_saves.file import File, Summary, read, read_summary
 
 _ENDING = ".save"

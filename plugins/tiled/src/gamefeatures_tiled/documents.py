@@ -9,7 +9,8 @@ from xml.etree.ElementTree import ParseError
 import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
-from gamefeatures import DataError, check_nesting, read_text
+from gamefeatures import DataError, read_text
+from gamefeatures.files import check_nesting
 from gamefeatures_tiled.limits import (
     MAX_ELEMENTS,
     MAX_KEYS,

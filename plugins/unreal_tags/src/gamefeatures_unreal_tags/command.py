@@ -8,16 +8,9 @@ from pathlib import Path
 
 import click
 
-from gamefeatures import (
-    DataError,
-    check_replaceable,
-    hookimpl,
-    local_file,
-    normal_name,
-    read_text,
-    write_atomically,
-)
+from gamefeatures import DataError, hookimpl, local_file, normal_name, read_text, write_atomically
 from gamefeatures.commands import plain, print_json
+from gamefeatures.files import check_replaceable
 from gamefeatures_unreal_tags.ini import read_ini
 from gamefeatures_unreal_tags.table import read_csv
 from gamefeatures_unreal_tags.tag_list import TagList

@@ -1,7 +1,7 @@
 """Changes to someone else's data or settings, kept apart from the original so they can leave."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,15 +54,6 @@ def kind_of(target: str) -> str:
 def owner_of(written: str) -> str:
     """Return the feature in a patch's target, as a file writes it."""
     return normal_name(written).lstrip("/").partition("/")[0]
-
-
-def leaves(change: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield each value that a change sets, with its dotted key."""
-    for key, value in change.items():
-        if isinstance(value, Mapping):
-            yield from leaves(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 class _Patched(dict[str, Any]):

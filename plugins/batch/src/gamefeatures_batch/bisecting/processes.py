@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from gamefeatures import data_folder
+from gamefeatures.files import data_folder
 from gamefeatures_batch.bisecting.process_trees import tree
 
 _MOST_OUTPUT = 2**24

@@ -12,13 +12,14 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from gamefeatures import DataError, check_replaceable, shareable, write_atomically
+from gamefeatures import DataError, write_atomically
 from gamefeatures.commands import (
     Launch,
     game_command,
     plugins_print_to_stderr,
     print_json,
 )
+from gamefeatures.files import check_replaceable, shareable
 from gamefeatures_batch.matches import exports
 from gamefeatures_batch.matches.chart import as_chart, is_chart
 from gamefeatures_batch.matches.cluster import on_dask

@@ -14,11 +14,11 @@ from gamefeatures import (
     Game,
     GameFeaturesError,
     Setup,
-    files_read,
     local_file,
     read_bytes,
 )
 from gamefeatures.commands import Launch, plugins_print_to_stderr, result_of
+from gamefeatures.files import files_read
 from gamefeatures_batch.matches.inputs import digests, files_of
 from gamefeatures_batch.versions import core_version
 

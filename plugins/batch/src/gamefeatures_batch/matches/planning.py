@@ -11,8 +11,9 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from gamefeatures import DataError, files_read, local_file, shareable
-from gamefeatures.commands import Launch, project_file
+from gamefeatures import DataError, local_file
+from gamefeatures.commands import Launch
+from gamefeatures.files import files_read, project_file, shareable
 from gamefeatures_batch.matches.inputs import files_of
 from gamefeatures_batch.matches.jobs import Job, Variant, code_hash
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gamefeatures.commands import leaves
 from gamefeatures_batch.matches.intervals import Estimate, change_of_share, mean, share
 from gamefeatures_batch.matches.jobs import Result
 
@@ -44,8 +43,15 @@ class SummaryRow(NamedTuple):
 
 def measures(result: Result) -> dict[str, Any]:
     """Return a match's length and each plain value of its reports, by dotted name."""
-    plain = {key: each for key, each in leaves(result["reports"]) if not isinstance(each, list)}
-    return {"seconds": result.get("seconds"), **plain}
+    return {"seconds": result.get("seconds"), **dict(_plain_values(result["reports"]))}
+
+
+def _plain_values(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _plain_values(value, f"{prefix}{key}.")
+        elif not isinstance(value, list):
+            yield f"{prefix}{key}", value
 
 
 def endings(results: Sequence[Result]) -> list[Endings]:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gamefeatures import Change, Controller, DataError, Game, PlayerInput, Scope, Setup, shareable
+from gamefeatures import Change, Controller, DataError, Game, PlayerInput, Scope, Setup
+from gamefeatures.files import shareable
 from gamefeatures.mirror import Commands, PackedCommand
 from gamefeatures_batch.replays import file
 from gamefeatures_batch.replays.outcome import outcome_of

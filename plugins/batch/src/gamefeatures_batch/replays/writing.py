@@ -11,7 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from gamefeatures import DataError, check_replaceable, write_atomically
+from gamefeatures import DataError, write_atomically
+from gamefeatures.files import check_replaceable
 from gamefeatures_batch.replays import file
 
 log = logging.getLogger("gamefeatures.batch")

@@ -9,7 +9,7 @@ import shutil
 import warnings
 from pathlib import Path
 
-from gamefeatures.wheels import move
+from gamefeatures.files import move
 from gamefeatures_bundle.layout import GAME, INSIDE, LABEL, LICENCES, PACKAGES
 from gamefeatures_bundle.making.contents import Contents
 from gamefeatures_bundle.making.distributions import Files

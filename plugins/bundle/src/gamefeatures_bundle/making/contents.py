@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from gamefeatures import Engine, Feature, read_bytes
-from gamefeatures.commands import project_file
+from gamefeatures.files import project_file
 from gamefeatures.modding import source_of
 from gamefeatures.project import ProjectEditor
 from gamefeatures_bundle.layout import GAME, PACKAGES

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gamefeatures import GameFeaturesError
-from gamefeatures.wheels import draft_in, move
+from gamefeatures.files import draft_in, move
 from gamefeatures_bundle.layout import INSIDE, LABEL, LICENCES, LISTING
 
 _NAME = re.compile(r"\w([\w '&+!,().-]{0,78}[\w+!)])?")

@@ -14,7 +14,7 @@ import pygame
 from PIL import Image
 
 from gamefeatures import GameFeaturesError
-from gamefeatures.wheels import move
+from gamefeatures.files import move
 from gamefeatures_bundle.layout import INSIDE
 
 _ICON = 256

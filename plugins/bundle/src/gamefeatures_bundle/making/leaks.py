@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from gamefeatures import GameFeaturesError
-from gamefeatures.commands import project_file
+from gamefeatures.files import project_file
 from gamefeatures_bundle.making.distributions import Files
 
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\[nr])+[\w+/]{20}")

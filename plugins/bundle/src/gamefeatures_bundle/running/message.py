@@ -7,7 +7,8 @@ import textwrap
 import tomllib
 from pathlib import Path
 
-from gamefeatures import GameFeaturesError, data_folder, read_text, translatable
+from gamefeatures import GameFeaturesError, read_text, translatable
+from gamefeatures.files import data_folder
 
 _STOPPED = translatable("{game} has stopped because of an error.")
 _LOG = translatable("The details are in this file:")

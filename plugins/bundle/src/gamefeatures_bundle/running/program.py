@@ -48,7 +48,7 @@ def main() -> None:
 
 
 def _players_folder(game: str) -> Path:
-    from gamefeatures import data_folder
+    from gamefeatures.files import data_folder
 
     home = data_folder().absolute() / "games" / game
     # The game can be played with nowhere to write. What then cannot be saved says so itself.

@@ -17,7 +17,7 @@ from gamefeatures import (
     Scope,
     Setup,
 )
-from gamefeatures.mirror import Commands, catch_up
+from gamefeatures.mirror import Commands, repeat_reloads
 from gamefeatures_net import limits, passwords
 from gamefeatures_net import messages as m
 from gamefeatures_net.client.connection import ServerConnection
@@ -169,7 +169,7 @@ class Client:
             game.travel(self._redirect, wait=False)
             self._redirect = None
         elif self._change_due:
-            catch_up(game, self.setup)
+            repeat_reloads(game, self.setup)
             is_edited = self._latest.map_files != self._built.map_files
             path = self.loose_map if self._travel or is_edited else ""
             if is_edited and not self._travel:

@@ -6,7 +6,7 @@ import logging
 import os
 import secrets
 
-from gamefeatures import data_folder
+from gamefeatures.files import data_folder
 from gamefeatures_net.limits import TOKEN_BYTES
 
 log = logging.getLogger("gamefeatures.net")
