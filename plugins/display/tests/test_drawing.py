@@ -14,6 +14,8 @@ from gamefeatures_display.store import MIB, Store
 from gamefeatures_topdown import (
     Camera,
     Chunk,
+    Copies,
+    Crowd,
     Frame,
     Glow,
     Look,
@@ -297,3 +299,30 @@ def test_no_widget_can_break_the_window(scope, player, screen, element):
     player.hud.add(scope, Shows(element), "HUD.Slot.TopLeft")
     player.hud.add(scope, Shows(Image(QUARTERS, size=(80, 80))), "HUD.Slot.Center")
     assert quarters(screen) == [RED, GREEN, BLUE, WHITE]
+
+
+def test_a_crowd_is_drawn_as_its_sprites_would_be_in_their_order(world, scope, screen):
+    @dataclass
+    class Row(Crowd):
+        order: int = 0
+        ys: tuple = (0, 0, 0, 0, 0)
+
+        def copies(self, earlier):
+            xs = [600 * earlier, 100, 1e300, NAN, -100]
+            yield Copies(Sprite(QUARTERS, order=self.order), xs, self.ys, [90, -725, 0, 0, NAN])
+
+    sprites = [world.spawn(scope, Actor, Sprite(QUARTERS, rotation=90), position=(0, 0))]
+    sprites += [world.spawn(scope, Actor, Sprite(QUARTERS, rotation=-725), position=(100, 0))]
+    world.spawn(scope, Actor, layer(1), position=(-16, -16))
+    screen.draw(0)
+    expected = pygame.image.tobytes(screen.surface, "RGB")
+    for each in sprites:
+        each.destroy()
+    row = world.spawn(scope, Actor, Row())[Row]
+    assert quarters(screen) == [BLUE, RED, WHITE, GREEN]
+    assert pygame.image.tobytes(screen.surface, "RGB") == expected
+    screen.draw(0, between=0)
+    assert at(screen, 22, -8) == RED
+    for row.order, row.ys in ((-2, row.ys), (0, (0, 0)), (None, ())):  # noqa: B020
+        assert quarters(screen) == [RED, GREEN, BLUE, WHITE]
+    assert ["Row.copies" in each.message for each in world.faults] == [True]

@@ -2,6 +2,7 @@
 
 from gamefeatures_topdown.camera import Camera, Viewport, WorldClicked
 from gamefeatures_topdown.collider import Collider, Footprint, Wall, position_of
+from gamefeatures_topdown.crowd import Copies, Crowd
 from gamefeatures_topdown.cue_visuals import AddLooks, Glow, Look, LookShown, Particles
 from gamefeatures_topdown.free_spot import clear_spot
 from gamefeatures_topdown.movement import Body, Move, step
@@ -29,6 +30,8 @@ __all__ = [
     "Chunk",
     "Circle",
     "Collider",
+    "Copies",
+    "Crowd",
     "Footprint",
     "Frame",
     "Glow",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Container
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import pygame
 
@@ -17,7 +17,7 @@ from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.tile_layers import LayerSnapshot, TilePainter
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.media_errors import MediaErrors
-from gamefeatures_topdown import Mover, Sprite, TileLayer, Vec, position_of
+from gamefeatures_topdown import Copies, Crowd, Mover, Sprite, TileLayer, Vec, position_of
 
 _rank = attrgetter("order", "actor.id")
 _JUMP_SQUARED = 100.0**2
@@ -62,26 +62,41 @@ class Scene:
         self, surface: pygame.Surface, view: View, lit: Container[int], seconds: float
     ) -> None:
         snapshots = self._current_snapshots()
-        layers = sorted((each.layer.order, key, each) for key, each in snapshots.items())
+        layers: list[tuple[float, int, LayerSnapshot | Copies | None]]
+        layers = [(each.layer.order, key, each) for key, each in snapshots.items()]
+        layers = sorted([*layers, *self._crowds()], key=itemgetter(0, 1))
         sprites = [actor[Sprite] for actor in self.world.actors(Sprite)]
         sprites.sort(key=attrgetter("order"))  # Those of one order stay oldest first.
         distant = self._draw_distant_levels(surface, view)
-        covered = distant or not layers or bool(sprites and _rank(sprites[0]) < layers[0][:2])
+        covered = distant or not layers or isinstance(layers[0][2], Copies)
+        covered = covered or bool(sprites and _rank(sprites[0]) < layers[0][:2])
         if covered and not distant:
             surface.fill(palette.shadow)
         if not snapshots and not self.world.levels.listed:
             draw_debug_shapes(surface, view, self.world, self.position)
         self._sprites.begin(view, seconds)
         run, done = list[LayerSnapshot](), 0
-        for order, key, layer in (*layers, (math.inf, 0, None)):
+        for order, key, each in (*layers, (math.inf, 0, None)):
+            layer = each if isinstance(each, LayerSnapshot) else None
             under = bisect_left(sprites, (order, key), key=_rank)
             joins = layer and run and layer.layer.parallax == run[-1].layer.parallax
             if run and (under > done or not joins or run[-1].animated):
                 self._tiles.draw(surface, view, run, not covered, self.world.time)
                 run, covered = [], True
             self._sprites.draw(surface, view, sprites[done:under], self.position, lit)
+            if isinstance(each, Copies):
+                self._sprites.draw_copies(surface, view, each)
             run, done = [*run, layer] if layer else run, under
         self._sprites.draw_meters(surface, view)
+
+    def _crowds(self) -> list[tuple[int, int, Copies]]:
+        def copies(crowd: Crowd) -> list[tuple[int, int, Copies]]:
+            return [(int(e.sprite.order), crowd.actor.id, e) for e in crowd.copies(earlier)]
+
+        world = self.world
+        earlier = (1 - self.between) / world.game.engine.tick_rate
+        crowds = (e for a in world.actors(Crowd) for e in a.components if isinstance(e, Crowd))
+        return [each for crowd in crowds for each in world.ask(crowd, copies, crowd) or ()]
 
     def _current_snapshots(self) -> dict[int, LayerSnapshot]:
         known, self._snapshots = self._snapshots, {}

@@ -14,7 +14,7 @@ from gamefeatures_display.drawing.pictures import Pictures, Placed, Transform, f
 from gamefeatures_display.drawing.theme import palette
 from gamefeatures_display.drawing.view import View
 from gamefeatures_display.media_errors import BAD_VALUE, MediaErrors
-from gamefeatures_topdown import Meter, Mover, Sprite, Vec
+from gamefeatures_topdown import Copies, Meter, Mover, Sprite, Vec
 
 _TURN_SECONDS = 0.035
 _DEGREE_STEP = 3
@@ -109,6 +109,21 @@ class SpritePainter:
             except BAD_VALUE as error:
                 self._errors.note(f"A sprite of {sprite.image} cannot be drawn", error)
         surface.fblits(blits, pygame.BLEND_PREMULTIPLIED)
+
+    def draw_copies(self, surface: pygame.Surface, view: View, copies: Copies) -> None:
+        # NumPy takes long to import, and most games have no crowd.
+        from gamefeatures_display.drawing.crowds import blits_of
+
+        def turned(degrees: int) -> Placed:
+            return look.turned.get(degrees) or self._turn(look, degrees)
+
+        try:
+            self._update(look := self._look_of(copies.sprite, False), copies.sprite, view, False)
+            if look.image:
+                blits = blits_of(copies, view, sum(look.transform.size), _DEGREE_STEP, turned)
+                surface.fblits(blits, pygame.BLEND_PREMULTIPLIED)
+        except BAD_VALUE as error:
+            self._errors.note(f"A crowd of {copies.sprite.image} cannot be drawn", error)
 
     def draw_meters(self, surface: pygame.Surface, view: View) -> None:
         places, last_meters, blits = self._places, self._last_meters, []
