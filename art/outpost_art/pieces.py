@@ -163,6 +163,19 @@ def bug(kind: str, paint: Paint, step: int) -> Brush:
     return brush
 
 
+def swarmer(flies: bool, step: int) -> Brush:
+    """It is drawn 13 units wide and in thousands, so it has few parts and a thick outline."""
+    brush, paint = Brush(20, 20, 2), "#4a4468" if flies else "#d9772e"
+    for side in (-1, 1):
+        if flies:
+            brush.ball("#e4f6ff", -1 - step, side * 4.6, 2.2, 3.2)
+        for leg in () if flies else (-1, 0, 1):
+            brush.line(LINE, (leg, 0), (leg * 4 + step * side * (-1) ** leg, side * 7), 1.5)
+    brush.ball(paint, -2.5, 0, 5, 2.6 if flies else 3.4)
+    brush.ball(RED if flies else dark(paint, 0.4), 5, 0, 2.6)
+    return brush
+
+
 def icons() -> dict[str, Brush]:
     made = {name: Brush(24, 24) for name in ("coin", "heart", "flag", "arrow", "shell")}
     made["coin"].ball(GOLD, 0, 0, 10)
@@ -217,5 +230,7 @@ def everything() -> dict[str, Brush]:
     return {
         **{f"outpost/{name}": brush for name, brush in made.items()},
         **{f"outpost_menders/mender_{n}": bug("mender", "#3fc08a", 3 - 2 * n) for n in (1, 2)},
+        **{f"outpost_swarm/termite_{n}": swarmer(False, 3 - 2 * n) for n in (1, 2)},
+        **{f"outpost_swarm/gnat_{n}": swarmer(True, 3 - 2 * n) for n in (1, 2)},
         "outpost_thorns/thorns": thorns(),
     }

@@ -120,9 +120,9 @@ def test_a_tower_falls_back_while_its_upgrade_is_away_and_follows_patches(featur
     assert (tower[Sprite].image, tower[Tower].kind.damage) == ("outpost/images/archer.png", 8)
 
 
-@pytest.mark.parametrize("name", ["outpost", *MODS[:2]])
+@pytest.mark.parametrize("name", ["outpost", "outpost_swarm", *MODS[:2]])
 def test_all_text_is_translated(feature_engine, name):
-    feature_engine.open(MEADOW, enable=MODS)
+    feature_engine.open(MEADOW, enable=[*MODS, "outpost_swarm"])
     assert (
         untranslated(feature_engine, name, "de") == untranslated(feature_engine, name, "fr") == []
     )

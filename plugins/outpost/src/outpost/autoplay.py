@@ -9,7 +9,6 @@ from gamefeatures_topdown import position_of
 from outpost.battle import Battle, battle_of
 from outpost.board import Cell, Route, cell_at, centre_of
 from outpost.commands import Build, CallWave, March, Upgrade, attempt
-from outpost.enemies import Enemy
 from outpost.kinds import TowerKind
 from outpost.towers import Tower, for_sale
 
@@ -44,7 +43,7 @@ class Autoplay(Component):
                 self._call_wave(battle)
 
     def _call_wave(self, battle: Battle) -> None:
-        if not self.world.actors(Enemy):
+        if not battle.enemies:
             attempt(battle, CallWave(battle.wave + 1))
 
     def _choose(self, battle: Battle) -> Build | Upgrade | None:

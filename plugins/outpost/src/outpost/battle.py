@@ -9,6 +9,7 @@ from gamefeatures_topdown import position_of
 from outpost.board import Board, Piece, cell_at, centre_of, place
 from outpost.enemies import Burrow, Enemy, EnemyDefeated, EnemyEscaped
 from outpost.kinds import Difficulty, Group, Stage, Waves
+from outpost.swarms import SwarmDefeated, SwarmEscaped, end_swarm, swarm_size
 from outpost.towers import Tower
 
 BREAK_SECONDS = 20
@@ -35,7 +36,9 @@ class Campaign(Component):
     @property
     def stages(self) -> dict[str, Stage]:
         """Every stage, in the order of play."""
-        return dict(sorted(self.world.data_of(Stage).items(), key=lambda item: item[1].number))
+        stages = sorted(self.world.data_of(Stage).items(), key=lambda item: item[1].number)
+        last = min((stage.number for _, stage in stages if stage.final), default=math.inf)
+        return {key: stage for key, stage in stages if stage.number <= last}
 
     @property
     def won(self) -> bool:
@@ -109,6 +112,11 @@ class Battle(Component):
         return not self.campaign.is_threatened(self.board.stage)
 
     @property
+    def enemies(self) -> int:
+        """How many are on the board."""
+        return len(self.world.actors(Enemy)) + swarm_size(self.world)
+
+    @property
     def can_call(self) -> bool:
         """Whether there is a next wave, and the last one is all out."""
         more = self.wave < self.campaign.last_wave(self.board.stage)
@@ -121,7 +129,9 @@ class Battle(Component):
 
     def begin_play(self, scope: Scope) -> None:
         self.world.on(scope, EnemyDefeated, lambda event: self.earn(event.enemy.kind.bounty))
-        self.world.on(scope, EnemyEscaped, self._lose_lives)
+        self.world.on(scope, EnemyEscaped, lambda event: self._lose(event.enemy.kind.lives))
+        self.world.on(scope, SwarmDefeated, lambda event: self.earn(event.gold))
+        self.world.on(scope, SwarmEscaped, lambda event: self._lose(event.lives))
         self.world.on(scope, Restored, lambda _: self._part_towers())
         self.world.game.add_report(scope, self._report)
 
@@ -132,6 +142,7 @@ class Battle(Component):
             self.campaign.gold += world.data(stage, Stage).gold
         if not self.lives:
             self.countdown = None
+            end_swarm(world)
             for piece in (*world.actors(Enemy), *world.actors(Burrow)):
                 piece.destroy()
         elif self.wave == self.campaign.held.get(stage, 0) or world.actors(Burrow):
@@ -140,7 +151,7 @@ class Battle(Component):
             self.countdown = (self.countdown or BREAK_SECONDS) - dt
             if self.countdown <= 0:
                 self.call_wave()
-        elif not world.actors(Enemy):
+        elif not self.enemies:
             self.campaign.held[stage], self.earned, self.countdown = self.wave, 0, None
             world.cue("Cue.Outpost.Won", self.board)
 
@@ -184,8 +195,8 @@ class Battle(Component):
                 cell = min(free, key=partial(math.dist, cell), default=cell)
                 actor.position, holders[cell] = centre_of(cell), actor
 
-    def _lose_lives(self, event: EnemyEscaped) -> None:
-        lost = min(self.lives, event.enemy.kind.lives)
+    def _lose(self, lives: int) -> None:
+        lost = min(self.lives, lives)
         self.lives_lost += lost
         self.campaign.lives_lost += lost
         if lost and not self.lives:
@@ -195,7 +206,7 @@ class Battle(Component):
         return {
             "wave": self.wave,
             "towers": len(self.world.actors(Tower)),
-            "enemies": len(self.world.actors(Enemy)),
+            "enemies": self.enemies,
             "gold": self.campaign.gold,
             "lives": self.lives,
             "lives_lost": self.campaign.lives_lost,

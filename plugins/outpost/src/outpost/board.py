@@ -5,8 +5,12 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise, product
+from typing import Any
 
-from gamefeatures import Actor, Component, World
+import numpy as np
+from numpy.typing import NDArray
+
+from gamefeatures import Actor, Component, Scope, World
 from gamefeatures_topdown import Space, Vec, position_of
 from outpost.kinds import StageId
 
@@ -37,9 +41,13 @@ class Piece(Actor):
 
 def place(world: World, data_id: str, at: Vec, *components: Component) -> Actor:
     """Spawn a piece that leaves, and is saved, with the feature whose data file it is made of."""
+    return world.spawn(scope_for(world, data_id), Piece, *components, position=at)
+
+
+def scope_for(world: World, data_id: str) -> Scope:
     scope = world.scope_of(data_id.partition("/")[0])
     assert scope is not None
-    return world.spawn(scope, Piece, *components, position=at)
+    return scope
 
 
 class Way:
@@ -53,6 +61,8 @@ class Way:
             for a, b in legs
         ]
         self.length = self._marks[-1]
+        legs_by_row = zip(self._marks, self._legs, strict=True)
+        self._table = np.array([(mark, *start, *rest) for mark, (start, *rest) in legs_by_row]).T
 
     def at(self, left: float) -> tuple[float, float, int]:
         """Return x, y and the heading of a walker with this far left to go."""
@@ -60,6 +70,12 @@ class Way:
         (x, y), dx, dy, degrees = self._legs[index]
         gone = self._marks[index] - left
         return x + dx * gone, y + dy * gone, degrees
+
+    def at_each(self, left: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        """Do as `at` does, for many walkers."""
+        index = self._table[0, :-1].searchsorted(left)
+        mark, x, y, dx, dy, degrees = (row[index] for row in self._table)
+        return x + dx * (mark - left), y + dy * (mark - left), degrees
 
     @cached_property
     def samples(self) -> list[Vec]:

@@ -7,10 +7,8 @@ from typing import Self
 from gamefeatures import Component, World, replicated
 from gamefeatures_topdown import Frame, Meter, Sprite, Vec, position_of
 from outpost.board import Route, place
-from outpost.kinds import EnemyKind
-
-CHILL_SECONDS = 1.5
-_PLAIN, _CHILLED = (255, 255, 255, 255), (185, 225, 255, 255)
+from outpost.kinds import CHILL_SECONDS, CHILLED, PLAIN, EnemyKind
+from outpost.swarms import spawn_swarmer
 
 
 @dataclass
@@ -48,7 +46,7 @@ class Enemy(Component):
         if self.slow:
             self.slow_seconds -= dt
             if self.slow_seconds <= 0:
-                self.slow, sprite.tint = 0, _PLAIN
+                self.slow, sprite.tint = 0, PLAIN
         self.left -= kind.speed * (1 - self.slow) * dt
         x, y, sprite.rotation = (self.route.air if kind.flies else self.route.ground).at(self.left)
         self.actor.position = x + self.aside[0], y + self.aside[1]
@@ -67,9 +65,8 @@ class Enemy(Component):
             return
         kind = self.kind
         if slow and slow >= self.slow:
-            self.slow, self.slow_seconds, self.actor[Sprite].tint = slow, CHILL_SECONDS, _CHILLED
-        damage = damage if pierces else max(damage - kind.armour, damage / 5)
-        self.health -= damage / (kind.health * self.toughness)
+            self.slow, self.slow_seconds, self.actor[Sprite].tint = slow, CHILL_SECONDS, CHILLED
+        self.health -= kind.share_lost(damage, pierces, self.toughness)
         self.actor[Meter].filled = max(0, self.health)
         if self.health <= 0:
             self.world.cue("Cue.Outpost.Defeated", self.actor, gold=kind.bounty)
@@ -103,7 +100,8 @@ def spawn_enemy(
     if (kind := world.data_of(EnemyKind).get(kind_id)) is None:
         return None
     way = route.air if kind.flies else route.ground
-    left, aside = min(left, way.length), (world.random.uniform(-8, 8), world.random.uniform(-8, 8))
+    left, far = min(left, way.length), kind.spread
+    aside = world.random.uniform(-far, far), world.random.uniform(-far, far)
     enemy = Enemy(kind_id, toughness=toughness, route=route, left=left, aside=aside)
     sprite = Sprite(
         kind.images[0],
@@ -134,8 +132,13 @@ class Burrow(Component):
     def tick(self, dt: float) -> None:
         self.wait -= dt
         while self.wait <= 0 and self.count:
-            routes = self.world.actors(Route)
-            spawn_enemy(self.world, self.kind_id, routes[self.count % len(routes)], self.toughness)
+            routes, kinds = self.world.actors(Route), self.world.data_of(EnemyKind)
+            route, kind = routes[self.count % len(routes)], kinds.get(self.kind_id)
+            if kind and kind.swarm:
+                counts = (self.count - 1) % kind.swarm == 0
+                spawn_swarmer(self.world, self.kind_id, route, self.toughness, counts)
+            else:
+                spawn_enemy(self.world, self.kind_id, route, self.toughness)
             self.count, self.wait = self.count - 1, self.wait + self.gap
         if not self.count:
             self.actor.destroy()

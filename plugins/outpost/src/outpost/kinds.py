@@ -1,7 +1,7 @@
 """The kinds of data file. Any feature may hold files of them."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -13,6 +13,10 @@ Count = Annotated[int, Meta(ge=0)]
 EnemyId = Annotated[str, Refers("enemies")]
 TowerId = Annotated[str, Refers("towers")]
 StageId = Annotated[str, Refers("stages")]
+
+CHILL_SECONDS = 1.5
+PLAIN, CHILLED = (255, 255, 255, 255), (185, 225, 255, 255)
+"""The tints of an enemy."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +68,19 @@ class EnemyKind:
     """What it costs the players if it gets through."""
     brood: tuple[EnemyId, ...] = ()
     """What crawls out when it is defeated."""
+    swarm: Count = 0
+    """Above 0, it comes in thousands, and only one in this many has the `bounty` and `lives`."""
+    spread: Annotated[float, Meta(ge=0, le=127)] = 8
+    """How far to each side of its way it may be."""
+
+    def __post_init__(self) -> None:
+        if self.swarm and self.brood:
+            raise ValueError("an enemy with `swarm` cannot have a `brood`")
+
+    def share_lost(self, damage: float, pierces: bool, toughness: Any) -> Any:
+        """Return the share of its health that a hit takes. `toughness` may be an array."""
+        damage = damage if pierces else max(damage - self.armour, damage / 5)
+        return damage / (self.health * toughness)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +120,8 @@ class Stage:
     health: Positive = 1
     growth: Positive = 1
     """Enemies' health is multiplied by `health`, and by this once more for each wave."""
+    final: bool = False
+    """Whether the campaign ends here, and leaves out the stages with a higher number."""
 
 
 @dataclass(frozen=True, kw_only=True)

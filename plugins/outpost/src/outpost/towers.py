@@ -1,6 +1,7 @@
 """Towers, and what they throw."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gamefeatures import Actor, Component, DataListChanged, Scope, World, replicated
@@ -8,6 +9,7 @@ from gamefeatures_topdown import Sprite, Vec, position_of
 from outpost.board import Cell, cell_at, heading, place
 from outpost.enemies import Enemy, enemies_near
 from outpost.kinds import TowerKind
+from outpost.swarms import Swarmer, hurt_swarm, swarmers_near
 
 TOWER_SIZE = (56, 88)
 _LOOK_SECONDS = 0.15
@@ -59,13 +61,13 @@ class Tower(Component):
         if self.wait > 0:
             return
         (kind_id, kind), (x, y) = [*self.kinds.items()][-1], position_of(self.actor)
-        targets = enemies_near(self.world, (x, y), kind.range, kind.air)[: kind.targets]
+        targets = _targets(self.world, (x, y), kind)
         self.wait = max(0, self.wait + (kind.seconds if targets else _LOOK_SECONDS))
         if targets and kind.fire_cue:
             self.world.cue(kind.fire_cue, self.actor, radius=kind.range)
         for enemy in targets:
             if kind.shot:
-                shot = Shot(kind_id, enemy.actor, position_of(enemy.actor))
+                shot = Shot(kind_id, enemy.actor, _spot_of(enemy.actor))
                 sprite = Sprite(kind.shot, size=(24, 24), order=950)
                 place(self.world, kind_id, (x, y - 20), shot, sprite)
             elif enemy.actor.alive:
@@ -83,7 +85,7 @@ class Shot(Component):
     def tick(self, dt: float) -> None:
         kind, here = self.world.data(self.kind_id, TowerKind), position_of(self.actor)
         if self.target and self.target.alive:
-            self.goal = position_of(self.target)
+            self.goal = _spot_of(self.target)
         else:
             self.target = None
         step, far = kind.shot_speed * dt, math.dist(here, self.goal)
@@ -98,12 +100,25 @@ class Shot(Component):
             self.actor.destroy()
 
 
+def _targets(world: World, at: Vec, kind: TowerKind) -> list[Enemy | Swarmer]:
+    near: list[Enemy | Swarmer] = [*enemies_near(world, at, kind.range, kind.air)]
+    near += swarmers_near(world, at, kind.range, kind.air, kind.targets)
+    return sorted(near, key=lambda each: each.left)[: kind.targets]
+
+
+def _spot_of(actor: Actor) -> Vec:
+    return swarmer.settle() if (swarmer := actor.get(Swarmer)) else position_of(actor)
+
+
 def _strike(kind: TowerKind, at: Actor, target: Actor | None, source: Actor | None = None) -> None:
     if kind.hit_cue:
+        _spot_of(at)
         at.world.cue(kind.hit_cue, at, source, radius=kind.splash)
-    hit = [target[Enemy]] if target else []
+    hit: Sequence[Enemy | Swarmer] = [target.get(Swarmer) or target[Enemy]] if target else []
     if kind.splash:
-        hit = enemies_near(at.world, position_of(at), kind.splash, kind.air)
+        circle = at.world, _spot_of(at), kind.splash
+        hit = enemies_near(*circle, kind.air)
+        hurt_swarm(*circle, kind.damage, air=kind.air, pierces=kind.pierces, slow=kind.slow)
     for enemy in hit:
         enemy.hurt(kind.damage, pierces=kind.pierces, slow=kind.slow)
 
