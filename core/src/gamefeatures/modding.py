@@ -29,12 +29,16 @@ __all__ = [
 
 
 def mod_places(engine: Engine) -> ModPlaces:
-    """Return where an engine's mods are looked for, or raise if it has no project."""
+    """Return where an engine's mods are looked for, or raise if it has no project file."""
     return core_of(engine).project.mod_places()
 
 
 def indispensable_features(game: Game) -> set[str]:
-    """Return the features that a game cannot lose. It reads no file, since those may be gone."""
+    """Return the names of the features that a running game cannot do without.
+
+    They hold its map, experience and pawn data, or belong to the game that it follows. This reads
+    no file, so it works after a mod's files have been removed.
+    """
     plan = game._plan
     ids = game.map, game.experience, (plan and plan.pawn) or ""
     followed = plan.choices.setup.features if plan and plan.choices.setup else ()
@@ -59,7 +63,7 @@ def parking_state(game: Game, names: Sequence[str]) -> Iterator[None]:
 
 
 def mod_problem(engine: Engine, name: str) -> str:
-    """Return why a mod can start in no game, as far as manifests tell; or nothing."""
+    """Return why a mod cannot start in any game, as far as manifests tell. Empty if it can."""
     features = core_of(engine).features
     try:
         if name not in features.catalog.refused:

@@ -39,24 +39,29 @@ class Cost(Declarable):
     """A price that is not an attribute, such as ammunition. Subclass it as a dataclass."""
 
     name: str = ""
-    """What a refusal says there is not enough of."""
+    """The word that a refusal uses for what is lacking, as in "Not enough ammo"."""
 
     def can_pay(self, ability: Ability) -> bool:
         """Return whether `pay` would work. It must change nothing."""
         return True
 
     def pay(self, ability: Ability) -> None:
-        """Take the price."""
+        """Take the price. It is called when the ability commits, if `can_pay` was true."""
 
 
 class Relationship(msgspec.Struct, frozen=True):
-    """Rules that pawn data adds to every ability with `tag`, so that none need know the rest."""
+    """Rules between abilities that know nothing of each other, as pawn data lists them."""
 
     tag: Tag
+    """The rules are added to each ability that has this tag."""
     blocks: tuple[Tag, ...] = ()
+    """Added to the `blocks` of those abilities."""
     cancels: tuple[Tag, ...] = ()
+    """Added to the `cancels` of those abilities."""
     blocked_by: tuple[Tag, ...] = ()
+    """Added to the `blocked_by` of those abilities."""
     requires: tuple[Tag, ...] = ()
+    """Added to the `requires` of those abilities."""
 
 
 class Ability(Declarable):
@@ -66,38 +71,59 @@ class Ability(Declarable):
     """
 
     name: str = ""
-    """What `abilities.start` knows it by, besides its class's name."""
+    """A name for `abilities.start` and `abilities.stop`, besides the name of its class."""
     level: Annotated[int, msgspec.Meta(ge=1)] = 1
+    """Picks the entry of each `ByLevel` table in its cost, cooldown and effects."""
     input: Tag | None = None
     """The input tag that starts it."""
     policy: Policy = "on_press"
+    """When the ability tries to start.
+
+    With "on_press", it tries at each press of its input. With "while_held", it tries in every tick
+    while that is held. With "on_spawn", it starts whenever the player gets a pawn, and when it is
+    granted to a living pawn.
+    """
     started_by: type | None = None
-    """A class of event that starts it. See `accepts`."""
+    """A class of event that starts the ability, if `accepts` is true of the event."""
     stopped_by: type | None = None
+    """A class of event that cancels the ability, if `accepts` is true of the event."""
     tags: tuple[Tag, ...] = ()
-    """What the ability is. Others' `blocks` and `cancels` match these, and `grants`."""
+    """Tags that describe it. Other abilities' `blocks` and `cancels` match these and `grants`."""
     grants: tuple[Tag, ...] = ()
     """Tags that the actor holds while the ability runs."""
     blocked_by: tuple[Tag, ...] = ()
+    """It cannot start while the actor has any of these tags."""
     requires: tuple[Tag, ...] = ()
+    """It can start only while the actor has all of these tags."""
     blocks: tuple[Tag, ...] = ()
-    """Abilities that cannot start while this one runs."""
+    """While it runs, abilities with these tags cannot start."""
     cancels: tuple[Tag, ...] = ()
-    """Abilities that are cancelled when this one starts."""
+    """When it starts, running abilities with these tags are cancelled."""
     group: Group = "independent"
+    """How it gets along with the actor's other running abilities.
+
+    An "independent" one ignores groups. Of the others, only one runs at a time: a "replaceable" one
+    is cancelled by the next, and a "blocking" one keeps the next from starting.
+    """
     cost: Mapping[AttributeName, Extent] = MappingProxyType({})
+    """The amount that each start takes from the base of each attribute. It may leave exactly 0."""
     custom_costs: tuple[Cost, ...] = ()
+    """Prices that are not attributes, such as ammunition."""
     cooldown: Extent = 0.0
+    """Seconds until it can start again, counted from when it pays."""
     cooldown_tag: Tag | None = None
-    """Held during the cooldown, so sharing one shares that. By default `Cooldown.<name>`."""
+    """The tag that the actor holds during the cooldown. By default, `Cooldown.<name>`.
+
+    Abilities with the same tag share a cooldown.
+    """
     applies: tuple[EffectId, ...] = ()
-    """Effects for its own actor, applied when it commits."""
+    """The ids of effects that its own actor gets when it pays."""
     commit_on_start: bool = True
     """If false, nothing is paid until `run` calls `commit`."""
     survives_death: bool = False
-    """Whether a grant to a player's state goes on running, and can start, without a pawn."""
+    """Whether it runs on, and can start, without a pawn. It must be granted to a player's state."""
     predicted: bool = False
-    """Whether a client also calls `run`, ahead of the server. Else it predicts only the start."""
+    """Whether a client also calls `run`, ahead of the server. If not, it predicts the start."""
 
     _settable_ = (
         *("name", "level", "input", "policy", "started_by", "stopped_by", "tags", "grants"),
@@ -108,7 +134,10 @@ class Ability(Declarable):
     _grant_: Grant | None = None
 
     def run(self, scope: Scope) -> Awaitable[None] | None:
-        """Do it. May be `async`. The ability ends, and `scope` closes, when this returns."""
+        """Do what the ability does. It may be `async`.
+
+        The ability ends when this returns or is cancelled. Either way, `scope` then closes.
+        """
         return None
 
     def accepts(self, event: Any) -> bool:
@@ -146,19 +175,23 @@ class Ability(Declarable):
         return self._run_().trigger
 
     def commit(self) -> Outcome:
-        """Pay the costs and start the cooldown, if they allow it. A run pays only once."""
+        """Check cost and cooldown again, then pay and start the cooldown. A run pays only once."""
         return self._granted_().commit(self._run_())
 
     def apply(
         self, effect: Effect | str, target: Actor | None = None, **amounts: float
     ) -> ActiveEffect | None:
-        """Apply an effect, from this actor and at this level. It may outlive the ability."""
+        """Apply an effect, or the file with this id, to `target` or else to the ability's actor.
+
+        It comes from this actor, at the ability's `level`, and may outlive the ability. Return None
+        if tags or immunity keep it out.
+        """
         scope = self._granted_().scope.feature.scope
         abilities = self.abilities.of(target or self.actor)
         return abilities.apply(scope, effect, source=self.actor, level=self.level, amounts=amounts)
 
     def wait(self, seconds: float) -> Wait[None]:
-        """Await game time. Waits that follow each other do not drift."""
+        """Await some seconds of game time. Waits that follow each other do not drift."""
         return self._run_().sleep(seconds)
 
     def pressed(self, tag: str | None = None) -> Wait[None]:
@@ -230,8 +263,11 @@ class AbilityRefused:
     """The event sent when a press, an event or `start` fails to start an ability."""
 
     actor: Actor
+    """The actor that tried to start it."""
     ability: Ability
+    """The ability that did not start."""
     outcome: Outcome
+    """The reason. `str(outcome)` is a sentence for the player."""
 
 
 def is_granted(ability: Ability) -> bool:

@@ -14,7 +14,9 @@ class ActiveEffect:
     """An effect on an actor, as `apply` returns it. An instant one has already ended."""
 
     def __init__(self, stack: EffectStack) -> None:
+        """:meta private:"""
         self.effect: Effect = stack.effect
+        """What was applied: its modifiers, duration and tags."""
         self.id: str | None = stack.id
         """The id of its file, if it was applied by id."""
         self._stack = stack
@@ -26,12 +28,12 @@ class ActiveEffect:
 
     @property
     def suspended(self) -> bool:
-        """Whether `active_if` holds it back."""
+        """Whether it is out of force because the target's tags do not match its `active_if`."""
         return not (self.ended or self._stack.in_force)
 
     @property
     def stacks(self) -> int:
-        """How many applications count."""
+        """How many applications are in the stack, up to the effect's `stack_limit`."""
         return len(self._stack.applications.counted)
 
     @property

@@ -30,11 +30,14 @@ class Cause:
     def __init__(
         self, target: AbilitySystem, source: Actor | None, level: int, amounts: Mapping[str, float]
     ) -> None:
+        """:meta private:"""
         self._target = target
         self.level: int = level
+        """The level that was passed to `apply`. It counts from 1."""
         self.amounts: Mapping[str, float] = amounts
+        """The named numbers that were passed to `apply`. `FromCaller` reads them."""
         self.source_tags: tuple[str, ...] = tuple(source.tags) if source else ()
-        """The source's tags at that moment."""
+        """The tags that the source held when it applied the effect."""
         self._source = source and weakref.ref(source)
 
     @property
@@ -50,9 +53,10 @@ class Cause:
 
 
 class ByLevel(msgspec.Struct, frozen=True):
-    """A table whose first entry is level 1. Higher levels than it lists get the last."""
+    """An amount that depends on the level of the ability or effect."""
 
     by_level: Annotated[tuple[Finite, ...], msgspec.Meta(min_length=1)]
+    """The amounts, from level 1 on. A level past the end gets the last amount."""
 
     def at(self, level: int) -> float:
         """Return the amount at a level."""
@@ -60,14 +64,18 @@ class ByLevel(msgspec.Struct, frozen=True):
 
 
 class FromAttribute(msgspec.Struct, frozen=True):
-    """`scale` times an attribute, which counts as 0 where it is missing.
+    """An amount that is `scale` times an attribute. A missing attribute counts as 0.
 
-    The target's is followed as it changes. Another actor's is read once, on application.
+    A modifier follows the target's own attribute as it changes. Another actor's attribute is read
+    once, when the effect is applied.
     """
 
     attribute: AttributeName
+    """The name of the attribute to read."""
     of: Literal["source", "target"] = "source"
+    """Whose attribute it is: the actor that applies the effect, or the one that gets it."""
     scale: Finite = 1.0
+    """The number by which the attribute is multiplied."""
 
     def __post_init__(self) -> None:
         if not math.isfinite(self.scale):
@@ -75,11 +83,14 @@ class FromAttribute(msgspec.Struct, frozen=True):
 
 
 class FromCaller(msgspec.Struct, frozen=True):
-    """`scale` times one of the `amounts` that were passed to `apply`."""
+    """An amount that is `scale` times one of the `amounts` that were passed to `apply`."""
 
     from_caller: str
+    """The key to look up in `amounts`."""
     scale: Finite = 1.0
+    """The number by which the caller's amount is multiplied. -1 turns damage into a loss."""
     default: Finite | None = None
+    """Used if the caller gives no such amount. With None, that is a DataError."""
 
 
 Derived = ByLevel | FromAttribute | FromCaller | Callable[[Cause], float]

@@ -21,8 +21,11 @@ class Attribute(msgspec.Struct, frozen=True):
     """An attribute's starting base, and its limits: numbers, or the names of other attributes."""
 
     base: Finite
+    """The value to start with, before any modifier."""
     min: Finite | AttributeName | None = None
+    """The lowest value: a number, the name of another attribute, or None for no limit."""
     max: Finite | AttributeName | None = None
+    """The highest value: a number, the name of another attribute, or None for no limit."""
 
     def __post_init__(self) -> None:
         numbers = [each for each in (self.min, self.max) if not isinstance(each, str | None)]
@@ -37,11 +40,15 @@ class AttributeChanged:
     """The event sent when an attribute's current value changes."""
 
     actor: Actor
+    """The actor whose attribute changed."""
     name: str
+    """The attribute's name."""
     old: float
+    """Its value before the change."""
     new: float
+    """Its value now."""
     cause: Cause | None
-    """The effect that changed the base, if one did."""
+    """Who applied the effect that changed the base. None if no effect changed the base."""
 
 
 @dataclass

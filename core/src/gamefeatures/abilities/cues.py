@@ -15,15 +15,23 @@ CuePhase = Literal["played", "started", "ended"]
 
 @dataclass(frozen=True)
 class Cue:
-    """Something to show. It is plain data, so its handler holds nothing that it could change."""
+    """A request to show or play something, such as sparks or a bang.
+
+    It is plain data, so its handler gets no actor that it could change.
+    """
 
     tag: str
+    """The tag that was played. It may be a descendant of the tag that the handler asked for."""
     phase: CuePhase
-    """"played" happens once. A lasting effect's cue is "started", and later "ended"."""
+    """A single cue is "played". A lasting effect's cue is "started", and later "ended"."""
     actor_id: int
+    """The id of the actor at which it plays."""
     position: Position | None
+    """Where that actor was, or None if it has no position."""
     source_position: Position | None
+    """Where the actor that caused it was, or None."""
     amounts: Mapping[str, float]
+    """The named numbers that came with the cue, such as the damage to show."""
 
 
 class Cues:

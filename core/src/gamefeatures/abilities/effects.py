@@ -26,9 +26,13 @@ class Modifier(msgspec.Struct, frozen=True):
     """
 
     attribute: AttributeName
+    """The name of the attribute to change."""
     op: Operation
+    """Where the amount goes: "add", "percent", "multiply", "add_final" or "override"."""
     amount: Amount
+    """A number, a `ByLevel`, a `FromAttribute`, a `FromCaller`, or a function of a `Cause`."""
     priority: int = 0
+    """Among overrides, the highest priority wins. Other operations ignore it."""
 
     def __post_init__(self) -> None:
         check_choice("op", self.op, get_args(Operation))
@@ -44,25 +48,39 @@ class Effect(msgspec.Struct, frozen=True, kw_only=True):
     """
 
     modifiers: Sequence[Modifier] = ()
+    """The changes that it makes to attributes."""
     duration: Extent | None = None
+    """Seconds that it lasts. `inf` has no end, and None makes the effect instant."""
     period: Annotated[float, msgspec.Meta(ge=SHORTEST_PERIOD)] | None = None
+    """If given, the modifiers change the bases each time that this many seconds have passed."""
     tick_on_application: bool = False
+    """Whether an effect with a `period` also changes the bases at once, when it is applied."""
     stacking: Stacking = "separate"
-    """Whether applications count as one stack: for each source, or for the target."""
+    """What happens when the effect is applied again.
+
+    With "separate", each application is an effect of its own. With "source", there is one stack for
+    each actor that applies it. With "target", there is a single stack.
+    """
     stack_limit: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    """Only this many of a stack's newest applications count. With None, all do."""
     refresh: bool = True
     """Whether adding to a stack starts its duration again."""
     tags: Sequence[Tag] = ()
-    """What the effect is. `immune_to` and `removes` match these, and `grants`."""
+    """Tags that describe it. Other effects' `immune_to` and `removes` match these and `grants`."""
     grants: Sequence[Tag] = ()
+    """Tags that the target holds while the effect is in force."""
     abilities: Sequence[Ability] = ()
+    """Abilities that the target has while the effect is in force."""
     apply_if: TagQuery | None = None
-    """Unless the target's tags match, it is not applied."""
+    """The effect is applied only if the target's tags match this query."""
     active_if: TagQuery | None = None
     """While the target's tags do not match, it is suspended. Its time still runs."""
     immune_to: Sequence[Tag] = ()
+    """While it is in force, new effects that have or grant one of these tags are kept out."""
     removes: Sequence[Tag] = ()
+    """When it is applied, effects that have or grant one of these tags end."""
     cues: Sequence[Tag] = ()
+    """Cues that are "played" at each change of a base, or "started" and "ended" with the effect."""
 
     def __post_init__(self) -> None:
         check_choice("stacking", self.stacking, get_args(Stacking))

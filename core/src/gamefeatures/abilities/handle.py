@@ -31,7 +31,9 @@ class Abilities:
     """An actor's abilities, attributes and effects. A pawn's include its player's state's."""
 
     def __init__(self, system: AbilitySystem) -> None:
+        """:meta private:"""
         self.actor: Actor = system.actor
+        """The actor that these belong to."""
         self._system = system
 
     @classmethod
@@ -42,7 +44,10 @@ class Abilities:
     def grant(
         self, scope: Scope, ability: A, *, input: str | None = None, level: int | None = None
     ) -> A:
-        """Give an ability until `scope` or the actor ends, which also cancels it. Returns it."""
+        """Grant an ability until `scope` or the actor ends, and return it.
+
+        If it is running then, it is cancelled. `input` and `level` replace the ability's own.
+        """
         if isinstance(ability, Ability) and not is_granted(ability):
             ability.input = ability.input if input is None else input
             ability.level = ability.level if level is None else level
@@ -51,7 +56,7 @@ class Abilities:
         return ability
 
     def grant_set(self, scope: Scope, ability_set: AbilitySet | str) -> None:
-        """Give all of a set, or of the file with this id. If part of it fails, none is given."""
+        """Grant an ability set, or the file with this id. If a part fails, nothing is granted."""
         if isinstance(ability_set, str):
             ability_set = self.actor.world.data(ability_set, AbilitySet)
         whole = scope.child(until=self.actor.scope)
@@ -75,7 +80,7 @@ class Abilities:
         return next(filter(None, outcomes), outcomes[0])
 
     def can_start(self, name: str | type[Ability]) -> Outcome:
-        """Return what `start` would, and change nothing."""
+        """Return what `start` would return, without starting anything."""
         outcomes = [grant.check() for grant in self._system.named(name)]
         return next(filter(None, outcomes), outcomes[0])
 
@@ -86,11 +91,17 @@ class Abilities:
                 grant.stop()
 
     def add_attributes(self, scope: Scope, /, **attributes: float | Attribute) -> None:
-        """Have attributes until `scope` or the actor ends. Owners of an equal one share it."""
+        """Add attributes until `scope` or the actor ends.
+
+        Two owners may add equal attributes, and then share them. An unequal one is refused.
+        """
         self._system.attributes.add(scope, attributes)
 
     def value(self, name: str, default: float | None = None) -> float:
-        """Return an attribute's current value; or, if it is missing, `default` or a KeyError."""
+        """Return an attribute's current value.
+
+        If the actor lacks it, return `default`. Without a default, raise a KeyError.
+        """
         values = self._system.attributes.values
         if (value := values.get(name.casefold(), default)) is None:
             hint = did_you_mean(name, values)
@@ -112,7 +123,7 @@ class Abilities:
     def on_change(
         self, scope: Scope, name: str, listener: Callable[[AttributeChanged], object]
     ) -> None:
-        """Hear each change of an attribute's current value."""
+        """Call `listener` after each change of an attribute's value, until `scope` closes."""
         self._system.attributes.listen(scope, name, listener)
 
     def apply(
@@ -124,10 +135,11 @@ class Abilities:
         level: int = 1,
         amounts: Mapping[str, float] | None = None,
     ) -> ActiveEffect | None:
-        """Apply an effect, or the file with this id. Returns None if tags or immunity keep it out.
+        """Apply an effect, or the file with this id. Return None if tags or immunity keep it out.
 
-        A lasting one ends early with `scope` or the actor. Changes to a base are history, and stay.
-        On a client, a replicated actor gets none: their results come from the server.
+        A lasting effect ends early with `scope` or the actor, but what it has done to a base stays.
+        `source`, `level` and `amounts` are what its amounts are worked out from. On a client, a
+        replicated actor gets no effect, since the results come from the server.
         """
         if is_replica(self.actor):
             return None
@@ -156,9 +168,11 @@ class Abilities:
         return {entry.name: entry.base for entry in self._system.attributes.entries.values()}
 
     def __iter__(self) -> Iterator[Ability]:
+        """Iterate over the abilities that have been granted."""
         return iter([grant.ability for grant in self._system.all_grants()])
 
     def __contains__(self, name: str | type[Ability]) -> bool:
+        """Return whether an ability with this name, input tag or class has been granted."""
         return any(grant.answers_to(name) for grant in self._system.all_grants())
 
 

@@ -8,13 +8,21 @@ class Refusal(StrEnum):
     """Why an ability did not start, in the order in which that is checked."""
 
     FAULTED = "faulted"
+    """The ability raised an exception earlier, or has been taken away."""
     NO_PAWN = "no_pawn"
+    """The player has no living pawn, and the ability lacks `survives_death`."""
     RUNNING = "running"
+    """It is already running."""
     COOLDOWN = "cooldown"
+    """Its cooldown is not over."""
     COST = "cost"
+    """The actor cannot pay one of its costs."""
     BLOCKED = "blocked"
+    """The actor has a tag in its `blocked_by`, or a running ability `blocks` it."""
     MISSING_TAG = "missing_tag"
+    """The actor lacks a tag in its `requires`."""
     GROUP = "group"
+    """An ability whose `group` is "blocking" is running."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +33,14 @@ class Outcome:
     """
 
     reason: Refusal | None = None
+    """The first check that failed, or None if the ability started."""
     detail: str = ""
-    """What stood in the way: a tag, a cost's name, or a running ability's."""
+    """What stood in the way: a tag, the name of a cost, or the name of a running ability."""
     seconds: float = 0.0
-    """What is left of the cooldown."""
+    """Seconds that are left of the cooldown, if that was the reason."""
 
     def __bool__(self) -> bool:
+        """Return whether the ability started."""
         return self.reason is None
 
     def __str__(self) -> str:

@@ -27,6 +27,7 @@ class Wait(Generic[T]):
     """Something that an ability can await, or pass to `first`."""
 
     def __init__(self, arm: Callable[[Scope, Callable[[T], None]], None]) -> None:
+        """:meta private:"""
         self._arm = arm
 
     def __await__(self) -> Generator[Self, T, T]:

@@ -26,13 +26,21 @@ if TYPE_CHECKING:
 
 
 class AddAbilities(WorldAction):
-    """Grant an ability set's worth to each matching actor. On a "PlayerState" it outlasts pawns."""
+    """Give each matching actor, now or later, some attributes, abilities and effects."""
 
     to: type[Actor] | type[Component]
+    """The class of the actors, or a component that they have.
+
+    What a "PlayerState" is given outlasts that player's pawns.
+    """
     attributes: dict[AttributeName, Finite | Attribute] = field(default_factory=dict)
+    """Attributes to add, by name. Each is a starting value, or an `Attribute` with limits."""
     abilities: tuple[Ability, ...] = ()
+    """Abilities to grant. Each actor gets its own copies."""
     effects: tuple[EffectId | Effect, ...] = ()
+    """Effects to apply, as ids or written in place."""
     sets: tuple[AbilitySetId, ...] = ()
+    """The ids of files under `ability_sets/`, which are granted as well."""
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         own = AbilitySet(attributes=self.attributes, abilities=self.abilities, effects=self.effects)

@@ -19,7 +19,12 @@ class SpawnActors(WorldAction):
     """Spawn actors at their own positions; or, with `at`, at each map marker that has that tag."""
 
     actors: tuple[ActorTemplate, ...]
+    """What to spawn. The actors leave with the feature."""
     at: Tag | None = None
+    """A tag. If given, the actors are spawned at each actor of a map or level that has it.
+
+    Their own positions then count from that marker.
+    """
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         if self.at is None:

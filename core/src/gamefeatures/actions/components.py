@@ -23,7 +23,9 @@ class AddComponents(WorldAction):
     """
 
     to: type[Actor] | type[Component]
+    """The class of the actors, or a component that they have."""
     components: tuple[Component, ...]
+    """The components to copy. Each class may be listed only once."""
 
     def __post_init__(self) -> None:
         check_distinct(self.components)

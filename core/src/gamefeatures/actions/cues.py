@@ -19,6 +19,7 @@ class AddCues(WorldAction, kw_only=True):
     """Handle cues with functions, by tag. A dedicated server skips it."""
 
     cues: dict[Tag, Callable[[Cue], object]]
+    """The function that handles each tag. A data file names it as "module:function"."""
     side: Side = "client"
 
     def add_to_world(self, world: World, scope: Scope) -> None:

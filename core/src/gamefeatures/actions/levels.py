@@ -17,7 +17,9 @@ class AddLevels(WorldAction):
     """Add levels to the map `to`, or to any map. One that loads "always" comes with the feature."""
 
     levels: tuple[LevelData, ...]
+    """The levels to list. They are unlisted, and unloaded, when the feature leaves."""
     to: str | None = None
+    """The id of a map, such as "/shooter_maps/warehouse". With None, they are added to any map."""
 
     def add_to_world(self, world: World, scope: Scope) -> None:
         if self.to is None or normal_name(self.to).lstrip("/") == world.game.map.lstrip("/"):

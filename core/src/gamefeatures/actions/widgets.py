@@ -19,6 +19,7 @@ class AddWidgets(WorldAction, kw_only=True):
     """Give each person who plays a copy of some widgets. A dedicated server skips it."""
 
     widgets: tuple[Widget, ...]
+    """The widgets to copy. Each needs a `slot`."""
     side: Side = "client"
 
     def __post_init__(self) -> None:

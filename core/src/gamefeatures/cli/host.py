@@ -22,11 +22,11 @@ class Host(Protocol):
 
     @property
     def command(self) -> Launch:
-        """What its command line asked for."""
+        """The options with which the program was started."""
 
     @property
     def at_title(self) -> bool:
-        """Whether the game that it shows is only its menus."""
+        """Whether it is at the title screen, where the open game holds only menus."""
 
     @property
     def game_name(self) -> str:
@@ -34,7 +34,7 @@ class Host(Protocol):
 
     @property
     def features(self) -> Collection[str]:
-        """The features of the game that is shown: at its title, those that it would start with."""
+        """The features of the game that is shown. At the title, those that it would start with."""
 
     @property
     def hosting(self) -> Mapping[str, str]:
@@ -52,7 +52,7 @@ class Host(Protocol):
         """
 
     def add_screen(self, scope: Scope, name: str, make: Callable[[], Widget]) -> None:
-        """Have `make` give the widget of the screen with this name."""
+        """Add or replace a screen until `scope` closes. `make` returns its widget when it opens."""
 
     def parts(self, screen: str, *about: object) -> dict[str, Element]:
         """Return what a screen's parts show now, in order. Each view is called with `about`."""
@@ -61,22 +61,25 @@ class Host(Protocol):
         """Open a screen, by name or as a widget. An offline game pauses. Escape closes it."""
 
     def on_key(self, scope: Scope, key: str, call: Callable[[], object]) -> None:
-        """Call when a key such as "f5" goes down, also in a menu, unless the window takes it."""
+        """Call `call` when a key such as "f5" goes down, even in a menu, until `scope` closes.
+
+        A key that the window itself uses is not passed on.
+        """
 
     def on_drop(self, scope: Scope, call: Callable[[Path], object]) -> None:
-        """Call with each file or folder that is dropped on the window."""
+        """Call `call` with each file or folder that is dropped on the window."""
 
     def refresh(self) -> None:
-        """Have the menus follow features that were installed, updated or removed."""
+        """Update the menus after features were installed, updated or removed."""
 
     def tell(self, text: str, *, good: bool = True) -> None:
-        """Show a message for some seconds, whatever game or menu comes next."""
+        """Show a message for some seconds, whatever comes next. If not `good`, it is a warning."""
 
     def recall(self, option: str, default: Plain) -> Plain:
-        """Return one of the player's own options, which last from one run to the next."""
+        """Return one of the player's own options, or `default` if it was never set."""
 
     def remember(self, option: str, value: bool | float | str) -> None:
-        """Set one of the player's own options, which are kept in `options.toml`."""
+        """Set one of the player's own options. It is kept in `options.toml` for later runs."""
 
     def thumbnail(self) -> Callable[[], bytes]:
         """Draw the world without the HUD or menus, for a small picture.

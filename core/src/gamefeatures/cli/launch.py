@@ -44,22 +44,35 @@ _MOST_BEHIND = 0.25
 
 @dataclass
 class Launch:
-    """What was asked of a command that was made with `game_command`."""
+    """The options that a command made with `game_command` was given, and the steps of its game.
+
+    A command usually calls `open`, `begin`, `play` and `finish`, in that order.
+    """
 
     engine: Engine
+    """The engine in which the game will open."""
     url: str = ""
+    """The game URL as it was typed. Empty if none was given."""
     seconds: float | None = None
+    """`--seconds`: how much game time to play. With None, until the game is ended."""
     seed: int | None = None
+    """`--seed`: the seed of the game's random numbers. With None, the engine's is used."""
     players: int = 0
+    """`--players`: how many people `begin` adds."""
     experience: str | None = None
+    """`--experience`: the id of the experience to use in place of the map's."""
     enable: tuple[str, ...] = ()
+    """Each `--enable`: the name, path or URL of a feature to switch on."""
     disable: tuple[str, ...] = ()
+    """Each `--disable`: the name of a feature to switch off."""
     as_json: bool = False
+    """`--json`: whether `finish` prints JSON instead of tables."""
     options: dict[str, Any] = field(default_factory=dict)
     """The values of the command's own options, and of those that features provide."""
     url_is_missing: bool = False
-    """Whether the command needs a URL and got none, which only a feature's option makes good."""
+    """Whether the command needs a URL and got none. An option such as `--load` may replace it."""
     hang_seconds: float = HANG_SECONDS
+    """`--hang-seconds`: a tick that lasts this many real seconds is reported."""
     _hangs: HangWatch | None = None
 
     def watching(self) -> contextlib.AbstractContextManager[None]:
@@ -68,11 +81,11 @@ class Launch:
         return self._hangs
 
     def open(self, *, wait: bool = True) -> Game:
-        """Open the game. Once it has loaded, call `begin`."""
+        """Open the game by `open_by_option`, or else by `open_url`. Then call `begin`."""
         return self.open_by_option() or self.open_url(wait=wait)
 
     def open_by_option(self) -> Game | None:
-        """Open the game that a feature's option asks for in place of the URL, if one does."""
+        """Open the game that an option such as `--load` asks for. Return None if none does."""
         game: Game | None = core_of(self.engine).features.hooks.call(
             "open_game",
             engine=self.engine,
@@ -133,7 +146,10 @@ class Launch:
         return True
 
     def end(self, game: Game) -> None:
-        """Let features act on a game that has been played, before it closes. `finish` calls it."""
+        """Call the hook `gamefeatures_finish_game` on a game that is about to close.
+
+        `finish` does this too.
+        """
         has_hung = self._hangs is not None and self._hangs.hung_at == self._hangs.ticks()
         if game.world.kernel.mid_tick and (has_hung or self.engine.dedicated):
             print("The game was stopped in the middle of a tick, and not saved.", file=sys.stderr)
@@ -168,10 +184,12 @@ def game_command(
     url: bool = True,
     plays: bool = True,
 ) -> Callable[[Callable[[Launch], object]], click.Command]:
-    """Make a command of a function that takes a Launch. It has `run`'s options, and its `own`.
+    """Return a decorator that makes a command from a function which takes a `Launch`.
 
-    `without` names options to leave out, `seed` is the default, and `url` says if one is required.
-    Unless it `plays` in its own process, no feature is imported for its `initial_state`.
+    The command has the options of `run`, less those named in `without`, and its `own`. `seed` is
+    the default of `--seed`, and `url` says whether a URL is required. A command that only plans
+    games for other processes passes `plays=False`: no feature is then imported for its
+    `initial_state`.
     """
 
     def make(function: Callable[[Launch], object]) -> click.Command:

@@ -62,7 +62,7 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 @contextmanager
 def plugins_print_to_stderr() -> Iterator[None]:
-    """Keep standard output for the command's own result."""
+    """Send what the `with` block prints to standard error, so that it cannot spoil `--json`."""
     with redirect_stdout(sys.stderr):
         yield
 

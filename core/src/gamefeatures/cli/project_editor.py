@@ -31,7 +31,10 @@ _LOCK_SECONDS = 60
 
 @contextlib.contextmanager
 def edit_project(path: Path) -> Iterator["ProjectEditor"]:
-    """Edit a project file and save it. Other commands that edit it wait their turn."""
+    """Give a `with` block an editor of a project file, and save the file if the block succeeds.
+
+    The file keeps its comments, layout and encoding. Other processes that edit it wait their turn.
+    """
     path = local_file(path)
     real = Path(os.path.realpath(path))
     # This kind of lock leaves no file in the user's folder.
@@ -52,7 +55,10 @@ def edit_project(path: Path) -> Iterator["ProjectEditor"]:
 
 
 class ProjectEditor:
-    """The text of a project file, changed in memory until `save`."""
+    """The text of a project file, which need not exist. Its changes are only in memory.
+
+    Make one to read a file or to try changes out. To save them, get it from `edit_project`.
+    """
 
     def __init__(self, path: Path) -> None:
         read_project(path)  # It names what is wrong with a file better than tomlkit would.
@@ -63,7 +69,7 @@ class ProjectEditor:
         self._text = self._saved = text.replace("\r\n", "\n")
 
     def project(self) -> Project:
-        """Return what the file will say once it is saved."""
+        """Return what the file says now, with the defaults of `GAMEFEATURES_BASE_PROJECT`."""
         name = self._path.name
         return over_base(decode_as(Project, parse_toml(self._text, name), Place(name)))
 
@@ -90,7 +96,10 @@ class ProjectEditor:
             raise
 
     def add_feature_url(self, url: str) -> None:
-        """Add a URL to `features`."""
+        """Add a URL to `features`.
+
+        :meta private:
+        """
         self._edit_list(["features"], add=url)
 
     def switch(self, experience: str, name: str, *, on: bool, listed: bool = True) -> None:
@@ -106,7 +115,10 @@ class ProjectEditor:
             self._edit_list(["experiences", experience, verb], add=name)
 
     def save(self) -> None:
-        """Write the file, unless nothing has changed."""
+        """Write the file, unless nothing has changed.
+
+        :meta private:
+        """
         if self._text == self._saved:
             return
         try:

@@ -10,9 +10,9 @@ from gamefeatures.game.sharing import shareable
 
 
 def result_of(game: Game, *, close: bool = False) -> dict[str, Any]:
-    """Return what `run --json` prints of a game as it stands: plain data, fit to be shared.
+    """Return what `run --json` would print for a game, with the user's folders taken out.
 
-    With `close`, the game is then closed, and the faults of that count too.
+    With `close`, the game is then closed, and faults that this causes are included.
     """
     figures = {
         "map": game.setup.map if game.url.file else game.map,

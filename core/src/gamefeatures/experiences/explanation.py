@@ -25,8 +25,11 @@ class ChosenFeature:
     """A feature that the game would have, and why."""
 
     name: str
+    """The name by which `engine.features` knows it."""
     version: str
+    """The version that is installed."""
     reason: str
+    """Why it is on, in words: for example, which file enables it or which feature requires it."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,21 @@ class DisabledFeature:
     """A feature that is switched off, and the file that does so."""
 
     name: str
+    """The name by which `engine.features` knows it."""
     by: str
+    """The file and key, or the option, that switches it off."""
 
 
 @dataclass(frozen=True)
 class Opinion:
-    """A value that one file gives a key."""
+    """One step in the history of a value: what one file made of it."""
 
     value: Any
+    """The value after this step."""
     set_by: str
+    """The file that took the step."""
     how: str = ""
-    """An operation, such as "multiply 1.5"; or nothing, if the file gives the value itself."""
+    """An operation, such as "multiply 1.5". Empty if the file gives the value itself."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +61,17 @@ class ChosenValue:
     id: str
     """A data file's full id, or `feature/settings`."""
     key: str
+    """The setting's name, or the dotted path of the value in its data file."""
     value: Any
+    """The value that the game would use."""
     set_by: str
+    """The file that changed it last."""
     overrides: list[Opinion]
-    """The latest first."""
+    """The values that it had before, the latest first."""
     contested_by: list[str]
-    """The features that clash over it."""
+    """The names of the features that clash over it. Usually empty."""
     how: str = ""
+    """The last file's operation, such as "multiply 1.5". Empty if it gives the value itself."""
 
 
 @dataclass(frozen=True)
@@ -68,18 +79,27 @@ class Explanation:
     """What `engine.explain` returns, and `gamefeatures explain --json` prints."""
 
     map: str
+    """The map's id. Empty for the empty map."""
     experience: str
+    """The id of the experience that would be played."""
     experience_source: str
+    """Who chose the experience, in the words of `Game.experience_source`."""
     extends: list[str]
+    """The ids of the experiences that it extends, the nearest first."""
     pawn: str | None
+    """The id of the players' pawn data, or None for a plain `Pawn`."""
     features: list[ChosenFeature]
-    """In activation order, each with `name`, `version` and `reason`."""
+    """The features that would be active, in activation order."""
     disabled: list[DisabledFeature]
+    """The features that a file or an option switches off."""
     actions_from: list[str]
+    """The files of the experiences and action sets whose own actions would run."""
     values: list[ChosenValue]
+    """Each setting of the features, and each value that a patch changes."""
     clashes: list[Clash]
+    """Where one feature's change would undo another's."""
     skipped: list[Skipped]
-    """The mods that are known not to fit, though none has been imported."""
+    """The mods that would be left out, as far as can be told without importing them."""
 
     @property
     def settings(self) -> dict[str, dict[str, Any]]:

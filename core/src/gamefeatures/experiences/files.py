@@ -22,19 +22,28 @@ class Defaults(msgspec.Struct, frozen=True, kw_only=True):
     """The keys that an experience and `gamefeatures.toml` have in common."""
 
     pawn: str | None = None
+    """The id of the players' pawn data."""
     game_mode: str | None = None
+    """A subclass of `GameMode`, as "module:Name"."""
     game_state: str | None = None
+    """A subclass of `GameState`, as "module:Name"."""
     controller: str | None = None
+    """A subclass of `Controller`, as "module:Name"."""
     player_state: str | None = None
+    """A subclass of `PlayerState`, as "module:Name"."""
     settings: dict[str, Table] = {}
+    """Changes to settings, by feature and then by key."""
     patches: dict[str, Table] = {}
+    """Changes to data files, by id."""
 
 
 class Layer(Defaults, frozen=True, kw_only=True):
-    """One file's or table's say in what a game is made of. A later layer wins."""
+    """What one experience, or one table under `[experiences]`, asks for. A later one wins."""
 
     enable: tuple[str, ...] = ()
+    """The names of the features to switch on."""
     disable: tuple[str, ...] = ()
+    """The names of the features to switch off."""
 
 
 class Experience(Layer, frozen=True, kw_only=True):

@@ -20,11 +20,18 @@ class Listing:
     """An installed map, experience or data file."""
 
     id: str
+    """Its id: `/feature/name` for a map, and otherwise `feature/name`."""
     title: str = ""
+    """The name to show to players. Empty if the file gives none."""
     description: str = ""
+    """The file's description. Empty if it gives none."""
     experience: str | None = None
-    """A map's default. For a map in a plugin's format, it and the title need `maps(of=...)`."""
+    """The id of a map's default experience.
+
+    For a map in a plugin's format, this and the title are read only by `engine.maps(of=...)`.
+    """
     problem: str | None = None
+    """Why it cannot be used, or None if nothing is known to be wrong."""
 
 
 def experiences(features: FeatureRegistry, plan: Callable[[str], object]) -> Iterator[Listing]:

@@ -15,7 +15,9 @@ class Skipped:
     """A mod that a game goes without, though it is switched on."""
 
     feature: str
+    """The mod's name."""
     reason: str
+    """Why it was left out, in words for the player."""
 
 
 def add_mods(

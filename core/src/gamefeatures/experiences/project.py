@@ -25,16 +25,23 @@ class Project(Defaults, frozen=True, kw_only=True):
     """The keys of `gamefeatures.toml`."""
 
     id: str = ""
-    """The name of the folder of its players' saves and choices. By default, made from its path."""
+    """The name under which players' saves and choices are kept. By default, made from its path."""
     title: str = ""
+    """The game's name, as players see it."""
     description: str = ""
+    """A line about the game, for players."""
     first_map: str = ""
     """The game URL on which a new game starts."""
     choose: tuple[Choice, ...] | None = None
+    """What players pick for a new game: "map", "mode" or both."""
     icon: str = ""
+    """The path of the game's icon, from the file's folder."""
     backdrop: str = ""
+    """The path of the picture behind the title screen."""
     fonts: tuple[str, ...] = ()
+    """The paths of the game's font files."""
     colours: dict[str, str] = msgspec.field(default_factory=dict)
+    """Colours for menus and the HUD, by name, each as "#rrggbb"."""
     features: tuple[str, ...] = ()
     """Feature URLs to register. Paths count from the file's folder."""
     mod_indexes: tuple[str, ...] = ()
@@ -44,25 +51,38 @@ class Project(Defaults, frozen=True, kw_only=True):
     order: tuple[str, ...] = ()
     """Features to put as late as their dependents allow, in this order. A later one wins."""
     experience: str | None = None
+    """The id of the experience for maps that name none."""
     host_game: str = ""
     """The "module:Name" of a game with its own loop, in which `check` tries features."""
     transition_map: str | None = None
+    """The map that seamless travel passes through."""
     transition_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0
+    """How long seamless travel stays on that map, in game time."""
     experiences: dict[str, Layer] = msgspec.field(default_factory=dict)
+    """Changes to experiences, by id. Those under "*" apply to all."""
 
     def switched_off(self) -> set[str]:
-        """Return the features that it disables for every experience, and enables for none."""
+        """Return the features that it disables for every experience, and enables for none.
+
+        :meta private:
+        """
         everywhere = self.experiences.get(EVERY_EXPERIENCE, Layer())
         enabled = (name for layer in self.experiences.values() for name in layer.enable)
         return {*map(normal_name, everywhere.disable)} - {*map(normal_name, enabled)}
 
     def ever_disabled(self) -> set[str]:
-        """Return the features that it disables for any experience."""
+        """Return the features that it disables for any experience.
+
+        :meta private:
+        """
         return {normal_name(name) for layer in self.experiences.values() for name in layer.disable}
 
 
 def project_file() -> Path:
-    """Return the project file in use: GAMEFEATURES_PROJECT, or that of the current folder."""
+    """Return the path of the project file that commands use. It need not exist.
+
+    That is `GAMEFEATURES_PROJECT` if it is set, and otherwise `gamefeatures.toml`.
+    """
     return Path(os.environ.get("GAMEFEATURES_PROJECT") or PROJECT_FILE)
 
 

@@ -33,46 +33,59 @@ class Stamp(msgspec.Struct, frozen=True):
     """What must be equal for two machines to have the same feature."""
 
     name: str
+    """The feature's name, as `engine.features` knows it."""
     version: str
+    """The feature's version. "0" if it has none."""
     fingerprint: str
+    """A hash of its data files, as in `Feature.fingerprint`."""
     side: Side = "both"
+    """Whether the feature is on "both" sides of a network game, or only on "server" or "client"."""
     files: tuple[tuple[str, str], ...] = ()
     """The path and hash of each data file, and after a reload of each Python file."""
     cosmetic: bool = False
-    """Whether it is only a suggestion: a machine may have another version of it, or none."""
+    """Whether it only replaces media or translates, so that a machine can do without it."""
     distribution: str = ""
-    """As in `Needed`. It is only for finding the feature, and need not be equal."""
+    """The name of the distribution that holds it, if that differs. It need not be equal."""
 
     def needed(self) -> Needed:
-        """Return it as a machine that lacks it would ask for it."""
+        """Return the `Needed` that says what to install."""
         return Needed(self.name, self.version, self.distribution, self.cosmetic)
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):
-    """What `game.setup` returns, and `engine.open` and `game.follow` take. msgspec can store it.
+    """What a game is made of, as plain data from which another process can build the same game.
 
-    It may come from a stranger: it can only name what is installed, and never code or a path.
+    `game.setup` returns one, and `engine.open` and `game.follow` take one. msgspec can store it. It
+    is safe to take from a stranger, since it can name only what is installed, and never code or a
+    path.
     """
 
     map: str = ""
+    """The map's id. For a loose map, only the name of its file."""
     start: str = ""
+    """The name of the player start that the URL chose with `#`."""
     experience: str
+    """The id of the experience that is played."""
     pawn: str | None = None
+    """The id of the players' pawn data, or None for a plain `Pawn`."""
     features: tuple[Stamp, ...] = ()
+    """The game's features, each with what must be equal on another machine."""
     patches: tuple[tuple[str, dict[str, Any]], ...] = ()
-    """Those that are not in the features' files: the project file's, and the URL's."""
+    """The patches of the project file and the URL, each as its target's id and its values."""
     server_patches: tuple[tuple[str, dict[str, Any]], ...] = ()
-    """Those of `server` features, which a client needs though it lacks the features."""
+    """The patches of `server` features, which a client needs though it lacks the features."""
     order: tuple[str, ...] = ()
-    """The features that the user has put late."""
+    """The project's `order`: the features that go in as late as they can."""
     places: tuple[str, ...] = ()
-    """For each of the `server_patches`, the shared feature that it follows, or "" for none.
-    For clients, those patches are the first of `patches`."""
+    """For each of the `server_patches`, the shared feature that it comes after, or "" for none.
+
+    After `for_clients`, those patches are the first of `patches`.
+    """
     shared_order: tuple[str, ...] = ()
-    """All shared features, if one of a single side has changed their order."""
+    """The order of the features on both sides, if a client would not come to it by itself."""
 
     def for_clients(self) -> Setup:
-        """Return it without the features of one side, whose settings may be secret."""
+        """Return a copy without the features of one side, whose settings may be secret."""
         shared = tuple(each for each in self.features if each.side == "both")
         names = {EVERY, *(each.name for each in shared)}
         patches = tuple(
@@ -98,6 +111,7 @@ class Change(msgspec.Struct, frozen=True):
     setup: Setup
     """What the game is made of afterwards."""
     travel: Travel | None = None
+    """"hard" or "seamless" if the game moved to a new world, and otherwise None."""
     rebuilt: tuple[str, ...] = ()
     """The features that were taken out and put in again, as by a reload."""
     new_map: bool = False

@@ -60,15 +60,20 @@ class Engine:
         if not leave_seconds >= 0:
             raise GameFeaturesError(f"`leave_seconds` is 0 or more, not {leave_seconds!r}.")
         self.seed: int = secrets.randbits(32) if seed is None else seed
+        """The seed of each game that is given none of its own."""
         self.strict: bool = strict
+        """Whether a fault raises a `FaultError`, instead of only being recorded."""
         self.dedicated: bool = dedicated
+        """Whether this is a dedicated server, which skips `client` features and actions."""
         self.tick_rate: int = tick_rate
+        """The number of ticks in a second of game time."""
         project = project_file() if project == PROJECT_FILE else project
         project, cache = (None if each is None else Path(each) for each in (project, cache))
         self._core = EngineCore(project, hooks, cache, dedicated, leave_seconds)
         self.features: FeatureSubsystem = FeatureSubsystem(
             self._core.features, self._reload, self._core.project.refresh_mods
         )
+        """The features that the engine knows, and the calls that switch them on and off."""
         try:
             self._start()
         except BaseException:
@@ -92,9 +97,11 @@ class Engine:
         authority: bool = True,
         wait: bool = True,
     ) -> Game:
-        """Start a game on the map that `url` names, or join the server that it does. "" is empty.
+        """Start a game on the map that `url` names, or join the server that it names.
 
-        With a `setup`, the game is made like that one, and `url` is only needed for a loose map.
+        An empty `url` is the empty map. `experience`, `enable` and `disable` are as on the command
+        line. With a `setup`, the game is made like that one, and `url` is only needed for a loose
+        map. With `authority=False`, the world leaves replicated actors to another world.
 
         Between ticks this blocks, and raises on failure. Inside a tick, or with `wait=False`, the
         game is returned while it loads: see its `state`, `progress` and `error`.
@@ -124,13 +131,16 @@ class Engine:
         return explanation(core.features, core.run(core.plan(url, choices)))
 
     def needs(self, source: str | os.PathLike[str]) -> list[Needed]:
-        """Return the features of a save, a replay or the server at a URL. It imports none."""
+        """Return the features that a save, a replay or a server needs, and import none of them.
+
+        `source` is the file's path or the server's URL.
+        """
         from gamefeatures.game.joining import needs_of
 
         return self._core.run(needs_of(self, self._core.features, os.fspath(source)))
 
     def face(self) -> Face:
-        """Return the title, first map and look that the project file gives its game."""
+        """Return the title, first map, icon, fonts and colours that the project file gives."""
         return project_face(self._core.project.path)
 
     def maps(self, of: str = "") -> list[Listing]:
@@ -143,7 +153,10 @@ class Engine:
         return list(listings.maps(self._core.features, of))
 
     def data_files(self, kind: str) -> list[Listing]:
-        """Return the installed files of a kind, by their `title` or `name`, in `number` order."""
+        """Return the installed data files of a kind, such as "weapons", for a menu to offer.
+
+        Each is titled by its key `title` or `name`, and they are sorted by their key `number`.
+        """
         from gamefeatures.experiences import listings
 
         return listings.data_files(self._core.features, kind)
@@ -161,13 +174,13 @@ class Engine:
         return list(listings.experiences(core.features, explain))
 
     def transport(self, scheme: str) -> object | None:
-        """Return what a plugin provides to carry a network's messages for a URL scheme."""
+        """Return the network transport that a plugin provides for a URL scheme, or None."""
         self._core.run(self._core.features.load_providers("transports", scheme))
         transport: object | None = self._core.features.hooks.call("transport", scheme=scheme)
         return transport
 
     def poll(self) -> None:
-        """Take pending requests further. `game.advance` does so too; this is for when none runs."""
+        """Go on with requests that were made with `wait=False`, when no game is being advanced."""
         self._core.features.queue.poll()
 
     def close(self) -> None:
@@ -175,6 +188,7 @@ class Engine:
         self._core.features.queue.between_ticks(self._core.close)
 
     def __enter__(self) -> Self:
+        """Return the engine, which is closed at the end of the `with` block."""
         return self
 
     def __exit__(self, *exception: object) -> None:

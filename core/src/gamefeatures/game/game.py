@@ -34,11 +34,13 @@ class Game:
     """One running game, made by `engine.open`. The host owns the loop, and calls `advance`."""
 
     def __init__(self, session: Session, seed: int) -> None:
+        """:meta private:"""
         self.engine: Engine = session.engine
+        """The engine that opened the game."""
         self.ended: bool = False
         """Whether `end` was called. No tick runs after that."""
         self.success: bool = True
-        """What `end` was told."""
+        """False if the game was ended as a failure."""
         self.reason: str = ""
         """Why it ended, in words for a player."""
         self.online: bool = False
@@ -46,12 +48,13 @@ class Game:
         self.came_seamlessly: bool = False
         """Whether the current world was reached by seamless travel."""
         self.resumed: bool = False
-        """Whether it goes on from a saved game."""
+        """Whether it was loaded from a saved game."""
         self.scope: Scope = Scope()
-        """For hosts. Unlike `world.scope`, it lasts through travel."""
+        """A scope for the main program. Unlike `world.scope`, it lasts through travel."""
         self.ticks: int = 0
         """How many ticks have run, in all the game's worlds."""
         self.seed: int = seed
+        """The seed of its random numbers. The same seed and input give the same game."""
         self._session = session
         self._part_of_tick = 0.0
 
@@ -82,12 +85,15 @@ class Game:
 
     @property
     def changing(self) -> bool:
-        """Whether the caller runs inside a change, of which `on_change` hears only at its end."""
+        """Whether a change of features, experience, code or map is running at this moment.
+
+        Listeners of `on_change` hear of that change only when it is complete.
+        """
         return self._session.queue.is_running_a_request
 
     @property
     def switches(self) -> dict[str, bool]:
-        """The features that the latest `enable` and `disable` switched on or off."""
+        """The features that `enable` and `disable` last named, each with True if it is enabled."""
         choices = self._plan.choices if self._plan else UserChoices()
         return dict.fromkeys(map(str, choices.enable), True) | dict.fromkeys(choices.disable, False)
 
@@ -98,7 +104,10 @@ class Game:
 
     @property
     def experience_source(self) -> str:
-        """Who chose it: "hook", "url", "command_line", "map", "project", "default" or "setup"."""
+        """Who chose the experience.
+
+        It is "hook", "url", "command_line", "map", "project", "default" or "setup".
+        """
         return self._plan.source if self._plan else ""
 
     @property
@@ -113,7 +122,7 @@ class Game:
 
     @property
     def state(self) -> LoadState:
-        """Where the experience stands. A change that failed leaves the old one LOADED."""
+        """Whether it is loading, running or closed. After a failed change it is LOADED again."""
         return self._session.state
 
     @property
@@ -128,7 +137,7 @@ class Game:
 
     @property
     def error(self) -> GameFeaturesError | None:
-        """Why the game failed to open, or why its latest change of experience or travel did."""
+        """Why the game failed to open, or why its latest change of experience or map failed."""
         return self._session.opening.error or self._session.latest.error
 
     @property
@@ -148,7 +157,7 @@ class Game:
 
     @property
     def speed(self) -> float:
-        """How many seconds a host should advance it in a real second: 1, or its `GameSpeed`."""
+        """Seconds of game time that the main loop should run in a real second. See `GameSpeed`."""
         from gamefeatures.game.speed import speed_of  # It loads replication.
 
         return speed_of(self.game_state) if self.experience else 1.0
@@ -174,11 +183,11 @@ class Game:
         self._session.latest.wait()
 
     def between_ticks(self, scope: Scope, call: Callable[[], object]) -> None:
-        """Call after each tick, and at the start of each `advance`, even one of no ticks."""
+        """Call `call` after each tick, and at the start of each `advance`, until `scope` closes."""
         self._session.watchers.add(scope, call, "between ticks", self.scope)
 
     def after_tick(self, call: Callable[[], object]) -> None:
-        """Call once: now, or inside a tick or a change, just after it."""
+        """Call `call` once: now, or as soon as the tick or change that is running is over."""
         self._session.queue.between_ticks(call)
 
     def add_player(
@@ -277,9 +286,10 @@ class Game:
         loose_map: str = "",
         wait: bool = True,
     ) -> Request:
-        """Become like another game: in this world as `set_experience` would, or by `travel`.
+        """Change the game to match another game's `setup`, as a client or a replay does.
 
-        To travel to a loose map, give its path on this machine as `loose_map`.
+        It changes in this world, as by `set_experience`, unless `travel` says how to move to a new
+        one. To travel to a loose map, give its path on this machine as `loose_map`.
         """
         session = self._session
         if travel is not None:
@@ -291,11 +301,11 @@ class Game:
         return session.submit(partial(session.change, choices, {}), wait)
 
     def on_change(self, scope: Scope, listener: Callable[[Change], object]) -> None:
-        """Hear each change of features, experience, code or map, as soon as it is complete."""
+        """Call `listener` after each change of features, experience, code or map."""
         self._session.on_change(scope, listener)
 
     def repeat(self, change: Change) -> Request:
-        """Make a change that another game has made, as a replay does."""
+        """Make a change that `on_change` reported in another game, as a replay does."""
         if change.travel or not (change.rebuilt or change.new_map):
             return self.follow(change.setup, travel=change.travel)
         from gamefeatures.game.reloading import rebuild
@@ -303,14 +313,15 @@ class Game:
         return self._session.submit(partial(rebuild, self._session, change), wait=True)
 
     def when_loaded(self, scope: Scope, call: Callable[[], object], priority: int = 0) -> None:
-        """Call once when the experience has loaded, or at once if it has. Higher priority first.
+        """Call `call` once the experience has loaded, or at once if it already has.
 
-        Pawns spawn between 1 and 0: set teams up with a positive one, and bots with a negative.
+        A higher `priority` is called first. Pawns spawn between 1 and 0, so set teams up with a
+        positive priority, and add bots with a negative one.
         """
         self._session.runner.when_loaded(scope, call, priority)
 
     def add_report(self, scope: Scope, report: Callable[[], Mapping[str, Any]]) -> None:
-        """Contribute to `reports()`, under the name of the scope's feature."""
+        """Add what `report` returns to `reports()`, under the name of the scope's feature."""
         self._session.reports.add(scope, report)
 
     def reports(self) -> dict[str, dict[str, Any]]:
@@ -327,11 +338,14 @@ class Game:
         return self._text(text, plural, context, values, translate=not self._session.queue.busy)
 
     def state_hash(self) -> str:
-        """Return a hash of the whole state: see `capture`. Equal games have equal hashes."""
+        """Return a hash of the world's whole state. Games that went alike have equal hashes."""
         return state_hash(self.world)
 
     def end(self, *, success: bool = True, reason: str = "") -> None:
-        """Stop after this tick. The world stays, to be read. Without success, `run` exits 1."""
+        """End the game after this tick. The world can still be read.
+
+        `reason` is shown to the player. With `success=False`, `gamefeatures run` exits with 1.
+        """
         self.ended = True
         self.success &= success
         self.reason = self.reason or reason

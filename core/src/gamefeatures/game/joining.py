@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 class Remote(Protocol):
-    """A server that has let us in: what the hook `gamefeatures_join` leads to."""
+    """A connection to a server that has let this client in.
+
+    The hook `gamefeatures_join` returns a function that makes one.
+    """
 
     @property
     def setup(self) -> Setup:
@@ -31,7 +34,10 @@ class Remote(Protocol):
 
     @property
     def loose_map(self) -> str:
-        """The path of the user's own copy of the server's map, if that is loose. It may raise."""
+        """The path of this machine's copy of the server's map, if that is a loose file.
+
+        It is empty for an installed map. It may raise if the copy is missing or differs.
+        """
 
     def arrive(self) -> None:
         """Say that the world is built, and wait for news of it. May run off the game thread."""

@@ -13,7 +13,11 @@ from gamefeatures.kernel.discovery.media import media_id
 
 
 class Replacements:
-    """A game's `[replaces]`, for whoever draws or plays. Make another when `game.setup` is new."""
+    """The pictures, sounds and fonts that a game's features replace, for code that loads them.
+
+    It holds the `[replaces]` of the features that are active when it is made. Make a new one
+    whenever `game.setup` becomes another object.
+    """
 
     def __init__(self, game: Game) -> None:
         self._sources = {
@@ -27,7 +31,10 @@ class Replacements:
                 self._folders[owner] = _absolute(game.engine.features[owner].files)
 
     def get(self, file: str | Traversable) -> str | None:
-        """Return the `feature/path` to use in place of another, or of a file that a map names."""
+        """Return the `feature/path` to load instead of a file, or None if that is not replaced.
+
+        `file` is a `feature/path`, or a file that a map names.
+        """
         if isinstance(file, str):
             return self._sources.get(media_id(file))
         path = _absolute(file)

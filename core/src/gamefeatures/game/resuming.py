@@ -51,10 +51,11 @@ def resume_game(
     disable: Iterable[str] = (),
     classes: Iterable[type] = (),
 ) -> Game:
-    """Open a new game that goes on from a saved one; or raise, and leave the engine's games alone.
+    """Open a new game that goes on from a saved one. If this raises, no open game has changed.
 
-    `enable` and `disable` are as for `open`, over the saved game's own features. `url` says where
-    a loose map is, and may add options. `classes` are the host's own that the state may name.
+    `enable` and `disable` are as for `engine.open`, on top of the saved game's own features. `url`
+    says where a loose map is, and may add options. `classes` lists the main program's own classes
+    that the state may name.
     """
     core, facts = core_of(engine), saved.facts
     core.features.check_open()

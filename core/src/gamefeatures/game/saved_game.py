@@ -28,14 +28,18 @@ class SavedFeature(Struct, frozen=True, omit_defaults=True):
     """One feature of a saved game."""
 
     name: str
+    """The feature's name, as `engine.features` knows it."""
     version: str
+    """Its version when the game was saved."""
     requires: tuple[str, ...] = ()
+    """The names of the features that it required. Without one of them, it is left out too."""
     only_shows: bool = False
     """Whether it is cosmetic or runs only on clients, so that a machine can do without it."""
     distribution: str = ""
+    """The name of the distribution that holds it, if that is not the feature's own."""
 
     def needed(self) -> Needed:
-        """Return it as a machine that lacks it would ask for it."""
+        """Return the `Needed` that says what to install."""
         return Needed(self.name, self.version, self.distribution, self.only_shows)
 
 
@@ -43,41 +47,53 @@ class GameFacts(Struct, frozen=True, kw_only=True):
     """What a saved game was made of, and how far it had come."""
 
     map: str
-    """Its id; or of a loose map, only the file's name."""
+    """The map's id. For a loose map, only the name of its file."""
     start: str
+    """The name of the player start that the URL chose with `#`."""
     experience: str
+    """The id of the experience that was played."""
     experience_source: str
+    """Who chose the experience, in the words of `Game.experience_source`."""
     features: tuple[SavedFeature, ...]
+    """The features that were active."""
     switches: dict[str, bool]
+    """The features that the user had named, each with True if it was enabled."""
     missing: dict[str, bool]
-    """The features that it went on without, each with whether the user had switched it on."""
+    """The absent features that it was loaded without, each with True if it was enabled."""
     order: tuple[str, ...] = ()
+    """The project's `order`: the features that go in as late as they can."""
     options: dict[str, str]
-    """Those of its URL that are settings, and that any machine may share."""
+    """The options of its URL that any machine may share. Passwords and addresses are left out."""
     settings: dict[str, str]
-    """Those of the project file, in the same form."""
+    """The project file's settings, as text by `feature.key`."""
     seed: int
+    """The seed with which the game was opened."""
     tick_rate: Annotated[int, Meta(ge=1, le=2**53)]
+    """Ticks in a second of game time. Only an engine with the same rate can load it."""
     ticks: Count
+    """How many ticks had run, in all the game's worlds."""
     travels: Count
+    """How many times the game had moved to a new world."""
 
 
 class SavedGame(Struct):
     """What `capture_game` returns and `resume_game` takes. msgspec can store it."""
 
     facts: GameFacts
+    """What the game was made of. A menu can show these without reading the state."""
     world: SavedWorld
+    """The world that the players were in."""
     remembered: dict[str, SavedWorld]
     """The worlds that the players have left, by map and experience."""
 
     @property
     def parked(self) -> list[str]:
-        """The features whose state waits for them."""
+        """The names of the absent features whose state is kept for their return."""
         names = {n for each in (self.world, *self.remembered.values()) for n in each.parked}
         return sorted(each.removeprefix(FEATURE) for each in names if each.startswith(FEATURE))
 
     def without_parked(self, feature: str) -> "SavedGame":
-        """Return it with no trace of a feature that it does not have."""
+        """Return a copy without the parked state of a feature."""
 
         def cleared(world: SavedWorld) -> SavedWorld:
             parked = {
@@ -93,9 +109,10 @@ class SavedGame(Struct):
 
 
 def capture_game(game: Game) -> tuple[SavedGame, list[tuple[str, str]]]:
-    """Return a game as plain data, with each thing that this lacks and the feature at fault.
+    """Return a game as plain data, and a list of what could not be saved.
 
-    Call it between ticks: see `game.after_tick`. Later play does not change the result.
+    Each entry of the list is a feature's name and a sentence about what is lost. Call this between
+    ticks: see `game.after_tick`. Later play does not change the result.
     """
     session = session_of(game)
     session.check_open()
@@ -152,7 +169,10 @@ def shareable_options(
 
 
 def personal_options(game: Game) -> dict[str, str]:
-    """Return the URL's `feature.setting` options that no save holds, but for passwords."""
+    """Return the URL's settings that are this machine's own, such as those of a `client` feature.
+
+    No save holds them, so pass them on when loading one. Passwords are left out.
+    """
     registry = session_of(game).features
     return {
         name: text

@@ -26,8 +26,10 @@ class World(BaseWorld):
     """The actors, time, events, services and data of one game. `engine.open` makes one."""
 
     game: Game
+    """The game that this world belongs to. It outlasts the world, which travel replaces."""
 
     def __init__(self, game: Game, given: Surroundings) -> None:
+        """:meta private:"""
         super().__init__(given)
         self.game = game
 
@@ -39,7 +41,10 @@ class World(BaseWorld):
         return self.kernel.extension(Levels)
 
     def map_object(self, id: int, level: str | None) -> Actor | None:
-        """Return the living actor of the object that has this id in a map or a level."""
+        """Return the living actor of the object that has this id in a map or a level.
+
+        :meta private:
+        """
         return self.kernel.extension(MapActors).by_object_id(level, id)
 
     def cue(self, tag: str, actor: Actor, source: Actor | None = None, **amounts: float) -> None:
@@ -51,7 +56,10 @@ class World(BaseWorld):
             cues.play(tag, actor, "played", source, amounts, cues.predicting is actor)
 
     def on_cue(self, scope: Scope, tag: str, handler: Callable[[Cue], object]) -> None:
-        """Handle a cue, and those of its descendants that have no handler nearer to them."""
+        """Handle the cues with this tag, until `scope` closes.
+
+        The handler also gets the cues of descendant tags that have no handler nearer to them.
+        """
         from gamefeatures.abilities.cues import Cues
 
         self.kernel.extension(Cues).handle(scope, tag, handler)
@@ -66,9 +74,10 @@ class World(BaseWorld):
         Commands.of(self).handle(scope, cls, handler)
 
     def before_leaving(self, scope: Scope, call: Callable[[Scope], object]) -> None:
-        """Let the scope's feature leave slowly: run `call(hold)`, then await `hold.close()`.
+        """Delay the removal of the scope's feature, for example to fade something out.
 
-        The engine's `leave_seconds` ends a hold that lasts too long. A rollback, a clash or the
-        end of the game does not wait.
+        When the feature is about to leave, `call` is given a scope. The feature stays until you
+        close that scope, or until the engine's `leave_seconds` have passed. A rollback, a clash or
+        the end of the game does not wait.
         """
         self.kernel.extension(LeaveDelays).add(scope, call)

@@ -19,11 +19,15 @@ class LevelState(StrEnum):
     """Where a streamed level stands."""
 
     UNLOADED = "unloaded"
+    """Nothing of it is in memory."""
     LOADING = "loading"
+    """Its file is being read."""
     LOADED = "loaded"
     """Its file is read. Its actors are not in the world, or are on their way in or out."""
     VISIBLE = "visible"
+    """All its actors are in the world."""
     FAILED = "failed"
+    """It could not be loaded, and that was recorded as a fault."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,9 @@ class LevelChanged:
     """The event sent when a streamed level has a new state."""
 
     level: Level
+    """The level that changed."""
     state: LevelState
+    """The state that it reached."""
 
 
 class Level:
@@ -41,15 +47,20 @@ class Level:
     __slots__ = ("_stream", "data", "name", "offset", "state")
 
     def __init__(self, stream: LevelStream, data: LevelData, origin: Position) -> None:
+        """:meta private:"""
         self.data: LevelData = data
+        """The entry with which a map or a feature listed it."""
         self.name: str = data.name or PureWindowsPath(data.map).stem
+        """Its key in `world.levels`."""
         self.offset: tuple[float, ...] = shifted(origin, data.offset) if origin else data.offset
+        """What is added to the position of each of its actors."""
         self.state: LevelState = LevelState.UNLOADED
+        """How far it is loaded. The event `LevelChanged` reports each change."""
         self._stream = stream
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom in the world. With none declared, the point of its offset."""
+        """Its left, top, right and bottom in the world. By default, a point at `offset`."""
         x, y, *_ = (*self.offset, 0.0, 0.0)
         if self.data.bounds is None:
             return x, y, x, y

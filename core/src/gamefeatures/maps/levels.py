@@ -32,22 +32,26 @@ class Levels(Mapping[str, Level]):
     """`world.levels`: the streamed levels that are visible, by name."""
 
     def __init__(self, kernel: Kernel) -> None:
+        """:meta private:"""
         self._streamer = kernel.extension(LevelStreamer)
         self.listed: Mapping[str, Level] = MappingProxyType(self._streamer.listed)
         """Every level that could be streamed, in any state."""
 
     @property
     def revision(self) -> int:
-        """Changes whenever `listed` does."""
+        """A number that changes whenever `listed` does."""
         return self._streamer.revision
 
     def __getitem__(self, name: str) -> Level:
+        """Return the visible level of this name, or raise a KeyError."""
         return self._streamer.visible[name]
 
     def __iter__(self) -> Iterator[str]:
+        """Iterate over the names of the visible levels, sorted."""
         return iter(sorted(self._streamer.visible))
 
     def __len__(self) -> int:
+        """Return how many levels are visible."""
         return len(self._streamer.visible)
 
     def add(self, scope: Scope, data: LevelData) -> Level:

@@ -25,20 +25,27 @@ _LOCAL_PATH = re.compile(r"\.\.?[/\\]|[A-Za-z]:[/\\]")
 
 @dataclass(frozen=True)
 class GameUrl:
-    """Where to play, and with what options."""
+    """Where to play, and with what options. `str(url)` gives text that `parse` reads back.
+
+    The form is `[scheme://][host[:port]][/feature/map][?key=value][#start]`.
+    """
 
     scheme: str = ""
+    """The transport by which to reach a server, such as "ws". Empty for the default."""
     host: str = ""
+    """The name or address of the server to join. Empty for a game on this machine."""
     port: int | None = None
+    """The server's port, or None for the default."""
     map: str = ""
-    """`/feature/map`, or a short name."""
+    """The map's id, such as "/shooter_maps/warehouse", or a short name such as "/warehouse"."""
     file: str = ""
     """The path of a loose map, in place of `map`."""
     options: Mapping[str, str] = field(default_factory=dict)
     """Keys are in lower case. An option without a value holds the empty string."""
     removed: frozenset[str] = frozenset()
-    """The keys written as `?-key`."""
+    """The keys written as `?-key`, which travel does not inherit from the current URL."""
     start: str = ""
+    """The name of the player start at which pawns appear: the part after `#`."""
 
     @classmethod
     def parse(cls, text: str, map_extensions: Collection[str] = (".toml",)) -> GameUrl:

@@ -36,7 +36,9 @@ class SavedWorld(Struct, omit_defaults=True):
     """One world as plain data, with all that was parked in it."""
 
     state: StateData
+    """What play has made of the world."""
     parked: Pieces = {}
+    """State that waits for its owner, under "feature NAME", "level NAME" or "person IDENTITY"."""
 
 
 class Parking:

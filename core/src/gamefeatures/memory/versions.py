@@ -20,12 +20,15 @@ class StateChange:
     """What a feature's `[state]` says has happened since some state was captured."""
 
     feature: str
+    """The name of the feature that has changed."""
     package: str
-    """The first part of its package's name, by which keys mention its classes."""
+    """The first part of its package's name, by which a state's keys mention its classes."""
     renames: Mapping[str, str]
+    """The new name of each class, and of each "Class.field", that the state does not know yet."""
     versions: range
     """Each version that the state must be taken to, in order."""
     migrate: Callable[..., Any] | None
+    """The function that `[state] migrate` names. None if `versions` is empty."""
 
 
 def stamp_of(feature: FeatureRecord) -> tuple[int, tuple[str, ...]]:

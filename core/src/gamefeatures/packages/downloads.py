@@ -32,10 +32,12 @@ def download(
     headers: Mapping[str, str] | None = None,
     progress: Progress = lambda done, total: None,
 ) -> str:
-    """Write all of what is at a URL, and return where redirects led; or raise a FeatureError.
+    """Download a URL into `target`, and return the URL that redirects led to.
 
-    A busy server or a cut connection is tried again. `headers` never go on to another host.
-    `progress` hears the bytes so far and in all, which is 0 if unknown, and may raise to stop it.
+    A busy server or a cut connection is tried again, and a lasting failure is a FeatureError.
+    `headers` never go on to another host. `progress` is called with the bytes so far and in all,
+    which is 0 if unknown. It may raise to stop the download. Redirects are checked with
+    `check_download_url`, but check `url` itself first.
     """
     for pause in _PAUSES:
         try:

@@ -28,7 +28,11 @@ from gamefeatures.packages.unbuilt import PYPROJECT, UnbuiltProject
 
 
 def folder_sources(folder: Path, typed_name: str) -> list[Source]:
-    """Read a package or project folder. `typed_name` is not the folder's own if it is a link's."""
+    """Return the features in a folder that holds a `feature.toml` or a `pyproject.toml`.
+
+    `typed_name` is the name by which the user knows the folder, which for a link is the link's. A
+    feature whose manifest gives no name gets that one.
+    """
     if has_manifest(folder):
         return [_package_source(folder, typed_name)]
     if (folder / PYPROJECT).is_file():
@@ -41,9 +45,9 @@ def folder_sources(folder: Path, typed_name: str) -> list[Source]:
 
 
 def wheel_sources(root: Path, wheel: str, *, of_player: bool = False) -> list[Source]:
-    """Read a wheel that is installed in the folder `root`.
+    """Return the features of a wheel that is unpacked in `root`. Errors call it `wheel`.
 
-    One `of_player` may be a library with no feature, and its other metadata is left unread.
+    A wheel with no feature is a DataError, unless it is `of_player`: a mod may bring libraries.
     """
     held = [root / name for name in sorted(os.listdir(root))]  # noqa: PTH208
     try:

@@ -61,7 +61,11 @@ def remote_wheel(url: str, cache: Path, *, may_download: bool) -> Path | None:
 
 
 def unpack_wheel(path: Path, cache: Path, digest: str | None) -> Path:
-    """Unpack a wheel whole into `cache / its SHA-256`, which must be `digest` if that is given."""
+    """Unpack a wheel into a folder of `cache` that is named by its SHA-256, and return that.
+
+    The folder appears whole or not at all. A wheel that is damaged, is for another Python, or
+    differs from a given `digest` is a DataError.
+    """
     try:
         with path.open("rb") as stream:
             return _installed(stream, str(path), cache / _digest(stream, str(path), digest))
@@ -98,7 +102,7 @@ def _installed(stream: io.BufferedIOBase | None, label: str, folder: Path) -> Pa
 
 
 def is_unpacked(folder: Path) -> bool:
-    """Return whether an unpacked wheel still has all its files."""
+    """Return whether a folder from `unpack_wheel` is there, and still has all its files."""
     # Cleaners of caches delete files one by one, and leave the folders.
     marker = next(folder.glob("*.dist-info/INSTALLER"), None)
     if marker is None or not (record := marker.with_name("RECORD")).is_file():

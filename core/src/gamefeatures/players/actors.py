@@ -46,6 +46,7 @@ class PlayerState(Actor):
     _made_by_ = "`game.add_player`"
     _also_state_: ClassVar = {"pawn_data": None}
     player: Controller
+    """The player that it belongs to."""
     pawn_data: str | None = None
     """The id of pawn data that this player's next pawn gets, instead of the experience's."""
 
@@ -64,11 +65,13 @@ class Controller(Actor):
     replicated = True
     _made_by_ = "`game.add_player`"
     state: PlayerState
+    """The actor that holds what outlasts this player's pawns, such as a score."""
     bot: bool = False
+    """Whether the player is a bot. `AddWidgets` gives bots nothing."""
     local: bool = True
     """False for a player who plays on another machine, and so has no HUD or keys on this one."""
     identity: str = ""
-    """What the authority knows a returning player by: see `game.add_player`."""
+    """What the game recognizes a returning player by. See `game.add_player`."""
     _pawn_: Pawn | None = None
     _possession_: Scope | None = None
     _input_hearers_: Listeners | None = None
@@ -81,7 +84,7 @@ class Controller(Actor):
 
     @cached_property
     def hud(self) -> Hud:
-        """What this player is shown."""
+        """The widgets and menus that this player is shown."""
         from gamefeatures.players.hud import Hud
 
         return Hud(self)
@@ -113,7 +116,7 @@ class Controller(Actor):
         return self._input_.axis(tag)
 
     def send(self, command: object) -> None:
-        """Ask something of the authority, from any machine: see `world.on_command`.
+        """Send a command to its handler, from any machine. See `world.on_command`.
 
         A copy arrives once, in order, with the input of a later tick, even while input is blocked.
         One that does not fit its annotations or the limits is a CommandError.
@@ -127,7 +130,7 @@ class Controller(Actor):
 
     @property
     def camera(self) -> Position | None:
-        """Where `viewpoint` is."""
+        """The position of `viewpoint`, or None if there is none."""
         viewpoint = self.viewpoint
         return viewpoint.position if viewpoint else None
 
@@ -138,20 +141,20 @@ class Controller(Actor):
         self._viewpoints_.append(actor)
 
     def before_input(self, scope: Scope, call: Callable[[], object]) -> None:
-        """Call in each tick, just before input is handled: the place to press and release."""
+        """Call `call` in each tick, just before input is handled. A bot presses its tags here."""
         self._input_sources_.add(scope, call, "input", self.scope)
 
     def on_input(self, scope: Scope, listener: Callable[[PlayerInput], object]) -> None:
-        """Hear each tick's input just before it is handled, to send it or to record it.
+        """Call `listener` with each tick's input just before it is handled, to send or record it.
 
-        It hears what a menu takes too: that input's `menu` is set.
+        This includes input that a menu takes, whose `menu` is then set.
         """
         if self._input_hearers_ is None:
             self._input_hearers_ = Listeners(reporter(self))
         self._input_hearers_.add(scope, listener, "input", self.scope)
 
     def on_press(self, scope: Scope, tag: str, call: Callable[[], object]) -> None:
-        """Call when an input tag is pressed and no menu takes it: how a widget opens a menu."""
+        """Call `call` when an input tag is pressed and no menu takes it, until `scope` closes."""
         key = tag_key(tag)
 
         def hear(given: PlayerInput) -> None:
@@ -162,9 +165,10 @@ class Controller(Actor):
         self.on_input(scope, hear)
 
     def feed(self, given: PlayerInput, *, raw: bool = False) -> None:
-        """Give the next tick the input that `on_input` heard elsewhere. What it lacks is let go.
+        """Give the next tick the input that `on_input` heard in another game.
 
-        Its `menu` says who takes it. If it is `raw`, any menu that is open here does.
+        Tags that `given` does not hold are released. It goes to the menu that its `menu` names, or
+        else to the pawn. With `raw`, any menu that is open here takes it.
         """
         self._input_.feed(given, raw)
 

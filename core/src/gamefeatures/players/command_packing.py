@@ -27,9 +27,9 @@ class PackedCommand(NamedTuple):
     """A command as a network or a replay holds it."""
 
     name: str
-    """Of its class. It is only ever looked up among a world's handlers."""
+    """The name of its class. It is only looked up among a world's handlers, and never imported."""
     fields: bytes
-    """In MessagePack."""
+    """Its fields, in MessagePack."""
 
 
 def check_class(cls: type) -> None:

@@ -54,6 +54,7 @@ class Commands:
     """One world's commands, for plugins that carry or record them: `Commands.of(world)`."""
 
     def __init__(self, kernel: Kernel) -> None:
+        """:meta private:"""
         self._kernel = kernel
         self._handlers: dict[str, tuple[type, Listener]] = {}
         self._outboxes: dict[Controller, _Outbox] = {}
@@ -78,16 +79,15 @@ class Commands:
         self._queue(player, command)
 
     def watch(self, scope: Scope, listener: Callable[[Controller, PackedCommand], object]) -> None:
-        """Hear of each command just before its handler does."""
+        """Call `listener` with each command just before its handler, until `scope` closes."""
         self._watchers.add(scope, listener, "commands")
 
     def script(self, player: Controller, source: Callable[[], Iterable[PackedCommand]]) -> None:
-        """In each tick, handle what `source` returns in place of all that a player sends."""
+        """Ignore what a player sends, and in each tick handle what `source` returns instead."""
         self._outbox(player).script = source
 
-    # The rest serves the core.
-
     def handle(self, scope: Scope, cls: type, call: Callable[[Controller, Any], object]) -> None:
+        """Do the work of `world.on_command`. :meta private:"""
         check_class(cls)
         kernel, name = self._kernel, self._kernel.library.name_of_class(cls)
         if scope.presenter is not None:
@@ -111,6 +111,7 @@ class Commands:
             kernel.events.from_play[listener] = None
 
     def send(self, player: Controller, command: object) -> None:
+        """Do the work of `player.send`. :meta private:"""
         kernel, cls = self._kernel, type(command)
         if not (player.local or kernel.authority.complete):
             raise CommandError(f"A client can send {cls.__name__} only for its own player.")
@@ -126,6 +127,7 @@ class Commands:
         self._queue(player, packed)
 
     def deliver(self, players: Iterable[Controller]) -> None:
+        """Give each waiting command to its handler. :meta private:"""
         if not self._outboxes:
             return
         # In the order of joining, which a replay has too. It lacks that of sending.

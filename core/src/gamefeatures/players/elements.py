@@ -18,7 +18,9 @@ class Text:
     """Plain text."""
 
     text: str
+    """What to show. It is never read as markup."""
     style: str = ""
+    """Words for whatever draws it, such as "small", "title", "warning" or "#rrggbb"."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,13 @@ class Bar:
     """A meter. As text it reads `label value / maximum`."""
 
     value: float
+    """How full it is, from 0 to `maximum`."""
     maximum: float = 1.0
+    """The value at which it is full."""
     label: str = ""
+    """What it measures, such as "Health"."""
     style: str = ""
+    """Words for whatever draws it, such as "thin", "wide", "good" or "#rrggbb"."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +42,13 @@ class Image:
     """A picture, by its `feature/path` or as the bytes of its file. As text it reads `alt`."""
 
     source: FeatureFile | bytes
+    """The picture's `feature/path`, or the bytes of an image file."""
     alt: str = ""
+    """Text that stands for the picture where none can be drawn, as in a test."""
     style: str = ""
+    """Words for whatever draws it: "dim", or "tint" with a colour."""
     size: tuple[float, float] | None = None
-    """In the pixels of a screen that is 720 high. By default, the picture's own."""
+    """Width and height, in pixels of a screen that is 720 high. By default, the picture's own."""
     filled: float = 1.0
     """How much of it is lit, from the bottom up: a cooldown that is half over is 0.5."""
 
@@ -49,8 +58,11 @@ class Button:
     """Something to click. As text it reads `[label]`."""
 
     label: str
+    """The text on it. `hud.click` finds the button by this."""
     on_click: Callable[[], object]
+    """Called when the player presses it. To change the game, send a command from here."""
     style: str = ""
+    """Words for whatever draws it, such as "primary", "small", "wide" or "disabled"."""
     face: Element = ""
     """What is drawn in place of the label, such as a picture with a price."""
 
@@ -60,13 +72,19 @@ class Slider:
     """A number to choose. As text it reads `[label: value]`."""
 
     label: str
+    """The text beside it. `hud.enter` finds the slider by this."""
     value: float
+    """The number to show. The slider does not store it: the widget does."""
     on_change: Callable[[float], object]
+    """Called with the number that the player has chosen."""
     minimum: float = 0
+    """The lowest number that can be chosen."""
     maximum: float = 1
+    """The highest number that can be chosen."""
     step: float = 0
     """The distance between the values that can be chosen. With 0, any can."""
     style: str = ""
+    """Words for whatever draws it, such as "wide", "percent" or "disabled"."""
 
     def __post_init__(self) -> None:
         # Here it is the widget's fault. At the first key it would be the window's crash.
@@ -87,12 +105,17 @@ class TextField:
     """One line of text to edit. As text it reads `[label: text]`."""
 
     label: str
+    """The text beside it. `hud.enter` finds the field by this."""
     text: str = field(repr=False)
+    """The text to show. The field does not store it: the widget does."""
     on_change: Callable[[str], object]
+    """Called with the whole new text after each edit."""
     on_enter: Callable[[], object] | None = None
+    """Called when the player presses Enter in it."""
     secret: bool = False
     """Whether it shows a dot for each character."""
     style: str = ""
+    """Words for whatever draws it, such as "wide" or "disabled"."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -109,7 +132,9 @@ class _Group:
     """Several elements, laid out together."""
 
     children: tuple[Element, ...]
+    """The elements in it, in order."""
     style: str
+    """Words for whatever draws it, such as "panel", "tight", "wide" or "center"."""
 
     def __init__(self, *children: Element, style: str = "") -> None:
         object.__setattr__(self, "children", children)
@@ -140,11 +165,12 @@ class Grid(_Group):
 
 @dataclass(frozen=True)
 class Scroll:
-    """An element that scrolls where it is higher than its room. As text all of it is read."""
+    """An area that scrolls if its content is too high. As text, all of the content is read."""
 
     child: Element
+    """The content."""
     height: float | None = None
-    """The most that it takes, in the pixels of a screen that is 720 high."""
+    """Its greatest height, in pixels of a screen that is 720 high. With None, whatever fits."""
 
 
 @dataclass(frozen=True)
@@ -152,7 +178,9 @@ class Tooltip:
     """An element with a `tip` that shows while it is pointed at. As text the tip is left out."""
 
     child: Element
+    """The element that is always shown."""
     tip: Element
+    """What is shown while the child is pointed at, or has the focus."""
 
 
 @dataclass(frozen=True)
@@ -160,9 +188,11 @@ class Pin:
     """An element that is centred on something in the world, and takes no room in its slot."""
 
     child: Element
+    """The element to show there."""
     actor_id: int | None = None
-    """The actor that it follows. With none, and no `at`, it follows the player's pointer."""
+    """The id of the actor that it follows. With None, and no `at`, it follows the pointer."""
     offset: tuple[float, float] = (0.0, 0.0)
+    """How far right and down it is moved, in pixels of a screen that is 720 high."""
     on_screen: bool = False
     """Whether it stays at the edge of the screen while its actor is out of view."""
     at: tuple[float, float] | None = None

@@ -43,6 +43,7 @@ class Hud:
     """What one player is shown. The order in which widgets and slots arrive never matters."""
 
     def __init__(self, player: Controller) -> None:
+        """:meta private:"""
         self._player = player
         self._layout = extension(player, HudLayout)
         self._serials = itertools.count()
@@ -132,11 +133,11 @@ class Hud:
 
     @property
     def can_reopen(self) -> bool:
-        """Whether `back` has closed a menu of `AddWidgets`, which nothing else would open again."""
+        """Whether `back` has closed a menu from `AddWidgets`, which only `reopen` brings back."""
         return any(not scope.closed for scope, _ in self._dismissed)
 
     def reopen(self) -> None:
-        """Open a new copy of each such menu."""
+        """Open a new copy of each menu from `AddWidgets` that `back` has closed."""
         dismissed, self._dismissed = self._dismissed, []
         for scope, prototype in reversed(dismissed):
             if not scope.closed:

@@ -38,6 +38,7 @@ class Slot(Widget):
     """A widget that opens a new slot where it stands, and shows the widgets of that slot."""
 
     tag: Tag
+    """The name of the new slot, such as "HUD.Slot.Meters"."""
     children: bool = False
     """Whether it also takes widgets that are addressed to its child tags."""
 

@@ -25,11 +25,15 @@ class PlayerInput(NamedTuple):
 
     # Replays store these by position.
     held: tuple[str, ...] = ()
+    """The input tags that are down."""
     pressed: tuple[str, ...] = ()
+    """The tags that went down since the last tick."""
     released: tuple[str, ...] = ()
+    """The tags that went up since the last tick."""
     axes: tuple[tuple[str, float, float], ...] = ()
+    """Each axis that is not zero, as `(tag, x, y)`."""
     menu: str = ""
-    """The name of the class of the menu that takes it in place of the pawn, if one is open."""
+    """The class name of the menu that takes this input instead of the pawn. Empty for none."""
 
 
 class InputState:

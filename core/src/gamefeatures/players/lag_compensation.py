@@ -8,7 +8,10 @@ from gamefeatures.players.actors import Controller
 
 
 class Hindsight(Protocol):
-    """The service by which a server judges a shot fairly. Without one, all see the present."""
+    """The service that tells a server what a lagging player saw, so as to judge a shot fairly.
+
+    Get it with `world.get(Hindsight)`. If there is none, every player sees the present.
+    """
 
     def positions(self, player: Controller) -> Mapping[int, Position]:
         """Return, by id, where the actors that have since moved were on a player's screen."""

@@ -21,14 +21,16 @@ class Widget(Declarable):
     """
 
     player: Controller
+    """The player whose HUD it is on. It is set before `begin_play`."""
     world: World
+    """That player's world. It is set before `begin_play`."""
 
     slot: Tag | None = None
     """The slot or the layer that it goes in."""
     priority: int = 0
     """In a slot, a higher priority comes first."""
     closable: bool = True
-    """In a menu, whether Escape closes it. If not, Escape is the window's, which pauses."""
+    """Whether Escape closes it, if it is a menu. If not, Escape pauses the game."""
 
     _settable_ = ("slot", "priority", "closable")
 
@@ -41,11 +43,11 @@ class Widget(Declarable):
         return self.world.game._text(text, plural, context, values, translate=True)
 
     def begin_play(self, scope: Scope) -> None:
-        """Start, for instance to listen. What is added under `scope` ends with this widget."""
+        """Called when it is put on a HUD. What is added under `scope` ends with this widget."""
 
     def on_input(self, tag: str) -> None:
-        """Hear an input tag, in lower case, pressed while this widget is the top of a menu."""
+        """Called with each input tag, in lower case, that is pressed while it is the top menu."""
 
     def on_back(self) -> None:
-        """Hear Escape or a gamepad's B, as the top of a menu that is `closable`. It closes it."""
+        """Called for Escape or a gamepad's B while it is the top menu. By default, it closes."""
         self.player.hud.remove(self)

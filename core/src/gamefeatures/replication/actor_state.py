@@ -20,21 +20,26 @@ class Origin(NamedTuple):
     """Where an actor came from."""
 
     feature: str
+    """The name of the feature that it leaves with."""
     level: str | None = None
-    """Empty for a loose map, whose path is each machine's own."""
+    """The map or level that placed it, or None. Empty for a loose map, whose path may differ."""
     place: int | None = None
-    """Its number among its map's actors."""
+    """Its number among that map's actors, or None if no map placed it."""
     pawn_data: str | None = None
+    """The id of the pawn data that it was made from, if it is a player's pawn."""
 
 
 class Portrait(NamedTuple):
     """An actor's tags, abilities and effects, as plain data."""
 
     tags: tuple[str, ...] = ()
+    """Each tag, as often as the actor holds it."""
     attributes: tuple[tuple[str, float], ...] = ()
+    """Each attribute's name in lower case, with its current value."""
     cues: tuple[str, ...] = ()
-    """Those of its lasting effects."""
+    """The cues of the lasting effects that are in force."""
     running: tuple[str, ...] = ()
+    """The names of the abilities that are running."""
     timed: tuple[tuple[str, float], ...] = ()
     """The tags that effects such as cooldowns grant, each with the world's time at its end."""
 
@@ -73,5 +78,8 @@ def portrait_of(actor: Actor) -> Portrait:
 
 
 def watch_cues(world: World, scope: Scope, watcher: Callable[[Cue, bool], object]) -> None:
-    """Hear every cue, handled or not, with whether its actor's own client has predicted it."""
+    """Call `watcher` with every cue, even one that nothing handles, until `scope` closes.
+
+    Its second argument says whether the actor's own client has already predicted the cue.
+    """
     world.kernel.extension(Cues).watchers.add(scope, watcher, "cues")

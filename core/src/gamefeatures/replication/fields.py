@@ -13,7 +13,11 @@ _REPLICATED = "gamefeatures.replicated"
 
 
 def replicated(default: T, *, to: Literal["all", "owner"] = "all", transient: bool = False) -> T:
-    """Declare a field of a component or actor that reaches all clients, or only its owner's."""
+    """Declare a dataclass field of a component or actor whose value clients get.
+
+    With `to="owner"`, only the client of the player that the actor belongs to gets it. With
+    `transient`, saves and hashes leave it out.
+    """
     return marked_field(default, {_REPLICATED: to, TRANSIENT: transient})
 
 

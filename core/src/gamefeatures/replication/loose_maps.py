@@ -21,7 +21,10 @@ _MOST_NAMED = 1000
 
 
 def loose_map_files(game: Game) -> dict[str, str]:
-    """Return a hash of each file of a game's loose map and its levels. Other maps have none."""
+    """Return a hash of each file of a game's loose map and its levels, by name.
+
+    The result is empty if the map belongs to a feature.
+    """
     if (plan := runner_of(game).plan) is None or not plan.url.file:
         return {}
     if not plan.map.hashes:  # Once for each reading, since a later edit may not be in the game.
@@ -30,7 +33,10 @@ def loose_map_files(game: Game) -> dict[str, str]:
 
 
 def check_loose_map(engine: Engine, path: str, theirs: Mapping[str, str]) -> None:
-    """Raise a DataError that names each file in which a map differs from `loose_map_files`."""
+    """Raise a DataError that names each file in which the map at `path` differs from `theirs`.
+
+    `theirs` is what `loose_map_files` returned on the other machine.
+    """
     ours, errors = _hashes(engine, path)
     if differences := compare(ours, theirs):
         name, cause = PureWindowsPath(path).name, shareable(errors[:1], engine, path)

@@ -34,17 +34,21 @@ class _Overlay:
 
 
 class Mirror:
-    """The means to put another world's actors into a game's current world, with the same ids."""
+    """Puts another world's actors into a game's current world, with the same ids.
+
+    The game must have been opened without authority, as a client's is.
+    """
 
     def __init__(self, game: Game) -> None:
         if game.world.authority:
             raise GameFeaturesError("Only a world that has no authority can be a mirror.")
         self.world: World = game.world
+        """The world that it fills. After travel, make a new mirror."""
         self._kernel = game.world.kernel
         self._runner = runner_of(game)
         self._overlays: dict[int, _Overlay] = {}
         self.scope: Scope = self._runner.scope.child()
-        """Ends with the world."""
+        """A scope that ends with that world."""
 
     def set_time(self, seconds: float) -> None:
         """Make `world.time` read this. Timers and waits keep their own pace."""
@@ -96,7 +100,11 @@ class Mirror:
         self._kernel.extension(Cues).notify(cue)
 
     def show(self, actor: Actor, portrait: Portrait) -> None:
-        """Give an actor these tags and cues besides its own, and these attributes over its own."""
+        """Make an actor look like a portrait from the authority.
+
+        It gets the portrait's tags and cues besides its own, and its attributes in place of its
+        own.
+        """
         overlay = self._overlay(actor)
         ends, seen, wanted = dict(portrait.timed), Counter[str](), []
         own = Counter(self.own_tags(actor))
@@ -125,7 +133,10 @@ class Mirror:
         return list(held.elements())
 
     def roll_back(self, actor: Actor, tick: int, portrait: Portrait) -> None:
-        """End the abilities and cooldowns that began here by `tick`, and that a portrait lacks."""
+        """Take back what the authority did not confirm of a client's prediction.
+
+        This ends the abilities and effects that began here by `tick`, and that the portrait lacks.
+        """
         system, overlay = system_of(actor), self._overlay(actor)
         for grant in list(system.grants):
             run = grant.run

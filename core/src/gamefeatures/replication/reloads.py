@@ -6,9 +6,10 @@ from gamefeatures.kernel.discovery.data_files import DataFiles
 
 
 def repeat_reloads(game: Game, setup: Setup) -> None:
-    """Reload each feature that is as `setup` says on this machine's disk, but not in its memory.
+    """On a client: reload the features that the server has reloaded, as its `setup` shows.
 
-    If the disk differs too, nothing is reloaded, and a FeatureError names the files.
+    This machine's files must already be like the server's. If they differ, nothing is reloaded, and
+    a FeatureError names them.
     """
     catalog, behind, problems = session_of(game).features.catalog, [], []
     for wanted in setup.features:

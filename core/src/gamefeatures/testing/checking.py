@@ -22,9 +22,11 @@ class Problem:
     """One thing that the check found."""
 
     feature: str
+    """The name of the feature that has the problem."""
     step: str
-    """What was being tried."""
+    """What the check was trying, such as "in its files"."""
     message: str
+    """What went wrong."""
 
     def __str__(self) -> str:
         return f"{self.feature}, {self.step}: {self.message}"

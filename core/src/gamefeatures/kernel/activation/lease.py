@@ -13,6 +13,7 @@ class Lease(Scope, Request):
     """
 
     def __init__(self, queue: RequestQueue, release: Callable[[object], Failures]) -> None:
+        """:meta private:"""
         Scope.__init__(self)
         Request.__init__(self, queue)
         self._release = release

@@ -15,7 +15,7 @@ from gamefeatures.kernel.world.world import BaseWorld
 
 
 class FeatureSubsystem:
-    """`engine.features`. Iterating gives every known feature, by name."""
+    """An engine's features, and the calls that switch them on and off: `engine.features`."""
 
     def __init__(
         self,
@@ -23,20 +23,24 @@ class FeatureSubsystem:
         reload: Callable[[FeatureRecord, Collection[str] | None], Job[None]],
         find_mods: Callable[[], None] = lambda: None,
     ) -> None:
+        """:meta private:"""
         self._find_mods = find_mods
         self._registry, self._queue, self._reload = registry, registry.queue, reload
 
     def __iter__(self) -> Iterator[Feature]:
+        """Iterate over every known feature, in the order of their names."""
         return (each.handle for each in self._registry.catalog)
 
     def __contains__(self, name: str) -> bool:
+        """Return whether a feature of this name is installed or registered."""
         return self._registry.catalog.find(name) is not None
 
     def __getitem__(self, name: str) -> Feature:
+        """Return the feature of this name. If there is none, the error suggests a similar name."""
         return self._registry.catalog.get(name).handle
 
     def state(self, name: str) -> FeatureState:
-        """Return where a feature stands."""
+        """Return how far a feature has come, from INSTALLED to ACTIVE."""
         return self[name].state
 
     def register(self, url: FeatureUrl) -> str:
@@ -69,25 +73,25 @@ class FeatureSubsystem:
         )
 
     def unregister(self, name: str) -> None:
-        """Unload a feature and forget its manifest; and a loose feature altogether."""
+        """Unload a feature and forget its manifest. A loose feature is forgotten altogether."""
         self._queue.between_ticks(
             partial(self._registry.take_down, self._registry.catalog.get(name), unregister=True)
         )
 
     def reload(self, name: str, changed: Collection[str] | None = None) -> Request:
-        """Replace a feature, and those that stand on it, with what their files say now.
+        """Replace a feature, and those that require it, with what their files say now.
 
-        If that fails, the old version runs on. Where the `changed` paths, from the feature's
-        folder, are only data and pictures, no action runs again.
+        If that fails, the old version runs on. `changed` may list the paths that changed, from the
+        feature's folder. If those are only data and pictures, no action runs again.
         """
         request = Request(self._queue)
         self._queue.submit(request, self._reload(self._registry.catalog.get(name), changed))
         return request
 
     def refresh(self) -> None:
-        """Notice what pip has installed, upgraded or removed, and the same of the player's mods.
+        """Notice features and mods that were installed, upgraded or removed since the start.
 
-        Loaded code stays as it is, but for that of a mod which is in no world.
+        Code that is loaded stays as it is, except that of a mod which is in no world.
         """
         notice_new_installs()
         self._registry.reach_initial_states(self._registry.catalog.discover())

@@ -12,7 +12,10 @@ class GameFeaturesError(Exception):
     """The base of every error that the framework raises."""
 
     blamed: Mapping[str, str] = {}
-    """The features that are known to have caused it, each with what it did."""
+    """The features that are known to have caused it, each with what it did.
+
+    :meta private:
+    """
 
 
 class DataError(GameFeaturesError):

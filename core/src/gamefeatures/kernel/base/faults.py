@@ -20,10 +20,15 @@ class Fault:
     """One error that the game survived. It holds only text, so it keeps nothing alive."""
 
     feature: str
+    """The name of the feature that is to blame: "(host)" for the main program."""
     version: str
+    """That feature's version."""
     actor: str | None
+    """The `repr` of the actor that it happened on, or None."""
     message: str
+    """What was being done, and the error that was raised."""
     traceback: str
+    """The error's traceback, as Python prints it."""
     where: str = ""
     """The innermost line outside the core, as `file:number`."""
 

@@ -60,7 +60,10 @@ def files_read() -> Iterator[set[Path]]:
 
 
 def read_text(file: Traversable, label: str = "") -> str:
-    """Read UTF-8, with or without a byte-order mark, or UTF-16 with one; or raise a DataError."""
+    """Return a file's text, or raise a DataError that calls the file `label`.
+
+    It reads UTF-8, with or without a byte-order mark, and UTF-16 with one.
+    """
     label = label or str(file)
     data = read_bytes(file, label)
     try:
@@ -76,7 +79,7 @@ def read_text(file: Traversable, label: str = "") -> str:
 
 
 def read_bytes(file: Traversable, label: str = "") -> bytes:
-    """Read a file of up to 64 MiB, or raise a DataError."""
+    """Return the bytes of a file of up to 64 MiB, or raise a DataError that calls it `label`."""
     label = label or str(file)
     for paths in _collecting.get() if isinstance(file, Path) else ():
         paths.add(Path(str(file)).absolute())
@@ -144,7 +147,10 @@ def check_replaceable(
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replace a file whole; or leave it as it was, and raise a DataError."""
+    """Write a file so that it is never seen half written, even after a crash.
+
+    If that fails, the old file is unchanged, and a DataError says why.
+    """
     target = Path(os.path.realpath(path))
     draft = target.parent / f".gamefeatures-{uuid.uuid4().hex}.tmp"
     try:
@@ -212,7 +218,10 @@ def check_contents(table: dict[str, Any], label: str) -> None:
 
 
 def check_nesting(root: Any, children: Callable[[Any], Iterable[Any]], label: str) -> None:
-    """Raise a DataError, which names the file by `label`, for a tree that is over 100 deep."""
+    """Raise a DataError, which calls the file `label`, if a tree is more than 100 levels deep.
+
+    `children` returns the nodes under a node. Call this before you walk a file's tree by recursion.
+    """
     level = [root]
     for _ in range(MAX_NESTING):
         if not (level := [child for each in level for child in children(each)]):

@@ -36,7 +36,11 @@ def parts_of(path: str, folder: str) -> list[str]:
 
 
 def local_file(path: Path) -> Path:
-    """Return the user's own file or folder, spelt as `file_at` allows, wherever it is."""
+    """Return the path of a file that the user has named, which may be anywhere on this machine.
+
+    Slashes, letter case and `-` are forgiven as in `file_at`. If nothing matches, `path` is
+    returned.
+    """
     if exists(path):
         return path
     written = Path(str(path).replace("\\", "/"))
@@ -47,7 +51,10 @@ def local_file(path: Path) -> Path:
 
 
 def data_folder() -> Path:
-    """Return the folder for a player's saves and options: GAMEFEATURES_DATA, or the system's."""
+    """Return the folder for a player's saves, options and mods. It need not exist yet.
+
+    That is `GAMEFEATURES_DATA` if it is set, and otherwise one in the user's data folder.
+    """
     from platformdirs import user_data_path
 
     own = os.environ.get("GAMEFEATURES_DATA")

@@ -26,11 +26,17 @@ class LoadState(StrEnum):
     """How far a game or a request has come."""
 
     UNLOADED = "unloaded"
+    """The game or lease was closed, or the request was called off."""
     LOADING = "loading"
+    """Files are being fetched, read or imported. No world has changed yet."""
     ACTIVATING = "activating"
+    """Features are going into a world."""
     LOADED = "loaded"
+    """The change has taken effect, or the game is running."""
     DEACTIVATING = "deactivating"
+    """The game is closing, or waits for a feature that has asked for time to leave."""
     FAILED = "failed"
+    """It failed, and `error` says why."""
 
 
 class SlowStep(NamedTuple):
@@ -49,12 +55,15 @@ class Request:
     """A change that was asked for. It takes effect between ticks, whole or not at all."""
 
     def __init__(self, queue: RequestQueue) -> None:
+        """:meta private:"""
         self.state: LoadState = LoadState.LOADING
+        """How far it has come. It is LOADED once it has taken effect."""
         self.progress: float = 0.0
-        """From 0 to 1. It never goes back."""
+        """How much of the work is done, from 0 to 1. It never goes back."""
         self.waiting_for: str = "the end of the tick"
         """What is being done, in words for a loading screen. Empty once done."""
         self.error: GameFeaturesError | None = None
+        """Why it failed, or None."""
         self._queue = queue
         self._job: Job[None] | None = None
         self._background = False
@@ -70,7 +79,7 @@ class Request:
         return self._job is None
 
     def wait(self) -> None:
-        """Finish now, and raise if that fails. Only between ticks."""
+        """Block until it is done, and raise its error if it failed. Not allowed inside a tick."""
         if self._queue.busy and not self.done:
             raise GameFeaturesError("A request cannot be waited for inside a tick.")
         self._queue.finish(self)

@@ -31,9 +31,11 @@ class UndoError(GameFeaturesError):
     """Undo steps raised. Every other step still ran; `errors` holds what was raised."""
 
     def __init__(self, failures: Failures) -> None:
+        """:meta private:"""
         causes = "".join(f"\n  {owner.name}: {describe(error)}" for owner, error in failures)
         super().__init__(f"Everything else was undone, but these undo steps raised:{causes}")
         self.errors: list[BaseException] = [error for _, error in failures]
+        """What each failing step raised, in the order in which the steps ran."""
 
 
 class ClashError(GameFeaturesError):
@@ -48,8 +50,11 @@ class LedgerLine(NamedTuple):
     """One lasting thing and its owner. It holds no ids, so equal worlds have equal ledgers."""
 
     feature: str
+    """The name of the feature that owns it."""
     kind: str
+    """What sort of thing it is, such as "actor", "component" or "tag"."""
     what: str
+    """Which one it is, such as "Health on Pawn"."""
 
 
 class Undoable(Protocol):
@@ -73,13 +78,18 @@ class Owner:
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         observer: Observer | None = None,
     ) -> None:
+        """:meta private:"""
         self.name: str = name
+        """The feature's name. The main program's scopes belong to "(host)"."""
         self.version: str = version
+        """The feature's version. Empty for the main program."""
         self.observer = observer
+        """:meta private:"""
         self.profiler: FeatureProfiler | None = None
+        """:meta private:"""
         self._settings = settings
         self.scope: Scope = Scope(self)
-        """Lasts as long as the feature is in this world."""
+        """A scope that lasts as long as the feature is in this world."""
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -103,16 +113,22 @@ class Scope:
             feature = Owner(HOST)
             feature.scope = self
         self.feature: Owner = feature
+        """The feature that owns what is added under it, and is blamed if that raises."""
         self.closed: bool = False
+        """Whether it has been closed. Adding anything under a closed scope raises."""
         self.parent: Scope | None = None
+        """The scope that owns it. :meta private:"""
         self.until: Scope | None = None
+        """A second scope that it ends with. :meta private:"""
         self.presenter: Runner | None = None
+        """Runs its callbacks, if they only present. :meta private:"""
         self.label: Any = None
+        """What a captured state knows it by. :meta private:"""
         # Keyed by id(): an entry may be an unhashable dataclass, and must leave in O(1).
         self._entries: dict[int, Undoable] = {}
 
     def defer(self, undo: Callable[[], object]) -> None:
-        """Call `undo` when this scope closes."""
+        """Call `undo` when this scope closes. This is how to take back a change of your own."""
         self.record("undo", callable_name(undo), self.bind(undo))
 
     def child(self, until: Scope | None = None) -> Scope:
@@ -129,16 +145,23 @@ class Scope:
     def record(
         self, kind: str, what: str, undo: Callable[[], object], until: Scope | None = None
     ) -> UndoStep:
-        """Like `defer`, with a line for the ledger. Call it before the change: it may refuse."""
+        """Like `defer`, with a line for the ledger. Call it before the change: it may refuse.
+
+        :meta private:
+        """
         step = UndoStep(kind, what, undo, self, until)
         self.own(step, until)
         return step
 
     def bind(self, call: Callable[..., T]) -> Callable[..., T]:
-        """Return a callback in the form in which to call it: presentation has its own chance."""
+        """Return a callback in the form in which to call it: presentation has its own chance.
+
+        :meta private:
+        """
         return call if self.presenter is None else partial(self.presenter, call)
 
     def __enter__(self) -> Self:
+        """Return the scope, which is closed at the end of the `with` block."""
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -150,22 +173,23 @@ class Scope:
     # The rest serves the kernel and its layers.
 
     def timed(self, call: Callable[..., T]) -> Callable[..., T]:
-        # For a call that is made now: a profile charges it to this scope's feature.
+        """Wrap a call that is made now, so that a profile charges it here. :meta private:"""
         if profiling and (profiler := self.feature.profiler) and profiler.readers:
             return partial(profiler.time, self.feature.name, call)
         return call
 
     def bind_now(self, call: Callable[..., T]) -> Callable[..., T]:
-        # Both `bind` and `timed`, with no further call where neither has anything to do.
+        """Do `bind` and `timed`, at no cost where neither has anything to do. :meta private:"""
         return self.timed(self.bind(call)) if profiling or self.presenter else call
 
     def detached_child(self) -> Scope:
-        # Like a child, but only the caller will close it.
+        """Return a scope like a child, which only the caller will close. :meta private:"""
         child = Scope(self.feature)
         child.presenter = self.presenter
         return child
 
     def check_open(self) -> None:
+        """Raise if it has closed. :meta private:"""
         if self.closed:
             raise ScopeClosedError(
                 f"A scope of {self.feature.name} has closed, so nothing more can be added under "
@@ -173,6 +197,7 @@ class Scope:
             )
 
     def own(self, entry: Undoable, until: Scope | None = None) -> None:
+        """Take an entry, which is undone with this scope or with `until`. :meta private:"""
         if self.closed or (until is not None and until.closed):
             (self if self.closed or until is None else until).check_open()
         if self.feature.observer is not None:
@@ -182,21 +207,25 @@ class Scope:
         self._entries[id(entry)] = entry
 
     def owns(self, entry: Undoable) -> bool:
+        """Return whether it holds an entry. :meta private:"""
         return id(entry) in self._entries
 
     def disown(self, entry: Undoable) -> None:
+        """Let go of an entry without undoing it. :meta private:"""
         self._entries.pop(id(entry), None)
 
     def adopt(self, scope: Scope) -> None:
+        """Become the parent of a detached scope. :meta private:"""
         self.own(scope)
         scope.parent = self
 
     def end_with(self, until: Scope) -> None:
+        """Close when `until` does. :meta private:"""
         until.own(self)
         self.until = until
 
     def hand_to(self, heir: Owner) -> None:
-        # With its children, for a feature that outlasts the one that made them.
+        """Give it, with its children, to a feature that outlasts their maker. :meta private:"""
         scopes = [self]
         for scope in scopes:
             scope.feature = heir
@@ -204,12 +233,13 @@ class Scope:
             scopes += [e for e in entries if isinstance(e, Scope) and e.parent is scope]
 
     def undo(self) -> Failures:
-        # Like `close`, but it returns what the steps raised.
+        """Do as `close`, but return what the steps raised. :meta private:"""
         failures: Failures = []
         self._undo_(failures)
         return failures
 
     def undo_newest(self) -> Failures | None:
+        """Undo one entry, or return None if there is none. :meta private:"""
         if not self._entries:
             return None
         failures: Failures = []
@@ -217,6 +247,7 @@ class Scope:
         return failures
 
     def ledger(self, with_presentation: bool = True) -> Iterator[LedgerLine]:
+        """Yield a line for all that is under it. :meta private:"""
         scopes = [self]
         for scope in scopes:
             for entry in scope._entries.values():

@@ -7,7 +7,10 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 def translatable(text: str, *, context: str = "") -> str:
-    """Return `text` as it is. It marks for translators what `tr` is given only later."""
+    """Mark text for translators, and return it unchanged.
+
+    Use it for text that is written in one place, such as a constant, and passed to `tr` in another.
+    """
     return text
 
 

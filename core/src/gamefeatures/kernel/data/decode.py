@@ -41,6 +41,7 @@ class Refers:
     """
 
     kind: str
+    """The name of the folder that holds such files, such as "effects"."""
 
 
 ANY_FILE = "any file"

@@ -21,9 +21,11 @@ class Clash:
     id: str
     """A data file's full id, `feature/settings` or `feature/maps/name`; or a replaced file."""
     key: str
-    """Empty for a picture, sound or font."""
+    """The dotted path of the value. Empty for a picture, sound or font."""
     winner: str
+    """The name of the feature whose change counts."""
     losers: tuple[str, ...]
+    """The names of the features whose changes are lost."""
 
     def __str__(self) -> str:
         losers = ", ".join(self.losers[:5]) + f" and {len(self.losers) - 5} more" * (

@@ -64,7 +64,7 @@ def copier(prototype: D) -> Callable[[], D]:
 
 
 def unshared(value: Any) -> Any:
-    """Return what later changes to `value` will not reach."""
+    """Return a deep copy of a value, or the value itself if it cannot change."""
     return value if _is_immutable(value) else copy.deepcopy(value)
 
 

@@ -66,11 +66,17 @@ def any_under(tags: Iterable[str], parents: Iterable[str]) -> bool:
 
 
 class TagQuery(msgspec.Struct, frozen=True, kw_only=True):
-    """A question about tags. Every part that is given must hold; terms are tags or queries."""
+    """A question about an actor's tags, for `tags.matches`. Every part that is given must hold.
+
+    Each term is a tag, or another query.
+    """
 
     all: tuple[Tag | TagQuery, ...] = ()
+    """Each of these terms must hold."""
     any: tuple[Tag | TagQuery, ...] | None = None
+    """At least one of these must hold. An empty list never matches, and None asks nothing."""
     none: tuple[Tag | TagQuery, ...] = ()
+    """None of these terms may hold."""
 
     def __post_init__(self) -> None:
         for terms in (self.all, self.any or (), self.none):
@@ -81,6 +87,8 @@ class TagQuery(msgspec.Struct, frozen=True, kw_only=True):
                     check_tag(term)
 
     def holds(self, has: Callable[[str], bool]) -> bool:
+        """Answer it, given a test for one tag. :meta private:"""
+
         def check(term: str | TagQuery) -> bool:
             return has(term) if isinstance(term, str) else term.holds(has)
 
@@ -104,12 +112,14 @@ class Tags:
     __slots__ = ("_bearer", "_counts", "_exact", "_listeners", "_report", "observer")
 
     def __init__(self, bearer: Bearer, report: Report) -> None:
+        """:meta private:"""
         self._report = report
         self._bearer = bearer
         self._counts: dict[str, int] = {}
         self._exact: dict[str, list[str]] = {}
         self._listeners: dict[str, Listeners] = {}
         self.observer: Callable[[str], None] | None = None
+        """Is told of each tag that is added or removed. :meta private:"""
 
     def add(self, scope: Scope, tag: str) -> None:
         """Hold `tag` until `scope` or the actor ends."""
@@ -135,7 +145,7 @@ class Tags:
         return self._counts.get(tag.casefold(), 0)
 
     def matches(self, query: TagQuery) -> bool:
-        """Answer a query."""
+        """Return whether the tags satisfy a query."""
         return query.holds(self.has)
 
     def on_change(self, scope: Scope, tag: str, listener: Callable[[bool], object]) -> None:
@@ -145,16 +155,19 @@ class Tags:
         listeners.add(scope, self._on_edge(key, listener), check_tag(tag), self._bearer.scope)
 
     def held(self) -> list[str]:
-        # Each tag as often as it is held.
+        """Return each tag as often as it is held. :meta private:"""
         return [name for names in self._exact.values() for name in names]
 
     def __contains__(self, tag: str) -> bool:
+        """Return whether `tag` or one of its descendants is held, as `has` does."""
         return self.has(tag)
 
     def __iter__(self) -> Iterator[str]:
+        """Iterate over the tags that were added, sorted, each once and without its parents."""
         return iter([self._exact[key][0] for key in sorted(self._exact)])
 
     def __len__(self) -> int:
+        """Return how many different tags were added."""
         return len(self._exact)
 
     def __repr__(self) -> str:

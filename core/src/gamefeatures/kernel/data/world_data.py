@@ -26,13 +26,15 @@ class DataChanged:
     """The event sent when `world.data(id)` has a new value."""
 
     id: str
+    """The id of the data file, as `feature/name`."""
 
 
 @dataclass(frozen=True)
 class DataListChanged:
-    """The event sent when `world.data_of` has other files or values of a kind, such as "swords"."""
+    """The event sent when `world.data_of` would return other files, or other values."""
 
     kind: str
+    """The name of the folder that holds that kind of file, such as "swords"."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,11 @@ class SettingChanged:
     """The event sent when `world.settings[feature][key]` has a new value."""
 
     feature: str
+    """The name of the feature that declares the setting."""
     key: str
+    """The setting's name."""
     value: Any
+    """Its new value."""
 
 
 class _Values(dict[str, Any]):

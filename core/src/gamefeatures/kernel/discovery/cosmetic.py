@@ -28,7 +28,7 @@ def is_cosmetic(manifest: Manifest, files: Traversable) -> bool:
 
 
 def is_code(file: Traversable) -> bool:
-    """Return whether a Python file has more than a docstring, as an `__init__.py` need not."""
+    """Return whether a Python file holds more than a docstring and comments."""
     try:
         module = ast.parse(read_bytes(file))
     except (SyntaxError, ValueError, RecursionError):

@@ -14,8 +14,11 @@ class Credits:
     """Who made a feature, where it lives, and its licence."""
 
     authors: tuple[str, ...] = ()
+    """The authors' names, or their addresses where no name is given."""
     homepage: str = ""
+    """The URL of its web page. Empty if unknown."""
     license: str = ""
+    """The name of its licence, such as "MIT". Empty if unknown."""
 
 
 def credits_of(manifest: Manifest, source: Source) -> Credits:

@@ -20,20 +20,29 @@ Choice = Literal["map", "mode"]
 
 @dataclass(frozen=True)
 class Face:
-    """How a game or a feature presents itself. A file is `feature/path`, or a project's Path."""
+    """How a game or a feature presents itself to players.
+
+    A feature's files are given as `feature/path`, and a project's as a `Path`.
+    """
 
     title: str = ""
+    """The name that players see. Empty if none is given."""
     description: str = ""
+    """A line about it, for players."""
     first_map: str = ""
     """The game URL on which a new game starts. Only a game has one."""
     choose: tuple[Choice, ...] | None = None
-    """What players pick for a new game. With neither, it always starts on the first map."""
+    """What players pick for a new game: "map", "mode", both or neither. None if it does not say."""
     icon: str | Path = ""
+    """A square picture. Empty for none."""
     backdrop: str | Path = ""
+    """The picture behind the title screen. Empty for none."""
     fonts: tuple[str | Path, ...] = ()
+    """The font files for menus and the HUD."""
     colours: Mapping[str, str] = field(default_factory=dict)
+    """Colours for menus and the HUD, by names such as "accent", each as "#rrggbb"."""
     id: str = ""
-    """What a project's saves and choices are kept under. A feature's are kept under its name."""
+    """The name under which a project's saves and choices are kept. Empty for a feature."""
 
     def over(self, other: Face) -> Face:
         """Return this face, with all that it leaves out taken from another."""

@@ -42,6 +42,7 @@ class FeatureState(StrEnum):
     """How far a feature has come. Each state includes those before it, except FAILED."""
 
     INSTALLED = "installed"
+    """It has been found, and none of its files has been read."""
     REGISTERED = "registered"
     """Its manifest, tags, experiences and maps are known. No code is imported."""
     LOADED = "loaded"
@@ -57,11 +58,15 @@ class Offer:
     """A setting that players may change, with its label, its default and its limits."""
 
     label: str
+    """The text that players see beside it."""
     default: Any
+    """The value that the manifest's `[settings]` gives it."""
     min: float
+    """The lowest number that players may choose. `-inf` if there is no limit."""
     max: float
+    """The highest number that players may choose. `inf` if there is no limit."""
     names: str = ""
-    """The kind of data of which it is an id, if it is one. `engine.data_files` lists them."""
+    """If the setting is the id of a data file, the kind of that file. See `engine.data_files`."""
 
 
 @dataclass
@@ -227,18 +232,20 @@ class Feature:
     """One feature in one engine: `engine.features[name]`, and what an action's hooks are given."""
 
     def __init__(self, record: FeatureRecord, services: Services) -> None:
+        """:meta private:"""
         self.name: str = record.name
+        """Its name, in lower case and with `_` for `-`."""
         self._record = record
         self._services = services
 
     @property
     def state(self) -> FeatureState:
-        """Where the feature stands now."""
+        """How far the feature has come, from INSTALLED to ACTIVE."""
         return self._record.state
 
     @property
     def error(self) -> GameFeaturesError | None:
-        """Why the feature is FAILED."""
+        """Why the feature is FAILED, or None."""
         return self._record.error
 
     @property
@@ -253,7 +260,7 @@ class Feature:
 
     @property
     def title(self) -> str:
-        """What players know it as: the manifest's title, or else its name as words."""
+        """The name that players see: the manifest's title, or else its name as words."""
         return self._record.manifest.title or self.name.replace("_", " ").capitalize()
 
     @property
@@ -263,14 +270,14 @@ class Feature:
 
     @property
     def face(self) -> Face:
-        """How it presents itself. It is a game if that has a `first_map`."""
+        """Its title, icon, fonts and colours. The feature is a game if this has a `first_map`."""
         manifest = self._record.manifest
         first_map = manifest.first_map and f"/{self.name}/{manifest.first_map}"
         return face_of(manifest, first_map, lambda path: f"{self.name}/{path}")
 
     @property
     def credits(self) -> Credits:
-        """Its authors, homepage and licence: the manifest's, or else its distribution's."""
+        """Its authors, homepage and licence, from the manifest or else from its distribution."""
         return credits_of(self._record.manifest, self._record.source)
 
     @property
@@ -311,7 +318,7 @@ class Feature:
 
     @property
     def plays(self) -> bool:
-        """Whether it has actions, patches or listed data, so that enabling it changes a game."""
+        """Whether enabling it changes a game: it has actions, patches or files for `data_of`."""
         if self._record.manifest.actions or self._record.manifest.patches:
             return True
         with contextlib.suppress(GameFeaturesError):
@@ -326,7 +333,7 @@ class Feature:
 
     @property
     def replaces(self) -> dict[str, str]:
-        """Its `[replaces]`: from another's `feature/path`, in lower case, to a path of its own."""
+        """Its `[replaces]`: its own file's path for each `feature/path`, which is in lower case."""
         return dict(self._record.manifest.replaces)
 
     @property
@@ -355,7 +362,7 @@ class Feature:
 
 
 def source_of(feature: Feature) -> Source:
-    """Return where a feature was found."""
+    """Return where a feature's files and code were found."""
     return feature._record.source
 
 

@@ -40,10 +40,11 @@ class ModPlaces:
     """Where an engine's mods are looked for."""
 
     project_file: Path
-    """It need not exist."""
+    """The project's `gamefeatures.toml`. It need not exist. Files that list mods lie beside it."""
     folder: Path | None
-    """The one that the project's `mods` names."""
+    """The folder into which the player drops mods, or None if the project's `mods` names none."""
     cache: Path
+    """The folder for what can be made again, such as unpacked archives."""
 
 
 @dataclass(frozen=True)
@@ -51,34 +52,48 @@ class Mod:
     """What makes a feature a player's mod: on unless disabled, and skipped if it is broken."""
 
     stamp: object
-    """It differs once the mod has been replaced."""
+    """Any value that is different once the mod's files have been replaced."""
     has_code: Callable[[], bool]
-    """Without any, nothing of it is imported, and its files may name only features' classes."""
+    """Returns whether the mod has code.
+
+    If it has none, nothing of it is imported, and its files may name only the classes of the core
+    and of features.
+    """
     open: Callable[[Scope], Iterable[str]] = lambda scope: ()
-    """Makes its libraries importable until the scope closes, and names the mods that it imports."""
+    """Makes the mod's libraries importable until the scope that it is given closes.
+
+    It returns the names of the other mods that this one imports.
+    """
     problem: str = ""
-    """Why it cannot be used at all."""
+    """Why the mod cannot be used at all. Empty if it can."""
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where one feature was found. Callables stand for what is slow, and often not needed."""
+    """Where one feature's files and code are. What is slow to find out is given as a function."""
 
     name: str
+    """The feature's name, as `normal_name` spells it."""
     package: str
+    """The import name of its Python package. Empty if it has no code."""
     origin: Callable[[], str]
+    """Returns where it came from, for messages: a path, or a distribution and its version."""
     files: Callable[[], Traversable]
+    """Returns the folder that holds its `feature.toml`."""
     version: Callable[[], str] | None = None
-    """None for a loose folder, whose manifest gives the version."""
+    """Returns its version. This is None for a loose folder, whose manifest gives the version."""
     packages: Mapping[str, Path] = field(default_factory=dict)
-    """Packages and modules that are not on `sys.path`, and so must be mounted."""
+    """The path of each package or module that is not on `sys.path`, by its import name."""
     distribution: importlib_metadata.Distribution | None = None
-    """That of a wheel or a project, which `importlib.metadata` would not find."""
+    """The metadata of its wheel or project, if `importlib.metadata` would not find that."""
     check_requirements: Callable[[], None] | None = None
-    """Raises if it cannot run here. An installer has done that for an installed feature."""
+    """Raises if the libraries that it needs are missing. None if there is nothing to check."""
     installed: bool = False
+    """Whether it was found among the entry points of Python's environment."""
     installed_as: importlib_metadata.Distribution | None = None
+    """The metadata of the installed distribution that holds it, or None."""
     mod: Mod | None = None
+    """What makes it a player's mod, or None for any other feature."""
 
 
 def installed_sources() -> dict[str, list[Source]]:

@@ -30,6 +30,10 @@ class Action(_Frozen, kw_only=True):
     """
 
     side: Side = "both"
+    """Where it runs: on "both" sides of a network game, or only on "server" or "client".
+
+    A game on one machine is both sides.
+    """
 
     def on_register(self, feature: Feature, scope: Scope) -> None:
         """Called when the action's code is first imported. Undone by `unregister`."""

@@ -52,9 +52,11 @@ class Contribution(Protocol):
 
 
 def capture(world: BaseWorld, *, whole: bool = False) -> State:
-    """Return what play has changed: fields that differ, actors that came and went, timers, order.
+    """Return what play has changed in a world, for `restore` to bring back.
 
-    A `whole` state also holds what is as declared, and `restore` then brings back exactly that.
+    That is the fields that differ from their declarations, the actors that came and went, the
+    timers and effects, and the order of ticking. With `whole`, it holds the unchanged values too,
+    and `restore` then brings back exactly that.
     """
     return Capture(world.kernel, whole).state()
 

@@ -176,7 +176,11 @@ class Encoder:
 
 
 def rewritten(data: Any, change: Callable[[Any], Any]) -> Any:
-    """Return an encoded value with `change` applied to each of its tuples, innermost first."""
+    """Return a copy of an encoded value in which `change` has replaced each part.
+
+    A captured state encodes all but numbers, text, bytes and None as tuples, such as `("enum",
+    class, name)`. `change` is called with each such tuple, the innermost first.
+    """
     if type(data) in ATOMS:
         return data
     match data:

@@ -65,9 +65,11 @@ class Actor:
     """A thing in a world, made by `world.spawn`. Its hooks never need a `super()` call."""
 
     id: int = 0
-    """Unique in its world, and never used again."""
+    """A number that is unique in its world, and is never used again."""
     world: World
+    """The world that it is in. Seamless travel moves a kept actor to the new one."""
     name: str = ""
+    """The name that its map or template gave it, or a player's name. It need not be unique."""
     level: str | None = None
     """The id of the map, or the name of the streamed level, that placed the actor."""
     owner = _Link()
@@ -137,7 +139,7 @@ class Actor:
 
     @property
     def scope(self) -> Scope:
-        """A scope that ends with the actor. Use it as `scope.child(until=actor.scope)`."""
+        """A scope that ends with the actor, to use as in `scope.child(until=actor.scope)`."""
         if self._scope_ is None:
             if self._phase_ == GONE:
                 raise ScopeClosedError(f"{self!r} was destroyed, so nothing can be added to it.")
@@ -181,6 +183,7 @@ class Actor:
         return found  # type: ignore[no-any-return]
 
     def __contains__(self, cls: type[Component]) -> bool:
+        """Return whether it has a component of this class or a subclass."""
         return self.get(cls) is not None
 
     def get(self, cls: type[C]) -> C | None:
@@ -194,7 +197,7 @@ class Actor:
         return None
 
     def add(self, scope: Scope, component: C) -> C:
-        """Have a component until `scope` or the actor ends, and return it.
+        """Add a component until `scope` or the actor ends, and return it.
 
         If the actor already has one that was declared equal, that one is shared and returned.
         """

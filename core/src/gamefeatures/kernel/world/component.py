@@ -35,10 +35,13 @@ class EndReason(StrEnum):
     """Why an actor or component ends play."""
 
     DESTROYED = "destroyed"
+    """`destroy` was called on the actor."""
     REMOVED = "removed"
-    """Its feature or level left."""
+    """The scope that it was added under closed, as when its feature or level leaves."""
     TRAVEL = "travel"
+    """The game moved to another world."""
     QUIT = "quit"
+    """The game was closed, or failed to open."""
 
 
 class ComponentOwner(Protocol):
@@ -56,20 +59,25 @@ class Component(Declarable):
     """
 
     actor: Actor
+    """The actor that it is part of. It is set before `initialize`."""
     world: World
+    """The world of that actor. It is set before `initialize`."""
 
     waits_for: ClassVar[tuple[type[Component], ...]] = ()
     """Components of the same actor that must be in play before this one begins, and while it is."""
 
     on_clients: ClassVar[Literal["idle", "owner", "all"]] = "idle"
-    """Where it plays and ticks besides the server, if its actor is replicated: nowhere, on the
-    client whose player the actor is, or on all. What a `client` action adds plays regardless."""
+    """Which clients play and tick it, besides the server, if its actor is replicated.
+
+    With "idle", none does. With "owner", the client of the player whose actor it is. With "all",
+    every client. A component that a `client` action adds always plays.
+    """
 
     outlasts_travel: ClassVar[bool] = False
     """Whether its fields last for the whole game, if it is on the game state or on a player."""
 
     is_state: ClassVar[bool] = True
-    """False for one that only presents, such as a camera. No save or hash knows of it."""
+    """False for a component that only presents, such as a camera. Saves and hashes leave it out."""
 
     _info_: ClassInfo
     _idle_: bool = False
@@ -99,7 +107,10 @@ class Component(Declarable):
 
     @classmethod
     def tick_all(cls, components: list[Self], dt: float) -> None:
-        """Advance every instance in a world with one call. Do not change the list."""
+        """Define this instead of `tick` to advance all of a world's instances with one call.
+
+        Do not change the list.
+        """
 
     @classmethod
     def new_batch(cls, world: World) -> Batch:
@@ -107,9 +118,9 @@ class Component(Declarable):
         return ListBatch(cls.tick_all)
 
     def last_step(self) -> Callable[[Position], Position] | None:
-        """Return what the last tick did to the actor's position, as a pure function of it.
+        """Return a pure function that moves a position as the last tick moved the actor, or None.
 
-        A client repeats these from where the server says that its own pawn was.
+        A client repeats these steps from where the server says that its own pawn was.
         """
         return None
 
@@ -128,7 +139,10 @@ class Component(Declarable):
 
 
 def transient(default: T) -> T:
-    """Declare a field that is no part of the state, such as one that `begin_play` derives."""
+    """Declare a dataclass field that saves, reloads and hashes leave out.
+
+    Use it for what `begin_play` works out again, such as a cache.
+    """
     return marked_field(default, {TRANSIENT: True})
 
 

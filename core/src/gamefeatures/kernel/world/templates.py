@@ -26,10 +26,15 @@ class ActorTemplate:
     """An actor's class, and what it starts with. Each spawn gets its own copy of every value."""
 
     type: builtins.type[Actor] = Actor
+    """The actor's class. A data file names it as "module:Name"."""
     name: str = ""
+    """The `name` that the actor gets."""
     position: tuple[float, ...] | None = None
+    """Where it starts, unless the spawn gives a position."""
     tags: tuple[Tag, ...] = ()
+    """The tags that it holds from the start."""
     components: tuple[Component, ...] = ()
+    """The components of which it gets a copy. Each class may be listed only once."""
     values: Mapping[str, Any] = field(default_factory=dict)
     """The fields of a class that is a dataclass. A data file writes them beside `type`."""
 

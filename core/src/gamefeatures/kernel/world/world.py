@@ -35,9 +35,9 @@ class BaseWorld:
     authority: bool
     """Whether this world decides what happens. False on a network client."""
     scope: Scope
-    """For host programs and tests. A feature uses the scope that it is given."""
+    """A scope for main programs and tests. A feature uses the scope that it is given."""
     settings: Mapping[str, Mapping[str, Any]]
-    """`settings[feature][key]`: read-only, and always current."""
+    """Each feature's settings, as `settings[feature][key]`: read-only, and always current."""
     faults: list[Fault]
     """What plugin code raised while the game went on, here or in its earlier worlds.
 
@@ -46,6 +46,7 @@ class BaseWorld:
 
     def __init__(self, given: Surroundings) -> None:
         kernel = self.kernel = Kernel(cast("World", self), given)
+        """:meta private:"""
         self.authority = given.authority.complete
         self.scope = kernel.open_scope(HOST)
         self.settings = kernel.data.settings
@@ -150,7 +151,7 @@ class BaseWorld:
             EachRule(self.kernel, scope, target, call)
 
     def on(self, scope: Scope, event_type: type[T], listener: Callable[[T], object]) -> None:
-        """Hear each event of a class or its subclasses."""
+        """Call `listener` with each event of a class or its subclasses, until `scope` closes."""
         from_play = self.kernel.origins.current is None
         self.kernel.events.listen(scope, event_type, listener, from_play)
 
@@ -219,7 +220,11 @@ class BaseWorld:
         return self.kernel.data.all_of(cls)
 
     def ask(self, component: Component, question: Callable[..., T], *arguments: Any) -> T | None:
-        """Call a method of someone else's component. If it raises, that component alone stops."""
+        """Return `question(*arguments)`, where `question` is a method of someone else's component.
+
+        If it raises, that is a fault of that component's feature, and only that component stops.
+        The result is then None, as it is for a component that is not in play.
+        """
         try:
             if not component.ready:
                 return None
@@ -240,15 +245,21 @@ class BaseWorld:
         return guarded(self.kernel, scope, call, otherwise)
 
     def scope_of(self, feature: str) -> Scope | None:
-        """Return a scope that lasts while a feature is in this world, to use as an `until`."""
+        """Return a scope that ends when a feature leaves this world, or None if it is not in it.
+
+        Use it as an `until`.
+        """
         return self.kernel.scope_of(feature)
 
     def waiting(self) -> list[str]:
-        """Say which components have not begun play, and what each waits for."""
+        """Return a sentence for each component that has not begun play, with what it waits for."""
         return self.kernel.components.waiting.reasons()
 
     def ledger(self) -> list[LedgerLine]:
-        """List who owns what, sorted. A feature that left without a trace left it as it was."""
+        """Return a sorted list of every lasting thing in the world, with its owner.
+
+        It is the same before a feature goes in and after it has come out.
+        """
         return sorted(self.kernel.root.ledger())
 
     def profile(self, scope: Scope) -> dict[str, float]:
