@@ -91,7 +91,9 @@ class FaultLog:
 
     def close(self, scope: Scope, actor: object = None) -> None:
         """Close a scope where nobody could handle an error: what its steps raise are faults."""
-        if failures := scope.undo():
+        failures: Failures = []
+        scope._undo_(failures)
+        if failures:
             self.blame_undo(failures, actor)
 
     def blame_undo(self, failures: Failures, actor: object = None) -> None:

@@ -260,7 +260,8 @@ class Scope:
     def _undo_(self, failures: Failures) -> None:
         if not self.closed:
             self.closed = True
-            _disown(self, self.parent, self.until)
+            if self.parent is not None or self.until is not None:
+                _disown(self, self.parent, self.until)
             self.parent = self.until = self.label = None
             if self._entries:
                 _closing.empty(self, failures)

@@ -52,7 +52,10 @@ def copier(prototype: D) -> Callable[[], D]:
         if name in cls._settable_ and name not in values
     }
     if not options and all(map(_is_immutable, values.values())):
-        return partial(cls, **values)
+        # Keywords add half to the cost of constructing a small class.
+        code = getattr(cls.__init__, "__code__", None) if cls.__new__ is object.__new__ else None
+        by_place = code is not None and code.co_varnames[1 : code.co_argcount] == tuple(values)
+        return partial(cls, *values.values()) if by_place else partial(cls, **values)
 
     def make() -> D:
         instance = cls(**{name: unshared(value) for name, value in values.items()})

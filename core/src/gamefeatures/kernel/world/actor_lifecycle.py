@@ -109,15 +109,16 @@ class ActorLifecycle:
             reuse = restorer.recall(origin, cls)
         actor: Any = cls.__new__(cls) if reuse is None else reuse
         scope.own(actor)
-        constructed = type(reuse) is cls and actor._phase_ == GONE
+        constructs = info.constructs
         if reuse is None:
             actor.id = self.ids.take()
         elif actor._phase_ != NEW or type(actor) is not cls:
+            constructs = constructs and (type(actor) is not cls or actor._phase_ != GONE)
             _reset(actor, cls)
         actor.world, actor._info_, actor._phase_ = self._kernel.world, info, NEW
         actor._components_, actor._spawner_ = {}, scope
         try:
-            if values or (info.constructs and not constructed):
+            if values or constructs:
                 self.construct(actor, values or {})
             if template is not None or origin is not None:
                 _declare(actor, template, position, origin, components)
@@ -137,8 +138,9 @@ class ActorLifecycle:
             actor._phase_ = CREATED
             # The actor's own go on first, so that they win over what a rule would supply.
             self._components.attach(actor, components, (), [])
-            for rule in actor._info_.component_rules:
-                rule.apply([actor], [])
+            if info.component_rules:
+                for rule in info.component_rules:
+                    rule.apply([actor], [])
         return actor  # type: ignore[no-any-return]
 
     def check_may_spawn(self, cls: type[Actor]) -> None:
@@ -221,7 +223,10 @@ class ActorLifecycle:
             self._origins.restorer.fill(actor)
 
     def begin(self, actor: Actor) -> None:
-        if actor._phase_ != INITIALIZED:
+        """Let an actor begin play, once it is initialized, if it is not yet."""
+        if actor._has_set_up_ or not actor._info_.is_passive or self._origins.restorer is not None:
+            self.initialize(actor)
+        if not CREATED <= actor._phase_ <= INITIALIZED:
             return
         actor._phase_ = PLAYING
         self._components.begin([*actor._components_.values()])
@@ -268,10 +273,10 @@ class ActorLifecycle:
             self._origins.ended(actor._origin_, actor._spawner_)
         if actor._info_.plays:
             self.end_own_play(actor, reason)
-        components = [*actor._components_.values()]
-        components.reverse()
-        self._components.end(components, reason)
-        parts: list[Actor | Component] = [*components, actor]
+        parts: list[Any] = [*actor._components_.values()]
+        parts.reverse()
+        self._components.end(parts, reason)
+        parts.append(actor)
         if actor._scope_ is not None or actor._has_set_up_:
             self._close_scopes(actor, parts)
         # No plugin code runs from here on.
@@ -282,8 +287,9 @@ class ActorLifecycle:
             if info.component_rules:
                 for rule in info.component_rules:
                     rule.revert([actor])
-        for addition in additions_to(actor) if actor._has_additions_ else ():
-            addition.scope.disown(addition)
+        if actor._has_additions_:
+            for addition in additions_to(actor):
+                addition.scope.disown(addition)
         self._index.actors.pop(number, None)
         actor._components_.clear()
         actor._spawner_.disown(actor)
@@ -323,13 +329,13 @@ class ActorLifecycle:
         except (KeyError, TypeError):
             check_spawnable(cls)
             info = self._index.info(cls)
-        seen, known = set(), self._index.component_classes
+        seen, known = {}, self._index.component_classes
         for component in components:
-            if (kind := type(component)) not in known or component._phase_ != NEW:
+            if type(component) not in known or component._phase_ != NEW:
                 check_unused(component)
-            if kind in seen:
-                check_distinct(components)
-            seen.add(kind)
+            seen[type(component)] = component
+        if len(seen) < len(components):
+            check_distinct(components)
         return info
 
     def _close_scopes(self, actor: Actor, parts: list[Actor | Component]) -> None:

@@ -186,12 +186,14 @@ class ComponentLifecycle:
             if info.ends and component._began_:
                 component._began_ = False
                 try:
-                    end_play = owning_scope(component).bind_now(component.end_play)
-                    self._origins.run(None, end_play, reason)
+                    self._origins.run_hook(
+                        None, owning_scope(component), component.end_play, reason
+                    )
                 except PLUGIN_ERRORS as error:
                     self._blame(component, error, "end_play")
-            if info.begins:
-                self._close_play_scope(component, component.actor)
+            if info.begins and (scope := component._play_scope_) is not None:
+                component._play_scope_ = None
+                self._faults.close(scope, component.actor)
 
     def release(self, actors: Iterable[Actor], cls: type[Component], owner: ComponentOwner) -> None:
         """Let go of each actor's component for one owner. It leaves with the last."""
@@ -220,13 +222,15 @@ class ComponentLifecycle:
         if isinstance(part, Component):
             self._leave_group(part)
             part._phase_ = max(part._phase_, STOPPED)
-        self._close_play_scope(part, part.actor if isinstance(part, Component) else part)
+        if (play := part._play_scope_) is not None:
+            part._play_scope_ = None
+            self._faults.close(play, part.actor if isinstance(part, Component) else part)
 
     def _begin_play(self, component: Component, scope: Scope) -> None:
         component._play_scope_, origins = scope, self._origins
         try:
             maker = origins.maker(component._info_.label, scope, component.actor)
-            origins.run(maker, scope.bind_now(component.begin_play), scope)
+            origins.run_hook(maker, scope, component.begin_play, scope)
         except PLUGIN_ERRORS as error:
             self.stop(component, error, "begin_play", scope)
 
@@ -255,11 +259,6 @@ class ComponentLifecycle:
     def _leave_group(self, component: Component) -> None:
         if component._info_.batched and component._phase_ == PLAYING and not component._idle_:
             self.ticks.leave_group(component)
-
-    def _close_play_scope(self, part: Actor | Component, actor: Actor) -> None:
-        if (scope := part._play_scope_) is not None:
-            part._play_scope_ = None
-            self._faults.close(scope, actor)
 
     def _blame(
         self, part: Actor | Component, error: BaseException, hook: str, scope: Scope | None = None

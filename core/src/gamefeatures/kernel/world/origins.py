@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from weakref import WeakSet
 
+from gamefeatures.kernel.base.profiler import profiling
 from gamefeatures.kernel.base.scope import Scope
 
 if TYPE_CHECKING:
@@ -143,6 +144,16 @@ class Origins:
         outer, self.current = self.current, maker
         try:
             return call(*arguments)
+        finally:
+            self.current = outer
+
+    def run_hook(
+        self, maker: Maker | None, scope: Scope, hook: Callable[[T], object], argument: T
+    ) -> None:
+        """Like `run`, as the feature of `scope`. A fixed count of arguments halves the cost."""
+        outer, self.current = self.current, maker
+        try:
+            (scope.bind_now(hook) if profiling or scope.presenter else hook)(argument)
         finally:
             self.current = outer
 

@@ -77,7 +77,7 @@ class AddComponentsRule:
         self._components = kernel.components
         self._values = {type(each): declared_values(each) for each in prototypes}
         self._makers = {type(each): copier(each) for each in prototypes}
-        self._alone = (self,)
+        self._alone, self._pairs = (self,), tuple(self._makers.items())
         self._served: dict[int, Actor] = {}
         self._check_against(kernel.index)
         names = ", ".join(cls.__name__ for cls in self._makers)
@@ -96,12 +96,12 @@ class AddComponentsRule:
         return self._values[cls]
 
     def apply(self, actors: Iterable[Actor], fresh: list[Component]) -> None:
-        served, makers = self._served, self._makers.items()
+        served = self._served
         for actor in actors:
             if actor.id in served or actor._phase_ >= ENDING or self.scope.closed:
                 continue
             served[actor.id] = actor
-            for cls, make in makers:
+            for cls, make in self._pairs:
                 try:
                     if cls in actor._components_:
                         check_shareable(actor._components_[cls], self)
@@ -112,12 +112,13 @@ class AddComponentsRule:
                     self._kernel.faults.report(error, self.scope, f"adding {cls.__name__}", actor)
 
     def revert(self, actors: Iterable[Actor]) -> None:
-        served, living = self._served, []
         for actor in actors:
-            if served.pop(actor.id, None) is not None and actor._phase_ < ENDING:
-                living.append(actor)
-        for cls in reversed(self._makers) if living else ():
-            self._components.release(living, cls, self)
+            if self._served.pop(actor.id, None) is not None and actor._phase_ < ENDING:
+                self._release([actor])
+
+    def _release(self, actors: Sequence[Actor]) -> None:
+        for cls in reversed(self._makers):
+            self._components.release(actors, cls, self)
 
     def _withdraw(self) -> None:
         self._index.remove_rule(self, self._serial)
@@ -128,9 +129,10 @@ class AddComponentsRule:
                 del suppliers[cls][self.target]
             if not suppliers[cls]:
                 del suppliers[cls]
-        served = [*reversed(self._served.values())]
+        served = [each for each in reversed(self._served.values()) if each._phase_ < ENDING]
+        self._served.clear()
         for actors in [served] if are_inert(self._kernel, self._makers) else zip(served):
-            self.revert(actors)
+            self._release(actors)
 
     def _check_against(self, index: ActorIndex) -> None:
         """Refuse now what would otherwise go wrong only when a matching actor appears."""

@@ -111,7 +111,6 @@ class BaseWorld:
                 actor._template_ = template_id
             if if_blocked != "spawn":
                 actors.move_to_free_spot(actor, if_blocked)
-            actors.initialize(actor)
             actors.begin(actor)
         finally:
             activity.depth -= 1
