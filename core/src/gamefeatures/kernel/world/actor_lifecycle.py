@@ -207,13 +207,13 @@ class ActorLifecycle:
             return
         actor._phase_ = INITIALIZED
         info, components = actor._info_, None
-        if actor._has_set_up_ or self._origins.restorer is not None:
-            self._components.initialize(components := actor.components)
+        if actor._has_set_up_ or (self._origins.restorer is not None and actor._components_):
+            self._components.initialize(components := [*actor._components_.values()])
         if info.initializes and actor._phase_ == INITIALIZED:
             self.post_initialize(actor)
         for rule in info.callback_rules:
             rule.apply([actor], [])
-        if components:
+        if components and actor._has_set_up_:
             self._components.run_each_callbacks(components)
 
     def post_initialize(self, actor: Actor) -> None:
@@ -223,8 +223,10 @@ class ActorLifecycle:
             self._origins.restorer.fill(actor)
 
     def begin(self, actor: Actor) -> None:
-        """Let an actor begin play, once it is initialized, if it is not yet."""
-        if actor._has_set_up_ or not actor._info_.is_passive or self._origins.restorer is not None:
+        """Let an actor begin play, after initializing it if that is still to do."""
+        if actor._phase_ == CREATED and (
+            actor._has_set_up_ or not actor._info_.is_passive or self._origins.restorer is not None
+        ):
             self.initialize(actor)
         if not CREATED <= actor._phase_ <= INITIALIZED:
             return
@@ -254,7 +256,7 @@ class ActorLifecycle:
             actor._play_scope_ = fault_scope(actor).detached_child()
             actor._began_ = self.call(actor, "begin_play", actor._play_scope_)
         else:
-            actor._began_ = True
+            actor._began_ = info.ends
 
     def end_own_play(self, actor: Actor, reason: EndReason) -> None:
         if actor._tick_slot_ >= 0:

@@ -43,8 +43,8 @@ C = TypeVar("C", bound=Component)
 class ComponentLifecycle:
     """Takes one world's components through their lives.
 
-    Each step walks a list, and goes further into a component only if its class has a use for that
-    step. Any hook may destroy the actor or close a scope, so every step checks the phase afresh.
+    A component takes only the steps that its class has a use for, and a passive one takes none.
+    Any hook may destroy the actor or close a scope, so every step checks the phase afresh.
     """
 
     def __init__(
@@ -103,8 +103,10 @@ class ComponentLifecycle:
             component.world = actor.world
             if owners:
                 component._owners_ = owners
-            if info.is_passive and self._origins.restorer is None:
+            if info.is_passive:
                 component._phase_ = PLAYING
+                if self._origins.restorer is not None:
+                    fresh.append(component)
                 continue
             component._phase_ = CREATED if info.initializes else INITIALIZED
             fresh.append(component)
@@ -148,7 +150,7 @@ class ComponentLifecycle:
                 if component._phase_ < ENDING:
                     rule.apply([component.actor], components)
 
-    def begin(self, components: Iterable[Component]) -> None:
+    def begin(self, components: list[Component]) -> None:
         for component in components:
             if component._phase_ != INITIALIZED or component.actor._phase_ != PLAYING:
                 continue
@@ -184,11 +186,9 @@ class ComponentLifecycle:
                 self._leave_group(component)
             component._phase_ = phase
             if info.ends and component._began_:
-                component._began_ = False
+                component._began_, owner = False, owning_scope(component)
                 try:
-                    self._origins.run_hook(
-                        None, owning_scope(component), component.end_play, reason
-                    )
+                    self._origins.run_hook(None, owner, component.end_play, reason)
                 except PLUGIN_ERRORS as error:
                     self._blame(component, error, "end_play")
             if info.begins and (scope := component._play_scope_) is not None:

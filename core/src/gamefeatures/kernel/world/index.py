@@ -162,6 +162,7 @@ class ActorIndex:
         for classes in (self.actor_classes, self.component_classes):
             for cls in [cls for cls, info in classes.items() if not info.members]:
                 info = classes.pop(cls)
+                info.component_rules = info.callback_rules = ()  # Ended actors may still carry it.
                 for base in cls.__mro__:
                     self._descendants[base].remove(info)
                     if not self._descendants[base]:

@@ -69,7 +69,7 @@ class TickList:
         self._stop = stop
         self._tickers: list[Any] = []
         self._groups: dict[type, TickAllGroup] = {}
-        self._vacancies = 0
+        self._vacancies: list[int] = []
         self._due: int | None = None
 
     def add(self, part: Actor | Component, owner: Scope) -> None:
@@ -77,10 +77,10 @@ class TickList:
         self._tickers.append(part if owner.presenter is None else _Presented(part, owner))
 
     def remove(self, ticker: Ticker) -> None:
-        self._tickers[ticker._tick_slot_] = _VACANT
-        ticker._tick_slot_ = -1
-        self._vacancies += 1
-        if self._due is None and self._vacancies > 1024 + len(self._tickers) // 2:
+        slot, ticker._tick_slot_ = ticker._tick_slot_, -1
+        self._tickers[slot] = _VACANT
+        self._vacancies.append(slot)
+        if self._due is None and len(self._vacancies) > 1024 + len(self._tickers) // 2:
             self._compact()
 
     def join_group(self, component: Component) -> None:
@@ -127,11 +127,11 @@ class TickList:
                 group.batch.add(component)
         self._compact()
         self._tickers.sort(key=lambda entry: rank(part_of(entry)))
-        self._compact()
+        self._renumber(0)
 
     def begin_tick(self) -> None:
         """Fix who ticks this time, before anything in the tick can spawn."""
-        if self._vacancies > 8 + len(self._tickers) // 8:
+        if len(self._vacancies) > 8 + len(self._tickers) // 8:
             self._compact()
         self._due = len(self._tickers)
         for group in self._groups.values():
@@ -168,10 +168,15 @@ class TickList:
             self._stop(_ticker(ticker), error, "tick")
 
     def _compact(self) -> None:
-        self._tickers = [each for each in self._tickers if each is not _VACANT]
-        for slot, ticker in enumerate(self._tickers):
+        """Most things end young, so the front of the list is seldom touched."""
+        first = min(self._vacancies, default=len(self._tickers))
+        self._tickers[first:] = [each for each in self._tickers[first:] if each is not _VACANT]
+        self._vacancies.clear()
+        self._renumber(first)
+
+    def _renumber(self, first: int) -> None:
+        for slot, ticker in enumerate(self._tickers[first:], first):
             ticker._tick_slot_ = slot
-        self._vacancies = 0
 
 
 class _Vacancy:
