@@ -6,7 +6,7 @@ import functools
 import inspect
 import sys
 import typing
-from collections.abc import Callable, KeysView
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -76,12 +76,12 @@ def only_stores(cls: Any) -> bool:
     )
 
 
-def plain_arguments(cls: type) -> KeysView[str] | None:
+def plain_arguments(cls: type) -> frozenset[str] | None:
     """Return a constructor's arguments if it only stores them, and needs none."""
     keys, options = constructor_keys(cls), getattr(cls, "__dataclass_params__", None)
     is_generated = options.init if options else cls.__init__ is object.__init__  # type: ignore[misc]
     is_plain = is_generated and not hasattr(cls, "__post_init__") and not any(keys.values())
-    return keys.keys() if is_plain else None
+    return frozenset(keys) if is_plain else None
 
 
 @_remembered

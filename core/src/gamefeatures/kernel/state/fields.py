@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import KeysView
 from dataclasses import MISSING
 from typing import Any, Self
 
@@ -68,7 +67,7 @@ class FieldRestorer:
         self.classes = _Classes(kernel.library, state)
         self.find_class = self.classes.__getitem__
         self._fields: dict[str, list[str]] = {}
-        self._keys: dict[type, KeysView[str] | None] = {}
+        self._keys: dict[type, frozenset[str] | None] = {}
         self._constructed: set[int] = set()
         """The parts that were constructed with all their values, and need no first filling."""
         self._encoder = Encoder(kernel.library, self._captured_key, state.objects.known_number)
@@ -164,7 +163,7 @@ class FieldRestorer:
         if cls not in self._keys:
             self._keys[cls] = plain_arguments(cls)
         plain = self._keys[cls]
-        is_plain = plain is not None and old is None and fields.keys() <= plain
+        is_plain = plain is not None and old is None and plain.issuperset(fields)
         if is_plain and ATOMS.issuperset(map(type, fields.values())):
             return fields
         keys, values = constructor_keys(cls), {}

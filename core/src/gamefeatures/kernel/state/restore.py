@@ -226,9 +226,10 @@ class Restoration(ContributionRestorer):
 
     def _restore_order(self, present: list[tuple[Actor, ActorRecord]]) -> None:
         actors, order = self.kernel.index.actors, self.state.data.order
-        in_order = {actor.id: actor for actor, _ in present if actor.id in actors} | actors
-        actors.clear()
-        actors.update(in_order)
+        if (wanted := [actor.id for actor, _ in present]) != [*actors]:
+            in_order = {each: actors[each] for each in wanted if each in actors} | actors
+            actors.clear()
+            actors.update(in_order)
         for actor, record in present:
             if len(record.components) > 1 and (components := actor._components_):
                 known = [e for e in map(self.find_class, record.components) if e in components]

@@ -136,8 +136,8 @@ class ActorLifecycle:
             self.call(actor, "pre_initialize")
         if actor._phase_ == NEW:
             actor._phase_ = CREATED
-            # The actor's own go on first, so that they win over what a rule would supply.
-            self._components.attach(actor, components, (), [])
+            if components:  # They go on first, and so win over what a rule would supply.
+                self._components.attach(actor, components, (), [])
             if info.component_rules:
                 for rule in info.component_rules:
                     rule.apply([actor], [])
@@ -231,7 +231,8 @@ class ActorLifecycle:
         if not CREATED <= actor._phase_ <= INITIALIZED:
             return
         actor._phase_ = PLAYING
-        self._components.begin([*actor._components_.values()])
+        if actor._components_:
+            self._components.begin([*actor._components_.values()])
         if actor._info_.plays:
             self.begin_own_play(actor)
         if actor._once_playing_:
