@@ -1,4 +1,4 @@
-"""What 32 clients cost a server: `python tests/benchmarks/net.py [ws|udp]`.
+"""What 64 clients cost a server: `python tests/benchmarks/net.py [ws|udp]`.
 
 The clients are whole games in a second process, each played by a bot's brain. They need more cores
 than a small machine has, so the two processes take turns, and only the server's turns are timed.
@@ -8,26 +8,30 @@ import multiprocessing
 import statistics
 import sys
 import time
+from collections import Counter
 
 from gamefeatures import Engine
+from gamefeatures.mirror import watch_cues
 from gamefeatures_net import Server
 from gamefeatures_net import messages as m
 from gamefeatures_net.server.baseline import ClientBaseline
+from gamefeatures_net.server.vicinity import Vicinity
 from shooter_core.bots.brain import Brain
 
-CLIENTS = 32
-TICKS = 900
+CLIENTS = 64
+TICKS = 600
 PATIENT = "?net.timeout=0"
-URL = f"/shooter_maps/warehouse?bots=0?warm_up_seconds=0?score_limit=0{PATIENT}"
+ROOMY = f"?net.max_clients={CLIENTS}?net.max_per_address={CLIENTS}"
+URL = f"/shooter_maps/warehouse?bots=0?warm_up_seconds=0?score_limit=0{PATIENT}{ROOMY}"
 
 
 class TimedServer(Server):
     spent = 0.0
 
     def _work(self):
-        start = time.perf_counter()
+        start = time.process_time()
         super()._work()
-        self.spent += time.perf_counter() - start
+        self.spent += time.process_time() - start
 
 
 def play(address, turns):
@@ -36,7 +40,7 @@ def play(address, turns):
         for seed in range(CLIENTS):
             games.append(engine.open(address + PATIENT, seed=seed))
             for game in games:
-                game.advance(ticks=2)
+                game.advance(ticks=0)
         for game in games:
             next(each for each in game.players if each.local).add(game.world.scope, Brain())
         turns.send("joined")
@@ -47,7 +51,11 @@ def play(address, turns):
         turns.send([str(fault) for game in games for fault in game.world.faults])
 
 
-def measure(game, server, turns):
+def places(game):
+    return {each.id: each.pawn.position for each in game.players if each.pawn}
+
+
+def measure(game, server, turns, moved):
     """Return the seconds that each tick spent on the network and in all, and the bytes sent."""
     connection, store = server._changes.clients[0], server._changes.broadcast.store
     network, whole, sizes = [], [], {"sent": 0, "full": 0}
@@ -58,16 +66,19 @@ def measure(game, server, turns):
 
     connection.connection.send, sent = counted_send, []
     for _ in range(TICKS):
-        server.spent = 0.0
-        start = time.perf_counter()
+        server.spent, before = 0.0, places(game)
+        start = time.process_time()
         game.advance(ticks=1)
-        whole.append(time.perf_counter() - start)
+        whole.append(time.process_time() - start)
         network.append(server.spent)
+        moved.update(key for key, place in places(game).items() if place != before.get(key, place))
         for data in sent:
             sizes["sent"] += len(data)
             if isinstance(message := m.read_from_server(data), m.Snapshot):
                 message.whole, message.changed = (
-                    ClientBaseline(store).rows(connection.player, 1e9)[0],
+                    ClientBaseline(store).rows(connection.player, Vicinity(store.positions, 1e9))[
+                        0
+                    ],
                     {},
                 )
             sizes["full"] += len(m.encode(message))
@@ -89,14 +100,22 @@ def main(scheme):
         while not turns.poll(0.02):
             game.advance(ticks=1)
         turns.recv()
-        network, whole, sizes = measure(game, server, turns)
+        cues, moved = Counter(), Counter()
+        watch_cues(game.world, game.world.scope, lambda cue, _: cues.update([cue.tag]))
+        network, whole, sizes = measure(game, server, turns, moved)
         assert (len(game.players), game.world.faults) == (CLIENTS, [])
         turns.send(False)
         assert turns.recv() == []
     clients.join()
     rate, slow = engine.tick_rate, statistics.quantiles(whole, n=100)[98]
-    print(f"Server's work / time played: {sum(whole) * rate / TICKS:.2f} (below 1)")
-    print(f"The slowest tick in a hundred / a tick's time: {slow * rate:.2f}")
+    shots = sum(count for tag, count in cues.items() if tag.startswith("Cue.Shot"))
+    assert (len(moved), cues["Cue.Eliminated"] > 0) == (CLIENTS, True)
+    print(
+        f"In {TICKS / rate:.0f} s: {moved.total() / TICKS:.0f} moving in a tick, {shots} shots, "
+        f"{cues['Cue.Damage']} hits, {cues['Cue.Eliminated']} deaths"
+    )
+    print(f"The mean tick / a tick's time: {sum(whole) * rate / TICKS:.2f} (at most 0.4)")
+    print(f"The slowest tick in a hundred / a tick's time: {slow * rate:.2f} (at most 1)")
     print(f"Replication / simulation: {sum(network) / (sum(whole) - sum(network)):.2f} (at most 1)")
     print(f"Bytes to a client / full snapshots: {sizes['sent'] / sizes['full']:.2f} (at most 0.25)")
     print(f"  {sizes['sent'] * rate / TICKS / 1000:.0f} kB a second")

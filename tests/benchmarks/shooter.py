@@ -61,9 +61,9 @@ def simulation(engine, folder):
     spent = {small: 0.0, large: 0.0}
     for _ in range(SECONDS):
         for game in spent:
-            start = time.perf_counter()
+            start = time.process_time()
             game.advance(seconds=1)
-            spent[game] += time.perf_counter() - start
+            spent[game] += time.process_time() - start
     for game in spent:
         assert not game.world.faults
         game.close()
@@ -123,15 +123,15 @@ def drawing(engine):
         plain = PlainLoop(engine, game.world)
         for frame in range(FRAMES):
             middle.position = 816 + 250 * math.cos(frame / 90), 560 + 200 * math.sin(frame / 90)
-            start = time.perf_counter()
+            start = time.process_time()
             screen.before_tick()
-            ours += time.perf_counter() - start
+            ours += time.process_time() - start
             game.advance(ticks=1)
-            start = time.perf_counter()
+            start = time.process_time()
             screen.draw(1 / 60)
-            between = time.perf_counter()
+            between = time.process_time()
             plain.draw(screen.surface, player.camera)
-            ours, theirs = ours + between - start, theirs + time.perf_counter() - between
+            ours, theirs = ours + between - start, theirs + time.process_time() - between
     print(f"A frame with HUD and effects / a plain loop: {ours / theirs:.2f} (at most 1)")
     print(f"  {1000 * ours / FRAMES:.2f} ms and {1000 * theirs / FRAMES:.2f} ms")
 

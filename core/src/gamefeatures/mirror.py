@@ -10,6 +10,7 @@ from gamefeatures.replication.actor_state import (
     Portrait,
     origin_of,
     portrait_of,
+    replicated_actors,
     watch_cues,
 )
 from gamefeatures.replication.loose_maps import check_loose_map, loose_map_files
@@ -29,6 +30,7 @@ __all__ = [
     "origin_of",
     "portrait_of",
     "repeat_reloads",
+    "replicated_actors",
     "unshared",
     "watch_cues",
 ]

@@ -94,7 +94,8 @@ class AbilitySystem:
         raise NotFoundError(f'{self.actor!r} has no ability "{name}".{hint}')
 
     def has_tag(self, tag: str) -> bool:
-        return any(system.actor.tags.has(tag) for system in self.linked())
+        front = self._pawn or self
+        return front.actor.tags.has(tag) or bool(front._state and front._state.actor.tags.has(tag))
 
     def count_tag(self, tag: str) -> int:
         return sum(system.actor.tags.count(tag) for system in self.linked())
@@ -136,15 +137,17 @@ class AbilitySystem:
                     run.hear(key, pressed)
 
         # A tag that is held again was released before it was pressed.
-        tell((key for key in released if key in held), pressed=False)
-        idle = [grant for grant in grants if grant.run is None]
+        if released:
+            tell((key for key in released if key in held), pressed=False)
+        idle = [e for e in grants if e.run is None and (e.input in held or e.input in pressed)]
         tell(pressed, pressed=True)
         for grant in idle:
             policy, is_new = grant.ability.policy, grant.input in pressed
             is_held = policy == "while_held" and grant.input in held
             if (is_held or (is_new and policy != "on_spawn")) and not grant.scope.closed:
                 grant.start(repeating=not is_new)
-        tell((key for key in released if key not in held), pressed=False)
+        if released:
+            tell((key for key in released if key not in held), pressed=False)
 
     def _tags_changed(self, tag: str | None = None) -> None:
         for system in self.linked():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from gamefeatures.kernel.base.errors import GameFeaturesError
@@ -246,9 +246,14 @@ class GameMode(_OfOneWorld):
 
 
 def ability_system(actor: Actor) -> AbilitySystem:
+    return _system_finder()(actor)
+
+
+@cache
+def _system_finder() -> Callable[[Actor], AbilitySystem]:
     from gamefeatures.abilities.handle import system_of  # A game with no player does without.
 
-    return system_of(actor)
+    return system_of
 
 
 def read_input(player: Controller) -> None:

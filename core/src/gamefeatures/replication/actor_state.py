@@ -47,6 +47,15 @@ class Portrait(NamedTuple):
 _BLANK = Portrait()
 
 
+def replicated_actors(world: World) -> list[Actor]:
+    """Return the actors that clients get, oldest first. The others cost nothing, however many."""
+    found: dict[int, Actor] = {}
+    for cls, info in world.kernel.index.actor_classes.items():
+        if issubclass(cls, Actor) and cls.replicated:
+            found.update(info.members)
+    return [found[number] for number in sorted(found)]
+
+
 def origin_of(actor: Actor) -> Origin:
     """Return where an actor came from."""
     pawn_data = actor.world.kernel.extension(Roster).pawn_data_of(actor)

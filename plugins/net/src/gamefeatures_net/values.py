@@ -45,6 +45,8 @@ def to_wire(value: Any, depth: int = 0) -> Any:
     if depth >= DEEPEST:
         raise TypeError(f"it is nested over {DEEPEST} deep")
     if isinstance(value, tuple | list):
+        if _AS_THEY_ARE.issuperset(map(type, value)):
+            return [*value]
         return [to_wire(each, depth + 1) for each in value]
     if isinstance(value, dict):
         return {to_wire(key, depth + 1): to_wire(each, depth + 1) for key, each in value.items()}

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import product
 
-from gamefeatures_topdown.shapes import Bounds, Shape, Vec
+from gamefeatures_topdown.shapes import Bounds, Circle, Shape, Vec, overlap
 
 Cell = tuple[int, int]
 Span = tuple[int, int, int, int]
@@ -78,8 +78,15 @@ class Grid:
         if keys is None:
             if len(self._answers) > _MOST_ANSWERS:
                 self._answers.clear()
-            if span[:2] == span[2:] and not self._coarser:
-                found: Iterable[int] = self._cells.get(span[:2], ())
+            left, top, right, bottom = span
+            if right - left <= 1 and bottom - top <= 1 and not self._coarser:
+                get = self._cells.get
+                found: Iterable[int] = {
+                    *get((left, top), ()),
+                    *get((left, bottom), ()),
+                    *get((right, top), ()),
+                    *get((right, bottom), ()),
+                }
             elif _count(span) > len(self._cells) + len(
                 self._coarser.shapes if self._coarser else ()
             ):
@@ -97,6 +104,22 @@ class Grid:
     def near(self, bounds: Bounds) -> list[Shape]:
         """Return every shape that may touch `bounds`."""
         return list(map(self.shapes.__getitem__, self.keys_near(bounds)))
+
+    def overlapping(self, shape: Shape) -> list[int]:
+        """Return the key of every shape that shares any area with this one."""
+        shapes, keys = self.shapes, self.keys_near(shape.bounds)
+        if not keys or not isinstance(shape, Circle):
+            return [key for key in keys if overlap(shape, shapes[key])]
+        centre, radius = shape
+        return [
+            key
+            for key in keys
+            if (
+                math.dist(centre, other.centre) < radius + other.radius
+                if type(other := shapes[key]) is Circle
+                else overlap(shape, other)
+            )
+        ]
 
     def first_hit(
         self,

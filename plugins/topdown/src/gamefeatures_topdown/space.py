@@ -18,7 +18,7 @@ from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.movement import Walls
 from gamefeatures_topdown.paths import Search
-from gamefeatures_topdown.shapes import Circle, Shape, Vec, overlap, unit
+from gamefeatures_topdown.shapes import Circle, Vec, unit
 from gamefeatures_topdown.terrain import Terrain
 
 _SEARCH_RINGS = 12
@@ -102,12 +102,16 @@ class Space:
             hit = grid.first_hit(origin, heading, reach, passes if ignore or earlier else None)
             if hit and (best is None or hit[0] < reach):
                 best, shape = hit, grid.shapes[hit[1]]
-        for key, (x, y, *_) in earlier.items():
-            if key in bodies:
-                was = self._actors[key][Collider].shape_at((x, y))
-                far = was._ray(origin, heading)
-                if far is not None and far < (best[0] if best else distance) and not ignores(key):
-                    best, shape = (far, key), was
+        (x, y), (dx, dy) = origin, heading
+        for key, at in earlier.items():
+            if (body := bodies.get(key)) is None or (
+                type(body) is Circle and abs((at[0] - x) * dy - (at[1] - y) * dx) > body.radius
+            ):
+                continue
+            was = self._actors[key][Collider].shape_at((at[0], at[1]))
+            far = was._ray(origin, heading)
+            if far is not None and far < (best[0] if best else distance) and not ignores(key):
+                best, shape = (far, key), was
         if best is None or shape is None:
             return None
         point = origin[0] + heading[0] * best[0], origin[1] + heading[1] * best[0]
@@ -125,7 +129,9 @@ class Space:
 
     def within(self, centre: Vec, radius: float) -> list[Actor]:
         """Return the bodies that reach into a circle, oldest first."""
-        return [self._actors[key] for key in self._overlapping_ids(Circle(centre, radius), "body")]
+        return [
+            self._actors[key] for key in self._grids["body"].overlapping(Circle(centre, radius))
+        ]
 
     def path(self, start: Vec, goal: Vec, radius: float) -> list[Vec] | None:
         """Return the points by which a round body gets past the walls to `goal`, or None.
@@ -151,9 +157,10 @@ class Space:
             return position
         left, top, right, bottom = collider.shape_at((0, 0)).bounds
         wanted = position[0], position[1]
-        in_a_wall = bool(self._overlapping_ids(Circle(wanted, 0.01), "wall"))
+        in_a_wall = bool(self._walls.overlapping(Circle(wanted, 0.01)))
         for spot in _rings(wanted, max(right - left, bottom - top) / 2):
-            blockers = self._overlapping_ids(collider.shape_at(spot), "wall", "body")
+            shape = collider.shape_at(spot)
+            blockers = self._walls.overlapping(shape) + self._grids["body"].overlapping(shape)
             if all(key == actor.id for key in blockers) and (in_a_wall or self.sees(wanted, spot)):
                 return (*spot, *position[2:])
         return None
@@ -175,15 +182,15 @@ class Space:
 
     def _track(self, actor: Actor, scope: Scope) -> None:
         collider = actor[Collider]
-        grid = self._grids[collider.kind]
+        grid, bodies, triggers = (self._grids[e] for e in (collider.kind, "body", "trigger"))
 
         def place(actor: Actor) -> None:
             shape = collider.shape_at(position_of(actor))
             grid.put(actor.id, shape)
             if grid is not self._walls:
-                self._update_overlaps(
-                    actor, set(self._overlapping_ids(shape, "body", "trigger")) - {actor.id}
-                )
+                others = {*bodies.overlapping(shape), *triggers.overlapping(shape)}
+                others.discard(actor.id)
+                self._update_overlaps(actor, others)
 
         def remove() -> None:
             grid.discard(actor.id)
@@ -194,15 +201,6 @@ class Space:
         scope.defer(remove)
         actor.on_move(scope, place)
         place(actor)
-
-    def _overlapping_ids(self, shape: Shape, *kinds: str) -> list[int]:
-        bounds = shape.bounds
-        return [
-            key
-            for grid in map(self._grids.__getitem__, kinds)
-            for key in grid.keys_near(bounds)
-            if overlap(shape, grid.shapes[key])
-        ]
 
     def _update_overlaps(self, actor: Actor, others: set[int]) -> None:
         before = self._touching[actor.id]

@@ -9,6 +9,7 @@ from msgspec import Raw
 
 from gamefeatures import Controller
 from gamefeatures_net.server.snapshot_store import SnapshotStore
+from gamefeatures_net.server.vicinity import Vicinity
 
 _STAYS_RELEVANT = 1.15
 """An actor is dropped only this much farther out, so that one on the border does not flicker."""
@@ -49,11 +50,11 @@ class ClientBaseline:
         return first, self._store.names[first:]
 
     def rows(
-        self, player: Controller, reach: float
+        self, player: Controller, vicinity: Vicinity
     ) -> tuple[dict[int, Raw], dict[int, Raw], list[int]]:
         """Return the actors to send whole, the changes of the others, and those that are gone."""
         store, since, own = self._store, self.acknowledged, self._store.owned.get(player.id, ())
-        relevant = self._relevant(player, reach)
+        relevant = self._relevant(player, vicinity)
         relevant.update([record.actor.id for record in own])
         if relevant != self._known:
             for key in self._known - relevant:
@@ -66,7 +67,12 @@ class ClientBaseline:
         reborn, changes = store.changes(since)
         whole = {key: row for key, row in reborn.items() if key in relevant}
         whole |= {key: store.records[key].row(0) for key in self._fresh}
-        changed = {key: row for key, row in changes.items() if key in relevant and key not in whole}
+        if relevant.issuperset(changes) and not whole:
+            changed = changes.copy()
+        else:
+            changed = {
+                key: changes[key] for key in sorted((changes.keys() & relevant) - whole.keys())
+            }
         for record in own:
             if record.actor.id in whole:
                 whole[record.actor.id] = record.row(0, for_owner=True)
@@ -74,15 +80,13 @@ class ClientBaseline:
                 changed[record.actor.id] = record.row(since, for_owner=True)
         return whole, changed, list(self._gone)
 
-    def _relevant(self, player: Controller, reach: float) -> set[int]:
-        store, known, far = self._store, self._known, reach * _STAYS_RELEVANT
+    def _relevant(self, player: Controller, vicinity: Vicinity) -> set[int]:
+        store, far = self._store, vicinity.reach * _STAYS_RELEVANT
         camera = self.camera = player.camera or self.camera
         if camera is None:
             return set(store.everywhere)
-        near = [
-            key
-            for key, position in store.positions.items()
-            if len(position) != len(camera)
-            or math.dist(position, camera) <= (far if key in known else reach)
-        ]
-        return store.everywhere.union(near)
+        relevant = store.everywhere.union(vicinity.near(camera))
+        for key in self._known - relevant:
+            if key in store.positions and math.dist(store.positions[key], camera) <= far:
+                relevant.add(key)
+        return relevant

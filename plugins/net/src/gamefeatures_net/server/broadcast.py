@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import logging
-import math
 from typing import Any, NamedTuple
 
 from msgspec import Raw
@@ -16,6 +15,7 @@ from gamefeatures_net import messages as m
 from gamefeatures_net.server.connection import ClientConnection
 from gamefeatures_net.server.rewind import Rewind
 from gamefeatures_net.server.snapshot_store import SnapshotStore
+from gamefeatures_net.server.vicinity import Vicinity
 from gamefeatures_net.values import UNSENDABLE, name_of, to_wire
 
 log = logging.getLogger("gamefeatures.net")
@@ -50,13 +50,17 @@ class Broadcast:
         store.read()
         self._rewind.note(store.positions)
         reach = world.settings["net"]["relevance"]
+        actors = Vicinity(store.positions, reach)
+        # A cue with no position is heard everywhere.
+        sounds = Vicinity({index: cue.position or () for index, cue in enumerate(cues)}, reach)
         levels = [name for name, level in world.levels.items() if level.data.load == "code"]
         for client in self._clients:
             baseline, player = client.baseline, client.player
             if baseline is None or player is None:
                 continue
-            whole, changed, gone = baseline.rows(player, reach)
-            heard = _audible(cues, player.id, baseline.camera, reach) if cues else []
+            whole, changed, gone = baseline.rows(player, actors)
+            near = sorted(sounds.near(baseline.camera)) if baseline.camera else range(len(cues))
+            heard = [cues[each].wire for each in near if cues[each].predicted_by != player.id]
             head = epoch, store.number, world.time, player.id, client.input_tick
             snapshot = m.Snapshot(*head, *baseline.new_names(), whole, changed, gone, levels, heard)  # type: ignore[arg-type]
             client.send(snapshot, reliable=False)
@@ -96,17 +100,3 @@ class Broadcast:
                 self._events.append(Raw(m.encode((name_of(type(event)), values))))
             except UNSENDABLE as error:
                 log.error("The event %s cannot be sent to clients: %s", type(event).__name__, error)
-
-
-def _audible(
-    cues: list[_Played], player: int, camera: tuple[float, ...] | None, reach: float
-) -> list[Raw]:
-    size = len(camera or ())
-    return [
-        wire
-        for wire, position, predicted_by in cues
-        if predicted_by != player
-        and not (
-            camera and position and len(position) == size and math.dist(position, camera) > reach
-        )
-    ]

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Raw
 
 from gamefeatures import Actor, Controller, Pawn, PlayerState, World, replicated_fields
-from gamefeatures.mirror import origin_of, portrait_of, unshared
+from gamefeatures.mirror import origin_of, portrait_of, replicated_actors, unshared
 from gamefeatures_net import messages as m
 from gamefeatures_net.values import UNSENDABLE, name_of, to_wire
 
@@ -65,20 +65,19 @@ class SnapshotStore:
         self.number += 1
         known, self.records = self.records, {}
         self.positions, self.everywhere, self.owned, self._changes = {}, set(), {}, {}
-        for actor in self._world.actors():
-            if actor.replicated:
-                record = known.get(actor.id)
-                # A player who returns has new actors, under the old ids.
-                if record is None or record.actor is not actor:
-                    record = ActorRecord(self, actor)
-                self.records[actor.id] = record
-                record.read()
-                if (position := actor.position) is not None:
-                    self.positions[actor.id] = position
-                if position is None or actor.always_relevant:
-                    self.everywhere.add(actor.id)
-                if record.player:
-                    self.owned.setdefault(record.player, []).append(record)
+        for actor in replicated_actors(self._world):
+            record = known.get(actor.id)
+            # A player who returns has new actors, under the old ids.
+            if record is None or record.actor is not actor:
+                record = ActorRecord(self, actor)
+            self.records[actor.id] = record
+            record.read()
+            if (position := actor.position) is not None:
+                self.positions[actor.id] = position
+            if position is None or actor.always_relevant:
+                self.everywhere.add(actor.id)
+            if record.player:
+                self.owned.setdefault(record.player, []).append(record)
 
     def changes(self, since: int) -> tuple[dict[int, Raw], dict[int, Raw]]:
         """Return the actors that must be sent whole, and the changes of the others."""
