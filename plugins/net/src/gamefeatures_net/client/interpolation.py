@@ -33,7 +33,7 @@ class Interpolation:
     def aim(self, actor: Actor, wire: Any, time: float) -> None:
         position = position_from(wire)
         last = self._tracks[actor.id][-1][1] if actor.id in self._tracks else actor.position
-        snap = self._world.settings["net"]["snap"]
+        snap = self._world.settings["net"]["snap"] * max(1, self._world.game.speed)
         if (
             not (position and last and len(position) == len(last))
             or math.dist(position, last) > snap

@@ -52,9 +52,8 @@ class WorldSync:
         with _refusing_nonsense():
             first, self._epoch = snapshot.epoch != self._epoch, snapshot.epoch
             off = snapshot.time - self.world.time
-            self._mirror.set_time(
-                self.world.time + (off if first or abs(off) > _JUMP_SECONDS else off * _EASING)
-            )
+            jumps = first or abs(off) > _JUMP_SECONDS * max(1, self._game.speed)
+            self._mirror.set_time(self.world.time + (off if jumps else off * _EASING))
             self._show_levels(snapshot.levels)
             changes = self._replicas.take(snapshot, first)
             player = self.world.actor(snapshot.player)

@@ -35,13 +35,14 @@ class Admission:
         self._clients, self._news = changes.clients, news
         self._password = PasswordCheck(game, password)
         self._worked_at = self._checked_at = time.monotonic()
+        self._speed = game.speed
 
     def work(self) -> None:
         now = time.monotonic()
         if (away := now - self._worked_at) > _STALL_SECONDS:
             for client in self._clients:
                 client.excuse(away, now)
-        self._worked_at = now
+        self._worked_at, self._speed = now, self._game.speed
         self._password.keep_up()
         arrivals = [ClientConnection(each, now) for each in self._listener.poll()]
         self._clients += arrivals
@@ -78,7 +79,7 @@ class Admission:
 
     def _hear(self, client: ClientConnection, messages: list[bytes], now: float) -> None:
         try:
-            client.count(len(messages), now)
+            client.count(len(messages), now, self._speed)
             for data in filter(None, messages):
                 self._handle(client, m.read_from_client(data), now)
             self._judge_proof(client, now)
@@ -93,7 +94,7 @@ class Admission:
                 raise NetError("It acknowledged a snapshot that was never sent.")
             client.take_inputs(message, self._game.engine.tick_rate)
         elif isinstance(message, m.Command) and client.name:
-            client.take_command(message, now, self._game.speed)
+            client.take_command(message, now)
         elif isinstance(message, m.Hello) and client.hello is None:
             self._greet(client, message, now)
         elif isinstance(message, m.Proof) and client.challenge and not client.proof:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+import math
 from collections import deque
 
 from gamefeatures import Controller, PlayerInput, Scope
@@ -47,7 +48,10 @@ class ClientConnection:
         self.seen_time: float | None = None
         self._queue: deque[tuple[int, m.Frame, float]] = deque()
         self._newest_tick = 0
-        self._starved = _MOST_STARVED
+        self._starved = math.inf
+        """The ticks for which it has had no input. Endless once the last input has been let go."""
+        self._speed = 1.0
+        """The game's, but at least 1. A faster game gets more input, in larger bursts."""
         self._commands: deque[m.Command] = deque()
         self._may_say = Allowance(
             "messages", limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE, now
@@ -66,10 +70,11 @@ class ClientConnection:
         if self.player is not None:
             self.player.destroy()
 
-    def count(self, messages: int, now: float) -> None:
+    def count(self, messages: int, now: float, speed: float) -> None:
         """Note that messages have come, and raise if they are too many."""
         self.heard_at, self.has_spoken = now, True
-        self._may_say.spend(messages, now)
+        self._speed = max(1, speed)
+        self._may_say.spend(messages / self._speed, now)
 
     def excuse(self, seconds: float, now: float) -> None:
         """The server was not listening for this long, which is no fault of the client's."""
@@ -98,8 +103,8 @@ class ClientConnection:
         if own:
             self._enqueue(inputs, tick_rate)
 
-    def take_command(self, command: m.Command, now: float, speed: float) -> None:
-        self._may_ask.spend(1 / max(1, speed), now)  # `send` counts in game time.
+    def take_command(self, command: m.Command, now: float) -> None:
+        self._may_ask.spend(1 / self._speed, now)  # `send` counts in game time.
         self._commands.append(command)
 
     def pass_on_commands(self, oldest_epoch: int) -> None:
@@ -107,7 +112,7 @@ class ClientConnection:
         waiting, player = self._commands, self.player
         while waiting and (
             waiting[0].after_tick <= self.input_tick
-            or self._starved >= _MOST_STARVED
+            or self._starved == math.inf
             or len(waiting) > limits.COMMANDS_AT_ONCE
         ):
             command = waiting.popleft()
@@ -132,14 +137,17 @@ class ClientConnection:
         player, queue = self.player, self._queue
         if player is None:
             return
-        if len(queue) < (_ENOUGH_QUEUED if self._starved else 1):
+        speed = self._speed
+        enough = round(_ENOUGH_QUEUED * speed)
+        if len(queue) < (enough if self._starved else 1):
             # For a moment the last input goes on, since that is most likely right.
             self._starved += 1
-            if self._starved == _MOST_STARVED:
+            if _MOST_STARVED * speed <= self._starved < math.inf:
+                self._starved = math.inf
                 player.feed(PlayerInput())
             return
         self._starved = 0
-        for _ in range(len(queue) - _ENOUGH_QUEUED if len(queue) > _MOST_QUEUED else 1):
+        for _ in range(len(queue) - enough if len(queue) > _MOST_QUEUED * speed else 1):
             self.input_tick, frame, self.seen_time = queue.popleft()
             player.feed(PlayerInput(*frame))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from gamefeatures import Change, Game
 from gamefeatures.mirror import loose_map_files
 from gamefeatures_net import messages as m
@@ -21,7 +23,7 @@ class GameChanges:
         self.broadcast = Broadcast(game.world, self.clients, 0)
         self._game, self._setup = game, game.setup.for_clients()
         self._map_files = loose_map_files(game)
-        self._epoch, self._next_tick = 1, 0
+        self._epoch, self._sent_at = 1, -math.inf
         self.steady_since = 1
         """The epoch since which features have only been added. Older commands may mean anything."""
 
@@ -70,7 +72,10 @@ class GameChanges:
 
     def send_if_due(self) -> None:
         game = self._game
-        if game.ticks >= self._next_tick:
-            rate = game.world.settings["net"]["rate"]
-            self._next_tick = game.ticks + max(1, round(game.engine.tick_rate * game.speed / rate))
+        if game.ticks == self._sent_at:
+            return
+        # By the speed of now, or clients would hear late that the game has slowed down.
+        gap = round(game.engine.tick_rate * game.speed / game.world.settings["net"]["rate"])
+        if game.ticks >= self._sent_at + gap:
+            self._sent_at = game.ticks
             self.broadcast.send(self._epoch)
