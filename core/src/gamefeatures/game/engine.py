@@ -109,12 +109,7 @@ class Engine:
         self._core.features.check_open()
         choices = UserChoices(experience, as_list(enable), as_list(disable), setup=setup)
         session = Session(self, self._core, Game, self.seed if seed is None else seed, authority)
-        try:
-            session.queue.submit(session.opening, open_game(session, url, choices), wait, session)
-        except BaseException:
-            session.close()
-            raise
-        return session.game
+        return session.open(open_game(session, url, choices), wait)
 
     def explain(
         self,

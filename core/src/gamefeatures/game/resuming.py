@@ -66,13 +66,7 @@ def resume_game(
     choices = UserChoices(None, as_list(enable), [*map(normal_name, as_list(disable))])
     session = Session(engine, core, Game, facts.seed, authority=True)
     session.host_classes |= {core.features.library.name_of_class(each): each for each in classes}
-    try:
-        job = _resume(session, saved, url, choices)
-        session.queue.submit(session.opening, job, True, session)
-    except BaseException:
-        session.close()
-        raise
-    return session.game
+    return session.open(_resume(session, saved, url, choices), wait=True)
 
 
 def _resume(session: Session, saved: SavedGame, url: str, choices: UserChoices) -> Job[None]:

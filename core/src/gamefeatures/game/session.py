@@ -102,6 +102,15 @@ class Session:
         )
         return ExperienceRunner(self.features, World(self.game, given).kernel, self)
 
+    def open(self, job: Job[None], wait: bool) -> Game:
+        """Queue the job that opens the game. If that raises, nothing of the game is left."""
+        try:
+            self.queue.submit(self.opening, job, wait, self)
+        except BaseException:
+            self.close()
+            raise
+        return self.game
+
     def submit(self, job: Callable[[Request], Job[None]], wait: bool) -> Request:
         """Queue a change of experience or map, behind this game's earlier ones."""
         self.check_open()

@@ -36,8 +36,7 @@ def credits_of(manifest: Manifest, source: Source) -> Credits:
 def _from_metadata(source: Source) -> Credits:
     from email.utils import getaddresses
 
-    distribution = source.distribution or source.installed_as
-    if distribution is None or not (metadata := distribution.metadata):
+    if source.distribution is None or not (metadata := source.distribution.metadata):
         return Credits()
     names = [each.strip() for each in metadata.get("Author", "").split(",")]
     names += [name or address for name, address in getaddresses([metadata.get("Author-email", "")])]

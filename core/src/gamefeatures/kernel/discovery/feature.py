@@ -139,7 +139,7 @@ class FeatureRecord:
     def distribution(self) -> str:
         """The name of its distribution, if it has one and that is not its own."""
         with contextlib.suppress(*BAD_METADATA):
-            held_by = self.source.distribution or self.source.installed_as
+            held_by = self.source.distribution
             if held_by and normal_name(held_by.name) != self.name:
                 return held_by.name
         return ""

@@ -85,13 +85,11 @@ class Source:
     packages: Mapping[str, Path] = field(default_factory=dict)
     """The path of each package or module that is not on `sys.path`, by its import name."""
     distribution: importlib_metadata.Distribution | None = None
-    """The metadata of its wheel or project, if `importlib.metadata` would not find that."""
+    """The metadata of the distribution, wheel or project that holds it. None for a folder."""
     check_requirements: Callable[[], None] | None = None
     """Raises if the libraries that it needs are missing. None if there is nothing to check."""
     installed: bool = False
     """Whether it was found among the entry points of Python's environment."""
-    installed_as: importlib_metadata.Distribution | None = None
-    """The metadata of the installed distribution that holds it, or None."""
     mod: Mod | None = None
     """What makes it a player's mod, or None for any other feature."""
 
@@ -107,7 +105,7 @@ def installed_sources() -> dict[str, list[Source]]:
             files=partial(_package_files, entry.value),
             version=partial(_version, entry, entry.name),
             installed=True,
-            installed_as=cast(importlib_metadata.Distribution | None, entry.dist),
+            distribution=cast(importlib_metadata.Distribution | None, entry.dist),
         )
         found.setdefault(source.name, []).append(source)
     return found

@@ -49,8 +49,7 @@ class Bundled:
 
 def features_needed_by(feature: Feature) -> set[str]:
     """Return the features of the distributions that this one's distribution names."""
-    source = source_of(feature)
-    holder = source.distribution or source.installed_as
+    holder = source_of(feature).distribution
     found = set()
     for each in _requirements(holder, ()) if holder else ():
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
@@ -75,8 +74,12 @@ def imported_by(files: Iterable[Path], own: Collection[str]) -> set[str]:
 def distributions_for(features: Collection[Feature], libraries: Iterable[str]) -> list[Bundled]:
     """Return the distributions of these features and libraries, with all that they depend on."""
     sources = [source_of(each) for each in features]
-    loose = {canonicalize_name(e.distribution.name): e for e in sources if e.distribution}
-    holders = {each.name: each.distribution or each.installed_as for each in sources}
+    loose = {
+        canonicalize_name(e.distribution.name): e
+        for e in sources
+        if e.distribution and not e.installed
+    }
+    holders = {each.name: each.distribution for each in sources}
     held_by = {name: canonicalize_name(each.name) for name, each in holders.items() if each}
     waiting = [(Requirement(e), "The game") for e in (_ITSELF, *held_by.values(), *libraries)]
     found: dict[str, Bundled] = {}
@@ -117,7 +120,7 @@ def _bundled(distribution: Any, kept: list[Source]) -> Bundled:
     metadata, origin = distribution.metadata, distribution.read_text("direct_url.json")
     stated = [each for each in metadata.get_all("Classifier", ()) if each.startswith("License")]
     licence = metadata.get("License-Expression") or metadata.get("License") or "; ".join(stated)
-    is_loose = any(each.distribution for each in kept)
+    is_loose = any(each.distribution and not each.installed for each in kept)
     is_conda = "conda" in (distribution.read_text("INSTALLER") or "")
     is_portable = not is_conda and "-linux_" not in (distribution.read_text("WHEEL") or "")
     is_local = bool(origin or is_loose)
