@@ -16,3 +16,5 @@ class HideInternals(griffe.Extension):
             text = member.docstring.value if member.docstring else ""
             if ":meta private:" in text or (not text and name in inherited):
                 cls.del_member(name)
+            elif isinstance(member, griffe.Attribute) and member.labels == {"instance-attribute"}:
+                member.value = None  # What `__init__` assigns is no default, and names internals.

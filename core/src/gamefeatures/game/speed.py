@@ -16,6 +16,7 @@ class GameSpeed(Component):
     """A component for the game state, which asks the host to run the game faster or slower."""
 
     outlasts_travel = True
+    """The speed stays as it is when the game moves to another map."""
 
     times: float = replicated(1.0)
     """Seconds of game time in a real second, from 0.25 to 4."""

@@ -24,6 +24,7 @@ class Pawn(Actor):
     """A body that a player can possess."""
 
     replicated = True
+    """Clients get a copy of it."""
     controller: Controller | None = None
     """The player that possesses it."""
     input_contexts: tuple[str, ...] = ()
@@ -43,6 +44,7 @@ class PlayerState(Actor):
     """What everyone may know of a player, and what outlasts the player's pawns."""
 
     replicated = True
+    """Clients get a copy of it."""
     _made_by_ = "`game.add_player`"
     _also_state_: ClassVar = {"pawn_data": None}
     player: Controller
@@ -63,6 +65,7 @@ class Controller(Actor):
     """
 
     replicated = True
+    """Clients get a copy of it."""
     _made_by_ = "`game.add_player`"
     state: PlayerState
     """The actor that holds what outlasts this player's pawns, such as a score."""
@@ -221,6 +224,7 @@ class _OfOneWorld(Actor):
     _made_by_ = "the game"
 
     def keep(self, scope: Scope) -> None:
+        """Raise an error, since each world has a new one of these actors."""
         raise GameFeaturesError(
             f"Each world has a new {type(self).__name__}, so it cannot be kept. "
             "Put what should travel on an actor of its own, and keep that."
@@ -231,6 +235,7 @@ class GameState(_OfOneWorld):
     """What everyone may know of the game, such as the score."""
 
     replicated = True
+    """Clients get a copy of it."""
 
 
 class GameMode(_OfOneWorld):

@@ -45,6 +45,7 @@ class BaseWorld:
     """
 
     def __init__(self, given: Surroundings) -> None:
+        """:meta private:"""
         kernel = self.kernel = Kernel(cast("World", self), given)
         """:meta private:"""
         self.authority = given.authority.complete
