@@ -33,8 +33,8 @@ runpy.run_module("gamefeatures", run_name="__main__")
 GAME = ["run", "/shooter_maps/warehouse", "--seconds", "0"]
 
 
-def files_of(n):
-    return {f"mod{n}/feature.toml": MANIFEST.format(n), f"mod{n}/__init__.py": "X = 1"}
+def files_of(n, manifest=MANIFEST):
+    return {f"mod{n}/feature.toml": manifest.format(n), f"mod{n}/__init__.py": "X = 1"}
 
 
 def write_zip(path, files):
@@ -44,9 +44,9 @@ def write_zip(path, files):
             archive.writestr(name, text)
 
 
-def write_wheel(folder, n):
+def write_wheel(folder, n, manifest=MANIFEST):
     info = f"mod{n}-1.0.dist-info"
-    files = files_of(n) | {
+    files = files_of(n, manifest) | {
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: mod{n}\nVersion: 1.0\n",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         f"{info}/entry_points.txt": f"[gamefeatures.features]\nmod{n} = mod{n}\n",

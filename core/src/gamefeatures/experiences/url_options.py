@@ -53,7 +53,7 @@ def _setting(
     features: FeatureRegistry, option: str, enabled: Collection[FeatureRecord]
 ) -> tuple[FeatureRecord, str]:
     name, _, wanted = normal_name(option).rpartition(".")
-    holders = [each for each in features.catalog.registered() if each.name == name]
+    holders = [features[name]] if features.library.is_registered(name) else []
     found = [
         (feature, key)
         for feature in (holders if name else enabled)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gamefeatures.kernel.base.errors import FeatureError
+from gamefeatures.kernel.data.tags import lineage
 from gamefeatures.kernel.discovery.catalog import Catalog
 from gamefeatures.kernel.discovery.feature import Edition, FeatureRecord
-from gamefeatures.kernel.discovery.importer import lies_in, put_modules, take_modules, users_of
+from gamefeatures.kernel.discovery.importer import put_modules, take_modules, users_of
 from gamefeatures.kernel.discovery.resolver import ordered
 
 
@@ -21,7 +22,7 @@ class CodeSnapshot:
         self._modules = {name: each for name, each in sys.modules.items() if self.covers(name)}
 
     def covers(self, module: str) -> bool:
-        return any(lies_in(module, package) for package in self._packages)
+        return not self._packages.isdisjoint(lineage(module))
 
     def install(self) -> None:
         for package in self._packages:
@@ -45,13 +46,17 @@ def forget_code(features: Sequence[FeatureRecord], catalog: Catalog) -> None:
 
 def with_dependents(feature: FeatureRecord, catalog: Catalog) -> list[FeatureRecord]:
     """Return a feature with the loaded ones that stand on it or share its code, in order."""
-    group = [feature]
-    for member in group:
-        for other in catalog:
-            needs = {each.name for each in (*other.manifest.requires, *other.manifest.optional)}
-            related = member.name in needs or packages_of([member]) & packages_of([other])
-            if related and other.while_registered and other not in group:
-                group.append(other)
+    needing, sharing = dict[str, list[FeatureRecord]](), dict[str, list[FeatureRecord]]()
+    for other in (each for each in catalog if each.while_registered):
+        for need in (*other.manifest.requires, *other.manifest.optional):
+            needing.setdefault(need.name, []).append(other)
+        for package in packages_of([other]):
+            sharing.setdefault(package, []).append(other)
+    group, unvisited = set[FeatureRecord](), [feature]
+    while unvisited:
+        group.add(member := unvisited.pop())
+        unvisited += needing.pop(member.name, ())
+        unvisited += (e for package in packages_of([member]) for e in sharing.pop(package, ()))
     return ordered(group)
 
 

@@ -100,14 +100,16 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
     enable: list[str] = []
     for offered in asked.enable:
         enable += [each.name for each in (yield from registry.obtain(offered))]
-    off, known = [*asked.disable], {*facts.missing, *(each.name for each in facts.features)}
+    off = dict.fromkeys(asked.disable)
+    known = {*facts.missing, *(each.name for each in facts.features)}
     for name in [each for each in off if each not in known and each not in registry]:
         advice = registry.catalog.advice(name)
         log.warning('`disable` names "%s", which is neither saved nor installed.%s', name, advice)
     for each in facts.features:
-        if each.name not in (*off, *enable) and (lost := [n for n in each.requires if n in off]):
+        lost = [name for name in each.requires if name in off]
+        if lost and each.name not in off and each.name not in enable:
             log.warning('"%s" is left out too, since it requires "%s".', each.name, lost[0])
-            off.append(each.name)
+            off[each.name] = None
     wanted = [each for each in facts.features if each.name not in off]
     if missing := [each for each in wanted if each.name not in registry and not each.only_shows]:
         raise _refusal(missing)
@@ -128,9 +130,9 @@ def _plan(session: Session, facts: GameFacts, text: str, asked: UserChoices) -> 
     url = _url(facts, typed, shareable_options(facts.options, features, registry))
     plan = yield from plan_game(registry, project, url, choices, typed.options)
     # What the project and the experience no longer give, the saved game asks for itself.
-    leased = registry.leased_everywhere(plan.disabled)
+    given = {*plan.features, *registry.leased_everywhere(plan.disabled)}
     needed = {name for each in wanted for name in each.requires}
-    lacking = [e.name for e in features if e not in (*plan.features, *leased)]
+    lacking = [e.name for e in features if e not in given]
     lacking = [name for name in lacking if name not in needed or registry[name] in plan.disabled]
     changed = dict(facts.settings.items() - project_settings(plan, registry).items())
     since = [e.name for e in plan.mods if e.source.mod and e.name not in had]

@@ -36,6 +36,7 @@ class MapSource:
 
     def __init__(self, features: FeatureRegistry, kernel: Kernel) -> None:
         self._features, self._kernel = features, kernel
+        self._known: tuple[object, Features] = None, ()
         self._by_name: dict[str, tuple[list[Patch], dict[str, list[Change]]]] = {}
         self._maker = TemplateMaker(
             features.library, lambda id: kernel.world.data(id, ActorTemplate)
@@ -69,7 +70,10 @@ class MapSource:
         self._maker.forget()
 
     def _active(self) -> Features:
-        return [self._features[name] for name in self._kernel.feature_scopes]
+        key = self._features.catalog.revision, [*self._kernel.feature_scopes]
+        if key != self._known[0]:  # Each object asks.
+            self._known = key, tuple(self._features[name] for name in key[1])
+        return self._known[1]
 
 
 def changes_by_name(

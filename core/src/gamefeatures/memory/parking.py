@@ -18,7 +18,15 @@ from gamefeatures.kernel.state.restore import Restoration
 from gamefeatures.kernel.world.actor import spawner_of
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING
-from gamefeatures.memory.pieces import Roots, is_empty, joined, lasting, mentioned, merged, split
+from gamefeatures.memory.pieces import (
+    Roots,
+    joined,
+    lasting,
+    mentioned,
+    merged,
+    split,
+    split_features,
+)
 from gamefeatures.memory.versions import brought_up_to_date, dropped_parts, stamp_of
 
 log = logging.getLogger("gamefeatures")
@@ -95,11 +103,8 @@ class Parking:
 
     def park_features(self, names: Sequence[str]) -> None:
         """Keep the state of features that are about to leave, until each comes in again."""
-        data = self.capture()
-        for name in names:
-            piece, data = split(data, feature=name)
-            if not is_empty(piece):
-                self.pieces = joined(self.pieces, {FEATURE + name: [piece]})
+        pieces, _ = split_features(self.capture(), names)
+        self.pieces = joined(self.pieces, {FEATURE + name: [each] for name, each in pieces.items()})
 
     def of_features(self) -> list[str]:
         return [name for name in self.pieces if name.startswith(FEATURE)]
@@ -199,8 +204,7 @@ class Return:
 
     def _readied(self, piece: StateData, features: Collection[str], present: set[str]) -> StateData:
         piece = brought_up_to_date(piece, features, self._parking.features)
-        for name in [each for each in piece.features if each not in present]:
-            part, piece = split(piece, feature=name)
-            if not is_empty(part):
-                self._left.setdefault(FEATURE + name, []).append(part)
+        parts, piece = split_features(piece, [e for e in piece.features if e not in present])
+        for name, part in parts.items():
+            self._left.setdefault(FEATURE + name, []).append(part)
         return piece

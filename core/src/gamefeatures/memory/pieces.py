@@ -1,5 +1,6 @@
 """Cuts a captured state into pieces, and puts pieces together. No state is changed in place."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from gamefeatures.kernel.state.values import ATOMS, rewritten
 
 LASTING_KEYS = ("game/", "player ", "person ")
 """How the keys start that mean the same in every world of a game."""
+_WORD = re.compile(r"\w+")
 
 
 def is_empty(data: StateData) -> bool:
@@ -22,6 +24,19 @@ def split(
 ) -> tuple[StateData, StateData]:
     """Return all that is under some keys or scopes, or that needs a feature; and the rest."""
     return _Splitter(data, roots, feature).result
+
+
+def split_features(data: StateData, names: Sequence[str]) -> tuple[dict[str, StateData], StateData]:
+    """Return the piece of each of these features that has one, and the rest."""
+    # Most mods have no state, and one whose name is nowhere in it needs no pass of its own.
+    words = {*_WORD.findall(repr(replace(data, features={})))} if len(names) > 1 else None
+    pieces = {}
+    for name in names:
+        if words is None or words.issuperset(_WORD.findall(name)):
+            pieces[name], data = split(data, feature=name)
+    gone = {*names}
+    rest = replace(data, features={n: each for n, each in data.features.items() if n not in gone})
+    return {name: piece for name, piece in pieces.items() if not is_empty(piece)}, rest
 
 
 class Roots(set[str]):

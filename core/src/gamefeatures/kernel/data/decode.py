@@ -128,14 +128,12 @@ def decode_as(cls: type[T], value: object, place: Place) -> T:
 
 
 def decode(annotation: Any, value: object, place: Place) -> Any:
-    if annotation is type(value) and annotation in (str, int, bool):
+    if type(value) in (str, int, bool) and (annotation is type(value) or annotation is Any):
         return value
     if type(value) is Scaled:
         with contextlib.suppress(*() if _has_float(annotation) else (DataError,)):
             return decode(annotation, float(value), place)
         return decode(annotation, value.rounded, place)
-    if annotation is Any:
-        return _leaf(annotation, value, place)
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         return _annotated(arguments[0], arguments[1:], value, place)
@@ -309,10 +307,10 @@ def _sequence(origin: Any, arguments: tuple[Any, ...], value: object, place: Pla
 def _mapping(arguments: tuple[Any, ...], table: dict[str, Any], place: Place) -> dict[Any, Any]:
     result = {}
     for written, item in table.items():
-        key = decode(arguments[0], written, place / written)
+        key = decode(arguments[0], written, at := place / written)
         if key in result:
-            raise (place / written).error(f'"{key}" is given twice, in two spellings.')
-        result[key] = decode(arguments[1], item, place / written)
+            raise at.error(f'"{key}" is given twice, in two spellings.')
+        result[key] = decode(arguments[1], item, at)
     return result
 
 

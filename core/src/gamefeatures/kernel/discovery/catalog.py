@@ -3,7 +3,9 @@
 import contextlib
 import logging
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -40,7 +42,7 @@ class Catalog:
         self._new_feature = new_feature
         self._features: dict[str, FeatureRecord] = {}
         self._mounted: dict[FeatureRecord, None] = {}
-        self._installed: list[FeatureRecord] = []
+        self._mount_names = Counter[str]()
         self._having = {"data": set[str](), "provides": set[str]()}
 
     def __iter__(self) -> Iterator[FeatureRecord]:
@@ -90,7 +92,7 @@ class Catalog:
             except GameFeaturesError as error:
                 log.info("%s", error)
         self.revision += 1
-        self._installed = [each for each in self._features.values() if each.source.installed]
+        vars(self).pop("_installed_packages", None)
         for feature in found:
             self._forget_outdated_code(feature)
         return found
@@ -206,6 +208,7 @@ class Catalog:
             depth = feature.source.package.count(".") - root.count(".")
             folder = feature.files.resolve().joinpath(*[".."] * depth).resolve()
             feature.mounts.append(Mount.acquire(root, folder, may_shadow=True))
+            self._mount_names[root] += 1
             self._mounted[feature] = None
 
     def note_import(self, feature: FeatureRecord) -> None:
@@ -215,6 +218,14 @@ class Catalog:
         for name, path in feature.source.packages.items():
             if name in sys.modules:
                 self._check_package_is_free(feature, name, path)
+
+    def has_package(self, name: str) -> bool:
+        """Return whether a package is that of an installed feature, or is mounted for one."""
+        return self._mount_names[name] > 0 or name in self._installed_packages
+
+    @cached_property
+    def _installed_packages(self) -> set[str]:
+        return {each.code_root for each in self._features.values() if each.source.installed}
 
     def _installed_versions(self, feature: FeatureRecord) -> dict[str, str]:
         """Code holds on to the classes of the features that it requires, so they count too."""
@@ -262,12 +273,12 @@ class Catalog:
     def _unmount(self, feature: FeatureRecord) -> None:
         self._mounted.pop(feature, None)
         while feature.mounts:
+            self._mount_names[feature.mounts[-1].name] -= 1
             feature.mounts.pop().release()
 
     def _mount(self, feature: FeatureRecord) -> None:
         source = feature.source
-        others = self._installed if source.packages and not source.mod else ()
-        installed = {each.code_root for each in others}
+        installed = self._installed_packages if source.packages and not source.mod else ()
         for name, path in source.packages.items():
             may_shadow = feature.replaces_installed or name in installed
             if lies_in(source.package, name):
@@ -276,6 +287,7 @@ class Catalog:
                 continue  # Many wheels ship a `tests`. It matters only once it is imported.
             feature.mounts.append(mount := Mount.acquire(name, path, may_shadow))
             mount.distribution = source.distribution
+            self._mount_names[name] += 1
             self._mounted[feature] = None
 
     def _other_owner(self, package: str, path: Path) -> FeatureRecord | None:

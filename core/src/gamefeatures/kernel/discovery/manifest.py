@@ -205,19 +205,16 @@ def _parse_manifest(text: str, folder: str) -> Manifest:
     manifest.data = {normal_name(kind): cls for kind, cls in manifest.data.items()}
     manifest.before = tuple(map(normal_name, manifest.before))
     manifest.personal = tuple(map(normal_name, manifest.personal))
-    manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
-    for key, limit in manifest.limits.items():
-        _check_fit(limit, key, manifest.settings, place / "limits" / key)
-    manifest.offers = respelled(manifest.offers, manifest.settings, place / "offers")
-    for key, offer in manifest.offers.items():
-        ends = Limit() if isinstance(offer, str) else Limit(offer.min, offer.max)
-        _check_fit(ends, key, manifest.settings, place / "offers" / key)
+    if manifest.limits or manifest.offers:
+        _check_limits(manifest, place)
     check_face(manifest, place)
-    manifest.replaces = checked_replacements(manifest.replaces, folder, place / "replaces")
-    _check_state(manifest.state, place / "state")
-    manifest.tags = declarations(manifest.tags, place / "tags")
-    manifest.attributes = declarations(manifest.attributes, place / "attributes")
-    manifest.redirects = declarations(manifest.redirects, place / "redirects")
+    if manifest.replaces:
+        manifest.replaces = checked_replacements(manifest.replaces, folder, place / "replaces")
+    if manifest.state != BLANK.state:
+        _check_state(manifest.state, place / "state")
+    for key in ("tags", "attributes", "redirects"):
+        if table := getattr(manifest, key):
+            setattr(manifest, key, declarations(table, place / key))
     return manifest
 
 
@@ -288,6 +285,16 @@ def _check_state(rules: StateRules, place: Place) -> None:
     for old, new in rules.renames.items():
         if not all(each.isidentifier() for each in f"{old}.{new}".split(".")):
             raise (place / "renames" / old).error('write `Old = "New"`, or "Class.field" for both.')
+
+
+def _check_limits(manifest: Manifest, place: Place) -> None:
+    manifest.limits = respelled(manifest.limits, manifest.settings, place / "limits")
+    for key, limit in manifest.limits.items():
+        _check_fit(limit, key, manifest.settings, place / "limits" / key)
+    manifest.offers = respelled(manifest.offers, manifest.settings, place / "offers")
+    for key, offer in manifest.offers.items():
+        ends = Limit() if isinstance(offer, str) else Limit(offer.min, offer.max)
+        _check_fit(ends, key, manifest.settings, place / "offers" / key)
 
 
 def _check_fit(limit: Limit, key: str, settings: Table, place: Place) -> None:

@@ -14,7 +14,7 @@ from gamefeatures.kernel.base.errors import (
 from gamefeatures.kernel.base.names import Spellings, spelling_in
 from gamefeatures.kernel.data.tags import check_tag, lineage, tag_key
 from gamefeatures.kernel.discovery.catalog import Catalog
-from gamefeatures.kernel.discovery.importer import import_turn, lies_in
+from gamefeatures.kernel.discovery.importer import import_turn
 
 _MOST_REDIRECTS = 100
 
@@ -87,12 +87,10 @@ class NameResolver:
 
     def class_of_a_feature(self, reference: str) -> type | None:
         """Resolve a reference only if both it and the class lie in the core or in a feature."""
-        with_code = [each for each in self._catalog if each.source.installed or each.mounts]
-        packages = ["gamefeatures", *(each.code_root for each in with_code if each.source.package)]
-        packages += [mount.name for each in with_code for mount in each.mounts]
 
         def is_ours(module: str) -> bool:
-            return "__" not in module and any(lies_in(module, each) for each in packages)
+            known = (e == "gamefeatures" or self._catalog.has_package(e) for e in lineage(module))
+            return "__" not in module and any(known)
 
         module, colon, path = reference.partition(":")
         if colon and ("__" in path or not is_ours(module)):
