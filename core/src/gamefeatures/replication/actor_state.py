@@ -48,7 +48,7 @@ _BLANK = Portrait()
 
 
 def replicated_actors(world: World) -> list[Actor]:
-    """Return the actors that clients get, oldest first. The others cost nothing, however many."""
+    """Return the actors that clients get, oldest first, without looking at any others."""
     found: dict[int, Actor] = {}
     for cls, info in world.kernel.index.actor_classes.items():
         if issubclass(cls, Actor) and cls.replicated:
