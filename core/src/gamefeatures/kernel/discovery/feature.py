@@ -28,6 +28,7 @@ from gamefeatures.kernel.discovery.manifest import (
     Limit,
     Manifest,
     OfferedRange,
+    Unparsed,
     read_manifest,
 )
 from gamefeatures.kernel.discovery.sources import BAD_METADATA, Source
@@ -195,8 +196,8 @@ class FeatureRecord:
             above.pop()
         return ".".join(parts[: len(parts) - len(above)])
 
-    def read_manifest(self) -> Manifest:
-        manifest = read_manifest(self.files, self.name)
+    def read_manifest(self, fetched: Unparsed | None = None) -> Manifest:
+        manifest = read_manifest(self.files, self.name, fetched)
         if (manifest.hooks or manifest.state.migrate) and self.is_data_only:
             raise DataError("a mod that has no code cannot have `hooks` or `migrate`.")
         return manifest

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -166,8 +166,14 @@ def has_manifest(folder: Traversable) -> bool:
     return is_file(file_at(folder, MANIFEST))
 
 
-def read_manifest(files: Traversable, folder: str) -> Manifest:
-    """Read a feature's manifest, with its tag files. `folder` is how errors name the feature."""
+class Unparsed(NamedTuple):
+    """What has been read from the disk of a manifest."""
+
+    text: str
+    tag_files: dict[str, Traversable]
+
+
+def fetch_manifest(files: Traversable, folder: str) -> Unparsed:
     place = Place(f"{folder}/{MANIFEST}")
     try:
         text = read_text(file_at(files, MANIFEST), place.file)
@@ -178,8 +184,13 @@ def read_manifest(files: Traversable, folder: str) -> Manifest:
             f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
             "and see that the build includes it in the wheel."
         ) from None
+    return Unparsed(text, files_in(files, "tags", (".toml",)) if "tags" in names_in(files) else {})
+
+
+def read_manifest(files: Traversable, folder: str, fetched: Unparsed | None = None) -> Manifest:
+    """Read a feature's manifest, with its tag files. `folder` is how errors name the feature."""
+    text, tag_files = fetched or fetch_manifest(files, folder)
     manifest = _parse_manifest(text, folder)
-    tag_files = files_in(files, "tags", (".toml",)) if "tags" in names_in(files) else {}
     for name, file in tag_files.items():
         place = Place(f"{folder}/tags/{name}.toml")
         tag_file = decode_as(TagFile, read_toml(file, place.file), place)
