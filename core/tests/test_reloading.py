@@ -128,3 +128,37 @@ def test_a_map_is_made_again_around_the_players(engine, add):
     for each in (game, loose):
         assert [a.position for a in each.world.actors(Actor) if a.name == "rock"] == [(2, 2)]
     assert game.world.actors(Pawn) == [pawn]
+
+
+@pytest.mark.parametrize("changed", [None, ["pawns/hero.toml"]])
+def test_a_folder_of_data_can_get_its_first_code(engine, write, changed):
+    files = {"pawns/hero.toml": "", "experiences/x.toml": 'pawn = "live/hero"'}
+    game = engine.open(experience="live/x", enable=[write("live", files=files)])
+    player = game.add_player("Ada")
+    code = {"count.py": COUNTER % 1, "pawns/hero.toml": 'components = ["live.count:Counter"]'}
+    write("live", files=code)
+    engine.features.reload("live", changed)
+    game.advance(ticks=2)
+    edit("live/count.py", "* 1", "* 5")
+    engine.features.reload("live")
+    game.advance(ticks=1)
+    assert counter(player).count == 7
+
+
+def test_a_feature_that_failed_for_want_of_code_loads_once_it_has_some(engine, write):
+    with pytest.raises(FeatureError, match="No module named 'live'"):
+        engine.features.load(write("live", f"actions = [{ADD}]"))
+    write("live", f"actions = [{ADD}]", code=COUNTER % 1)
+    assert counter(engine.open(enable=["live"]).add_player("Ada")).count == 0
+
+
+def test_a_game_follows_the_experience_that_its_map_now_names(engine, add):
+    files = {"maps/field.toml": "# none", "experiences/x.toml": "", "experiences/y.toml": ""}
+    url = f"/{add('land', files=files)}/field"
+    game, chosen, changes = engine.open(url), engine.open(url, experience="land/y"), []
+    game.on_change(game.scope, changes.append)
+    edit("land/maps/field.toml", "# none", 'experience = "land/x"')
+    engine.features.reload("land")
+    assert (game.experience, chosen.experience) == ("land/x", "land/y")
+    chosen.repeat(*changes)
+    assert chosen.experience == "land/x"

@@ -139,9 +139,7 @@ def plan_game(
         ("hook", features.hooks.call("choose_experience", url=parsed), Place("a plugin's hook")),
         ("url", parsed.options.get(EXPERIENCE), Place("the URL")),
         ("command_line", choices.experience, _CALL),
-        ("map", game_map.data.experience, game_map.place / EXPERIENCE),
-        ("project", default_experience, Place(PROJECT_FILE) / EXPERIENCE),
-        ("default", EMPTY_EXPERIENCE, _CALL),
+        *_declared(game_map, default_experience),
     ]
     chosen = next((source, name, place) for source, name, place in sources if name)
     typed = parsed.options if typed is None else typed
@@ -184,15 +182,22 @@ def plan_again(features: FeatureRegistry, project: Project, now: Plan, read: boo
     """Plan a running game anew from files that may have changed: with `read`, its map's too."""
     game_map = (yield from read_map(features, now.url)) if read else now.map
     settings = partial(option_patches, features, now.url.options, typed=())
-    return _plan(
-        features,
-        project,
-        now.url,
-        game_map,
-        (now.source, now.experience, _CALL),
-        now.choices,
-        settings,
-    )
+    chosen = now.source, now.experience, _CALL
+    declared = _declared(game_map, without_leftovers(project, features).experience)
+    if (setup := now.choices.setup) is not None:
+        chosen = now.source, setup.experience, SETUP
+    elif any(source == now.source for source, _, _ in declared):
+        chosen = next((source, name, place) for source, name, place in declared if name)
+    return _plan(features, project, now.url, game_map, chosen, now.choices, settings)
+
+
+def _declared(game_map: Map, of_project: str | None) -> list[tuple[str, str | None, Place]]:
+    """Return the experiences that files name, for a game whose user names none. The first wins."""
+    return [
+        ("map", game_map.data.experience, game_map.place / EXPERIENCE),
+        ("project", of_project, Place(PROJECT_FILE) / EXPERIENCE),
+        ("default", EMPTY_EXPERIENCE, _CALL),
+    ]
 
 
 def _registered(features: FeatureRegistry, choices: UserChoices) -> Job[UserChoices]:

@@ -40,7 +40,12 @@ def reload(core: EngineCore, feature: FeatureRecord, changed: Collection[str] | 
     try:
         if any(each.destination or not each.opening.done for each in core.sessions):
             raise FeatureError("a game is opening or travelling.")
-        if changed and all(_is_only_data(core, feature, path) for path in changed):
+        has_new_code = core.features.catalog.notice_first_code(feature)
+        if (
+            changed
+            and not has_new_code
+            and all(_is_only_data(core, feature, path) for path in changed)
+        ):
             _reread(core, feature)
         else:
             yield from _Reload(core, feature).run()

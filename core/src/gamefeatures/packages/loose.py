@@ -5,6 +5,8 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import importlib_metadata
@@ -65,15 +67,18 @@ def _package_source(folder: Path, typed_name: str) -> Source:
     name = read_manifest(folder, str(folder)).name or typed_name
     if not FEATURE_NAME.fullmatch(name):
         raise DataError(f"{folder / MANIFEST} needs a `name`: {name!r} cannot be a feature's.")
-    package, packages = "", {}
-    if any(folder.rglob("*.py")):
-        # A download or a link may have renamed the folder, and its files may use either name.
-        own = name.replace("-", "_")
-        package = typed_name if typed_name.isidentifier() or typed_name == name else own
-        packages = dict.fromkeys(
-            filter(FEATURE_NAME.fullmatch, (package, own, folder.name)), folder
-        )
-    return Source(normal_name(name), package, lambda: str(folder), lambda: folder, None, packages)
+    return _named_source(folder, name, typed_name)
+
+
+def _named_source(folder: Path, name: str, typed_name: str) -> Source:
+    source = Source(normal_name(name), "", lambda: str(folder), lambda: folder)
+    if not any(folder.rglob("*.py")):
+        return replace(source, read_again=partial(_named_source, folder, name, typed_name))
+    # A download or a link may have renamed the folder, and its files may use either name.
+    own = name.replace("-", "_")
+    package = typed_name if typed_name.isidentifier() or typed_name == name else own
+    packages = dict.fromkeys(filter(FEATURE_NAME.fullmatch, (package, own, folder.name)), folder)
+    return replace(source, package=package, packages=packages)
 
 
 def _sources(

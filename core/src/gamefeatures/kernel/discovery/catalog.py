@@ -174,6 +174,8 @@ class Catalog:
                 claimants = sorted(each.origin() for each in (feature.source, *feature.rivals))
                 raise FeatureError(f"{' and '.join(claimants)} claim its name. Uninstall one.")
             feature.edition.manifest = feature.read_manifest(fetched)
+            if retry:
+                self.notice_first_code(feature)
         except GameFeaturesError as cause:
             what = "cannot be used" if feature.source.mod else "cannot be registered"
             error = FeatureError(f'The feature "{feature.name}" {what}: {cause}')
@@ -208,6 +210,24 @@ class Catalog:
                     for mount in feature.mounts:
                         mount.activate_imports()
                 self._moves = Mount.moves
+
+    def notice_first_code(self, feature: FeatureRecord) -> bool:
+        """Mount a loose folder that held only data, if it has code now. Return whether it has."""
+        old = feature.source
+        # A player has been told that such a mod runs no code.
+        if old.mod or not old.read_again or not (new := old.read_again()).package:
+            return False
+        feature.source = new
+        try:
+            if feature not in self.dormant:
+                self._mount(feature)
+        except FeatureError:
+            self._unmount(feature)
+            feature.source = old
+            raise
+        vars(feature).pop("code_root", None)
+        self.revision += 1
+        return True
 
     def mount_from_source(self, feature: FeatureRecord) -> None:
         """Import an installed feature from its source from now on: bytecode can miss an edit."""

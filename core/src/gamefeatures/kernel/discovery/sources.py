@@ -92,6 +92,8 @@ class Source:
     """Whether it was found among the entry points of Python's environment."""
     mod: Mod | None = None
     """What makes it a player's mod, or None for any other feature."""
+    read_again: Callable[[], Source] | None = None
+    """For a loose folder with no code: returns its source as it is now, when it may have some."""
 
 
 def installed_sources() -> dict[str, list[Source]]:

@@ -58,7 +58,8 @@ class DataLibrary:
         if function or (found := self.names.class_of_a_feature(reference)) is None:
             raise DataError(
                 "a mod that has no code may name only classes of the core and of features, and "
-                f'no function. "{reference}" is refused.'
+                f'no function. "{reference}" is refused. If you have just added the mod\'s first '
+                "code, start the game again."
             )
         return found
 
