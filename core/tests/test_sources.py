@@ -1,5 +1,6 @@
 """Discovery, and every kind of feature URL."""
 
+import importlib
 import shutil
 import sys
 import threading
@@ -122,6 +123,18 @@ def test_a_package_folder_is_named_and_imported_as_its_folder(engine, write, log
     assert engine.features.register(url) == engine.features.register(url) == "loose"
     engine.features.load("Loose")
     assert log == ["loose"]
+
+
+def test_a_folder_with_no_init_keeps_the_classes_that_a_test_has_imported(
+    engine, write, monkeypatch, request
+):
+    manifest = 'actions = [{ type = "AddComponents", to = "Pawn", components = ["bare.hat:Hat"] }]'
+    code = "from gamefeatures import Component\nclass Hat(Component): pass"
+    folder = write("bare", manifest, {"hat.py": code})
+    monkeypatch.syspath_prepend("mods")
+    request.addfinalizer(lambda: [engine.close(), *map(sys.modules.pop, ["bare", "bare.hat"])])
+    hat = importlib.import_module("bare.hat").Hat
+    assert hat in engine.open(enable=[folder]).add_player("Ada").pawn
 
 
 def test_a_project_folder_is_read_unbuilt(engine, write, log):

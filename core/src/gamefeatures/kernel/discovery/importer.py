@@ -109,7 +109,7 @@ class Mount:
             Mount.moves += 1
             front._shelved = take_modules(self.name)
         else:
-            already_ours = _importable_from(self.name) == self.path
+            already_ours = self.path in (_importable_from(self.name), _namespace_of(self.name))
             self._displaced = take_modules(self.name)
             self._shelved = dict(self._displaced) if already_ours else {}
         MOUNTS.put_in_front(self)
@@ -258,6 +258,12 @@ def _importable_from(name: str) -> Path | str | None:
         return spec.origin
     origin = Path(spec.origin).resolve()
     return origin.parent if spec.submodule_search_locations else origin
+
+
+def _namespace_of(name: str) -> Path | None:
+    """Return the folder of an imported package that has no `__init__.py`, if it has just one."""
+    folders = {Path(each).resolve() for each in getattr(sys.modules.get(name), "__path__", ())}
+    return folders.pop() if len(folders) == 1 else None
 
 
 def _read(path: str) -> bytes | None:
