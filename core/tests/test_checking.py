@@ -65,6 +65,11 @@ def test_the_check_finds_it_and_says_where(doing, line, found):
         assert_feature_is_sound(doing(line))
 
 
+def test_one_leak_is_one_problem(doing):
+    (problem,) = check_feature(doing("world.on(world.scope, int, print); world.on(scope, int, id)"))
+    assert "left the listener" in problem.message
+
+
 MILL = """
 from dataclasses import dataclass
 from gamefeatures import Component

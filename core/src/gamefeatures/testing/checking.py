@@ -63,7 +63,9 @@ def check_feature(
                 else Scenarios(engine, feature, seconds)
             )
             for step, message in found or games.problems():
-                problems.setdefault(message, Problem(feature.name, step, message))
+                # What is always left behind is also left behind after each injected failure.
+                if not any(map(message.endswith, problems)):
+                    problems[message] = Problem(feature.name, step, message)
         return list(problems.values())
 
 
