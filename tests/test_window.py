@@ -19,6 +19,7 @@ from gamefeatures import Engine
 from gamefeatures.commands import Launch
 from gamefeatures_display import Screen
 from gamefeatures_display.app import App
+from gamefeatures_display.drawing.theme import palette
 from gamefeatures_net import Server
 from gamefeatures_topdown import Collider
 from shooter_core import Equipment
@@ -450,10 +451,15 @@ def test_watch_reloads_what_is_saved_and_shows_what_is_broken(window, write):
     hands.until(lambda: hud.text("HUD.Slot.Right") == "two")
     words.write_text("WORD = 'three")
     code.write_text("from .words import WORD\n" + SIGN.replace("'one'", "WORD"))
-    hands.until(lambda: "SyntaxError" in hud.text("HUD.Slot.Left"))
+    hands.until(lambda: "SyntaxError" in str(hands.app.reload_error))
+    hands.tap("Escape")
+    hands.until(lambda: "Resume" in hands.buttons() and not hands.app.message)
+    undimmed = pygame.Color(palette.warning), (30, 30, 30)
+    hands.until(lambda: pygame.mask.from_threshold(hands.screen.surface, *undimmed).count())
     assert hud.text("HUD.Slot.Right") == "two"
     words.write_text("WORD = 'three'")
     hands.until(lambda: hud.text("HUD.Slot.Right") == "three")
+    assert not hands.app.reload_error
 
 
 def test_watch_restarts_nothing_for_a_file_that_the_game_does_not_read(window, write):
@@ -465,7 +471,7 @@ def test_watch_restarts_nothing_for_a_file_that_the_game_does_not_read(window, w
     for name in ("README.md", "tools/bake.py", *strays):
         Path("mods/sign", name).write_text("# Saved")
     Path("mods/sign/effects/new.toml").write_text("duration = 2")
-    hands.until(lambda: "Reloaded sign" in hud.text("HUD.Slot.Left"))
+    hands.until(lambda: "Reloaded sign" in str(hands.app.message))
     assert hands.player.world.data("sign/new").duration == 2
     assert hud.widgets("HUD.Slot.Right")[0] is sign
 

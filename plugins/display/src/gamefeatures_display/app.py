@@ -10,12 +10,15 @@ from functools import partial
 import pygame
 
 from gamefeatures import (
+    Column,
     Controller,
+    Element,
     Game,
     GameFeaturesError,
     GameUrl,
     LoadState,
     MissingFeaturesError,
+    Text,
     Widget,
 )
 from gamefeatures.commands import Launch
@@ -26,7 +29,7 @@ from gamefeatures_display.menus.entries import add_menus
 from gamefeatures_display.menus.events import MENU, Quit, Start, ToMenu
 from gamefeatures_display.menus.keys import KeyPrompt
 from gamefeatures_display.menus.loading import loading_screen
-from gamefeatures_display.menus.notices import Lacking, Notice, Toast
+from gamefeatures_display.menus.notices import Lacking, Notice
 from gamefeatures_display.menus.overlay import Overlay
 from gamefeatures_display.screen import Screen
 
@@ -46,6 +49,8 @@ class App(Front):
         self._error_text = ""
         self._refused: tuple[MissingFeaturesError, Start] | None = None
         """A join that failed for want of features, and how to try it again."""
+        self.reload_error: Element = ""
+        """Why the last reload failed. It stays until the next, and is drawn over the menus too."""
         self._ticks_due = 0.0
         self._by_command = True
         """Whether the game that opens is the command line's, and so no choice of a menu."""
@@ -140,7 +145,7 @@ class App(Front):
             0.0 if frozen else seconds,
             between=self._ticks_due,
             overlay=overlay,
-            message=self.message,
+            message=self.message or self.reload_error,
         )
         if last_tick is not None and (game.ended or game.ticks >= last_tick):
             self.next = Quit()
@@ -180,10 +185,9 @@ class App(Front):
         except GameFeaturesError as error:
             news, good = str(error), False
         (log.info if good else log.error)("%s", news)
-        if (player := self.player) is not None:
-            if earlier := self._shown(Toast, Toast.slot):
-                player.hud.remove(earlier)
-            player.hud.add(player.world.scope, Toast(news, good))
+        self.reload_error = "" if good else Column(Text(news, "warning"), style="panel solid")
+        if good:
+            self.tell(news)
 
     def _is_frozen(self, game: Game) -> bool:
         return not (game.online or self.at_title) and bool(self.open_screens())
@@ -252,6 +256,7 @@ class App(Front):
 
     def _take(self, launch: Launch, game: Game) -> None:
         self.launch, self.game, self.begun = launch, game, False
+        self.reload_error = ""
 
     def _fail(self, error: GameFeaturesError) -> None:
         # With `--seconds` a script is running us, and nobody is there to read the menu.

@@ -83,19 +83,3 @@ class SkippedMods(Widget):
     def _show_mods(self) -> None:
         self.on_back()
         self.front.show("mods")
-
-
-@dataclass
-class Toast(Widget):
-    """A message at the edge. Good news goes by itself, and bad news stays until the next."""
-
-    text: str
-    good: bool
-    slot: str = "HUD.Slot.Left"
-
-    def begin_play(self, scope: Scope) -> None:
-        if self.good:
-            self.world.after(scope, 2, scope.close)
-
-    def view(self) -> Element:
-        return Row(Text(self.text, "good" if self.good else "warning"), style="panel")
