@@ -3,12 +3,15 @@
 import sys
 from pathlib import Path
 
-from manual_art import diagrams, screens
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.append(str(ROOT / "tests"))  # The tutorials are read by the code that tests them.
 
-IMAGES = Path(__file__).resolve().parent.parent / "docs/images"
+from manual_art import diagrams, screens, tutorials  # noqa: E402
+
+IMAGES = ROOT / "docs/images"
 PICTURES = {
     f"{make.__name__.replace('_', '-')}{module.ENDING}": (module.save, make)
-    for module in (diagrams, screens)
+    for module in (diagrams, screens, tutorials)
     for make in module.ALL
 }
 """Each file's name, with the function that writes it and the one that says what it shows."""

@@ -27,7 +27,11 @@ class Block(NamedTuple):
 
 
 def blocks(page):
-    return [Block(*each) for each in BLOCK.findall(page.read_text(encoding="utf-8"))]
+    return blocks_in(page.read_text(encoding="utf-8"))
+
+
+def blocks_in(text):
+    return [Block(*each) for each in BLOCK.findall(text)]
 
 
 def carry_out(block, cli):

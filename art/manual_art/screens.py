@@ -71,7 +71,7 @@ def outpost(window: Window) -> None:
     window.play("/outpost/meadow?autoplay")
     while battle_of(window.game.world).wave < 8:
         window.game.advance(seconds=1)
-    window.game.advance(seconds=9)
+    window.game.advance(seconds=23)
     window.wait(1)
     window.until(lambda: not window.app.message)
 
@@ -125,7 +125,7 @@ def saves(window: Window) -> None:
         window.click("Save")
         window.player.hud.enter("Name", name)
         window.click("Name")
-        window.until(lambda: window.app.message, seconds=600)
+        window.until_it_says("Saved")
     title(window)
     window.click("Load")
 
@@ -186,7 +186,7 @@ def hud_elements(window: Window) -> None:
 
 def _show(window: Window, elements: dict[str, Element]) -> None:
     Path("empty.toml").touch()
-    window.play("./empty.toml")
+    window.play("./empty.toml", enable=("topdown",))
     for slot, element in elements.items():
         window.player.hud.add(window.game.world.scope, Showing(element), slot)
     window.settle()

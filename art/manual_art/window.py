@@ -3,6 +3,7 @@
 import contextlib
 import os
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -89,6 +90,15 @@ class Window(contextlib.ExitStack):
                 return
             self.app.frame(1 / 30)
         raise TimeoutError("The game never got to what the picture should show.")
+
+    def until_it_says(self, words: str) -> None:
+        """Hold the game still, until what goes on beside it brings a message or a menu."""
+        for _ in range(1200):
+            self.settle()
+            if words in f"{self.app.message} {self.player.hud.text('HUD.Layer.Menu')}":
+                return
+            time.sleep(0.05)
+        raise TimeoutError(f"The window never said {words!r}. {self.app.reload_error}")
 
     def save(self, path: Path) -> None:
         pixels = pygame.image.tobytes(self.app.screen.surface, "RGB")

@@ -22,6 +22,7 @@ class Mover(Component):
     """Units a second."""
     direction: Vec = (0.0, 0.0)
     facing: Vec = replicated((1.0, 0.0))
+    """The way that the actor looks. Moving does not change it, so an actor can aim elsewhere."""
 
     def initialize(self) -> None:
         self._last: Move | None = None
