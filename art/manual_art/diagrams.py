@@ -191,7 +191,7 @@ def layers() -> str:
                 rows.append("".join(_package(core, e, len(packages), colour) for e in packages))
     table = "".join(f"<tr>{row}</tr>" for row in rows)
     return f"""
-        label="A package imports only from the rows below it"
+        label="No package imports from a row above it"
         core [shape=plain style="" label=<<table border="0" cellspacing="5">{table}</table>>]
     """
 
