@@ -171,7 +171,7 @@ def test_an_error_stops_that_class_alone_and_is_one_fault_of_its_feature(game, w
     glow.actor[code().Spark].age = 1000
     game.advance(ticks=3)
     (fault,) = world.faults
-    assert (fault.feature, "burnt out" in fault.message) == ("sparks", True)
+    assert (fault.feature, fault.message) == ("sparks", "Spark.tick: RuntimeError: burnt out")
     assert (xs(world), glow.ticks, glow.actor[code().Spark].ready) == ([2, 2, 0], 3, False)
 
 

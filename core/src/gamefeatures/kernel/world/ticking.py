@@ -7,7 +7,7 @@ from typing import Any
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.world.actor import Actor
-from gamefeatures.kernel.world.batches import Batch
+from gamefeatures.kernel.world.batches import Batch, ListBatch
 from gamefeatures.kernel.world.component import Component
 from gamefeatures.kernel.world.ownership import owning_scope
 
@@ -160,9 +160,10 @@ class TickList:
         if isinstance(ticker, TickAllGroup):
             blamed = set[object]()  # One error is one fault for each feature, however many stop.
             oldest, ticker.oldest = ticker.oldest, None
+            hook = "tick_all" if isinstance(ticker.batch, ListBatch) else "tick"
             for component in list(ticker.members.values()) or filter(None, [oldest]):
                 feature = owning_scope(component).feature
-                self._stop(component, None if feature in blamed else error, "tick_all")
+                self._stop(component, None if feature in blamed else error, hook)
                 blamed.add(feature)
         else:
             self._stop(_ticker(ticker), error, "tick")
