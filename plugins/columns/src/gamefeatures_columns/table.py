@@ -30,6 +30,8 @@ class Table:
         self.arrays: dict[str, NDArray[Any]] = {e.name: np.empty(0, e.dtype) for e in self._fields}
         self._serials: NDArray[np.int64] = np.empty(0, np.int64)
         """Each row's lasting number. They rise, so a component finds its row by bisection."""
+        self._found = -1, 0
+        """The last serial and row that were looked up, since a save reads field after field."""
         self._next_serial = 0
         self._components: dict[int, ColumnComponent] = {}
         self._arrivals: dict[int, ColumnComponent] = {}
@@ -37,7 +39,9 @@ class Table:
         self._readers = 0
 
     def row_of(self, component: ColumnComponent) -> int:
-        return bisect_left(self._serials.data, component._serial_)
+        if self._found[0] != (serial := component._serial_):
+            self._found = serial, bisect_left(self._serials.data, serial)
+        return self._found[1]
 
     def add(self, component: ColumnComponent) -> None:
         self._arrivals[id(component)] = component
@@ -78,7 +82,7 @@ class Table:
                 self._components.pop(serial, None)
             stay = np.ones(len(self._serials), bool)
             stay[self._departed], self._departed = False, []
-            self._serials = self._serials[stay]
+            self._serials, self._found = self._serials[stay], (-1, 0)
             self.arrays = {name: each[stay] for name, each in self.arrays.items()}
 
     def _seat_arrivals(self) -> None:
