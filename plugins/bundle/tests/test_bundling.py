@@ -39,11 +39,12 @@ def test_a_bundle_holds_its_own_game_and_no_other():
         "outpost",
         "outpost_french",
         "outpost_menders",
+        "outpost_swarm",
         "tiled",
     }
     assert (made.title, made.id, made.icon[1:4]) == ("Outpost", "outpost", b"PNG")
     packages = {path.split("/")[1] for path in made.files}
-    assert {"esper", "click", "outpost_menders"} < packages
+    assert {"esper", "click", "outpost_menders", "gamefeatures_columns", "numpy"} < packages
     assert packages.isdisjoint({"outpost_thorns", "shooter_core", "pytest", "PyInstaller"})
     assert "packages/gamefeatures/cli/scaffold/tests/test_NAME.py.txt" in made.files
     assert not [each for each in made.files if each.endswith((".pth", "direct_url.json"))]
