@@ -1,6 +1,7 @@
 """Adding, updating and removing mods, and where they may come from."""
 
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
@@ -163,7 +164,8 @@ def test_a_login_reaches_only_its_index(cli):
     mods_in().export_pack("all.pack", with_files=True)
     written = Path("pylock.toml").read_bytes() + Path("all.pack").read_bytes()
     assert b"ada:" not in written + (str(said.value) + done.stdout + done.stderr).encode()
-    assert Path("data/mods/private").stat().st_mode & 0o077 == 0
+    if sys.platform != "win32":  # Windows has access lists in place of modes.
+        assert Path("data/mods/private").stat().st_mode & 0o077 == 0
 
 
 def test_a_token_in_an_index_s_path_is_in_no_lock_pack_or_message(index, monkeypatch):
