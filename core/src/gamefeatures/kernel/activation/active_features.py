@@ -105,7 +105,7 @@ class ActiveFeatures:
     @property
     def lineup(self) -> Lineup:
         ranked, present = self._ranked, self._present
-        return ranked if ranked.features == present else Lineup(frozenset(present), ranked.late)
+        return ranked if len(ranked) == len(present) else Lineup(frozenset(present), ranked.late)
 
     @property
     def units(self) -> Units:
@@ -224,12 +224,12 @@ class ActiveFeatures:
         self, late: Sequence[str], coming: Collection[FeatureRecord] = (), reread: bool = False
     ) -> None:
         """Follow the features that are here or `coming`. Their manifests may have been `reread`."""
-        old, new = self._ranked, Lineup(frozenset(self._present).union(coming), late)
-        went, came = old.features - new.features, new.features - old.features
+        old = self._ranked
         is_alike = not reread and late == old.late
-        if is_alike and not (went or came):
+        if is_alike and not coming and len(old) == len(self._present):
             return
-        self._ranked = new
+        new = self._ranked = Lineup(frozenset[FeatureRecord]().union(self._present, coming), late)
+        went, came = old.differences(new)
         if self.kernel is not None:
             # Those that none of the others waits for cannot change the others' order.
             is_alike = is_alike and not any(

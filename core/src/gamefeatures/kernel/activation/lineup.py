@@ -11,6 +11,7 @@ from gamefeatures.kernel.features.action_list import ActionList
 
 Unit = FeatureRecord | ActionList
 """What goes in and out as one: a feature, or the actions of an action set or an experience."""
+Features = frozenset[FeatureRecord]
 
 
 class Lineup(Mapping[str, int]):
@@ -18,7 +19,7 @@ class Lineup(Mapping[str, int]):
 
     def __init__(
         self,
-        features: frozenset[FeatureRecord] = frozenset(),
+        features: Features = frozenset(),
         late: Sequence[str] = (),
         among: Collection[FeatureRecord] = (),
     ) -> None:
@@ -31,6 +32,14 @@ class Lineup(Mapping[str, int]):
 
     def in_order(self, some: Collection[FeatureRecord]) -> list[FeatureRecord]:
         return sorted(some, key=lambda each: self[each.name]) if len(some) > 1 else [*some]
+
+    def differences(self, other: Lineup) -> tuple[Features, Features]:
+        """Return those that only it has, and those that only the other has."""
+        if len(self) < len(other):
+            return other.differences(self)[::-1]
+        extra = self.features - other.features
+        is_all = len(self) - len(extra) == len(other)  # It spares a second pass.
+        return extra, frozenset() if is_all else other.features - self.features
 
     def __getitem__(self, name: str) -> int:
         return self._places[name]
@@ -58,10 +67,9 @@ class Units:
     def __contains__(self, unit: Unit) -> bool:
         return unit in self.lineup.features or unit in self.sets
 
-    def without(
-        self, others: Units, renewed: Collection[Unit] = ()
+    def pick(
+        self, features: Features, others: Units, renewed: Collection[Unit]
     ) -> tuple[list[FeatureRecord], list[ActionList]]:
-        """Return those that the others lack, or that are `renewed`, in order."""
-        own = self.lineup.features
-        features = self.lineup.in_order(own - others.lineup.features | own.intersection(renewed))
-        return features, [e for e in self.sets if e not in others.sets or e in renewed]
+        """Return these features, the sets that the others lack, and what is `renewed`, in order."""
+        found = self.lineup.in_order(features | self.lineup.features.intersection(renewed))
+        return found, [each for each in self.sets if each not in others.sets or each in renewed]

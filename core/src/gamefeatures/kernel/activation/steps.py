@@ -79,7 +79,9 @@ class Requests:
 
     @cached_property
     def features(self) -> frozenset[FeatureRecord]:
-        return frozenset(self.tally).union(*(each.features for each in self.holding))
+        return frozenset[FeatureRecord]().union(
+            self.tally, *(each.features for each in self.holding)
+        )
 
     @cached_property
     def roots(self) -> set[FeatureRecord]:
@@ -149,8 +151,9 @@ class Steps(NamedTuple):
 
 def steps_between(present: Units, wanted: Units, renewed: Collection[Unit] = ()) -> Steps:
     """What is `renewed` leaves, and goes in again if it is wanted."""
-    going, old_sets = present.without(wanted, renewed)
-    features, sets = wanted.without(present, renewed)
+    unwanted, lacking = present.lineup.differences(wanted.lineup)
+    going, old_sets = present.pick(unwanted, wanted, renewed)
+    features, sets = wanted.pick(lacking, present, renewed)
     old: list[Unit] = [*going, *old_sets]
     going_by_name, new_by_name = ({e.name: e for e in each} for each in (going, features))
     clashing = [each.name for each in going if conflicts_of(each, new_by_name)]
