@@ -16,4 +16,4 @@ def test_the_script_makes_every_picture_that_a_page_shows(monkeypatch):
         for link in re.findall(r"!\[[^]]+\]\(([^)]+)\)", page.read_text("utf-8"))
     }
     assert made == set(manual.IMAGES.iterdir())
-    assert shown <= made
+    assert shown == made
