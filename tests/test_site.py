@@ -37,7 +37,8 @@ def test_the_site_has_every_page_and_describes_every_public_name(tmp_path):
         for module in ("gamefeatures", *(f"gamefeatures.{part}" for part in PARTS), *PACKAGES)
         for name in getattr(importlib.import_module(module), "__all__", ())
     ]
-    shown = [found[name] for name in inventory]
+    # The inventory also has each inherited member, as a link to where its base class shows it.
+    shown = [found[name] for name, item in inventory.items() if item.uri.endswith(f"#{name}")]
     problems = {f"{name} is on no page" for name in exported if name not in inventory}
     problems |= {f"{each.canonical_path} has no docstring" for each in shown if not each.docstring}
     problems |= {

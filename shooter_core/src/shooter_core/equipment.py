@@ -31,7 +31,7 @@ class Equipment(Component):
     on_clients = "owner"
 
     weapons: tuple[WeaponId, ...] = replicated(())
-    """Its own. Those that it is given follow them."""
+    """The ids of the weapons that it starts with. Those that it is given take later slots."""
     _: KW_ONLY
     slot: int = replicated(1)
     """The slot in hand. Change it with `select`."""
@@ -83,12 +83,12 @@ class Equipment(Component):
 
     @property
     def loaded(self) -> int:
-        """Rounds in its magazine."""
+        """The rounds in the magazine of the weapon in hand."""
         return self._rounds(self.held)[0]
 
     @property
     def reserve(self) -> int:
-        """Rounds left to reload it with."""
+        """The rounds that are left to reload the weapon in hand."""
         return self._rounds(self.held)[1]
 
     @property
@@ -231,6 +231,7 @@ class GiveWeapon(WorldAction, kw_only=True):
     """Give every actor with Equipment one more weapon."""
 
     weapon: WeaponId
+    """The id of a file under `weapons/`."""
     side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:

@@ -17,11 +17,14 @@ class Announced:
     """The event that puts a line in every player's feed, such as "Ada eliminated Bo"."""
 
     replicated: ClassVar[bool] = True
+    """It is true, so the server sends the event to every client."""
 
     who: str
+    """The start of the line, such as a player's name."""
     did: str
-    """Each player sees it in their own language. Mark it with `translatable`."""
+    """The verb, which each player sees in their own language. Mark it with `translatable`."""
     what: str = ""
+    """The end of the line, which may be empty."""
     icon: str = ""
     """A `feature/path`, drawn in place of `did`."""
     teams: tuple[str, str] = ("", "")

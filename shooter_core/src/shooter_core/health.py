@@ -26,7 +26,9 @@ class Damaged:
     """The event sent when an effect takes health from an actor."""
 
     target: Actor
+    """The actor that lost health."""
     amount: float
+    """How much health it lost."""
     instigator: Actor | None
     """Who did it, if still alive. `player_of(source)` also finds one who is not."""
     tags: tuple[str, ...]
@@ -40,8 +42,11 @@ class Healed:
     """The event sent when an effect gives an actor health."""
 
     target: Actor
+    """The actor that gained health."""
     amount: float
+    """How much health it gained."""
     instigator: Actor | None
+    """Who healed it, or None if nobody did or that actor is gone."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,11 @@ class Eliminated:
     """The event sent when an actor's health reaches zero, just before it is destroyed."""
 
     target: Actor
+    """The actor that was eliminated. It is still alive during the event."""
     instigator: Actor | None
+    """Who did it, if still alive. `player_of(source)` also finds one who is not."""
     source: Actor | None
+    """What did it: the instigator itself, or something that it threw or fired."""
 
 
 def harm(cause: Cause) -> float:
@@ -86,6 +94,7 @@ class Health(Component):
     """The component that gives the attributes `health` and `max_health`, and eliminates at 0."""
 
     maximum: Annotated[float, Meta(ge=1, le=1e9)] = 100.0
+    """The value at which both attributes start."""
 
     @property
     def fraction(self) -> float:

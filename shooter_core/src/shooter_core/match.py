@@ -17,7 +17,9 @@ class Scored:
     """The event sent when a team's score has changed."""
 
     team: str
+    """The team's name."""
     points: int
+    """The points that were just added to its score."""
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Match(Component):
     winner: str = replicated("")
     """The name of the team that has won. Empty until then."""
     eliminations: int = replicated(0)
+    """How many times a player has been eliminated in this match."""
     started_at: float = replicated(0.0)
     """The world's time at which the clock starts. During the warm-up that is still to come."""
     _ended_at: float | None = replicated(None)

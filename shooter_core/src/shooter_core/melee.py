@@ -20,8 +20,11 @@ class Melee(Ability):
     predicted = True
 
     damage: Amount = 45.0
+    """The damage to each actor that is struck."""
     reach: Amount = 40.0
+    """How far it reaches from the attacker's centre, in units of the world."""
     seconds: Amount = 0.3
+    """How long the ability runs after the strike."""
 
     async def run(self, scope: Scope) -> None:
         actor, space, here = self.actor, self.world[Space], position_of(self.actor)

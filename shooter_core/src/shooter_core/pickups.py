@@ -24,6 +24,7 @@ class Pickup(Actor):
     replicated = True
 
     respawn_seconds: Delay = 15.0
+    """The seconds after it is taken until it can be taken again."""
     _available: bool = field(default=True, init=False)
 
     def appeal(self, pawn: Pawn) -> float:

@@ -16,6 +16,7 @@ class ScoreEliminations(WorldAction, kw_only=True):
     """Give a team points for each enemy that it eliminates."""
 
     points: int = 1
+    """The points for each elimination."""
     side: Side = "server"
 
     def add_to_world(self, world: World, scope: Scope) -> None:

@@ -20,7 +20,9 @@ class ProjectileArrived:
     """
 
     projectile: Projectile
+    """The projectile, which is at the point where it hit."""
     target: Actor
+    """The actor that it met, which may be a wall."""
 
 
 @dataclass(eq=False)
@@ -33,10 +35,13 @@ class Projectile(Actor):
     replicated = True
 
     speed: Positive = 300.0
+    """How fast it flies, in units a second."""
     heading: Vec = (1.0, 0.0)
     """A direction, of length 1."""
     damage: Amount = 0.0
+    """The damage to the actor that it hits."""
     range: Amount = 1000.0
+    """How far it flies before it is destroyed, in units of the world."""
     flown: Amount = 0.0
     """How far it has come. It ends at `range`."""
 

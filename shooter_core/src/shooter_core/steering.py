@@ -22,6 +22,7 @@ class Steering(Component):
     on_clients = "owner"
 
     speed: Amount = 200.0
+    """The value at which the attribute `speed` starts, in units a second."""
 
     def begin_play(self, scope: Scope) -> None:
         Abilities.of(self.actor).add_attributes(scope, speed=Attribute(self.speed, min=0))

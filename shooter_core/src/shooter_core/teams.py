@@ -32,8 +32,9 @@ class Team:
     """A file under `teams/`. The setting `teams` lists those that play."""
 
     name: Annotated[str, Meta(min_length=1)]
+    """The name that players see, by which scores and members name the team."""
     colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
-    """As "#rrggbb"."""
+    """The colour that marks the team, as "#rrggbb"."""
 
 
 @dataclass
@@ -43,7 +44,9 @@ class Member(Component):
     team: str = replicated("")
     """The team's name. Empty where there are no teams."""
     eliminations: int = replicated(0)
+    """How many other players this one has eliminated in the match."""
     deaths: int = replicated(0)
+    """How many times this player has been eliminated in the match."""
     respawn_at: float = replicated(0.0)
     """The world's time at which the next pawn is due."""
     match: int = 0

@@ -22,6 +22,7 @@ class Rounds(Cost):
     name = "ammunition"
 
     count: Count = 1
+    """How many rounds it takes."""
 
     def can_pay(self, ability: Ability) -> bool:
         return ability.actor[Equipment].loaded >= self.count

@@ -28,9 +28,13 @@ class Grenade(Actor):
     replicated = True
 
     damage: _Amount = 100.0
+    """The damage at the centre of the blast. At the edge it is a quarter of that."""
     radius: _Positive = 100.0
+    """How far the blast reaches, in units of the world."""
     fuse_seconds: _Amount = 1.0
+    """The seconds from its spawn until it explodes."""
     velocity: Vec = (0.0, 0.0)
+    """Its speed along x and y, in units a second. It slows down as it rolls."""
 
     def begin_play(self, scope: Scope) -> None:
         self.world.after(scope, self.fuse_seconds, lambda: self._burst(scope.feature.scope))
@@ -69,6 +73,7 @@ class ThrowGrenade(Ability):
     grants = ("Status.Attacking",)
 
     reach: _Amount = 380.0
+    """The farthest that it can be thrown, in units of the world."""
 
     def run(self, scope: Scope) -> None:
         actor, player = self.actor, player_of(self.actor)

@@ -12,8 +12,11 @@ class Pad(Actor):
     """An area that keeps a lasting effect on each actor for as long as it overlaps."""
 
     effect: Annotated[str, Refers("effects")]
+    """The id of a file under `effects/`."""
     size: Vec = (128.0, 128.0)
+    """The area's width and height, in units of the world."""
     footprint: Footprint = Footprint.field()
+    """A circle or a polygon to use in place of the box. A map reader sets it."""
 
     def pre_initialize(self) -> None:
         self.add(self.scope, self.footprint.collider("trigger", self.size))

@@ -83,6 +83,7 @@ class DamageTarget(Trial):
     """A trial in which the hero must spend rounds, and do this much damage to this actor."""
 
     damage: float = 1.0
+    """The least damage, in all, with which the trial passes."""
     _taken: float = field(default=0.0, init=False)
     _rounds_before: int | None = field(default=None, init=False)
 

@@ -35,6 +35,7 @@ class Columns(Generic[C]):
         serials: NDArray[np.int64],
         components: Mapping[int, C],
     ) -> None:
+        """:meta private:"""
         vars(self).update(arrays, world=world, _cls_=cls, _arrays_=arrays)
         vars(self).update(_serials_=serials, _components_=components)
 
@@ -52,9 +53,11 @@ class Columns(Generic[C]):
                 raise type(error)(f"The column {self._cls_.__name__}.{name}: {error}") from None
 
     def __len__(self) -> int:
+        """Return the number of rows, which is the number of components."""
         return len(self._serials_)
 
     def __iter__(self) -> Iterator[C]:
+        """Iterate over the components, in the order of their rows."""
         return iter(self[:])
 
     @overload
@@ -62,6 +65,7 @@ class Columns(Generic[C]):
     @overload
     def __getitem__(self, rows: NDArray[Any] | list[int] | slice) -> list[C]: ...
     def __getitem__(self, rows: Any) -> C | list[C]:
+        """Return one row's component, or a list for a mask, a slice or several row numbers."""
         serials, components = self._serials_[rows].tolist(), self._components_
         return components[serials] if isinstance(serials, int) else [components[e] for e in serials]
 

@@ -48,9 +48,10 @@ class ColumnComponent(Component):
 
 
 def columns_of(world: World, cls: type[C]) -> AbstractContextManager[Columns[C]]:
-    """Open the columns of all that play in a world and are of exactly this class, for a `with`.
+    """Return a context manager that gives the Columns of one class in a world.
 
-    Until the outermost such block or `tick_columns` ends, no row moves, comes or goes.
+    They hold the components that are in play and are of exactly this class. No row moves, comes or
+    goes until the outermost such `with` block, or `tick_columns`, has ended.
     """
     table = world.batch_of(cls)
     return (table if isinstance(table, Table) else Table(cls, world)).opened()

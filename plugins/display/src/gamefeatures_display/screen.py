@@ -43,7 +43,7 @@ class Screen:
         self, engine: Engine, size: tuple[int, int] = (1280, 720), *, unseen: bool = False
     ) -> None:
         self.volume: float = 1.0
-        """The player's own, from 0 to 1. It multiplies the game's `display.volume`."""
+        """The player's own volume, from 0 to 1. It multiplies the setting `display.volume`."""
         self.dropped: list[Path] = []
         """The files that `pump` saw dropped on the window. Take out those that you handle."""
         self._window = Window(size, unseen)
@@ -84,20 +84,23 @@ class Screen:
             self._window.toggle_fullscreen()
 
     def wear(self, face: Face) -> None:
-        """Take on a game's title, icon, fonts, colours and backdrop."""
+        """Use a game's title, icon, fonts, colours and backdrop for the window."""
         self._outfit.wear(face)
         self._hud.typesetter.use(face.fonts)
         self._hud.forget()
         self._pictures.forget()
 
     def use_keys(self, keys: OwnKeys) -> None:
-        """Give the player's own choice of keys to every game of the engine."""
+        """Give the player's own choice of keys to every game of the engine.
+
+        :meta private:
+        """
         self._keys_scope.close()
         self._keys_scope = Scope()
         self._input.provide(self._keys_scope, OwnKeys, keys)
 
     def show(self, game: Game | None, player: Controller | None) -> None:
-        """Show a game as one of its players sees it, or with none as an onlooker does."""
+        """Choose the game to draw, and the player who sees it. With no player, an onlooker does."""
         self._player, world = player, game.world if game else None
         if game is not None and (setup := game.setup) is not self._setup:
             # A feature that has come, or come again, may have other files.
@@ -182,9 +185,10 @@ class Screen:
         overlay: Element | None = None,
         message: Element = "",
     ) -> None:
-        """Draw a frame that comes `seconds` after the last, `between` two ticks, from 0 to 1.
+        """Draw one frame, which comes `seconds` after the last.
 
-        An `overlay` covers it as a menu does. A `message` stands at the bottom, over everything.
+        `between` says how far the frame lies from the previous tick to the latest, from 0 to 1. An
+        `overlay` covers the frame as a menu does. A `message` is at the bottom, over everything.
         """
         surface, scene, view, player = self.surface, self._scene, self._view, self._player
         if scene is not None and scene.world.game.map:
@@ -210,7 +214,10 @@ class Screen:
         save_screenshot(self.surface, Path(path))
 
     def thumbnail(self) -> Callable[[], bytes]:
-        """Draw the world alone. Return what any thread may call for a small PNG, or for b""."""
+        """Draw the world without the HUD, and return a function that gives it as a small PNG.
+
+        Any thread may call that function. It returns empty bytes if there was no map to draw.
+        """
         if self._scene is None or not self._scene.world.game.map:
             return bytes
         surface = pygame.Surface(self.surface.size, 0, self.surface)
@@ -225,6 +232,7 @@ class Screen:
         pygame.quit()
 
     def __enter__(self) -> Self:
+        """Return the screen itself. The window closes when the `with` block ends."""
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -22,9 +22,13 @@ class AddInput(WorldAction):
     """Give each person a mapping context: the file `context`, or one written out in place."""
 
     context: ContextId | None = None
+    """The id of a file under `input/`. Give either this or the other three keys."""
     priority: int = 0
+    """The priority of the context that is written in place. Higher hides lower."""
     buttons: tuple[ButtonBinding, ...] = ()
+    """The button bindings of the context that is written in place."""
     axes: tuple[AxisBinding, ...] = ()
+    """The axis bindings of the context that is written in place."""
 
     def __post_init__(self) -> None:
         if bool(self.context) == bool(self.buttons or self.axes or self.priority):

@@ -40,6 +40,11 @@ class ButtonBinding(Binding):
     """Keys that press a tag. One counts as down from a value of 0.5, after the modifiers."""
 
     trigger: Trigger = "down"
+    """When the tag is pressed: "down", "pressed", "released", or a Hold, Tap, Pulse or Chord.
+
+    "down" holds the tag for as long as the key is down. "pressed" taps it when the key goes down,
+    and "released" when the key comes up.
+    """
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,8 +55,11 @@ class ButtonBinding(Binding):
 
 @dataclass(frozen=True, kw_only=True)
 class MappingContext:
-    """A file under `input/`. Its keys hide the same keys in contexts of lower priority."""
+    """A file under `input/`: a set of bindings from keys to input tags and axes."""
 
     priority: int = 0
+    """Its keys hide the same keys in contexts whose priority is lower."""
     buttons: Sequence[ButtonBinding] = ()
+    """The bindings that press input tags."""
     axes: Sequence[AxisBinding] = ()
+    """The bindings that give axes their values."""

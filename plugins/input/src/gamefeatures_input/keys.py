@@ -53,7 +53,7 @@ class Keys(Component):
         self.move(key, 0.0)
 
     def move(self, key: str, x: float, y: float = 0.0) -> None:
-        """Give a stick, a trigger or the mouse its value, which it keeps until the next."""
+        """Set the value of a stick, a trigger or the mouse. It stays until it is set again."""
         if not (math.isfinite(x) and math.isfinite(y)):
             raise DataError(f'The value of "{key}" must be finite, not {(x, y)}.')
         self._catch_up()
@@ -83,7 +83,7 @@ class Keys(Component):
         return any(key in route.keys or key == route.chord for route in self._routes)
 
     def rebindables(self) -> list[Rebindable]:
-        """Return what a screen of keys lists: from the player's contexts, and the game's files."""
+        """Return all that the player can rebind, from their contexts and the game's files."""
         self._catch_up()
         contexts = [*self.world.data_of(MappingContext).values()]
         return rebindables(
@@ -91,9 +91,10 @@ class Keys(Component):
         )
 
     def add_context(self, scope: Scope, context: MappingContext | str) -> None:
-        """Have a context, or the file with this id, until `scope` closes. Contexts are counted.
+        """Give the player a context, or the file with this id, until `scope` closes.
 
-        Whatever it holds down is released when it goes.
+        A context that is added twice stays until both scopes have closed. Whatever it holds down is
+        released when it goes.
         """
         self._add(scope, context, scope.feature.name)
 

@@ -12,9 +12,10 @@ Value = tuple[float, float]
 
 @dataclass(frozen=True)
 class DeadZone:
-    """A modifier that ignores a push up to this length, and stretches the rest to 0 to 1."""
+    """A modifier that ignores a small push of a stick, and stretches the rest to 0 to 1."""
 
     dead_zone: float
+    """The length up to which a push counts as none. It is at least 0, and below 1."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.dead_zone < 1:
@@ -26,6 +27,7 @@ class Scale:
     """A modifier that multiplies by one factor, or by one for each of x and y."""
 
     scale: float | Value
+    """The factor, or a pair of factors for x and y. A negative one reverses the direction."""
 
     def __post_init__(self) -> None:
         if not all(abs(factor) <= 1e6 for factor in self._factors):

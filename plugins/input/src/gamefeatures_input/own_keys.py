@@ -12,25 +12,31 @@ _UNPRESSABLE = {"mouse_motion", "mouse_position", "pad_left_stick", "pad_right_s
 
 @dataclass(frozen=True)
 class OwnKeys:
-    """A service that a window provides: this machine's player's keys, over every other choice."""
+    """A service that a window provides: the keys that this machine's player has chosen.
+
+    They take the place of the keys in any mapping context.
+    """
 
     keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """From a Rebindable's `id` to its keys, by position."""
+    """The names of the chosen keys, for each Rebindable's `id`. A name is a key's position."""
 
 
 @dataclass(frozen=True)
 class Rebindable:
-    """One line of a screen of keys: a button, or one direction of an axis."""
+    """Something that a player can choose keys for: a button, or one direction of an axis."""
 
     id: str
-    """Its tag, and what tells it from others of that tag: `Input.Move up`."""
+    """Its key in `OwnKeys.keys`: the tag, and what tells it from others, as in `Input.Move up`."""
     tag: str
+    """The input tag or axis that its keys reach."""
     direction: str
     """For an axis: "up", "down", "left" or "right"."""
     keys: tuple[str, ...]
-    """Those that it has without OwnKeys, by position."""
+    """The names of its default keys, which OwnKeys can replace. A name is a key's position."""
     priority: int = 0
+    """The priority of the mapping context that it comes from."""
     chord: str | None = None
+    """The other key that must be held with it, or None if there is none."""
 
 
 def id_of(binding: Binding) -> str | None:

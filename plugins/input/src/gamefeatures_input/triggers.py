@@ -14,9 +14,10 @@ _SLACK = 1e-9
 
 @dataclass(frozen=True)
 class Hold:
-    """A trigger that holds the tag once the key has been down for this many seconds."""
+    """A trigger that holds the tag once the key has been down for some time."""
 
     hold: float
+    """The seconds for which the key must be down first."""
 
     def __post_init__(self) -> None:
         _check_seconds("hold", self.hold)
@@ -24,9 +25,10 @@ class Hold:
 
 @dataclass(frozen=True)
 class Tap:
-    """A trigger that taps the tag if the key comes up within this many seconds."""
+    """A trigger that taps the tag if the key comes up soon after it went down."""
 
     tap: float
+    """The most seconds for which the key may be down."""
 
     def __post_init__(self) -> None:
         _check_seconds("tap", self.tap)
@@ -34,9 +36,10 @@ class Tap:
 
 @dataclass(frozen=True)
 class Pulse:
-    """A trigger that taps the tag when the key goes down, and again at this interval."""
+    """A trigger that taps the tag when the key goes down, and repeats while it stays down."""
 
     pulse: float
+    """The seconds from one tap to the next."""
 
     def __post_init__(self) -> None:
         _check_seconds("pulse", self.pulse)
@@ -44,9 +47,13 @@ class Pulse:
 
 @dataclass(frozen=True)
 class Chord:
-    """A trigger that holds the tag while this other key is down, hiding plain uses of the key."""
+    """A trigger that holds the tag while both the key and another key are down.
+
+    Meanwhile, bindings of the same key that have no chord do nothing.
+    """
 
     chord: str
+    """The name of the other key."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "chord", known_key(self.chord))

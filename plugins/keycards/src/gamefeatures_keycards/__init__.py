@@ -46,6 +46,7 @@ class Card(Pickup):
     """A pick-up that grants its tag for the rest of the pawn's life."""
 
     key: Tag = "Key.Gold"
+    """The tag that it grants, which opens each Lock with the same `key`."""
 
     def post_initialize(self) -> None:
         paint(self, self.key)
@@ -65,11 +66,13 @@ class Lock(Actor):
     replicated = True
 
     key: Tag = "Key.Gold"
+    """The tag that a pawn needs to open it."""
     size: Vec = (32.0, 32.0)
+    """The width and height of its wall, in units of the world."""
     _opened: bool = field(default=False, init=False)
 
     def open(self, pawn: Pawn, scope: Scope) -> None:
-        """Do what opening does. What is added under `scope` ends with the lock."""
+        """Override this to act when it opens. What is added under `scope` ends with the lock."""
 
     def begin_play(self, scope: Scope) -> None:
         paint(self, self.key)
@@ -109,6 +112,7 @@ class Chest(Lock):
     """A lock that holds a weapon."""
 
     weapon: Annotated[str, Refers("weapons")] = "shooter_core/marksman"
+    """The id of the weapon that is given to the pawn that opens it."""
 
     def open(self, pawn: Pawn, scope: Scope) -> None:
         if sprite := self.get(Sprite):

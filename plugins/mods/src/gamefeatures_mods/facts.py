@@ -10,23 +10,28 @@ from gamefeatures_mods.needs import Needs, version_of
 
 
 class ModFacts(msgspec.Struct, frozen=True):
-    """One row of `mods list`."""
+    """What is known of one mod without running it. `mods list` prints one in each row."""
 
     name: str
+    """The name of the mod's feature, by which it is switched on and off."""
     version: str
+    """The version of the mod. If several are present, this is the one that is used."""
     title: str
+    """The title in its manifest, or its name if that cannot be read."""
     authors: tuple[str, ...]
+    """The authors that its manifest credits."""
     code: bool
-    """Whether it can run any. If so, it can do all that a program can."""
+    """Whether the mod can run code. If so, it can do all that a program can."""
     problem: str | None
-    """Why it cannot start. What only running it would show is in `game.skipped`."""
+    """Why it cannot start, or None. A failure that shows only in play is in `game.skipped`."""
     description: str = ""
+    """The description in its manifest, which may be empty."""
     dropped: str = ""
-    """Its file or folder in the drop-in folder. Empty for a locked mod."""
+    """The path of its file or folder in the drop-in folder. It is empty for a locked mod."""
 
 
 def list_mods(engine: Engine) -> list[ModFacts]:
-    """Look for an engine's mods afresh, and return them by name."""
+    """Look for an engine's mods again, and return them sorted by name."""
     engine.features.refresh()
     chosen = newest(all_candidates(mod_places(engine)))
     needs = Needs(chosen.values())

@@ -31,11 +31,15 @@ File = str | os.PathLike[str]
 
 
 class Mods:
-    """The mods of an engine's project. Make one on the game's thread, for each piece of work.
+    """Plans changes to the mods of an engine's project.
 
-    Its methods never touch the engine, so any thread may call them. Those that return a `Plan`
-    download what it needs and change nothing. `indexes` are tried first, and a plan remembers them.
-    It has the manifests that the engine has read, so call `apply_mods` after each change.
+    Make a new one, on the game's thread, for each piece of work. Its methods never touch the
+    engine, so any thread may call them. Those that return a `Plan` download what the plan needs and
+    change nothing.
+
+    `indexes` are tried before the project's, and applying a plan remembers them. `watch` is told of
+    progress. Call `apply_mods` after each change, since a `Mods` knows only the manifests that the
+    engine has read.
     """
 
     def __init__(
@@ -149,7 +153,7 @@ class Mods:
         return self._plan(work)
 
     def undo(self) -> Plan:
-        """Plan to go back one change. If the lock is damaged, to the last that was written."""
+        """Plan to undo the last change. If the lock file is damaged, plan to restore it instead."""
         with disk_errors():
             with turn(self._watch):
                 history = History(self._file)

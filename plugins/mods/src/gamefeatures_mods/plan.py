@@ -16,13 +16,16 @@ from gamefeatures_mods.store import disk_errors, is_stored, turn
 
 @dataclass(frozen=True)
 class PlannedChange:
-    """One distribution that comes, goes or changes. If `old` is `new`, only its files do."""
+    """One distribution that a plan installs, removes or changes."""
 
     name: str
+    """The distribution's name."""
     old: str | None
+    """The version that is installed now, or None if there is none."""
     new: str | None
+    """The version afterwards, or None if it is removed. If it equals `old`, only files change."""
     features: tuple[str, ...]
-    """A library has none."""
+    """The names of the features in the distribution. A library has none."""
     code: bool = False
     """Whether code comes with it, which can do all that a program can."""
     index: str = ""
@@ -41,19 +44,21 @@ class Plan:
         edits: Sequence[Edit] = (),
         undos: list[Step] | None = None,
     ) -> None:
+        """:meta private:"""
         try_edits(project_file, edits)
         self._project_file, self._before, self._planner = project_file, before, planner
         self._lock, self._edits, self._undos = planner.result(), list(edits), undos
         self._old = old
         self.changes: list[PlannedChange] = _changes(old, self._lock, planner)
+        """The distributions that it would install, remove or change."""
         self.choices: dict[str, object] = {".".join(each.keys): each.new for each in edits}
         """The new values for `gamefeatures.toml`, by dotted key. None removes one."""
         self.notes: list[str] = planner.notes
-        """What else the player should know."""
+        """Sentences to show the player with the changes, such as what was left out."""
 
     @property
     def code(self) -> bool:
-        """Whether any code comes."""
+        """Whether any of the changes installs code."""
         return any(each.code for each in self.changes)
 
     def apply(self, watch: Watch | None = None) -> None:

@@ -20,24 +20,32 @@ class CancelledError(GameFeaturesError):
 
 @dataclass(frozen=True)
 class Progress:
-    """What is being done, and to which distribution."""
+    """A report of how far a change of mods has come."""
 
     step: Step
+    """What is being done. "waiting" means that another change has to end first."""
     name: str = ""
+    """The distribution that is being downloaded or installed. Otherwise it is empty."""
     done: int = 0
+    """How much of `total` is done."""
     total: int = 0
-    """The bytes of a download, or the distributions to install. It is 0 if unknown."""
+    """The bytes of a download, or the number of distributions to install. It is 0 if unknown."""
 
 
 @dataclass(frozen=True)
 class Watch:
-    """Hears of progress on the thread that works. Any thread may set `cancel`."""
+    """A way to follow a change of mods, and to cancel it from another thread."""
 
     on_progress: Callable[[Progress], None] = lambda progress: None
+    """Called with each report of progress, on the thread that does the work."""
     cancel: threading.Event = field(default_factory=threading.Event)
+    """Set this event, from any thread, to stop the work with a CancelledError."""
 
     def tell(self, step: Step, name: str = "", done: int = 0, total: int = 0) -> None:
-        """Report progress, and raise CancelledError if the work has been called off."""
+        """Report progress, and raise CancelledError if the work has been called off.
+
+        :meta private:
+        """
         self.on_progress(Progress(step, name, done, total))
         if self.cancel.is_set():
             raise CancelledError("It was called off, and nothing has changed.")

@@ -29,9 +29,11 @@ class Campaign(Component):
     outlasts_travel = True
 
     gold: int = replicated(0)
+    """The gold that the players share. A retry can leave it below 0."""
     held: dict[str, int] = replicated({})
     """For each stage that has been won, the last wave that was beaten there."""
     lives_lost: int = 0
+    """The lives lost in all battles so far, also in those that were fought again."""
 
     @property
     def stages(self) -> dict[str, Stage]:
@@ -53,7 +55,7 @@ class Campaign(Component):
         )
 
     def groups(self, stage_id: str) -> list[tuple[str, Group]]:
-        """Return all that attacks a stage as things stand, each with the id of its file."""
+        """Return the groups that now attack a stage, each with the id of its file."""
         return [
             (key, group)
             for key, waves in self.world.data_of(Waves).items()
@@ -76,13 +78,15 @@ class Battle(Component):
     """The waves of one map. The map remembers it while the players are away."""
 
     wave: int = replicated(0)
-    """The last one that was called."""
+    """The number of the last wave that was called, or 0 before the first."""
     lives_lost: int = replicated(0)
+    """The lives lost in this battle. A retry sets it back to 0."""
     countdown: float | None = replicated(None)
-    """The seconds until the next wave comes by itself."""
+    """The seconds until the next wave comes by itself, or None if none is on its way."""
     earned: int = 0
     """The gold that a retry takes back."""
     arrived: bool = False
+    """Whether the players have been given the stage's gold for arriving."""
 
     @property
     def campaign(self) -> Campaign:
@@ -98,12 +102,12 @@ class Battle(Component):
 
     @property
     def difficulty(self) -> Difficulty:
-        """The one that the setting names."""
+        """The difficulty that the setting `outpost.difficulty` names."""
         return self.world.data(self.world.settings["outpost"]["difficulty"], Difficulty)
 
     @property
     def lives(self) -> int:
-        """At 0, the battle is lost."""
+        """The lives that are left. At 0, the battle is lost."""
         return max(0, self.difficulty.lives - self.lives_lost)
 
     @property
@@ -113,12 +117,12 @@ class Battle(Component):
 
     @property
     def enemies(self) -> int:
-        """How many are on the board."""
+        """How many enemies are on the board, including those of swarms."""
         return len(self.world.actors(Enemy)) + swarm_size(self.world)
 
     @property
     def can_call(self) -> bool:
-        """Whether there is a next wave, and the last one is all out."""
+        """Whether the next wave can be called: there is one, and the last has all come out."""
         more = self.wave < self.campaign.last_wave(self.board.stage)
         return more and self.lives > 0 and not self.world.actors(Burrow)
 

@@ -88,6 +88,7 @@ class Route(Actor):
     """A polyline that enemies walk, from its first point to its last. Fliers go straight."""
 
     points: tuple[Vec, ...] = ()
+    """The points of the line, relative to the actor's position."""
 
     def pre_initialize(self) -> None:
         x, y = position_of(self)
@@ -103,7 +104,9 @@ class Board(Actor):
     """The rectangle that the players see and build in."""
 
     stage: StageId = "outpost/meadow"
+    """The id of the file under `stages/` that this map is for."""
     size: Vec = (960, 528)
+    """The rectangle's width and height, in units of the world."""
 
     def post_initialize(self) -> None:
         if not self.world.actors(Route):

@@ -30,7 +30,9 @@ class Build(Command):
     """Buy a tower of the shop."""
 
     kind: str
+    """The id of a file under `towers/` that is no upgrade."""
     cell: Cell
+    """The column and row to build on."""
 
     def allowed(self, battle: Battle) -> bool:
         kind = for_sale(battle.world).get(self.kind)
@@ -49,7 +51,9 @@ class Upgrade(Command):
     """Turn a tower into one of its upgrades."""
 
     kind: str
+    """The id of the upgrade's file under `towers/`."""
     cell: Cell
+    """The column and row of the tower."""
 
     def allowed(self, battle: Battle) -> bool:
         tower = tower_at(battle.world, self.cell)
@@ -72,9 +76,10 @@ def refund(battle: Battle, tower: Tower) -> int:
 
 @dataclass(frozen=True)
 class Sell(Command):
-    """Take a tower down."""
+    """Take a tower down, and get back some of its cost."""
 
     cell: Cell
+    """The column and row of the tower."""
 
     def do(self, battle: Battle) -> None:
         if tower := tower_at(battle.world, self.cell):
@@ -87,9 +92,10 @@ class Sell(Command):
 
 @dataclass(frozen=True)
 class CallWave(Command):
-    """Call a wave early. It has the number, so that two players' clicks call only one."""
+    """Call the next wave without waiting for it."""
 
     wave: int
+    """The number of the next wave, so that two players' clicks call only one."""
 
     def allowed(self, battle: Battle) -> bool:
         return battle.can_call and self.wave == battle.wave + 1
@@ -100,9 +106,10 @@ class CallWave(Command):
 
 @dataclass(frozen=True)
 class SetSpeed(Command):
-    """Run the battle faster."""
+    """Choose how fast the battle runs."""
 
     times: Literal[1, 2, 3]
+    """The multiple of the normal speed: 1, 2 or 3."""
 
     def do(self, battle: Battle) -> None:
         battle.actor[GameSpeed].times = self.times
@@ -124,6 +131,7 @@ class March(Command):
     """Take everyone to another stage."""
 
     stage: str
+    """The id of a file under `stages/`. The stage must be open."""
 
     def allowed(self, battle: Battle) -> bool:
         return self.stage != battle.board.stage and battle.campaign.is_open(self.stage)

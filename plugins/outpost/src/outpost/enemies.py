@@ -16,16 +16,21 @@ class Enemy(Component):
     """Something that follows a route, until it is defeated or gets through."""
 
     kind_id: str = replicated("")
+    """The id of its file under `enemies/`."""
     health: float = 1
     """The share of its health that it still has, so that a patch reaches it in mid-wave."""
     toughness: float = 1
     """What its kind's health is multiplied by."""
     route: Route | None = None
+    """The route that it follows. With None, it is destroyed in its next tick."""
     left: float = math.inf
-    """How far it has to go."""
+    """How far it still has to go along its route, in units of the world."""
     aside: Vec = (0, 0)
+    """How far it is shifted from its route, in x and y."""
     slow: float = 0
+    """The share of its speed that it has lost for now, or 0."""
     slow_seconds: float = 0
+    """The seconds until `slow` ends."""
 
     @property
     def kind(self) -> EnemyKind:
@@ -60,7 +65,7 @@ class Enemy(Component):
         self.health = self.actor[Meter].filled = min(1, self.health + share)
 
     def hurt(self, damage: float, *, pierces: bool = False, slow: float = 0) -> None:
-        """Take a hit, which may defeat it."""
+        """Take a hit, which may defeat it. `pierces` and `slow` are as in a TowerKind."""
         if self.health <= 0 or not self.actor.alive:
             return
         kind = self.kind
@@ -84,6 +89,7 @@ class EnemyDefeated:
     """The event sent just before a defeated enemy goes."""
 
     enemy: Enemy
+    """The enemy, whose actor is still alive."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,7 @@ class EnemyEscaped:
     """The event sent when an enemy reaches the end of its route."""
 
     enemy: Enemy
+    """The enemy, whose actor is destroyed just afterwards."""
 
 
 def spawn_enemy(

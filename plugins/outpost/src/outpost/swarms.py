@@ -23,24 +23,37 @@ _BURIED_A_TICK = 100
 
 @dataclass
 class Swarmer(ColumnComponent):
-    """One of a swarm. Its actor is on the authority alone, and has no position or Sprite."""
+    """One enemy of a swarm. Its actor exists only on the authority, and has no Sprite.
+
+    Its place is in `x` and `y`. The actor has no position until `settle` gives it one.
+    """
 
     kind_number: int = 0
+    """A checksum of its kind's id, since a column holds only numbers."""
     way: int = 0
     """Twice the number of its route, and one more if it flies."""
     aside_x: int = 0
+    """How far it is shifted from its route in x."""
     aside_y: int = 0
+    """How far it is shifted from its route in y."""
     left: float = 0
+    """How far it still has to go along its route, in units of the world."""
     x: float = 0
+    """Its x coordinate in the world, which each tick works out from `left`."""
     y: float = 0
+    """Its y coordinate in the world, which each tick works out from `left`."""
     pace: float = 0
+    """The units a second at which it moved in the last tick."""
     haste: float = 1
     """What its kind's speed is multiplied by."""
     health: float = 1
-    """As for an Enemy. At 0 it is out of the battle, and its actor soon goes."""
+    """The share of its health that is left. At 0 it is defeated, and its actor soon goes."""
     toughness: float = 1
+    """What its kind's health is multiplied by."""
     slow: float = 0
+    """The share of its speed that it has lost for now, or 0."""
     slow_seconds: float = 0
+    """The seconds until `slow` ends."""
     counts: bool = False
     """Whether it is one of the few that pay the bounty and cost the lives."""
 
@@ -71,22 +84,24 @@ class Swarmer(ColumnComponent):
 
 @dataclass(frozen=True)
 class SwarmDefeated:
-    """The event sent when a hit defeats some of a swarm that count."""
+    """The event sent when a hit defeats swarmers that pay a bounty."""
 
     gold: int
+    """The sum of their bounties."""
 
 
 @dataclass(frozen=True)
 class SwarmEscaped:
-    """The event sent when some of a swarm that count get through."""
+    """The event sent when swarmers that cost lives get through."""
 
     lives: int
+    """The lives that they cost together."""
 
 
 def spawn_swarmer(
     world: World, kind_id: str, route: Route, toughness: float = 1, counts: bool = False
 ) -> Swarmer:
-    """Put one of a kind that swarms at the start of a route."""
+    """Put one swarming enemy at the start of a route. With `counts`, it has a bounty and lives."""
     kind, random = world.data(kind_id, EnemyKind), world.random
     way = route.air if kind.flies else route.ground
     x, y, _ = way.at(way.length)

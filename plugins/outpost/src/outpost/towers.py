@@ -21,27 +21,28 @@ class Tower(Component):
     """A tower, which shoots at whatever in its range is nearest to getting through."""
 
     steps: tuple[str, ...] = replicated(())
-    """The kind that was built, and then each upgrade."""
+    """The id of the kind that was built, and then that of each upgrade."""
     wait: float = 0
+    """The seconds until it next looks for a target."""
 
     @property
     def kinds(self) -> dict[str, TowerKind]:
-        """Its steps that count: an upgrade does not while its mod is away."""
+        """The kinds of its steps, by id. An upgrade is left out while its mod is switched off."""
         known = self.world.data_of(TowerKind)
         return {step: known[step] for step in self.steps if step in known}
 
     @property
     def kind(self) -> TowerKind:
-        """What it is now."""
+        """The kind that it is now: its last upgrade, or else what was built."""
         return [*self.kinds.values()][-1]
 
     @property
     def worth(self) -> int:
-        """What it costs, with its upgrades."""
+        """The gold that it has cost, with its upgrades."""
         return sum(kind.cost for kind in self.kinds.values())
 
     def upgrades(self) -> dict[str, TowerKind]:
-        """Return what it can become."""
+        """Return the kinds that it can be upgraded to, by id."""
         now = [*self.kinds][-1]
         return {key: e for key, e in self.world.data_of(TowerKind).items() if e.upgrades == now}
 
@@ -50,7 +51,10 @@ class Tower(Component):
         self.follow_kind()
 
     def follow_kind(self) -> None:
-        """Look like its kind, or go if its file has gone."""
+        """Look like its kind, or go if its file has gone.
+
+        :meta private:
+        """
         if self.kinds:
             self.actor[Sprite].image = self.kind.image
         else:

@@ -7,8 +7,6 @@ from gamefeatures import Actor, Component, Refers, Scope, World, WorldAction
 from gamefeatures_topdown import position_of
 from outpost import Enemy, enemies_near
 
-__all__ = ["Mend", "Mender"]
-
 
 @dataclass
 class Mender(Component):

@@ -16,7 +16,7 @@ __all__ = ["Parry"]
 
 @dataclass
 class Parry(Ability):
-    """Hold the tag for a moment."""
+    """The ability that holds the tag `Status.Parrying` for the setting `parry.seconds`."""
 
     tags = ("Ability.Use.Defend",)  # Tells bots when to use it.
     grants = ("Status.Parrying",)

@@ -26,11 +26,13 @@ def _log(path: Path | None, error: GameFeaturesError | None) -> None:
 
 
 class Autosaver:
-    """Saves a game each `saves.autosave_seconds` of game time, until either is closed.
+    """Saves a game in the background, until it or the game is closed.
 
-    `target` says where the next one goes. `picture` is called on the game's thread, and returns a
-    function that gives the PNG on another. `report` hears of each save's end, between ticks.
-    With no `target`, it saves only where `start` says.
+    It saves every `saves.autosave_seconds` of game time, to the path that `target` returns. With no
+    `target`, it saves only when `start` is called.
+
+    `picture` is called on the game's thread, and returns a function that gives a PNG on another
+    thread. `report` is called between ticks when a save has ended, with its path or its error.
     """
 
     def __init__(

@@ -33,7 +33,9 @@ class Label(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a menu shows of a save."""
 
     title: Annotated[str, msgspec.Meta(max_length=200)] = ""
+    """The name to show, of at most 200 characters. If it is empty, menus show the file's name."""
     time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    """When it was saved, with a time zone. With None, menus show when the file last changed."""
 
 
 class _Versioned(msgspec.Struct, frozen=True):
@@ -44,9 +46,11 @@ class Summary(_Versioned, frozen=True):
     """All that can be known of a save without unpacking its state."""
 
     game: GameFacts
+    """What the saved game is made of, such as its map, its experience and its features."""
     parked: tuple[str, ...]
-    """The features whose state waits for them."""
+    """The names of the features that are not in the game, but whose state the save keeps."""
     label: Label
+    """The title and the time that it was saved with."""
 
 
 def check_target(path: Path) -> None:
@@ -87,7 +91,7 @@ def read_summary(path: File) -> Summary:
 
 
 def read_picture(path: File) -> bytes:
-    """Return a save's picture as it was given, which should be a PNG; or nothing."""
+    """Return the picture that was passed to `save`, or empty bytes if there was none."""
     with _opened(path) as archive:
         return _member(archive, PICTURE, path) if PICTURE in archive.namelist() else b""
 

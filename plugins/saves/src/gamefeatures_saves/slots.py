@@ -22,13 +22,18 @@ _SERVERS = re.compile(r"server-\w+-\d{1,3}")
 
 @dataclass(frozen=True)
 class Slot:
-    """One save in a folder. One that cannot be read has an `error`, and no `summary`."""
+    """One saved game in a folder, as `Slots` lists it."""
 
     path: Path
+    """The path of its file."""
     title: str
+    """The title in its label, or else the file's name without its ending."""
     time: datetime
+    """The time in its label, or else the time at which the file last changed."""
     summary: Summary | None
+    """What the file says of the game, or None if it cannot be read."""
     error: str = ""
+    """Why the file cannot be read. It is empty if it can."""
 
     @property
     def is_named(self) -> bool:
@@ -41,21 +46,23 @@ def is_named(path: Path) -> bool:
 
 
 class Slots:
-    """The saves in a folder: by default, the user's own."""
+    """The saved games in a folder. By default, that is `saves` in the user's data folder."""
 
     def __init__(self, folder: File = "") -> None:
         self.folder: Path = Path(folder).expanduser() if folder else data_folder() / "saves"
+        """The folder, which need not exist yet."""
 
     @classmethod
     def of(cls, game: Game, inner: str = "") -> Slots:
-        """Return those of the folder that the setting `saves.folder` names, or of an `inner` one.
+        """Return the saves in the folder that the setting `saves.folder` names.
 
-        The window keeps each game's saves in a folder of that game's name.
+        With `inner`, return those in the subfolder of that name. The window keeps each game's saves
+        in a subfolder that is named after the game.
         """
         return cls(cls(game.world.settings["saves"]["folder"]).folder / inner)
 
     def all(self, *, inner: bool = False) -> list[Slot]:
-        """Return them, the newest first. With `inner`, those of each game's folder too."""
+        """Return the saves, the newest first. With `inner`, those in subfolders are included."""
         found, deeper = [], self.folder.glob(f"*/*{_ENDING}") if inner else ()
         for path in (*self.folder.glob(f"*{_ENDING}"), *deeper):
             with contextlib.suppress(OSError):  # Another process may be replacing it.
@@ -63,7 +70,7 @@ class Slots:
         return sorted(found, key=lambda each: each.time, reverse=True)
 
     def latest(self) -> Slot | None:
-        """Return the newest that is whole, but none of a server's autosaves."""
+        """Return the newest save that can be read whole, or None. It skips a server's autosaves."""
         for slot in self.all():
             if slot.summary and not _SERVERS.fullmatch(slot.path.stem):
                 with contextlib.suppress(DataError):
@@ -80,9 +87,9 @@ class Slots:
         return self._file(QUICK.removesuffix(_ENDING))
 
     def next_autosave(self, count: int, stem: str = "auto", keep: Path | None = None) -> Path:
-        """Return the one of `count` autosaves to write next: an unused one, or the oldest.
+        """Return the path of the next of `count` autosaves: an unused one, or else the oldest.
 
-        It is `keep` only if there is no other.
+        The files' names start with `stem`. The path `keep` is returned only if there is no other.
         """
         paths = [self._file(f"{stem}-{number}") for number in range(1, count + 1)]
         paths = [each for each in paths if each != keep] or paths

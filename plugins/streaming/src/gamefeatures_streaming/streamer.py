@@ -54,9 +54,10 @@ class LastCameras(Component):
 
 
 class Streamer:
-    """The service, `world[Streamer]`, that streams a world."""
+    """The service, `world[Streamer]`, that loads and unloads levels as cameras move."""
 
     def __init__(self, world: World, scope: Scope) -> None:
+        """:meta private:"""
         self._world = world
         self._scope = scope
         self._settings = scope.feature.settings

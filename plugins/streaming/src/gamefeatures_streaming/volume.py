@@ -8,10 +8,12 @@ from gamefeatures_streaming.regions import Bounds
 
 @dataclass(eq=False)
 class StreamingVolume(Actor):
-    """A box, centred on its position. `levels` is a list of names, or names split by commas."""
+    """A box, centred on its position, that keeps levels loaded while a camera is in it."""
 
     levels: tuple[str, ...] | str = ()
+    """The names of the levels: a list, or one text with commas between them."""
     size: tuple[float, float] = (256.0, 256.0)
+    """The box's width and height, in units of the world."""
 
     @property
     def _level_names(self) -> list[str]:

@@ -48,6 +48,8 @@ class WorldClicked:
     """A click, or a gamepad's A, that no HUD element took. Only the player's machine hears it."""
 
     player: Controller
+    """The player who clicked."""
     position: Vec
+    """The place that was clicked, in the world's coordinates."""
     button: str = "left"
     """One of "left", "middle" and "right". A gamepad's A is "left", and its X "right"."""

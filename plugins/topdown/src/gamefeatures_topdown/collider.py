@@ -15,9 +15,13 @@ class Collider(Component):
     """
 
     kind: Literal["body", "wall", "trigger"] = replicated("body")
+    """How it collides: as a "body", a "wall" or a "trigger"."""
     radius: float = replicated(0.0)
+    """The radius of a circle, or 0 for another shape."""
     size: Vec | None = replicated(None)
+    """The width and height of a box, or None for another shape."""
     points: tuple[Vec, ...] = replicated(())
+    """The three or more corners of a polygon, relative to the actor's position."""
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.radius, self.size, self.points))) != 1:
@@ -41,7 +45,9 @@ class Footprint:
     """The ground that a map's object covers, if that is not its box: a circle or a polygon."""
 
     radius: float = 0.0
+    """The radius of a circle, or 0 for another shape."""
     points: tuple[Vec, ...] = ()
+    """The corners of a polygon, relative to the actor's position, or none for another shape."""
 
     @staticmethod
     def field() -> "Footprint":
@@ -60,7 +66,9 @@ class Wall(Actor):
     """A solid box, centred on its position; or the shape of its `footprint`."""
 
     size: Vec = (32.0, 32.0)
+    """The box's width and height, in units of the world."""
     footprint: Footprint = Footprint.field()
+    """A circle or a polygon to use in place of the box. A map reader sets it."""
 
     def pre_initialize(self) -> None:
         self.add(self.scope, self.footprint.collider("wall", self.size))

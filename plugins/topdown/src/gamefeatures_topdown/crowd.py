@@ -8,18 +8,26 @@ from gamefeatures_topdown.sprites_and_tiles import Sprite
 
 
 class Copies(NamedTuple):
-    """One look, drawn at many places. A single number counts for all, in place of an array."""
+    """One sprite, drawn at many places.
+
+    `x`, `y` and `rotation` are each an array with a number for each copy, or one number for all.
+    """
 
     sprite: Sprite
-    """It is on no actor. Its `faces` and `repeat` do nothing."""
+    """What each copy looks like. It is on no actor, and its `faces` and `repeat` do nothing."""
     x: Any
+    """The x coordinate of each copy's centre, in the world."""
     y: Any
+    """The y coordinate of each copy's centre, in the world."""
     rotation: Any = 0.0
-    """Degrees, added to the sprite's."""
+    """The degrees, clockwise, that are added to the sprite's rotation for each copy."""
 
 
 class Crowd(Component):
-    """Subclass it, and give it to any actor, such as the game state."""
+    """A component that draws thousands of pictures from arrays, with no actor for each.
+
+    Subclass it, override `copies`, and add it to any actor, such as the game state.
+    """
 
     is_state = False
 

@@ -15,15 +15,20 @@ class Body(NamedTuple):
     """A round thing that moves."""
 
     position: Vec
+    """Its centre, in the world's coordinates."""
     radius: float
+    """Its radius, in units of the world. With 0, it passes through walls."""
 
 
 class Move(NamedTuple):
-    """One tick's wish. A direction longer than 1 counts as 1, so diagonals are no faster."""
+    """How a body tries to move in one tick."""
 
     direction: Vec
+    """The way to go. A length above 1 counts as 1, so diagonals are no faster."""
     speed: float
+    """The units a second at which a direction of length 1 moves the body."""
     dt: float
+    """The length of the tick, in seconds."""
 
 
 class Walls(Protocol):

@@ -21,8 +21,9 @@ class Mover(Component):
     speed: float = replicated(200.0)
     """Units a second."""
     direction: Vec = (0.0, 0.0)
+    """The way to go. A length below 1 is slower, one above 1 counts as 1, and (0, 0) stands."""
     facing: Vec = replicated((1.0, 0.0))
-    """The way that the actor looks. Moving does not change it, so an actor can aim elsewhere."""
+    """The way that the actor looks, of length 1. Moving does not change it."""
 
     def initialize(self) -> None:
         self._last: Move | None = None

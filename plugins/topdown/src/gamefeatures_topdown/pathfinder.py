@@ -20,7 +20,7 @@ class Pathfinder(Component):
     """
 
     path: list[Vec] | None = None
-    """What the last search found. It is None while that goes on, and if there is no way."""
+    """The points that the last search found. It is None during a search, and if there is no way."""
     _search: Search | None = None
     _began: int = 0
     _work: int = 0

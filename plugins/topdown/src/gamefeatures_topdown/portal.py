@@ -23,10 +23,15 @@ class Portal(Actor):
     """
 
     to: str = ""
+    """The URL of the map that it leads to."""
     size: Vec = (32.0, 32.0)
+    """The width and height of the trigger, in units of the world."""
     seamless: bool = False
+    """Whether the travel is seamless, as for `game.travel`."""
     kind: Literal["absolute", "partial", "relative"] = "partial"
+    """How much of the present URL the travel keeps, as for `game.travel`."""
     footprint: Footprint = Footprint.field()
+    """A circle or a polygon to use in place of the box. A map reader sets it."""
 
     def __post_init__(self) -> None:
         _checked_url(self.to)

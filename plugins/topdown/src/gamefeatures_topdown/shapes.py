@@ -19,7 +19,9 @@ class Circle(NamedTuple):
     """A round shape, as `Collider.shape_at` gives it."""
 
     centre: Vec
+    """Its centre, in the world's coordinates."""
     radius: float
+    """Its radius, in units of the world."""
 
     @property
     def bounds(self) -> Bounds:
@@ -57,6 +59,7 @@ class Polygon:
     """Any simple polygon, convex or not, as `Collider.shape_at` gives it."""
 
     points: tuple[Vec, ...]
+    """Its corners in order, in the world's coordinates."""
 
     @cached_property
     def bounds(self) -> Bounds:

@@ -33,7 +33,9 @@ class OverlapBegan:
     """The event sent, once for each of the two, when bodies or triggers begin to overlap."""
 
     actor: Actor
+    """The actor that this event is for."""
     other: Actor
+    """The actor that it now overlaps."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class OverlapEnded:
     """The event sent, once for each of the two, when they part or one of them goes."""
 
     actor: Actor
+    """The actor that this event is for."""
     other: Actor
+    """The actor that it no longer overlaps. That one may have been destroyed."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +53,20 @@ class Hit:
     """The first thing that a ray met."""
 
     actor: Actor
+    """The actor whose collider was hit."""
     point: Vec
+    """Where the ray met it, in the world's coordinates."""
     distance: float
+    """How far that is from the ray's origin. It is 0 if the ray began inside."""
     normal: Vec
-    """The way out of what was hit."""
+    """The direction, of length 1, that points out of the surface that was hit."""
 
 
 class Space:
     """The service, `world[Space]`, that answers questions of collision."""
 
     def __init__(self, world: World) -> None:
+        """:meta private:"""
         self._walls = Grid()
         self.walls: Walls = self._walls
         """What `step` takes as its walls."""

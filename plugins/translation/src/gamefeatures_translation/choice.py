@@ -18,7 +18,10 @@ _latest_setting: WeakKeyDictionary[Engine, str] = WeakKeyDictionary()
 
 
 def choose_language(engine: Engine, language: str) -> None:
-    """Show all the engine's games in a language, at once. "" leaves it to the setting again."""
+    """Show all the engine's games in a language, such as "de", at once.
+
+    With an empty text, the setting `translation.language` decides again.
+    """
     _chosen[engine] = language
 
 
@@ -28,7 +31,10 @@ def resume_language(engine: Engine, language: str) -> None:
 
 
 def language_of(game: Game) -> str:
-    """Return the language that is asked for: by choice, by the setting, or else by the system."""
+    """Return the language that is wanted for a game.
+
+    That is the one given to `choose_language`, or else the setting's, or else the system's.
+    """
     engine = game.engine
     if game.experience:  # A game that is still loading has no settings yet.
         _latest_setting[engine] = game.world.settings["translation"]["language"]
@@ -48,7 +54,10 @@ def preferences(language: str) -> list[str]:
 
 
 def locale_folders(language: str = "") -> list[str]:
-    """Return the folders under `locale` for a language, or the system's, when no game is open."""
+    """Return the names of the folders under `locale` to try for a language, the best first.
+
+    The default is the system's language. It needs no game, so it serves for errors at start-up.
+    """
     return preferences(language or _system_language())
 
 

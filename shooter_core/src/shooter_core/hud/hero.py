@@ -87,10 +87,11 @@ class AbilityIcon(Widget):
     slot = "HUD.Slot.Abilities"
 
     ability: str
-    """Its name, or its class's."""
+    """The name of the ability, or of its class."""
     label: str
+    """The text under the picture, which each player sees in their own language."""
     image: FeatureFile
-    """A `feature/path`."""
+    """The picture, as `feature/path`."""
 
     def view(self) -> Element:
         pawn = self.player.pawn

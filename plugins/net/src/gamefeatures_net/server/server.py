@@ -20,11 +20,13 @@ _CLOSED = "The server has closed."
 
 
 class Server:
-    """The server of a game, until either is closed. In each of its worlds it is `world[Server]`.
+    """Serves a game to clients, until it or the game is closed. It is `world[Server]`.
 
-    `game.advance` does all its work, so call that often: with `ticks=0` while no tick is due.
-    Port 0 picks a free one. `news` is told, in one line of plain text, of each who comes or goes.
-    Without `password`, that of the game's URL, GAMEFEATURES_PASSWORD or the setting holds.
+    `game.advance` does all its work, so call that often, with `ticks=0` while no tick is due.
+
+    Port 0 picks a free port. `news` is called with a line of text whenever a player comes or goes.
+    Without `password`, the password comes from the game's URL, `GAMEFEATURES_PASSWORD` or the
+    setting `net.password`.
     """
 
     def __init__(
@@ -78,7 +80,7 @@ class Server:
         self._client_of(player).send(m.Redirect(url))
 
     def drop(self, player: Controller, reason: str) -> None:
-        """Put a player out, and tell it why."""
+        """Disconnect a player, and tell them the reason."""
         self._admission.drop(self._client_of(player), reason)
 
     def close(self, reason: str = _CLOSED) -> None:

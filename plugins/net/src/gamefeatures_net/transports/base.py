@@ -34,16 +34,19 @@ class Options:
 
 
 class Connection(Protocol):
-    """A line for whole messages. Reliable ones arrive in order. Others may be lost, or dropped.
+    """A link that carries whole messages between a client and a server.
 
-    A listener's should also have `address`, the far end's host as text. Without it, the limits on
-    connections from one address do not apply, and all clients share one limit on guesses.
+    Reliable messages arrive in order. Others may be lost.
+
+    A connection that a listener accepts should also have `address`, the far end's host as text.
+    Without it, the limits on connections from one address do not apply, and all clients share one
+    limit on guesses of the password.
     """
 
     lossless: bool
     """Whether every message arrives, so that none needs repeating."""
     closed: str | None
-    """Why it has ended, once it has."""
+    """Why the connection has ended, or None while it is open."""
 
     def send(self, message: bytes, reliable: bool = True) -> None:
         """Send or queue a message. If too much is queued, end the connection."""
@@ -52,14 +55,14 @@ class Connection(Protocol):
         """Return what has come, even once closed. On a server, `Listener.poll` fetches it."""
 
     def close(self) -> None:
-        """End it, after what has been sent."""
+        """End the connection, once what has been sent has left."""
 
 
 class Listener(Protocol):
     """A server's open port."""
 
     port: int
-    """The one that it has, also where it was asked for 0."""
+    """The number of the port. If 0 was asked for, this is the one that was picked."""
 
     def poll(self) -> list[Connection]:
         """Do the waiting input and output of all its connections, and return the new ones."""
