@@ -57,6 +57,7 @@ from .kernel.base.scope import UndoError as UndoError
 from .kernel.base.text import translatable as translatable
 from .kernel.data.decode import FeatureFile as FeatureFile
 from .kernel.data.decode import Refers as Refers
+from .kernel.data.introspection import field_type as field_type
 from .kernel.data.patch_stack import Clash as Clash
 from .kernel.data.tags import Tag as Tag
 from .kernel.data.tags import TagQuery as TagQuery

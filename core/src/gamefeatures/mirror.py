@@ -1,7 +1,6 @@
 """For plugins that keep one world like another, such as a network's client like its server."""
 
 from gamefeatures.game.joining import Remote
-from gamefeatures.kernel.data.introspection import field_type
 from gamefeatures.kernel.data.prototypes import unshared
 from gamefeatures.players.command_packing import PackedCommand
 from gamefeatures.players.commands import Commands
@@ -25,7 +24,6 @@ __all__ = [
     "Portrait",
     "Remote",
     "check_loose_map",
-    "field_type",
     "loose_map_files",
     "origin_of",
     "portrait_of",

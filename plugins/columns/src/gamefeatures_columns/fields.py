@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gamefeatures.mirror import field_type
+from gamefeatures import field_type
 
 if TYPE_CHECKING:
     from gamefeatures_columns.component import ColumnComponent

@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.msgpack import Ext
 
-from gamefeatures import Actor, World
-from gamefeatures.mirror import field_type
+from gamefeatures import Actor, World, field_type
 from gamefeatures_net.limits import DEEPEST
 
 T = TypeVar("T")
