@@ -403,7 +403,7 @@ def test_the_menu_hosts_a_game_with_an_unrecorded_password_that_does_not_pause(w
             return "password" in str(client.error)
 
     engine.features.load("batch")
-    hands = window(enable=("parry",), record=iter([Path("game.replay")]), hash_every=1, author=True)
+    hands = window(enable=("parry",), record=iter([Path("game.replay")]), hash_every=1, watch=True)
     go_online(hands, "Host", "0", "sesame #2")
     hands.until(lambda: "Start" in hands.buttons())
     hands.player.hud.enter("Bots", 0)

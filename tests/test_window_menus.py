@@ -82,13 +82,19 @@ class Session:
 
 
 @pytest.fixture
-def play(engine, monkeypatch):
+def play(request, engine, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "none")
     for name in ("saves", "translation"):
         engine.features.load(name)
     with Screen(engine, (320, 240)) as screen:
-        yield lambda url="", engine=engine, **launch: Session(engine, screen, url, **launch)
+
+        def play(url="", engine=engine, **launch):
+            session = Session(engine, screen, url, **launch)
+            request.addfinalizer(session.app.stop_watching)
+            return session
+
+        yield play
 
 
 @pytest.fixture
@@ -246,7 +252,6 @@ def test_watch_shows_an_edited_face(play):
         assert time.monotonic() < deadline
         run.settle()
     assert pygame.display.get_caption()[0] == "Nova"
-    run.app.stop_watching()
 
 
 def test_continue_never_loads_another_games_save(play, write, engine):
@@ -344,7 +349,7 @@ def test_a_feature_extends_or_replaces_a_screen_and_keeps_the_rest(play, caplog)
 
 @pytest.mark.usefixtures("comet")
 def test_authors_choose_freely_and_the_last_of_quick_choices_wins(play):
-    run = play(options={"author": True}).click("Workbench", "/comet/sea")
+    run = play(options={"watch": True}).click("Workbench", "/comet/sea")
     run.hud.enter("comet.secret", "5")
     game = run.click("Start").app.game
     assert (game.map, game.world.settings["comet"]["secret"]) == ("/comet/sea", 5)

@@ -26,13 +26,14 @@ _SCREENSHOT = click.Option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Save the last frame as a picture. With --seconds, it needs no screen.",
 )
-_WATCH = click.Option(["--watch"], is_flag=True, help="Reload features and maps as they are saved.")
-_AUTHOR = click.Option(
-    ["--author"], is_flag=True, help="Offer every map, feature and setting, as --watch does too."
+_WATCH = click.Option(
+    ["--watch"],
+    is_flag=True,
+    help="Reload files as they are saved, and offer every map, feature and setting.",
 )
 
 
-@game_command(_SCREENSHOT, _WATCH, _AUTHOR, seed=None, url=False)
+@game_command(_SCREENSHOT, _WATCH, seed=None, url=False)
 def play(launch: Launch) -> None:
     """Play in a window: the map at URL, or else the menu.
 

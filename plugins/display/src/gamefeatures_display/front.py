@@ -37,7 +37,7 @@ class Front(Additions):
         self.command, self.screen, self.engine = command, screen, command.engine
         self.next: Start | ToMenu | Quit | None = None
         """What the loop is asked to do after this frame."""
-        self.for_authors = bool(command.options.get("watch") or command.options.get("author"))
+        self.for_authors = bool(command.options.get("watch"))
         self.options = Preferences(data_folder() / "options.toml", self.complain)
         self.begun = False
         self.skipped: dict[str, str] = {}
