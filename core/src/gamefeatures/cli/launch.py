@@ -199,10 +199,10 @@ def game_command(
             "--seconds",
             type=click.FloatRange(0, MAX_SECONDS),
             callback=_finite,
-            help="Game time to play. Without it, until the game is ended.",
+            help="Stop after this much game time, if the game has not ended by then.",
         )
         @click.option(
-            "--seed", type=int, default=seed, show_default=True, help="The seed of chance."
+            "--seed", type=int, default=seed, show_default=True, help="The seed of random numbers."
         )
         @click.option(
             "--players",
