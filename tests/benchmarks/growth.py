@@ -1,7 +1,8 @@
 """What ten times as much costs: `python tests/benchmarks/growth.py [PART OF A CASE'S NAME]…`.
 
 Each figure is the CPU time of one phase at 10n, to that at n, with Python's collector on. Each time
-is the best of several turns. The goal is 13, and 1.3 for a phase that must not grow at all.
+is the best of several turns. The goal is 13, and 1.3 for a phase that must not grow at all. With
+`--memory`, each figure is instead the most memory that the whole case took.
 
 A case is a generator. It yields the name of each phase at its end, or None after untimed work.
 """
@@ -16,6 +17,7 @@ import os
 import sys
 import tempfile
 import time
+import tracemalloc
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -446,6 +448,17 @@ def times_of(case, n):
     return {phase: seconds for phase, seconds in times.items() if phase}
 
 
+def measure_memory(name):
+    (n, case), peaks = CASES[name], []
+    for size in (3, n, 10 * n):  # The first does the imports.
+        tracemalloc.start()
+        times_of(case, size)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    print(f"{name}, from {n:,}: memory {peaks[2] / peaks[1]:.1f}", flush=True)
+    return peaks[2] <= 13 * peaks[1]
+
+
 def measure(name):
     """Print a case's row, and return whether it meets the goal."""
     n, case = CASES[name]
@@ -465,5 +478,6 @@ if __name__ == "__main__":
     logging.disable()
     with tempfile.TemporaryDirectory() as data:
         os.environ |= {"GAMEFEATURES_DATA": data, "GAMEFEATURES_CACHE": data}
-        chosen = [name for name in CASES if any(each in name for each in sys.argv[1:] or [""])]
-        sys.exit(not all([*map(measure, chosen)]))
+        parts = [each for each in sys.argv[1:] if each != "--memory"] or [""]
+        chosen = [name for name in CASES if any(each in name for each in parts)]
+        sys.exit(not all([*map(measure_memory if "--memory" in sys.argv else measure, chosen)]))
