@@ -40,7 +40,7 @@ def play(address, turns):
         for seed in range(CLIENTS):
             games.append(engine.open(address + PATIENT, seed=seed))
             for game in games:
-                game.advance(ticks=0)
+                game.advance(ticks=2)
         for game in games:
             next(each for each in game.players if each.local).add(game.world.scope, Brain())
         turns.send("joined")
@@ -97,8 +97,12 @@ def main(scheme):
             target=play, args=(server.address, theirs), daemon=True
         )
         clients.start()
-        while not turns.poll(0.02):
-            game.advance(ticks=1)
+        polls = joined = 0
+        while not turns.poll(0.005):
+            # Mostly a snapshot only for each who joins, or reading them all would take minutes.
+            is_due, joined = len(game.players) > joined or polls % 400 == 0, len(game.players)
+            game.advance(ticks=3 if is_due else 0)
+            polls += 1
         turns.recv()
         cues, moved = Counter(), Counter()
         watch_cues(game.world, game.world.scope, lambda cue, _: cues.update([cue.tag]))

@@ -3,6 +3,7 @@
 Bots are called to the far corner of a maze. Every tick is timed, from the first on a new map.
 """
 
+import gc
 import random
 import statistics
 import tempfile
@@ -66,6 +67,7 @@ def measure(label, path, side, pitch, bots, *, walled_in=False, restless=False):
             goal = -500, -500
         world.spawn(world.scope, Actor, Objective(value=100), position=goal)
         door = world.spawn(world.scope, Wall, position=(-100, 0))
+        gc.collect()  # Loading leaves a full pass of the collector due, whatever comes next.
         for tick in range(TICKS):
             start = time.process_time()
             if restless:

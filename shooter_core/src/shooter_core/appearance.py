@@ -23,7 +23,9 @@ class Uniform(Component):
         actor = self.actor
         equipment, protected = actor[Equipment], actor.tags.has("Status.Protected")
         # Looking once a second also catches a change of team, or a patch to a team or weapon.
-        wanted = equipment.slot, equipment.given, protected, int(self.world.time)
+        # Each has its own moment, so that no tick has all of that work.
+        second = int(self.world.time + actor.id % 61 / 61)
+        wanted = equipment.slot, equipment.given, protected, second
         if wanted != self._worn:
             self._worn, sprite = wanted, actor[Sprite]
             sprite.tint = tint_of(self.world, team_of(actor))

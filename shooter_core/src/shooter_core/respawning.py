@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import partial
+from itertools import repeat
 from typing import cast
 
 from gamefeatures import (
@@ -21,7 +22,7 @@ from gamefeatures import (
 from gamefeatures_topdown import Space, position_of
 from shooter_core.field_types import Side
 from shooter_core.health import Eliminated, Health
-from shooter_core.teams import Member, are_allies, player_of
+from shooter_core.teams import Member, are_allies, player_of, team_of
 
 _ELBOW_ROOM = 16.0
 _CROWD_REACH = 96.0
@@ -36,20 +37,23 @@ class ShooterMode(GameMode):
 
     def choose_start(self, player: Controller, starts: list[PlayerStart]) -> PlayerStart:
         space = self.world[Space]
-        free = [each for each in starts if not space.within(position_of(each), _ELBOW_ROOM)]
-        if not free:
-            # The pawn appears beside its start, and a crowd at one would spill over the walls.
-            return min(starts, key=lambda each: len(space.within(position_of(each), _CROWD_REACH)))
+        team = team_of(player)
         enemies = [
             position_of(other.pawn)
             for other in self.world.game.players
-            if other.pawn and other is not player and not are_allies(other, player)
+            if other.pawn and other is not player and not (team and team_of(other) == team)
         ]
-
-        def safety(start: PlayerStart) -> float:
-            return min(map(partial(math.dist, position_of(start)), enemies), default=0.0)
-
-        return max(free, key=safety)
+        best, safest = None, -1.0
+        for start in starts:
+            place = position_of(start)
+            # Most starts are ruled out by one of the first enemies.
+            is_worse = any(map(safest.__ge__, map(math.dist, enemies, repeat(place))))
+            if not (is_worse or space.within(place, _ELBOW_ROOM)):
+                if not enemies:
+                    return start
+                best, safest = start, min(map(math.dist, enemies, repeat(place)))
+        # The pawn appears beside its start, and a crowd at one would spill over the walls.
+        return best or min(starts, key=lambda e: len(space.within(position_of(e), _CROWD_REACH)))
 
 
 class Respawn(WorldAction, kw_only=True):

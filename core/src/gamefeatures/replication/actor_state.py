@@ -66,7 +66,7 @@ def origin_of(actor: Actor) -> Origin:
 
 def portrait_of(actor: Actor) -> Portrait:
     """Return an actor's portrait. A pawn's leaves out what was granted to its player's state."""
-    tags = tuple(actor.tags.held())
+    tags = tuple(actor._tags_.held()) if actor._tags_ is not None else ()
     if not has_system(actor):
         return Portrait(tags) if tags else _BLANK
     system = system_of(actor)
