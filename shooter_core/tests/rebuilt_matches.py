@@ -4,6 +4,7 @@ A reload imports the shooter afresh, so each case runs in a process of its own.
 """
 
 import sys
+from importlib.resources import files
 from itertools import cycle
 from pathlib import Path
 
@@ -207,10 +208,15 @@ def pass_trials():
 
 ELIMINATION = f"/shooter_maps/warehouse?{QUICK}?experience=shooter_core/elimination"
 CONTROL = f"/shooter_maps/courtyard?{QUICK}?experience=shooter_core/control_points"
+LOOSE_MAP = files("gamefeatures_shooter_maps") / "maps/courtyard.tmx"
 CASES = {
     "elimination": (match, ELIMINATION, reload("shooter_core")),
     "control points": (match, CONTROL, reload("shooter_core")),
-    "topdown": (match, CONTROL, reload("topdown")),
+    "topdown": (
+        match,
+        CONTROL.replace("/shooter_maps/courtyard", str(LOOSE_MAP)),
+        reload("topdown"),
+    ),
     "input": (match, ELIMINATION, reload("input")),
     "add-ons": (match, ELIMINATION, *map(reload, ["parry", "shooter_dash", "shooter_grenades"])),
     "maps": (match, CONTROL, reload("shooter_maps"), reload("tiled")),

@@ -150,9 +150,10 @@ class _Reload:
                 if session.remote is not None and (setup := plan.choices.setup):
                     # Its server's files are changing too. They are compared when it next follows.
                     plan = replace(plan, choices=replace(plan.choices, setup=self._as_here(setup)))
-                plan = yield from plan_again(
-                    self._features, project, plan, plan.map.feature in self._group
-                )
+                # A map holds objects of the classes that its reader had then.
+                readers = self._features.providers("map_extensions").get(plan.map.file.ending, ())
+                is_stale = any(each in self._group for each in (plan.map.feature, *readers))
+                plan = yield from plan_again(self._features, project, plan, is_stale)
                 for action_set in plan.action_sets:
                     action_set.build(self._loader.dedicated)
                 changes[runner.active] = runner.wanted_for(PreparedPlan(plan, plan.role_classes()))
