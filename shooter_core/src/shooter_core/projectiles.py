@@ -37,7 +37,7 @@ class Projectile(Actor):
     speed: Positive = 300.0
     """How fast it flies, in units a second."""
     heading: Vec = (1.0, 0.0)
-    """A direction, of length 1."""
+    """The direction in which it flies, of length 1."""
     damage: Amount = 0.0
     """The damage to the actor that it hits."""
     range: Amount = 1000.0

@@ -44,7 +44,7 @@ class Campaign(Component):
 
     @property
     def won(self) -> bool:
-        """Whether every stage is held."""
+        """Whether the players have won every stage."""
         return self.held.keys() >= self.stages.keys()
 
     def is_open(self, stage_id: str) -> bool:
@@ -84,7 +84,7 @@ class Battle(Component):
     countdown: float | None = replicated(None)
     """The seconds until the next wave comes by itself, or None if none is on its way."""
     earned: int = 0
-    """The gold that a retry takes back."""
+    """The gold won in this battle so far, which a retry takes back."""
     arrived: bool = False
     """Whether the players have been given the stage's gold for arriving."""
 

@@ -160,7 +160,7 @@ class Difficulty:
     title: str
     """The name that players see."""
     number: float = 0
-    """Menus list the lowest first."""
+    """Its place in menus, which list the lowest first."""
     health: Positive
     """What the health of all enemies is multiplied by."""
     lives: Annotated[int, Meta(ge=1)]

@@ -19,7 +19,7 @@ class Mover(Component):
     on_clients = "owner"
 
     speed: float = replicated(200.0)
-    """Units a second."""
+    """How fast it moves, in units a second."""
     direction: Vec = (0.0, 0.0)
     """The way to go. A length below 1 is slower, one above 1 counts as 1, and (0, 0) stands."""
     facing: Vec = replicated((1.0, 0.0))

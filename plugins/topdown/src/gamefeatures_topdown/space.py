@@ -69,7 +69,7 @@ class Space:
         """:meta private:"""
         self._walls = Grid()
         self.walls: Walls = self._walls
-        """What `step` takes as its walls."""
+        """The world's walls, in the form that the function `step` takes."""
         self._world = world
         self._grids = {"wall": self._walls, "body": Grid(128), "trigger": Grid(128)}
         self._actors: dict[int, Actor] = {}

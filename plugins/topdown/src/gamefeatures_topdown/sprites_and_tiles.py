@@ -66,7 +66,7 @@ class Sprite(Component):
     flip_y: bool = replicated(False)
     """Whether it is mirrored from top to bottom."""
     rotation: float = replicated(0.0)
-    """Degrees, clockwise."""
+    """How far it is turned, in degrees clockwise."""
     faces: bool = replicated(False)
     """Whether it also turns with its actor's Mover. Draw such a picture facing right."""
     opacity: float = replicated(1.0)
@@ -100,7 +100,7 @@ class Meter(Component):
     offset: Vec = (0.0, -20.0)
     """From the actor's position to the bar's centre."""
     hide_full: bool = True
-    """Whether it is unseen while it is full."""
+    """Whether the bar is hidden while it is full."""
 
 
 class Tile(NamedTuple):
