@@ -110,7 +110,7 @@ def main(scheme):
         assert (len(game.players), game.world.faults) == (CLIENTS, [])
         turns.send(False)
         assert turns.recv() == []
-    clients.join()
+    clients.terminate()  # Each would wait for the server to hear its goodbye.
     rate, slow = engine.tick_rate, statistics.quantiles(whole, n=100)[98]
     shots = sum(count for tag, count in cues.items() if tag.startswith("Cue.Shot"))
     assert (len(moved), cues["Cue.Eliminated"] > 0) == (CLIENTS, True)
