@@ -6,8 +6,9 @@ from typing import Generic, TypeVar
 import msgspec
 
 from gamefeatures.kernel.base.errors import DataError
-from gamefeatures.kernel.base.files import read_toml
-from gamefeatures.kernel.data.decode import Place, decode_as
+from gamefeatures.kernel.base.files import read_text
+from gamefeatures.kernel.data.decode import Place
+from gamefeatures.kernel.data.slipped_keys import decode_file
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Table
 from gamefeatures.kernel.features.library import DataLibrary
@@ -120,7 +121,7 @@ def read_file(
     except DataError as error:
         raise named_at.error(str(error)) from None
     place = library.place(f"{feature.name}/{kind}/{file.name}")
-    content = decode_as(cls, read_toml(file, place.file), place)
+    content = decode_file(cls, read_text(file, place.file), place)
     return ExperienceFile(f"{feature.name}/{stem}", feature, place, content)
 
 

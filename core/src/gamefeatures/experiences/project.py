@@ -11,10 +11,11 @@ import msgspec
 
 from gamefeatures.experiences.files import Defaults, Layer
 from gamefeatures.experiences.overlay import laid_over, switched
-from gamefeatures.kernel.base.files import read_toml
+from gamefeatures.kernel.base.files import read_text
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import exists, is_file, local_file
-from gamefeatures.kernel.data.decode import Place, decode_as
+from gamefeatures.kernel.data.decode import Place
+from gamefeatures.kernel.data.slipped_keys import decode_file
 from gamefeatures.kernel.discovery.face import Choice, Face, check_face, face_files, face_of
 
 PROJECT_FILE = "gamefeatures.toml"
@@ -115,7 +116,7 @@ def over_base(project: Project) -> Project:
 def _read(path: Path) -> Project:
     if not exists(path := local_file(path)):
         return Project()
-    project = decode_as(Project, read_toml(path, path.name), Place(path.name))
+    project = decode_file(Project, read_text(path, path.name), Place(path.name))
     check_face(project, Place(path.name))
     if not re.fullmatch(r"[a-z0-9_-]{0,80}", project.id):
         raise (Place(path.name) / "id").error(

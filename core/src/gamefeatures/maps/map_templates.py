@@ -71,7 +71,7 @@ class TemplateMaker:
             try:
                 template = make(table)
             except DataError as error:
-                raise place.error(f"with this patch, {error}") from None
+                raise place.patch_error(error) from None
         return template
 
     def _of_object(

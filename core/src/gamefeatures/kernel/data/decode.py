@@ -29,6 +29,7 @@ T = TypeVar("T")
 PASSWORD = "password"
 """The key or URL option whose value no message may repeat."""
 
+_UNKNOWN_KEY = "unknown key."
 _SEQUENCES = (list, tuple, set, frozenset, abc.Sequence)
 _MAPPINGS = (dict, abc.Mapping)
 
@@ -118,6 +119,17 @@ class Place(msgspec.Struct, frozen=True):
 
     def error(self, problem: str) -> DataError:
         return DataError(f"{self}: {problem}")
+
+    @property
+    def slip_advice(self) -> str:
+        """What to add to the error for an unknown key at or in this place."""
+        advice = " If it is a key of the whole file, move it above the first [header]."
+        return advice if self.path and self.file.lower().endswith(".toml") else ""
+
+    def patch_error(self, cause: DataError) -> DataError:
+        """Return the error for the patch that is here, which has made its target invalid."""
+        advice = self.slip_advice if _UNKNOWN_KEY in str(cause) else ""
+        return self.error(f"with this patch, {str(cause).removesuffix(advice)}{advice}")
 
     def __str__(self) -> str:
         return f"{self.file}: `{self.path}`" if self.path else self.file
@@ -230,7 +242,7 @@ def decode_fields(
     table = respelled(table, allowed, place)
     for key in table:
         if key not in allowed:
-            raise (place / key).error(_unknown_key(cls, key, [*also, *allowed]))
+            raise (place / key).error(_unknown_key(cls, key, [*also, *allowed], place))
     for key, required in keys.items():
         if required and key not in table and key not in known:
             raise place.error(f"{cls.__name__} needs `{key}`.")
@@ -244,11 +256,11 @@ def decode_fields(
     return values
 
 
-def _unknown_key(cls: type, key: str, known: list[str]) -> str:
+def _unknown_key(cls: type, key: str, known: list[str], place: Place) -> str:
     if key in inspect.get_annotations(cls) and "__dataclass_fields__" not in vars(cls):
         return f"{cls.__name__} must be a @dataclass for a data file to set its fields."
-    hint = did_you_mean(key, known) or f" The keys are: {', '.join(known) or 'none'}."
-    return f"unknown key.{hint}"
+    keys = f" The keys are: {', '.join(known) or 'none'}.{place.slip_advice}"
+    return f"{_UNKNOWN_KEY}{did_you_mean(key, known) or keys}"
 
 
 def _annotated(inner: Any, marks: tuple[object, ...], value: object, place: Place) -> Any:

@@ -105,7 +105,7 @@ class PatchStack:
         try:
             self._library.build(self._target, layer.table)
         except DataError as error:
-            problem = layer.error or layer.patch.place.error(f"with this patch, {error}")
+            problem = layer.error or layer.patch.place.patch_error(error)
             return Layer(layer.patch, below, (), problem)
         return layer
 

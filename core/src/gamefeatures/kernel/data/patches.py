@@ -72,7 +72,8 @@ def checked_settings(
         place = patch.place / key
         if key not in defaults:
             feature = patch.target.partition("/")[0]
-            raise place.error(f"{feature} has no such setting.{did_you_mean(key, defaults)}")
+            advice = did_you_mean(key, defaults) or patch.place.slip_advice
+            raise place.error(f"{feature} has no such setting.{advice}")
         if key == PASSWORD and isinstance(defaults[key], str) and not isinstance(value, str):
             raise place.error("expected text. Put the password in quotes.")
         if isinstance(value, Mapping) and not is_operation(value):

@@ -12,12 +12,13 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from gamefeatures.kernel.base.errors import DataError, did_you_mean
-from gamefeatures.kernel.base.files import parse_toml, read_text, read_toml
+from gamefeatures.kernel.base.files import read_text, read_toml
 from gamefeatures.kernel.base.names import normal_name
 from gamefeatures.kernel.base.paths import file_at, is_file, is_folder, listing, names_in, walk
 from gamefeatures.kernel.base.remembering import once_for_each_text
 from gamefeatures.kernel.data.decode import Place, decode_as, respelled
 from gamefeatures.kernel.data.patches import checked_default
+from gamefeatures.kernel.data.slipped_keys import decode_file
 from gamefeatures.kernel.data.tags import check_tag
 from gamefeatures.kernel.discovery.face import Choice, check_face
 from gamefeatures.kernel.discovery.media import checked_replacements
@@ -26,6 +27,16 @@ MANIFEST = "feature.toml"
 FEATURE_NAME = re.compile(r"\w[\w-]*")
 
 _MOST_STATE_VERSIONS = 10_000
+_RELATIONS = ("requires", "optional", "conflicts", "before")
+_UNLIKELY_SETTINGS = (
+    *_RELATIONS,
+    "personal",
+    "choose",
+    "side",
+    "initial_state",
+    "hooks",
+    "first_map",
+)
 
 Table = dict[str, Any]
 Side = Literal["both", "server", "client"]
@@ -202,7 +213,7 @@ def read_manifest(files: Traversable, folder: str, fetched: Unparsed | None = No
 @once_for_each_text
 def _parse_manifest(text: str, folder: str) -> Manifest:
     place = Place(f"{folder}/{MANIFEST}")
-    manifest = decode_as(Manifest, parse_toml(text, place.file), place)
+    manifest = decode_file(Manifest, text, place, _is_meant)
     if manifest.name and not FEATURE_NAME.fullmatch(manifest.name):
         raise (place / "name").error("a name is made of letters, digits, `_` and `-`.")
     if manifest.version and not _is_version(manifest.version):
@@ -227,6 +238,25 @@ def _parse_manifest(text: str, folder: str) -> Manifest:
         if table := getattr(manifest, key):
             setattr(manifest, key, declarations(table, place / key))
     return manifest
+
+
+def _is_meant(table: str, key: str, value: object) -> bool:
+    """Return whether an entry that is named like a manifest's own key is likely the table's."""
+    if "." in table:  # A patch of a feature that is off is not read, so nothing else would tell.
+        return table != "patches.*" or normal_name(key) not in _RELATIONS or not value
+    if table in ("tags", "redirects") and not key.islower():
+        return True
+    key = normal_name(key)
+    if key in ("hooks", "first_map") and not re.fullmatch(r"\w[\w./-]*", str(value)):
+        return True
+    if table == "settings":
+        items = value if isinstance(value, list) else [value]
+        is_plain = not any(isinstance(each, dict) for each in items)
+        return is_plain and (key not in _UNLIKELY_SETTINGS or value in ([], getattr(BLANK, key)))
+    if table == "data":
+        return isinstance(value, str) and re.fullmatch(r"[\w.]+:[\w.]+", value) is not None
+    # These name settings, and are checked against them.
+    return table in ("offers", "limits") and isinstance(value, str if table == "offers" else dict)
 
 
 def declarations(table: Table, place: Place, prefix: str = "") -> dict[str, str]:
@@ -310,7 +340,8 @@ def _check_limits(manifest: Manifest, place: Place) -> None:
 
 def _check_fit(limit: Limit, key: str, settings: Table, place: Place) -> None:
     if key not in settings:
-        raise place.error(f"there is no such setting.{did_you_mean(key, settings)}")
+        advice = did_you_mean(key, settings) or place.slip_advice
+        raise place.error(f"there is no such setting.{advice}")
     default = settings[key]
     for item in default if isinstance(default, tuple) else (default,):
         if isinstance(item, str | bool) and limit != Limit(names=limit.names):
