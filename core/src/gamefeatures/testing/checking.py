@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from gamefeatures.game.engine import Engine, core_of
 from gamefeatures.kernel.base.errors import GameFeaturesError
-from gamefeatures.kernel.discovery.feature_urls import FeatureUrl
+from gamefeatures.kernel.discovery.feature_urls import FeatureUrl, named_feature
+from gamefeatures.kernel.discovery.sources import Source
 from gamefeatures.testing.file_checks import file_problems
 from gamefeatures.testing.host_games import HostGame, HostScenarios
 from gamefeatures.testing.scenarios import Scenarios
@@ -44,12 +45,29 @@ def check_feature(
     `beside` names other loose features that they need, and `seconds` is how long a game is played.
     With a `host_game`, they are tried in that game alone. It uses an engine of its own.
     """
-    with _quietly(), Engine(seed=0, project=None) as engine:
+    return check_among_mods(url, (), beside, seconds, host_game)
+
+
+def check_among_mods(
+    url: FeatureUrl,
+    mods: Iterable[Source],
+    beside: Iterable[FeatureUrl],
+    seconds: float,
+    host_game: Callable[[Engine], HostGame] | None,
+) -> list[Problem]:
+    """Do as `check_feature`, where a name may also be that of one of a project's mods."""
+    with quietly(), Engine(seed=0, project=None) as engine:
         for other in beside:
             try:
                 engine.features.register(other)
             except GameFeaturesError:
                 continue  # If it is needed, that will be the problem.
+        for mod in mods:
+            try:
+                core_of(engine).features.catalog.add_for_check(mod)
+            except GameFeaturesError as error:
+                if mod.name == named_feature(url):
+                    return [Problem(mod.name, "reading it", str(error))]
         try:
             features = core_of(engine).run(core_of(engine).features.obtain(url))
         except GameFeaturesError as error:
@@ -82,7 +100,7 @@ def assert_feature_is_sound(
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """The check causes failures on purpose, and reports the real ones itself."""
     log = logging.getLogger("gamefeatures")
     level = log.level

@@ -5,6 +5,7 @@ import logging
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -136,6 +137,18 @@ class Catalog:
         feature.register_later = register
         if not is_off:
             register()
+
+    def add_for_check(self, source: Source) -> None:
+        """Know a mod as an ordinary feature: off unless enabled, and never skipped."""
+        assert source.mod is not None
+        if self.find(source.name):  # The author has named another copy of it.
+            return
+        if source.mod.problem:
+            raise FeatureError(source.mod.problem)
+        feature = self._add(replace(source, mod=None), dormant=True)
+        feature.while_open = feature.new_scope()
+        source.mod.open(feature.while_open)
+        self.mount(feature)
 
     def open_mod(self, feature: FeatureRecord) -> None:
         """Let a mod's code be imported. One that is off costs the process's imports nothing."""
