@@ -247,3 +247,14 @@ def test_a_meter_is_drawn_over_its_sprite_until_it_is_full(hands):
         actor[Meter].filled = filled
         hands.post()
         assert [hands.screen.surface.get_at((x, 300)).g == 255 for x in (395, 405)] == expected
+
+
+def test_a_message_does_not_cover_the_controls_at_the_bottom(hands):
+    hands.show(lambda: hands.button("Buy a tower"), "HUD.Slot.Bottom")
+    before, button = hands.screen.surface.copy(), hands.shown["Buy a tower"]
+    hands.screen.draw(0, message=Column("Autosaved", style="panel"))
+    for area, is_same in ((button, True), (WINDOW, False)):
+        old, new = (
+            pygame.image.tobytes(e.subsurface(area), "RGB") for e in (before, hands.screen.surface)
+        )
+        assert (old == new) is is_same

@@ -98,8 +98,11 @@ class HudPainter:
         self._panes = {key: pane for key, pane in self._panes.items() if key in self._used}
 
     def draw_message(self, surface: pygame.Surface, message: Element) -> None:
+        """Draw it above the HUD's bottom slots, or over them while a menu has dimmed them."""
         if message:
-            pane = self._put(Pane(self._errors), self._nodes.read(message), (0.5, 1.0), self._safe)
+            reading = self._nodes.read(message)
+            room = self._safe if self._menus else self._between_edges(reading, 0.5)
+            pane = self._put(Pane(self._errors), reading, (0.5, 1.0), room)
             surface.fblits(pane.sight.blits)
 
     def _measure(self, surface: pygame.Surface) -> None:
@@ -142,7 +145,7 @@ class HudPainter:
             self._edges += [pane.rect] if place != _MIDDLE and pane.rect else []
 
     def _between_edges(self, reading: Reading, across: float) -> pygame.Rect:
-        """Return the room at a side that the slots at the top and the bottom leave."""
+        """Return the room that the slots at the top and the bottom leave, this far `across`."""
         safe, gap = self._safe, self._leaves.px(10)
         width = self._layout.box(reading.node, Room(safe.width, align=across)).width
         strip = pygame.Rect(safe.x + (safe.width - width) * across, safe.y, width, safe.height)
