@@ -308,7 +308,7 @@ def test_a_damaged_file_of_options_is_reported_and_loses_nothing_else(play, capl
     assert ("`volume`" in caplog.text, run.screen.volume) == (True, 1)
     run.hud.enter("Volume", 5)
     assert tomllib.loads(OPTIONS.read_text())["other"] == "kept"
-    for text, cause in (("volume = = 3", "is damaged"), ("format = 2", "has format 2")):
+    for text, cause in (("volume = = 3", "is not valid TOML"), ("format = 2", "has format 2")):
         OPTIONS.write_text(text)
         run = play().click("Options")
         run.hud.enter("Volume", 10)

@@ -8,6 +8,7 @@ from gamefeatures.kernel.base.files import (
     draft_in,
     files_read,
     move,
+    parse_toml,
 )
 from gamefeatures.kernel.base.paths import data_folder
 
@@ -18,6 +19,7 @@ __all__ = [
     "draft_in",
     "files_read",
     "move",
+    "parse_toml",
     "project_file",
     "shareable",
 ]

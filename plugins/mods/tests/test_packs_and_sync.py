@@ -1,6 +1,7 @@
 """Getting someone else's mods: from a pack, or by a save, a replay or a server."""
 
 import json
+import re
 import shutil
 import threading
 import time
@@ -13,6 +14,8 @@ from mod_index import Index, _uv_asks_python_once, locked, mods_in, wheel  # noq
 
 from gamefeatures import DataError, Engine, GameFeaturesError, MissingFeaturesError, Needed
 from gamefeatures_mods import ModsError
+from gamefeatures_mods.history import lock_text
+from gamefeatures_mods.installed import parse_lock
 from gamefeatures_net import Server
 
 STORED = Path(__file__).parents[3] / "tests" / "stored" / "mods"
@@ -96,6 +99,8 @@ def test_a_pack_without_files_takes_only_the_very_wheels_from_the_player_s_index
 
 
 def test_the_stored_lock_and_pack_still_open():
+    text = (STORED / "pylock.toml").read_text()
+    assert lock_text(parse_lock(text.replace('by = "game', 'by = "Game'))) == text
     shutil.copy(STORED / "pylock.toml", ".")
     shutil.copytree(STORED / "wheels", "wheels")
     mods_in().sync().apply()
@@ -105,6 +110,29 @@ def test_the_stored_lock_and_pack_still_open():
     assert locked() == {"knots": "1.0", "ropes": "1.0"}
     assert locked("friend") == locked() | {"lamp": "0"}
     assert project_of("friend")["settings"] == {"ropes": {"length": 5}}
+
+
+def test_the_stored_history_undoes_and_a_newer_file_is_left_alone():
+    project, lock = mods_in(), Path("pylock.toml")
+    project.import_pack(STORED / "format-1.pack").apply()
+    assert lock.read_bytes() == (STORED / "pylock.packed.toml").read_bytes()
+    (history,) = Path("data/mods/projects").iterdir()
+    shutil.copy(STORED / "history-1.json", history)
+    logins = Path("data/mods/private/indexes.json")
+    shutil.copytree(STORED.parent / "player/mods/private", logins.parent)
+    for file, use in (
+        (lock, project.undo),
+        (history, project.undo),
+        (logins, lambda: mods_in(indexes=["http://127.0.0.1:1/"]).add("tents")),
+    ):
+        whole = file.read_bytes()
+        file.write_bytes(newer := re.sub(rb"(format\W+)1", rb"\g<1>2", whole))
+        with pytest.raises(DataError, match=rf"{file.name} has format 2.*Upgrade"):
+            use().apply()
+        assert file.read_bytes() == newer
+        file.write_bytes(whole)
+    project.undo().apply()
+    assert (locked(), "order" in project_of(".")) == ({}, False)
 
 
 def test_a_pack_sets_nothing_but_shared_choices():

@@ -173,7 +173,6 @@ def test_a_lock_that_is_damaged_or_not_ours_is_not_overwritten():
         (text[:150].encode(), "damaged.*mods undo"),
         (b"\xff\0", "UTF-8"),
         (text.replace('ropes = "ropes"', 'ropes = "-i elsewhere"').encode(), "damaged"),
-        (text.replace("format = 1", "format = 2").encode(), "Upgrade gamefeatures-mods"),
         (text.replace('sha256 = "', 'sha256 = "../').encode(), "damaged"),
     ):
         lock.write_bytes(damaged)

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from gamefeatures import DataError
 from gamefeatures.commands import Launch
 from gamefeatures_saves import Label, Slots, read_picture, read_summary, save
 
 COUNTER = """
 from dataclasses import dataclass
-from gamefeatures import Component
+from gamefeatures import DataError, Component
 @dataclass
 class Count(Component):
     n: int = 0
@@ -178,6 +179,14 @@ def test_many_saves_scroll_and_can_be_searched(host, game, slots, monkeypatch):
     assert "[Day 47]" in title.text
     title.type("Search", "day 123")
     assert title.game.ticks == 124
+
+
+def test_no_save_or_autosave_replaces_one_of_a_newer_format(game, slots):
+    with zipfile.ZipFile(newer := slots.next_autosave(1), "w") as archive:
+        archive.writestr("gamefeatures-save.json", '{"format": 99}')
+    with pytest.raises(DataError, match="has a newer format, and was left as it is"):
+        save(game, newer)
+    assert slots.next_autosave(1).name == "auto-2.save"
 
 
 def test_a_damaged_or_newer_save_shows_its_cause_and_changes_nothing(host, game, slots):

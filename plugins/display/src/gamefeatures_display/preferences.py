@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +10,8 @@ from typing import Any, TypeVar
 import msgspec
 import tomlkit
 
-from gamefeatures import DataError, read_bytes, read_text, write_atomically
+from gamefeatures import DataError, normal_name, read_bytes, read_text, write_atomically
+from gamefeatures.files import parse_toml
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class Preferences:
 
     def get(self, key: str, default: T, kind: object = None) -> T:
         """Return a value that is of this `kind`, or of the default's type; or else the default."""
-        if key not in self._values:
+        if (key := normal_name(key)) not in self._values:
             return default
         try:
             value: T = msgspec.convert(self._values[key], kind or type(default))
@@ -46,6 +46,7 @@ class Preferences:
         return value
 
     def update(self, /, **values: object) -> None:
+        values = {normal_name(key): value for key, value in values.items()}
         self._values |= values
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -69,10 +70,10 @@ class Preferences:
             return {}
         if len(text := read_text(self._path)) > _MOST_BYTES:
             raise DataError(f"{self._path} is larger than the limit of {_MOST_BYTES // 1024} KiB.")
-        try:
-            values = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise DataError(f"{self._path} is damaged: {error}.") from None
+        values: dict[str, Any] = {}
+        for key, value in parse_toml(text, str(self._path)).items():
+            if values.setdefault(normal_name(key), value) is not value:
+                raise DataError(f'{self._path}: "{key}" is given twice, in two spellings.')
         if not isinstance(found := values.pop("format", _FORMAT), int):
             raise DataError(f"{self._path} is damaged: `format` is {found!r}, not a number.")
         if found > _FORMAT:

@@ -14,6 +14,8 @@ from gamefeatures.modding import Source
 
 _VERSION = r"[-_ ]+v?(\d+(?:\.\d+)+)"
 _AFTER_NAME = re.compile(rf"(?:{_VERSION}.*|-main|-master)?(?: *\(\d+\))?(?:[- ]+copy)?$", re.I)
+_HEADER = re.compile(r"(?m)^[ \t]*\[.*\][ \t]*(?:#.*)?\r?$")
+_NAME_OR_VERSION = re.compile(r"""(?im)^[ \t]*["']?(?:name|version)["']?[ \t]*=.*""")
 
 
 @dataclass(eq=False)
@@ -50,7 +52,7 @@ def package_candidate(folder: Path, manifest: Path, known_as: str, place: Path) 
     with contextlib.suppress(DataError, ValueError, RecursionError):
         text = read_text(manifest)
         # Only the keys before the first table matter here, and the engine reads it all again.
-        head = re.findall(r"(?im)^[ \t]*(?:name|version)[ \t]*=.*", re.split(r"(?m)^\[", text)[0])
+        head = _NAME_OR_VERSION.findall(_HEADER.split(text, maxsplit=1)[0])
         table = {key.lower(): value for key, value in tomllib.loads("\n".join(head) + "\n").items()}
     named = table.get("name")
     name = named if isinstance(named, str) and re.fullmatch(r"\w[\w-]*", named) else ""

@@ -17,6 +17,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from gamefeatures import DataError, read_text, write_atomically
+from gamefeatures_mods.formats import NewerFormatError, Versioned, read_own_file
 from gamefeatures_mods.installed import (
     FORMAT,
     LOCK_FILE,
@@ -31,6 +32,7 @@ from gamefeatures_mods.project_choices import Edit, make_edits
 from gamefeatures_mods.store import tidy
 
 MOST_UNDOS = 10
+_RECORD_FORMAT = 1
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -40,13 +42,13 @@ class Step(msgspec.Struct, frozen=True):
     edits: list[Edit] = []
 
 
-class _Record(msgspec.Struct, frozen=True):
+class _Record(Versioned, frozen=True):
     project: bytes
     lock: str = ""
     """As it was last written. It keeps the mods of a project that has been moved."""
-    undos: list[Step] = []
+    undos: list[Step] = msgspec.field(default_factory=list)
     pending: Step | None = None
-    undos_then: list[Step] = []
+    undos_then: list[Step] = msgspec.field(default_factory=list)
 
 
 class History:
@@ -56,13 +58,13 @@ class History:
         self._project_file, self._lock = project_file, project_file.with_name(LOCK_FILE)
         folder = os.fsencode(project_file.parent)
         self._file = store_folder() / "projects" / f"{hashlib.sha256(folder).hexdigest()[:32]}.json"
-        self._record = _read(self._file) or _Record(folder)
+        self._record = _read(self._file) or _Record(_RECORD_FORMAT, folder)
         if pending := self._record.pending:
             if self.text() == pending.lock:
                 make_edits(project_file, pending.edits)
-                self._write(_Record(folder, pending.lock, self._record.undos_then))
+                self._write(_Record(_RECORD_FORMAT, folder, pending.lock, self._record.undos_then))
             else:
-                self._write(_Record(folder, self._record.lock, self._record.undos))
+                self._write(_Record(_RECORD_FORMAT, folder, self._record.lock, self._record.undos))
 
     def text(self) -> str:
         """Return the lock's text, or nothing if there is no lock."""
@@ -93,6 +95,8 @@ class History:
         """Return the lock, or an empty one if it is damaged."""
         try:
             return self.lock()
+        except NewerFormatError:
+            raise
         except DataError:
             return Lock()
 
@@ -127,7 +131,7 @@ class History:
             self._write(record)
             raise
         with contextlib.suppress(DataError, OSError):  # It has happened. The rest can wait.
-            self._write(_Record(record.project, step.lock, undos))
+            self._write(_Record(_RECORD_FORMAT, record.project, step.lock, undos))
             tidy(_hashes_in_use(), _hashes_in(record.lock))
 
     def _write(self, record: _Record) -> None:
@@ -159,10 +163,7 @@ def _package(package: Locked) -> dict[str, Any]:
 
 
 def _read(file: Path) -> _Record | None:
-    try:
-        return msgspec.json.decode(file.read_bytes(), type=_Record)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return None
+    return read_own_file(file, _Record, _RECORD_FORMAT)
 
 
 def _hashes_in_use() -> set[str]:

@@ -22,6 +22,7 @@ from packaging.version import Version
 
 from gamefeatures import DataError, FeatureError, local_file, write_atomically
 from gamefeatures.wheels import check_download_url, download
+from gamefeatures_mods.formats import Versioned, read_own_file
 from gamefeatures_mods.installed import WheelName, store_folder
 from gamefeatures_mods.needs import allows_this_python
 from gamefeatures_mods.progress import ModsError, Watch
@@ -30,6 +31,7 @@ LARGEST_PAGE = 64 * 2**20
 _DISK_IS_FULL = (errno.ENOSPC, errno.EFBIG)
 
 # Not `urlsplit`: people paste passwords that hold `/`, `#` or `@`.
+_SECRETS_FORMAT = 1
 _URL = re.compile(r"(\w[\w+.-]+://)(?:(.*[^/])@)?(.*)", re.DOTALL)
 _PUBLIC_PATH = re.compile(r"/(simple/|hidden-[0-9a-f]{8}/)?")
 """Any other may hold a token, which cannot be told from a name."""
@@ -183,9 +185,10 @@ def without_secrets(text: str) -> str:
 
 def keep_secrets(indexes: Iterable[Index]) -> None:
     """Remember the URLs and logins of indexes, in a folder that only this user can read."""
-    secrets = (before := _secrets()) | {e.place: (e.url, e.login) for e in indexes if e.has_secrets}
-    if secrets != before:
+    new = {each.place: (each.url, each.login) for each in indexes if each.has_secrets}
+    if new and not new.items() <= (before := _secrets()).items():
         _secrets_file().parent.mkdir(0o700, parents=True, exist_ok=True)
+        secrets = _Secrets(_SECRETS_FORMAT, before | new)
         write_atomically(_secrets_file(), msgspec.json.encode(secrets))
 
 
@@ -233,8 +236,12 @@ def _secrets_file() -> Path:
     return store_folder() / "private" / "indexes.json"
 
 
+class _Secrets(Versioned, frozen=True):
+    indexes: dict[str, tuple[str, str]]
+    """The whole URL and the login of each, by its place."""
+
+
 def _secrets() -> dict[str, tuple[str, str]]:
-    try:
-        return msgspec.json.decode(_secrets_file().read_bytes(), type=dict[str, tuple[str, str]])
-    except (OSError, msgspec.DecodeError):
-        return {}  # An index that needs one then asks for it.
+    """If the file is damaged there are none, and an index that needs one asks for it."""
+    kept = read_own_file(_secrets_file(), _Secrets, _SECRETS_FORMAT)
+    return kept.indexes if kept else {}

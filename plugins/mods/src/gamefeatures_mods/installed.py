@@ -1,7 +1,6 @@
 """Reads a project's lock file. Every game's start does this, so it needs no network and no uv."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from gamefeatures import DataError, read_text
-from gamefeatures.files import data_folder
+from gamefeatures.files import data_folder, parse_toml
+from gamefeatures_mods.formats import NewerFormatError, check_format
 
 LOCK_FILE = "pylock.toml"
 FORMAT = 1
@@ -81,16 +81,16 @@ def read_lock(project: Path) -> Lock:
 def parse_lock(text: str) -> Lock | None:
     """Return what a lock's text says, or None if another tool wrote it."""
     try:
-        table = tomllib.loads(text)
-        if table.get("created-by", "gamefeatures") != "gamefeatures":
+        table = parse_toml(text, "it")
+        tools = table.get("tool")
+        has_ours = isinstance(tools, dict) and "gamefeatures" in tools
+        if not has_ours and table.get("created-by", "gamefeatures") != "gamefeatures":
             return None
-        if (found := msgspec.convert(table, _Head).tool.gamefeatures.format) > FORMAT:
-            raise DataError(
-                f"{LOCK_FILE} has format {found}, and this release reads up to {FORMAT}. "
-                "Upgrade gamefeatures-mods."
-            )
+        check_format(LOCK_FILE, msgspec.convert(table, _Head).tool.gamefeatures.format, FORMAT)
         file = msgspec.convert(table, _File)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+    except NewerFormatError:
+        raise
+    except (DataError, msgspec.ValidationError) as error:
         raise damage(error) from None
     ours = file.tool.gamefeatures
     return Lock(
@@ -105,7 +105,7 @@ def parse_lock(text: str) -> Lock | None:
 def damage(cause: Exception) -> DataError:
     """Return the error for a lock that cannot be used."""
     advice = "`gamefeatures mods undo` puts back the last one."
-    return DataError(f"{LOCK_FILE} is damaged: {str(cause).splitlines()[0]}. {advice}")
+    return DataError(f"{LOCK_FILE} is damaged: {str(cause).splitlines()[0].rstrip('.')}. {advice}")
 
 
 class _Hashes(msgspec.Struct):

@@ -14,6 +14,7 @@ from msgspec import Meta
 
 from gamefeatures import DataError, write_atomically
 from gamefeatures.files import check_nesting, check_replaceable
+from gamefeatures_mods.formats import Versioned, decode_json
 from gamefeatures_mods.installed import Digest, Name, VersionText, WheelName
 
 FORMAT = 1
@@ -44,17 +45,15 @@ class Packed(msgspec.Struct, frozen=True, kw_only=True):
     extras: tuple[Name, ...] = ()
 
 
-class _Versioned(msgspec.Struct, frozen=True):
-    format: int
-
-
-class Pack(_Versioned, frozen=True):
+class Pack(Versioned, frozen=True):
     """All that a pack says."""
 
     packages: Annotated[tuple[Packed, ...], Meta(max_length=MOST_PACKAGES)]
-    choices: dict[str, Any] = {}
+    choices: dict[str, Any] = msgspec.field(default_factory=dict)
     """Laid out as in `gamefeatures.toml`."""
-    loose: Annotated[dict[str, str], Meta(max_length=MOST_PACKAGES)] = {}
+    loose: Annotated[dict[str, str], Meta(max_length=MOST_PACKAGES)] = msgspec.field(
+        default_factory=dict
+    )
     """The version of each mod from the maker's drop-in folder."""
 
 
@@ -95,12 +94,7 @@ class PackFile:
             raise zipfile.BadZipFile("it is neither stored nor deflated")
         with archive.open(self._members[LIST]) as stream:
             text = stream.read(LARGEST_LIST).decode("utf-8-sig")
-        if (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise DataError(
-                f"{path} has format {found}, and this release reads up to {FORMAT}. "
-                "Upgrade gamefeatures-mods."
-            )
-        self.pack = msgspec.json.decode(text, type=Pack)
+        self.pack = decode_json(text, Pack, path, FORMAT)
         check_nesting(self.pack.choices, _holders_in, str(path))
 
     def holds(self, package: Packed) -> bool:

@@ -55,8 +55,23 @@ class Summary(_Versioned, frozen=True):
 
 def check_target(path: Path) -> None:
     check_replaceable(path, "a saved game", looks_like_one)
+    if is_newer(path):
+        raise DataError(
+            f"{path} has a newer format, and was left as it is. "
+            "Upgrade gamefeatures-saves, or save under another name."
+        )
     if not path.resolve().parent.is_dir():
         raise DataError(f"{path} cannot be written: there is no such folder.")
+
+
+def is_newer(path: Path) -> bool:
+    """Return whether a file is a later release's save, which this one must not replace."""
+    with contextlib.suppress(*_DAMAGE, msgspec.DecodeError, DataError):
+        if path.is_file():
+            with zipfile.ZipFile(path) as archive:
+                text = _member(archive, SUMMARY, path)
+            return msgspec.json.decode(text, type=_Versioned).format > FORMAT
+    return False
 
 
 def write(path: Path, saved: SavedGame, label: Label, picture: bytes) -> None:

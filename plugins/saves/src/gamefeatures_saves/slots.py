@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import re
 import time
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from gamefeatures import DataError, Game
 from gamefeatures.files import data_folder
-from gamefeatures_saves.file import File, Summary, read, read_summary
+from gamefeatures_saves.file import File, Summary, is_newer, read, read_summary
 
 _ENDING = ".save"
 QUICK = f"quick{_ENDING}"
@@ -91,7 +92,8 @@ class Slots:
 
         The files' names start with `stem`. The path `keep` is returned only if there is no other.
         """
-        paths = [self._file(f"{stem}-{number}") for number in range(1, count + 1)]
+        numbered = (self._file(f"{stem}-{number}") for number in itertools.count(1))
+        paths = [*itertools.islice(itertools.filterfalse(is_newer, numbered), count)]
         paths = [each for each in paths if each != keep] or paths
         with contextlib.suppress(OSError):
             for draft in self.folder.glob(".gamefeatures-*.tmp"):  # A process was killed.

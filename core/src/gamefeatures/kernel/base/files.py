@@ -108,6 +108,10 @@ def read_toml(file: Traversable, label: str) -> dict[str, Any]:
 
 @once_for_each_text
 def parse_toml(text: str, label: str) -> dict[str, Any]:
+    """Return the table that TOML text holds, or raise a DataError that calls its file `label`.
+
+    Text that is nested too deep, or has too large a number, is refused quickly.
+    """
     if _LONG_DOTTED_KEY.search(text):
         raise _too_deep(label)
     if _LONG_NUMBER.search(text):
@@ -230,7 +234,9 @@ def check_nesting(root: Any, children: Callable[[Any], Iterable[Any]], label: st
 
 
 def _odd_character(text: str) -> str:
-    """Name a no-break space or curly quote, which a reader cannot tell from the plain one."""
+    """Name a no-break space, curly quote or line end that looks just like the plain one."""
+    if "\r" in text and "\n" not in text:
+        return " Its lines end in CR alone. Save the file with LF or CRLF line ends."
     for found in _OUTSIDE_STRINGS.finditer(text):
         if odd := found[1]:
             line = text.count("\n", 0, found.start()) + 1

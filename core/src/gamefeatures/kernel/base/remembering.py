@@ -14,6 +14,7 @@ def once_for_each_text(parse: Callable[[str, str], T]) -> Callable[[str, str], T
     """Remember what `parse(text, label)` makes of short texts. Each caller gets its own copy."""
     kept = functools.lru_cache(1024)(lambda text, label: list[bytes]())
 
+    @functools.wraps(parse)
     def parse_or_copy(text: str, label: str) -> T:
         copies = kept(text, label) if len(text) <= _LONGEST else []
         if copies and copies[-1]:
