@@ -14,7 +14,7 @@ from gamefeatures_saves import Label, Slots, read_picture, read_summary, save
 
 COUNTER = """
 from dataclasses import dataclass
-from gamefeatures import DataError, Component
+from gamefeatures import Component
 @dataclass
 class Count(Component):
     n: int = 0
