@@ -91,7 +91,7 @@ def test_a_menu_that_acts_on_presses_does_so_in_a_stored_replay_and_in_a_new_one
     (sys.platform, sys.version_info[:2]) != ("linux", (3, 11)),
     reason="The last digit of `math.sin` and of `sum` differs from where these were recorded.",
 )
-@pytest.mark.parametrize("mode", ["elimination", "control_points"])
+@pytest.mark.parametrize("mode", ["elimination", "control_points", "vault"])
 def test_a_stored_match_of_bots_ends_the_same_to_the_last_digit(engine, mode):
     path = STORED.parent / "shooter" / f"{mode}.replay"
     then = json.loads(path.with_suffix(".json").read_text())

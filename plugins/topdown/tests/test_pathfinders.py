@@ -70,10 +70,9 @@ def test_a_short_search_does_not_wait_for_a_long_one(engine, maze):
     assert (long.searching, long.path) == (False, None)
 
 
-def test_a_search_goes_on_alike_in_a_game_that_is_loaded_at_any_tick(engine, maze, monkeypatch):
+def test_a_search_goes_on_alike_in_a_game_that_is_loaded_at_any_tick(engine, maze):
     # With this little, some tick falls in each stage of the search.
-    monkeypatch.setattr("gamefeatures_topdown.space._SEARCH_WORK", 150)
-    game, hashes = engine.open(maze), []
+    game, hashes = engine.open(f"{maze}?path_work=150"), []
     finder = finder_in(game.world, (LENGTH - 300, 48), (LENGTH - 300, 112))
     saves = [capture_game(game)[0]]
     while finder.searching:
@@ -103,9 +102,8 @@ def test_nonsense_is_refused_at_once(engine, maze, goal, radius):
     assert not finder.searching
 
 
-def test_a_bot_waits_for_its_path_and_gets_through_also_after_a_load(engine, maze, monkeypatch):
-    monkeypatch.setattr("gamefeatures_topdown.space._SEARCH_WORK", 300)
-    url = f"{maze}?bots=1?warm_up_seconds=0?experience=shooter_core/elimination"
+def test_a_bot_waits_for_its_path_and_gets_through_also_after_a_load(engine, maze):
+    url = f"{maze}?path_work=300?bots=1?warm_up_seconds=0?experience=shooter_core/elimination"
     game, goal = engine.open(url), (LENGTH - 400, 112)
     game.world.spawn(game.world.scope_of("maze"), Actor, Objective(value=9), position=goal)
     game.advance(ticks=15)

@@ -24,8 +24,6 @@ from gamefeatures_topdown.terrain import Terrain
 _SEARCH_RINGS = 12
 # A heap of actors costs the square of its size.
 _MOST_OVERLAPS = 100_000
-_SEARCH_WORK = 20_000
-"""What all searches for paths may do in one tick. Changing it changes how replays end."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Space:
         self._grids = {"wall": self._walls, "body": Grid(128), "trigger": Grid(128)}
         self._actors: dict[int, Actor] = {}
         self._terrains: dict[float, Terrain] = {}
-        self._work_tick, self._work_left = -1, 0
+        self._work_tick, self._work_left = -1, 0.0
         self._touching: dict[int, set[int]] = {}
         self._overlaps = 0
 
@@ -176,7 +174,8 @@ class Space:
     def _advance(self, search: Search) -> int:
         """Give a search the work that this tick has left, and return how much it took."""
         if self._work_tick != self._world.ticks:
-            self._work_tick, self._work_left = self._world.ticks, _SEARCH_WORK
+            self._work_tick = self._world.ticks
+            self._work_left = self._world.settings["topdown"]["path_work"] or math.inf
         work = search.advance(self._terrain(search.radius), self._work_left)
         self._work_left -= work
         return work

@@ -1,4 +1,4 @@
-"""The state hash that replays of format 1 hold. It must never change."""
+"""What replays of format 1 need: their state hash, which must never change, and their rules."""
 
 import dataclasses
 import hashlib
@@ -6,11 +6,20 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from enum import Enum
 
-from gamefeatures import Abilities, Actor, Component, Pawn, PlayerState, World
+from msgspec.structs import replace
+
+from gamefeatures import Abilities, Actor, Component, Pawn, PlayerState, Setup, World
 from gamefeatures.mirror import portrait_of
 
 Places = Mapping[int, int]
 """Each actor's place among the living. Its id would also count those of travels that failed."""
+
+
+def migrated(setup: Setup) -> Setup:
+    """These games found each path within one tick. With a limit, their bots would go elsewhere."""
+    if all(each.name != "topdown" for each in setup.features):
+        return setup
+    return replace(setup, patches=(*setup.patches, ("topdown/settings", {"path_work": 0})))
 
 
 def format_1_hash(world: World) -> str:

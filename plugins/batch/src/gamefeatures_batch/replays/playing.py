@@ -22,6 +22,7 @@ from gamefeatures import (
 )
 from gamefeatures.mirror import Commands, PackedCommand
 from gamefeatures_batch.replays import file
+from gamefeatures_batch.replays.format_1 import migrated
 from gamefeatures_batch.replays.players import RecordedPlayers
 from gamefeatures_batch.replays.verifying import Verifier
 
@@ -52,6 +53,7 @@ class Playback:
         began, self._records = file.read(path)
         self._engine, self._without = engine, {name.lower() for name in without}
         self._is_checked = not (ignore_hashes or without)
+        self._is_format_1 = not began.core
         self._last_tick = 0
         self.verifier = Verifier(engine, began)
         try:
@@ -66,8 +68,6 @@ class Playback:
                 error.source = str(path)
             raise
         game.scope.defer(self._records.close)
-        self._is_format_1 = not began.core
-        """Its input does not say whether a menu took it."""
         self._next: file.AnyRecord | None = None
         self._inputs: dict[int, PlayerInput] = {}
         self._commands: dict[int, list[PackedCommand]] = {}
@@ -83,6 +83,7 @@ class Playback:
     def _local(self, setup: Setup) -> Setup:
         """Return a recorded setup as it is played here: less what is off, and its dependents."""
         features, off = self._engine.features, set(self._without)
+        setup = migrated(setup) if self._is_format_1 else setup
         for name in (each.name for each in setup.features):  # Each comes after what it requires.
             if name in features and off.intersection(features[name].requires):
                 off.add(name)
@@ -98,6 +99,7 @@ class Playback:
     def _on_join(self, number: int, player: Controller, scope: Scope) -> None:
         def feed() -> None:
             given = self._inputs.get(number, PlayerInput())
+            # Format 1 does not say whether a menu took the input.
             player.feed(given, raw=self._is_format_1)
             self._inputs[number] = given._replace(pressed=(), released=())
 
