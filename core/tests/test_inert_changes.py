@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from gamefeatures import Actor, AddComponents, Component, FeatureError
+from gamefeatures import Actor, AddComponents, Component, FeatureError, hookimpl
 
 
 def spend():
@@ -136,6 +136,27 @@ def test_a_refused_change_leaves_the_world_as_it_was_whatever_code_it_set_off(
         with pytest.raises(FeatureError, match="different values"):
             engine.features.activate(name, world)
         assert (game.state_hash(), world.ledger()) == before, action
+
+
+class Observer:
+    @staticmethod
+    @hookimpl
+    def gamefeatures_state_changed(name):
+        if name == "base" and sys.modules["kit"].log:
+            spend()
+
+
+def test_what_an_observer_of_features_did_in_a_refused_change_is_taken_back(
+    engine, write, game, world, scope, log
+):
+    badges = f"actions = [{giving('Badge', rank=1)}, {giving('Badge', rank=2)}]"
+    engine.features.register(write("base"))
+    engine.features.load(write("top", f'requires = ["base"]\n{badges}'))
+    engine.features.load(write("observer", 'hooks = "@:Observer"'))
+    log.append(world.spawn(scope, Actor, Purse())[Purse])
+    with pytest.raises(FeatureError, match="different values"):
+        engine.features.activate("top", world)
+    assert log == [Purse(100)]
 
 
 def test_a_feature_that_made_room_for_a_refused_one_has_its_state_back(add, game, world, scope):

@@ -127,7 +127,8 @@ class ActiveFeatures:
         """Return whether putting a unit in and taking it out would leave all state alone."""
         listed = self._loader.main_actions(unit) if isinstance(unit, FeatureRecord) else unit
         actions = (action for _, action in listed.actions or ())
-        return not listed.feature.manifest.hooks and all(e._is_inert_(self.kernel) for e in actions)
+        is_observed = self._loader.hooks.has_observers("state_changed")
+        return not is_observed and all(each._is_inert_(self.kernel) for each in actions)
 
     def put_in(self, unit: Unit, starting: list[Owner] | None, side: Side | None = None) -> None:
         """Activate a unit, or raise. Its owner joins `starting`, whose faults count as failure."""

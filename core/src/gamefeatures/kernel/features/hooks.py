@@ -76,6 +76,9 @@ class Hooks:
         given: Iterator[object] = (each for each in answers if each is not None)
         return next(given, None) if hook.spec.opts["firstresult"] else list(given)
 
+    def has_observers(self, news: str) -> bool:
+        return bool(getattr(self._manager.hook, PREFIX + news).get_hookimpls())
+
     def notify_all(self, news: str, **arguments: object) -> list[GameFeaturesError]:
         """Call every observer, even after one has raised, and return their errors."""
         hook, errors = getattr(self._manager.hook, PREFIX + news), []

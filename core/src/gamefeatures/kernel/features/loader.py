@@ -42,7 +42,7 @@ class Loader:
     ) -> None:
         self._catalog = catalog
         self._library = library
-        self._hooks = hooks
+        self.hooks = hooks
         self.dedicated = dedicated
 
     def skips(self, feature: FeatureRecord) -> bool:
@@ -72,7 +72,7 @@ class Loader:
         """Load features, given in order, and then action sets and experiences' actions."""
         self._catalog.activate_imports()
         for feature in features:
-            if reason := self._hooks.call("veto_feature", feature=feature.handle):
+            if reason := self.hooks.call("veto_feature", feature=feature.handle):
                 raise FeatureError(f'The feature "{feature.name}" was vetoed: {reason}')
             self._catalog.open_mod(feature)
         steps = len(features) + len(action_sets) + 1
@@ -220,7 +220,7 @@ class Loader:
 
     def _add_hooks(self, unit: ActionList, scope: Scope, hooks: object) -> None:
         try:
-            self._hooks.add(scope, hooks)
+            self.hooks.add(scope, hooks)
         except DataError as error:
             raise (unit.place / "hooks").error(str(error)) from None
 
