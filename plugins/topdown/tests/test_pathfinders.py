@@ -87,6 +87,30 @@ def test_a_search_goes_on_alike_in_a_game_that_is_loaded_at_any_tick(engine, maz
         again.close()
 
 
+def test_a_search_begun_between_ticks_goes_alike_in_a_game_that_was_just_loaded(engine, maze):
+    game = engine.open(maze)
+    finder_in(game.world, START, OUTSIDE)
+    game.advance(ticks=1)
+    games = game, resume_game(engine, capture_game(game)[0])
+    for each in games:
+        finder_in(each.world, START, END)
+        each.advance(ticks=1)
+    assert len({each.state_hash() for each in games}) == 1
+
+
+def test_a_search_ends_though_others_keep_taking_all_the_work(engine, maze):
+    game = engine.open(f"{maze}?path_work=800")
+    patient = finder_in(game.world, (LENGTH - 300, 48), (LENGTH - 300, 112))
+    restless = finder_in(game.world, START, END)
+    game.world.every(game.world.scope, 1 / 60, lambda: restless.find(START, END, 14))
+    game.advance(ticks=60)
+    assert patient.path
+
+
+def test_with_no_limit_a_search_finishes_at_once_also_between_ticks(engine, maze):
+    assert finder_in(engine.open(f"{maze}?path_work=0").world, START, END).path
+
+
 def test_a_way_of_any_length_costs_no_more_than_all_the_walls(engine, maze):
     space = engine.open(maze).world[Space]
     assert space.path(OUTSIDE, (-1e9, -1e9), 14) == [(-1e9, -1e9)]

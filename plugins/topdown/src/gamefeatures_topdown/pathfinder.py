@@ -33,7 +33,8 @@ class Pathfinder(Component):
     def find(self, start: Vec, goal: Vec, radius: float) -> None:
         """Look for what `Space.path` would return, in place of any earlier search.
 
-        It begins at once, so a short search has usually finished when this returns.
+        In a tick it begins at once, so a short search has usually finished when this returns.
+        Between ticks, it begins in the next.
         """
         self.stop()
         self._advance(Search(start, goal, radius))
@@ -45,12 +46,16 @@ class Pathfinder(Component):
     @classmethod
     def tick_all(cls, components: list[Self], dt: float) -> None:
         busy = [each for each in components if each._search]
+        # New searches may take all the shared work, in every tick. This way each one ends.
+        if (oldest := min(busy, key=lambda e: (e._began, e.actor.id), default=None)) is not None:
+            assert oldest._search is not None
+            oldest._advance(oldest._search, from_reserve=True)
         # One after another, since many long searches at once would all be late, and fill memory.
         for each in sorted(busy, key=lambda e: (e._work > _SHORT, e._began, e.actor.id)):
             if each._search and not each._advance(each._search):
                 break
 
-    def _advance(self, search: Search) -> bool:
-        self._work += self.world[Space]._advance(search)
+    def _advance(self, search: Search, from_reserve: bool = False) -> bool:
+        self._work += self.world[Space]._advance(search, from_reserve)
         self.path, self._search = search.path, None if search.finished else search
         return search.finished

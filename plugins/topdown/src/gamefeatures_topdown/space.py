@@ -171,12 +171,16 @@ class Space:
                 return (*spot, *position[2:])
         return None
 
-    def _advance(self, search: Search) -> int:
+    def _advance(self, search: Search, from_reserve: bool) -> int:
         """Give a search the work that this tick has left, and return how much it took."""
+        terrain, most = self._terrain(search.radius), self._world.settings["topdown"]["path_work"]
+        if from_reserve or not most:
+            return search.advance(terrain, most / 8 or math.inf)
+        if not self._world.mid_tick:
+            return 0  # What the last tick left is in no save.
         if self._work_tick != self._world.ticks:
-            self._work_tick = self._world.ticks
-            self._work_left = self._world.settings["topdown"]["path_work"] or math.inf
-        work = search.advance(self._terrain(search.radius), self._work_left)
+            self._work_tick, self._work_left = self._world.ticks, most
+        work = search.advance(terrain, self._work_left)
         self._work_left -= work
         return work
 

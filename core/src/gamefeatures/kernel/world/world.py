@@ -70,6 +70,11 @@ class BaseWorld:
         return self.kernel.clock.ticks
 
     @property
+    def mid_tick(self) -> bool:
+        """Whether a tick is under way. Games are saved, and features change, only between ticks."""
+        return self.kernel.mid_tick
+
+    @property
     def time(self) -> float:
         """Seconds of game time. A client's follows its server's."""
         return self.kernel.clock.time
