@@ -315,6 +315,79 @@ def test_a_component_with_no_hooks_is_ready_while_its_actor_plays(world, scope, 
     assert [*log, plain.ready] == [False, True, True, False]
 
 
+def test_whether_a_plain_component_is_ready_does_not_depend_on_who_watches(world, scope, log):
+    class Plain(Component):
+        pass
+
+    class Asking(Component):
+        def begin_play(self, scope):
+            log.append(self.actor[Plain].ready)
+
+        end_play = begin_play
+
+    class Patient(Component):
+        waits_for = (Plain,)
+
+    for watch in (
+        lambda: None,
+        lambda: world.each(scope, Plain, lambda actor, scope: None),
+        lambda: world.spawn(scope, Actor, Patient()).destroy(),
+    ):
+        watch()
+        world.spawn(scope, Actor, Asking(), Plain()).destroy()
+    assert log == [True, True] * 3
+
+
+def test_a_waiter_starts_again_if_another_of_the_awaited_class_stays(world, scope, log):
+    class Plain(Component):
+        pass
+
+    class Special(Plain):
+        pass
+
+    class Patient(Part):
+        waits_for = (Plain,)
+
+    actor = world.spawn(world.scope, Actor, Special())
+    actor.add(scope, Patient(log, "patient"))
+    actor.add(first := world.scope.child(), Plain())
+    first.close()
+    assert log[-2:] == ["patient.end removed", "patient.begin"]
+    assert (actor[Patient].ready, world.waiting()) == (True, [])
+    actor.add(scope, Plain())
+    scope.close()
+    assert log[-2:] == ["patient.begin", "patient.end removed"]
+    assert log.count("patient.begin") == 2
+
+
+def test_a_component_may_choose_what_it_waits_for_as_it_is_initialized(world, scope):
+    class Plain(Component):
+        pass
+
+    class Choosy(Component):
+        def initialize(self):
+            self.waits_for = (Plain,)
+
+    actor = world.spawn(world.scope, Actor, choosy := Choosy())
+    assert not choosy.ready
+    actor.add(scope, Plain())
+    assert choosy.ready
+
+
+def test_a_batch_that_cannot_be_made_stops_only_its_component(game, world, scope, log):
+    class Unlucky(Part):
+        @classmethod
+        def new_batch(cls, world):
+            raise RuntimeError("no memory")
+
+    actor = world.spawn(scope, Actor, Unlucky(log, "unlucky"), Part(log))
+    game.advance(ticks=1)
+    actor.destroy()
+    assert [each.message for each in world.faults] == ["Unlucky.new_batch: RuntimeError: no memory"]
+    assert "part.tick" in log
+    assert [each for each in log if "unlucky" in each] == ["unlucky.initialize"]
+
+
 def test_each_reaches_a_component_that_was_attached_before_it_and_starts_later(world, scope, log):
     class Plain(Component):
         pass

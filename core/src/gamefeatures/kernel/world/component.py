@@ -93,8 +93,13 @@ class Component(Declarable):
 
     @property
     def ready(self) -> bool:
-        """Whether the component is in play: begun, not ended, and not stopped by a fault."""
-        return self._phase_ == PLAYING and self.actor._phase_ >= PLAYING
+        """Whether the component is in play: begun, not ended, and not stopped by a fault.
+
+        One with no hooks has nothing to begin or end, so it is in play whenever its actor is.
+        """
+        phase = self._phase_
+        is_due = phase == PLAYING or (phase == INITIALIZED and not self._info_.has_hooks)
+        return is_due and self.actor._phase_ >= PLAYING
 
     def initialize(self) -> None:
         """Set up. The actor's other components exist, but may not be initialized yet."""

@@ -154,15 +154,17 @@ class ComponentLifecycle:
         for component in components:
             if component._phase_ != INITIALIZED or component.actor._phase_ != PLAYING:
                 continue
-            if component.waits_for and self.waiting.admit(component):
-                continue
+            if component.waits_for:
+                self._index.note_awaited(component.waits_for)  # `initialize` may have set it.
+                if self.waiting.admit(component):
+                    continue
             component._phase_, info = PLAYING, component._info_
             if self._decides_all or self._authority.plays(component):
                 owner = owning_scope(component)
                 if info.ticks:
                     self.ticks.add(component, owner)
-                if info.batched:
-                    self.ticks.join_group(component)
+                if info.batched and not self._join_group(component):
+                    continue
                 if info.begins:
                     self._begin_play(component, owner.detached_child())
                 if info.ends and component._phase_ == PLAYING:
@@ -176,7 +178,7 @@ class ComponentLifecycle:
         """Take components out of play. They are still on their actor."""
         for component in components:
             info = component._info_
-            if info.is_passive or component._phase_ == GONE:
+            if not info.has_hooks or component._phase_ == GONE:
                 continue
             if component._phase_ == WAITING:
                 self.waiting.dismiss(component)
@@ -203,9 +205,11 @@ class ComponentLifecycle:
                 continue
             if component._owners_ != alone:
                 unshare(component, owner)
-            elif component._info_.is_passive or self._wind_down(component):
-                del actor._components_[cls], component._info_.members[actor.id]
+            elif (info := component._info_).is_passive or self._wind_down(component):
+                del actor._components_[cls], info.members[actor.id]
                 component._phase_, component._owners_ = GONE, ()
+                if info.is_awaited and self.waiting.members:  # A subclass may take its place.
+                    self.begin(self.waiting.released(actor))
 
     def stop(
         self,
@@ -255,6 +259,16 @@ class ComponentLifecycle:
                 self.end([other], reason, INITIALIZED)
                 if other._phase_ == INITIALIZED:
                     self.waiting.hold(other)
+
+    def _join_group(self, component: Component) -> bool:
+        try:
+            group = self.ticks.group_for(component)
+        except PLUGIN_ERRORS as error:
+            component._phase_ = STOPPED  # It has no group to leave.
+            self.stop(component, error, "new_batch")
+            return False
+        group.add(component)
+        return True
 
     def _leave_group(self, component: Component) -> None:
         if component._info_.batched and component._phase_ == PLAYING and not component._idle_:

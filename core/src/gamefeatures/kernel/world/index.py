@@ -36,8 +36,8 @@ class ClassInfo:
 
     __slots__ = (
         *("batched", "begins", "callback_rules", "component_rules", "constructs", "ends"),
-        *("initializes", "is_awaited", "is_passive", "label", "members", "plays", "prepares"),
-        "ticks",
+        *("has_hooks", "initializes", "is_awaited", "is_passive", "label", "members", "plays"),
+        *("prepares", "ticks"),
     )
 
     def __init__(self, cls: Target) -> None:
@@ -61,6 +61,7 @@ class ClassInfo:
         waits = base is Component and bool(getattr(cls, "waits_for", ()))
         self.plays = self.begins or self.ticks or self.batched or self.ends or waits
         """Whether beginning and ending play are more than a change of phase."""
+        self.has_hooks = self.initializes or self.plays
         self.is_awaited = False
         """Whether a component's `waits_for` has named it."""
         self.is_passive = False
@@ -72,7 +73,7 @@ class ClassInfo:
     def review(self) -> None:
         """Follow a change to the rules, or to `is_awaited`."""
         has_rules = self.component_rules or self.callback_rules
-        self.is_passive = not (self.initializes or self.plays or has_rules or self.is_awaited)
+        self.is_passive = not (self.has_hooks or has_rules or self.is_awaited)
 
 
 class ActorIndex:

@@ -4,7 +4,7 @@ import logging
 
 from gamefeatures.kernel.time.clock import Clock
 from gamefeatures.kernel.world.actor import Actor
-from gamefeatures.kernel.world.component import INITIALIZED, WAITING, Component
+from gamefeatures.kernel.world.component import INITIALIZED, PLAYING, WAITING, Component
 
 log = logging.getLogger("gamefeatures")
 
@@ -37,7 +37,8 @@ class PendingComponents:
 
     def released(self, actor: Actor) -> list[Component]:
         """Return an actor's components whose wait is over."""
-        free = [c for c in actor.components if c._phase_ == WAITING and not _missing(c)]
+        waiting = (each for each in actor.components if each._phase_ == WAITING)
+        free = [each for each in waiting if not (_missing(each) or _is_about_to_leave(each))]
         for component in free:
             self.dismiss(component)
             component._phase_ = INITIALIZED
@@ -61,8 +62,15 @@ def _missing(component: Component) -> list[str]:
     return [
         cls.__name__
         for cls in component.waits_for
-        if (other := component.actor.get(cls)) is None or not other.ready or other._leaving_
+        if (other := component.actor.get(cls)) is None
+        or other._phase_ != PLAYING
+        or other._leaving_
     ]
+
+
+def _is_about_to_leave(component: Component) -> bool:
+    owners = [each.scope.closed for each in component._owners_]
+    return component.actor._spawner_.closed or (bool(owners) and all(owners))
 
 
 def _reason(component: Component) -> str:

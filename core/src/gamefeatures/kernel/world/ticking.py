@@ -24,6 +24,12 @@ class TickAllGroup:
         self.oldest: Component | None = None
         """Set during a tick, to take the blame if that ends every member and then raises."""
 
+    def add(self, component: Component) -> None:
+        self.arrivals[id(component)] = component
+        if (owner := owning_scope(component)).presenter is not None:
+            self.presented[id(component)] = owner
+        self.batch.add(component)
+
     def tick(self, dt: float) -> None:
         if count := len(self.members):
             tick, self.oldest = self.batch.tick, next(iter(self.members.values()))
@@ -83,15 +89,12 @@ class TickList:
         if self._due is None and len(self._vacancies) > 1024 + len(self._tickers) // 2:
             self._compact()
 
-    def join_group(self, component: Component) -> None:
+    def group_for(self, component: Component) -> TickAllGroup:
         cls = type(component)
         if (group := self._groups.get(cls)) is None:
             group = self._groups[cls] = TickAllGroup(component, len(self._tickers))
             self._tickers.append(group)
-        group.arrivals[id(component)] = component
-        if (owner := owning_scope(component)).presenter is not None:
-            group.presented[id(component)] = owner
-        group.batch.add(component)
+        return group
 
     def leave_group(self, component: Component) -> None:
         group = self._groups[type(component)]
