@@ -162,6 +162,14 @@ def test_no_row_moves_while_the_columns_are_open(game, world, scope, spawn, log)
     assert [each[Cell].age for each in world.actors(Cell)] == [4, 9]
 
 
+def test_a_tick_while_the_columns_are_open_passes_over_no_row(game, world, spawn):
+    first, *others = (spawn(Spark()) for _ in range(3))
+    with columns_of(world, Spark):
+        first.actor.destroy()
+        game.advance(ticks=1)
+    assert [each.x for each in (first, *others)] == [0, 1, 1]
+
+
 def test_an_arrival_is_in_the_columns_at_once_and_first_ticks_in_the_next(game, world, spawn, log):
     def add():
         spawn(Spark())

@@ -55,6 +55,8 @@ class Table:
                 del self._components[component._serial_]
 
     def tick(self, count: int, dt: float) -> None:
+        for row in sorted(self._departed) if self._readers else ():
+            count += row < count  # While a block is open, those that have left keep their rows.
         with self.opened(count) as columns:
             self._cls.tick_columns(columns, dt)
 
