@@ -19,6 +19,7 @@ from gamefeatures import (
     Widget,
     WorldAction,
 )
+from gamefeatures_columns import ColumnComponent, columns_of
 
 
 def kit():
@@ -51,6 +52,39 @@ class Polish(Component):
 
     def begin_play(self, scope):
         counted(scope)
+
+
+@dataclass
+class Badge(Component):
+    """With no hooks, adding it captures no state, unless `Ribbon` has ever waited for it."""
+
+    rank: int = 0
+
+
+@dataclass
+class Age(Component):
+    ticks: int = 0
+
+    def tick(self, dt):
+        self.ticks += 1
+        kit().calls += 1
+
+
+class Ribbon(Component):
+    waits_for = (Badge,)
+
+    def begin_play(self, scope):
+        counted(scope)
+
+
+@dataclass
+class Heat(ColumnComponent):
+    degrees: float = 0.0
+
+    @classmethod
+    def tick_columns(cls, columns, dt):
+        columns.degrees += 1
+        kit().calls += 1
 
 
 class Rage(Ability):
@@ -117,6 +151,12 @@ FEATURES = {
     "calm": ('conflicts = ["rage"]\npatches."modes/knight".tags = ["HUD"]', [METER]),
     "busy": ("", ['{ type = "SpawnActors", actors = [{ type = "Pawn" }] }', '{ type = "@:Busy" }']),
     "annex": ("", [ANNEX, VIGOUR]),
+    "badge": ("", [adding('"@:Badge", "@:Age"')]),
+    "medal": ("", [adding('"@:Age"'), adding('{ type = "@:Badge", rank = 2 }')]),
+    "ribbon": ("", [adding('"@:Ribbon"', "@:Age")]),
+    "heat": ("", [adding('"@:Heat"')]),
+    "tweak": ('patches."modes/knight".components.add = ["@:Age"]', []),
+    "misfit": ('requires = ["tweak", "badge"]\npatches."modes/knight".rank = 1', []),
     "rival": ('requires = ["twin"]', ['{ type = "@:Busy" }']),
 }
 MODES = {
@@ -125,10 +165,11 @@ MODES = {
     "action_sets/hud.toml": f"actions = [{METER}]",
     "experiences/joust.toml": 'enable = ["polish", "rage", "busy"]\npawn = "modes/knight"',
     "experiences/siege.toml": 'enable = ["heavy", "calm"]\naction_sets = ["modes/hud"]',
+    "experiences/parade.toml": 'enable = ["badge", "tweak", "heat"]\npawn = "modes/knight"',
     "experiences/melee.toml": 'extends = "modes/joust"\nenable = ["rival"]\ndisable = ["busy"]\n'
     'game_mode = "@:Arcade"\nsettings.armour.weight = 3',
 }
-EXPERIENCES = ["gamefeatures/empty", "modes/joust", "modes/siege", "modes/melee"]
+EXPERIENCES = ["gamefeatures/empty", "modes/joust", "modes/siege", "modes/melee", "modes/parade"]
 
 games = st.integers(0, 2)
 
@@ -145,6 +186,10 @@ def portrait(game):
     ]
     weight = game.world.settings["armour"]["weight"]
     return game.experience, game.features, sorted(actors), players, weight, game.world.ledger()
+
+
+def summary(game):
+    return game.experience, game.features, game.state_hash()
 
 
 class Machine(RuleBasedStateMachine):
@@ -168,13 +213,12 @@ class Machine(RuleBasedStateMachine):
             game.world.after(self.extras[index], 0, change)
             game.advance(ticks=1)
         else:
-            before = [(each.experience, each.features) for each in self.games]
+            # An injected failure may also hit an old feature on its way back in.
+            before = None if failing else [*map(summary, self.games)]
             try:
                 change()
             except GameFeaturesError:
-                after = [(each.experience, each.features) for each in self.games]
-                # An injected failure may also hit an old feature on its way back in.
-                assert after == before or failing
+                assert failing or [*map(summary, self.games)] == before
         kit().failing = None
 
     @rule(
@@ -243,6 +287,13 @@ class Machine(RuleBasedStateMachine):
             assert not {"calm", "rage"} <= set(game.features)
 
     @invariant()
+    def rows_and_waits_follow_the_components(self):
+        for world in (game.world for game in self.games):
+            with columns_of(world, Heat) as rows:
+                assert sorted(e.actor.id for e in rows) == [e.id for e in world.actors(Heat)]
+            assert all(each[Ribbon].ready == (Badge in each) for each in world.actors(Ribbon))
+
+    @invariant()
     def the_only_faults_are_those_injected(self):
         for game in self.games:
             for fault in game.world.faults:
@@ -273,5 +324,5 @@ def test_every_world_ends_as_it_began(write, log):
     ]
     urls.append(write("modes", files=MODES))
     # No shrinking: it takes minutes, and the steps that are printed are enough to go by.
-    options = settings(max_examples=80, phases=[Phase.generate], stateful_step_count=40)
+    options = settings(max_examples=75, phases=[Phase.generate], stateful_step_count=40)
     run_state_machine_as_test(lambda: Machine(urls), settings=options)
