@@ -107,6 +107,26 @@ def test_list_shows_problems_and_imports_nothing(cli, write):
     assert "[bold]\\x1b[2J" in cli("list", "features").stdout
 
 
+def test_list_data_gives_the_id_and_the_file_of_what_a_patch_can_reach(cli, write):
+    files = {"swords/rare/Katana.toml": "", "effects/cut.toml": "", "notes/todo.toml": ""}
+    write("smith", 'data.swords = "never_imported:Sword"', files)
+    PROJECT.write_text('features = ["mods/smith"]')
+    rows = [row for row in cli("list", "data", "--json").json if row["id"].startswith("smith/")]
+    assert [(row["id"], row["kind"]) for row in rows] == [
+        ("smith/cut", "effects"),
+        ("smith/rare/katana", "swords"),
+    ]
+    assert Path(rows[1]["file"]).samefile("mods/smith/swords/rare/Katana.toml")
+
+
+def test_a_failed_import_names_the_features_own_line(cli, write):
+    files = {"__init__.py": "from . import inner", "inner.py": "import json\njson.loads('')"}
+    write("broken", 'actions = [{ type = "broken:Act" }]', files)
+    said = cli("run", "", "--enable", "./mods/broken", "--seconds=0", status=2).stderr
+    assert "JSONDecodeError" in said
+    assert "inner.py:2)" in said
+
+
 def test_explain_says_why_and_who_set_each_value(cli):
     done = cli("explain", "yard?rounds=6", "--enable", "extra", "--json")
     reasons = {each["name"]: each["reason"] for each in done.json["features"]}

@@ -1,6 +1,7 @@
 """What the names in data files mean: references to code, and declared tags and attributes."""
 
 import importlib
+import traceback
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -60,6 +61,17 @@ class _Declarations:
         return None
 
 
+def _line_of(error: BaseException, module: str) -> str:
+    """Return, in brackets, the last line that ran in the module's own package; or nothing."""
+    lines = [
+        f" ({frame.f_code.co_filename}:{number})"
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] == module.partition(".")[0]
+    ]
+    # A syntax error names its own line.
+    return lines[-1] if lines and not isinstance(error, SyntaxError) else ""
+
+
 class NameResolver:
     """Resolves references to code, and checks tags and attributes against those declared."""
 
@@ -107,7 +119,7 @@ class NameResolver:
             packages = (feature.source.package for feature in self._catalog)
             missing = isinstance(error, ModuleNotFoundError) and error.name == name
             hint = did_you_mean(name, packages) if missing else ""
-            message = f'importing "{name}" failed: {describe(error)}.{hint}'
+            message = f'importing "{name}" failed: {describe(error)}{_line_of(error, name)}.{hint}'
             if isinstance(error, ModuleNotFoundError) and error.name == name.partition(".")[0]:
                 raise AbsentNameError(message, reference) from error
             raise DataError(message) from error
