@@ -53,7 +53,8 @@ def add(engine: Engine, items: tuple[str, ...], indexes: tuple[str, ...]) -> Non
     for item in dropped:
         names = install_dropped(engine, item)
         warning = _RUNS_CODE * any(each.code for each in list_mods(engine) if each.name in names)
-        print(plain(f"Copied {', '.join(names) or item} to the drop-in folder. {warning}".strip()))
+        folder = mod_places(engine).folder
+        print(plain(f"Copied {', '.join(names) or item} to {folder}. {warning}".strip()))
     _print_problems(engine)
 
 
@@ -71,7 +72,7 @@ def remove(engine: Engine, names: tuple[str, ...]) -> None:
             _carry_out(project.remove(*others), watch)
     for name in sorted(in_folder.intersection(map(normal_name, names))):
         moved = ", ".join(remove_dropped(engine, name))
-        print(plain(f"Moved {moved} to .removed in the drop-in folder."))
+        print(plain(f"Moved {moved} to .removed in {mod_places(engine).folder}."))
 
 
 @mods.command()
