@@ -72,7 +72,7 @@ def test_one_leak_is_one_problem(doing):
 
 MILL = """
 from dataclasses import dataclass
-from gamefeatures import Component
+from gamefeatures import Actor, Component
 @dataclass
 class Mill(Component):
     turning: bool = False
@@ -98,6 +98,13 @@ class Mill(Component):
         ),
         ("", "self.actor.tags.add(self._scope, 'Busy')", r':14: the tag "Busy on Pawn" is gone'),
         ("", "self._turns += 1", r":9: Mill._turns is not as it was.*Make it a dataclass field"),
+        (
+            "self.sacks = scope.child()",
+            "self.world.spawn(self.sacks, Actor)",
+            r":\d+: after saving and loading, closing the scope Mill.sacks no longer removes",
+        ),
+        ("", "self.world.spawn(self._scope, Actor)", None),
+        ("self.sacks = scope.child(); self.world.spawn(self.sacks, Actor)", "", None),
         ("", "self.sails = object()", r":7: Mill.sails holds a object, which is not saved"),
         ("", "self.world.after(self._scope, 0.2, self.start)", None),
         (

@@ -9,6 +9,7 @@ from gamefeatures.game.game import Game
 from gamefeatures.game.resuming import resume_game
 from gamefeatures.game.saved_game import capture_game
 from gamefeatures.kernel.base.requests import LoadState
+from gamefeatures.kernel.base.scope import LedgerLine, Scope
 from gamefeatures.kernel.data.introspection import state_fields
 from gamefeatures.kernel.data.prototypes import field_names
 from gamefeatures.kernel.state.capture import Capture
@@ -54,6 +55,7 @@ def lost_by_saving(game: Game, feature: str, tracer: Tracer) -> Iterator[str]:
             if each.feature == feature
         )
         yield from _changed_values(game, loaded, feature, named)
+        yield from _lost_groups(game, loaded, feature)
         before, after = (Counter(each.world.kernel.root.ledger(False)) for each in (game, loaded))
         for line in before - after:
             if line.feature == feature and line.kind in (*_DERIVED, *_MADE):
@@ -90,18 +92,49 @@ def _changed_values(game: Game, loaded: Game, feature: str, named: list[str]) ->
             yield f"{where}: {what} is not as it was after saving and loading.{advice}"
 
 
+def _lost_groups(game: Game, loaded: Game, feature: str) -> Iterator[str]:
+    """A save does not know a `scope.child()`, so what play put under one comes back outside it."""
+    before, after = _groups(game, feature), _groups(loaded, feature)
+    for (key, cls, name), lines in before.items():
+        if lost := lines - after.get((key, cls, name), Counter()):
+            kind = next(iter(lost)).kind
+            yield (
+                f"{place_of(cls, name)}: after saving and loading, closing the scope "
+                f"{cls.__name__}.{name} no longer removes the {kind}s that play added under it. "
+                "Add them under the scope of `begin_play`, and remove them one by one."
+            )
+
+
+def _groups(game: Game, feature: str) -> dict[tuple[str, type, str], Counter[LedgerLine]]:
+    """Return what was made under each child scope that an actor or a component keeps."""
+    capture = Capture(game.world.kernel, whole=True, purpose="elsewhere")
+    return {
+        (capture.key(actor), type(part), name): Counter(
+            line for line in scope.ledger(False) if line.kind in _MADE
+        )
+        for actor, part in _parts(game, feature)
+        for name, scope in getattr(part, "__dict__", {}).items()
+        if isinstance(scope, Scope) and scope.label is None and scope.parent is not None
+        if not hasattr(Actor, name) and not (name.startswith("_") and name.endswith("_"))
+    }
+
+
 def _values(game: Game, feature: str) -> dict[tuple[str, type, str], Any]:
     """Return the fields of a feature's actors and components, and their other plain attributes."""
-    kernel, values = game.world.kernel, dict[tuple[str, type, str], Any]()
-    capture = Capture(kernel, whole=True, purpose="elsewhere")
+    values = dict[tuple[str, type, str], Any]()
+    capture = Capture(game.world.kernel, whole=True, purpose="elsewhere")
+    for actor, part in _parts(game, feature):
+        values[capture.key(actor), type(part), ""] = None
+        for name, value in _state_of(part).items():
+            values[capture.key(actor), type(part), name] = capture.encode(value)
+    return values
+
+
+def _parts(game: Game, feature: str) -> Iterator[tuple[Actor, Actor | Component]]:
+    name_of = game.world.kernel.library.name_of_class
     for actor in game.world.actors():
         parts: list[Actor | Component] = [actor, *actor.components]
-        for part in parts:
-            if feature_of_class(kernel.library.name_of_class(type(part))) == feature:
-                values[capture.key(actor), type(part), ""] = None
-                for name, value in _state_of(part).items():
-                    values[capture.key(actor), type(part), name] = capture.encode(value)
-    return values
+        yield from ((actor, e) for e in parts if feature_of_class(name_of(type(e))) == feature)
 
 
 def _state_of(part: Actor | Component) -> dict[str, Any]:
