@@ -3,8 +3,11 @@ import stat
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from gamefeatures import DataError
+from gamefeatures.cli.main import gamefeatures
+from gamefeatures.game.engine import core_of
 from gamefeatures.kernel.base.files import write_atomically
 
 PROJECT = Path("gamefeatures.toml")
@@ -227,3 +230,11 @@ def test_command_hooks_of_a_folder_that_is_enabled_load_before_the_game_opens(cl
     """
     early = write("early", 'hooks = "early"\nprovides.command_hooks = ["run"]', code=hooks)
     assert cli("run", "nowhere", "--enable", early, "--seconds", 0, "--json").json["map"] == ""
+
+
+def test_a_command_of_a_plugin_that_is_not_installed_names_the_plugin(engine, monkeypatch):
+    providers = core_of(engine).features.providers("commands")
+    monkeypatch.setattr("gamefeatures.cli.main._provided", lambda engine, name: None)
+    for command, (feature, *_) in providers.items():
+        said = CliRunner().invoke(gamefeatures, [command]).stderr
+        assert f"It comes with gamefeatures-{feature.name.replace('_', '-')}." in said

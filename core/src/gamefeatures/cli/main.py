@@ -24,6 +24,17 @@ from gamefeatures.kernel.base.errors import FeatureError, GameFeaturesError
 
 BAD_INPUT = 2
 _HELP_ONLY = "gamefeatures.help_only"
+_PLUGIN_OF_COMMAND = {
+    **{name: name for name in ("batch", "bundle", "mods", "saves")},
+    "bisect": "batch",
+    "replay": "batch",
+    "play": "display",
+    "serve": "net",
+    "show": "tiled",
+    "translate": "translation",
+    "import-tags": "unreal-tags",
+}
+"""Only for the message about a command that the manual shows and that is not installed."""
 
 
 class _Commands(click.Group):
@@ -36,7 +47,12 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         ctx.meta[_HELP_ONLY] = not set(ctx.help_option_names).isdisjoint(args)
-        return super().resolve_command(ctx, args)
+        try:
+            return super().resolve_command(ctx, args)
+        except click.UsageError:
+            if (plugin := _PLUGIN_OF_COMMAND.get(args[0])) is None:
+                raise
+            ctx.fail(f"No such command {args[0]!r}. It comes with gamefeatures-{plugin}.")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands:
