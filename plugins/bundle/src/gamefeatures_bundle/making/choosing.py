@@ -16,7 +16,8 @@ def choose_features(
 ) -> set[str]:
     """Return the project's game with all that is made for it, or with no game, all features."""
     features = engine.features
-    unwanted = {features[each].name for each in without}
+    # Leaving out one of these is no mistake where it was never installed.
+    unwanted = {e if e in _FOR_EVERY_GAME else features[e].name for e in without}
     own = {each.name for each in features if not each.is_mod}
     needed = {"display", *(features[each].name for each in added)}
     if project.first_map:
