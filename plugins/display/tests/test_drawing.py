@@ -326,3 +326,14 @@ def test_a_crowd_is_drawn_as_its_sprites_would_be_in_their_order(world, scope, s
     for row.order, row.ys in ((-2, row.ys), (0, (0, 0)), (None, ())):  # noqa: B020
         assert quarters(screen) == [RED, GREEN, BLUE, WHITE]
     assert ["Row.copies" in each.message for each in world.faults] == [True]
+
+
+def test_the_grid_gives_way_to_a_sprite_that_is_ground(screen, game, scope):
+    def colours():
+        screen.draw(0)
+        return {tuple(screen.surface.get_at((x, 20))) for x in range(400)}
+
+    sprite = game.world.spawn(scope, Actor, Sprite(QUARTERS), position=(0, 0))[Sprite]
+    assert len(colours()) == 2
+    sprite.order = -1
+    assert len(colours()) == 1

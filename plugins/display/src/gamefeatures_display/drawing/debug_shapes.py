@@ -13,15 +13,18 @@ from gamefeatures_display.drawing.view import FARTHEST, View
 from gamefeatures_topdown import Circle, Collider, Sprite, Vec
 
 
-def draw_debug_shapes(
-    surface: pygame.Surface, view: View, world: World, position: Callable[[Actor], Vec]
-) -> None:
-    paints = {"wall": (palette.edge, 0), "body": (palette.dim, 0), "trigger": (palette.accent, 2)}
+def draw_grid(surface: pygame.Surface, view: View) -> None:
     gap = max(8, math.ceil(64 * view.zoom))
     for x in range(view.origin[0] % gap, surface.width, gap):
         surface.fill(palette.panel, (x, 0, 1, surface.height))
     for y in range(view.origin[1] % gap, surface.height, gap):
         surface.fill(palette.panel, (0, y, surface.width, 1))
+
+
+def draw_colliders(
+    surface: pygame.Surface, view: View, world: World, position: Callable[[Actor], Vec]
+) -> None:
+    paints = {"wall": (palette.edge, 0), "body": (palette.dim, 0), "trigger": (palette.accent, 2)}
     left, top, right, bottom = view.bounds()
     for actor in world.actors(Collider):
         shape = actor[Collider].shape_at(position(actor))

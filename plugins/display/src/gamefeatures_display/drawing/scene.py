@@ -10,7 +10,7 @@ from operator import attrgetter, itemgetter
 import pygame
 
 from gamefeatures import Actor, Level, World
-from gamefeatures_display.drawing.debug_shapes import draw_debug_shapes
+from gamefeatures_display.drawing.debug_shapes import draw_colliders, draw_grid
 from gamefeatures_display.drawing.pictures import Pictures, Transform
 from gamefeatures_display.drawing.sprites import SpritePainter
 from gamefeatures_display.drawing.theme import palette
@@ -73,7 +73,9 @@ class Scene:
         if covered and not distant:
             surface.fill(palette.shadow)
         if not snapshots and not self.world.levels.listed:
-            draw_debug_shapes(surface, view, self.world, self.position)
+            if not (sprites and sprites[0].order < 0):  # The game has drawn its own ground.
+                draw_grid(surface, view)
+            draw_colliders(surface, view, self.world, self.position)
         self._sprites.begin(view, seconds)
         run, done = list[LayerSnapshot](), 0
         for order, key, each in (*layers, (math.inf, 0, None)):
