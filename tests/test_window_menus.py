@@ -9,7 +9,7 @@ import pygame
 import pytest
 
 from gamefeatures import Button, Column, Engine, Widget, hookimpl
-from gamefeatures.commands import Launch
+from gamefeatures.commands import Host, Launch
 from gamefeatures.state import capture_game
 from gamefeatures_display import Screen
 from gamefeatures_display.app import App
@@ -381,3 +381,24 @@ def test_authors_choose_freely_and_the_last_of_quick_choices_wins(play):
 def test_a_line_is_cut_by_font_and_put_in_the_order_in_which_it_is_seen(line, seen):
     runs = runs_of(line, lambda letter: int(letter == "塔"))
     assert [each.text for each in runs] == seen
+
+
+@pytest.mark.usefixtures("comet")
+def test_a_widget_keeps_a_record_through_travel_and_from_run_to_run(play, caplog):
+    game = (run := play("/comet/sea")).app.game
+    game.travel("/comet/sea")
+    game.world[Host].remember("comet.best", 7)
+    game.world[Host].remember("comet.story", "x" * 2**16)
+    assert "would pass the limit of 64 KiB" in caplog.text
+    host = play("/comet/sea").app.game.world[Host]
+    assert (host is run.app, host.recall("comet.best", 0)) == (False, 7)
+
+
+@pytest.mark.usefixtures("comet")
+def test_the_first_arrow_moves_on_from_the_button_that_looks_chosen(play):
+    run = play("/comet/sea").press("escape")
+    assert run.buttons[:2] == ["Resume", "Save"]
+    for key in (pygame.K_DOWN, pygame.K_RETURN):
+        pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key, scancode=0, mod=0))
+        run.settle()
+    assert run.text.startswith("Save")

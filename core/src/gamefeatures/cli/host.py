@@ -18,6 +18,7 @@ class Host(Protocol):
 
     Its screens have names, such as "title", and are made of named parts, such as "title/quit".
     What is added under a name that is taken replaces it, until the scope closes.
+    A widget reaches it as `self.world.get(Host)`, which is None where there is no window.
     """
 
     @property

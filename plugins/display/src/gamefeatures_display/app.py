@@ -55,6 +55,7 @@ class App(Front):
         self._by_command = True
         """Whether the game that opens is the command line's, and so no choice of a menu."""
         self._watcher = Watcher() if launch.options.get("watch") else None
+        screen.use_host(self)
         if game := launch.open_by_option():
             self._take(launch, game)
         else:

@@ -11,7 +11,7 @@ from gamefeatures import Button, Controller, Element, Slider, TextField, Tooltip
 from gamefeatures_display.drawing.nodes import Control, Item
 from gamefeatures_display.drawing.panes import Pane, Port
 from gamefeatures_display.editor import Editor
-from gamefeatures_display.focus import Target, first_of, next_to, targets_in
+from gamefeatures_display.focus import Target, first_of, is_main, next_to, targets_in
 from gamefeatures_topdown import Vec
 
 STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -115,13 +115,16 @@ class Buttons:
         return target is not None
 
     def step(self, name: str, repeated: bool) -> bool:
-        """Move the focus. If nothing has it, the main button gets it."""
+        """Move the focus. If nothing has it, start at the main button, or else at the first."""
         targets, (across, down) = targets_in(self.panes), STEPS.get(name, (0, 0))
         pane, port = self.active, self.active and self.port_of(self.active)
         pointed = self.pointed()
         at = self.focus() if self.by_keys or self.edited() else None
         at = at or (pointed and (pointed[0], pointed[1].number))
         here = next((each for each in targets if (each[0], each[1].number) == at), None)
+        if here is None and self.in_menu and name != "tab":
+            # The main button looks chosen and takes Enter, so an arrow starts from there.
+            here = main if (main := first_of(targets)) and is_main(main) else None
         if here is None or not here[1].seen:
             inside = [each for each in targets if here and each[1].ports == here[1].ports]
             target = first_of(inside or targets)

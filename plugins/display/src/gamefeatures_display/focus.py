@@ -16,14 +16,14 @@ def targets_in(panes: Sequence[Pane]) -> list[Target]:
     return [(pane, spot) for pane in panes for spot in pane.spots() if spot.takes_focus]
 
 
+def is_main(target: Target) -> bool:
+    """Return whether it is a button with the style `primary`."""
+    return "primary" in getattr(target[0].items[target[1].number], "style", "")
+
+
 def first_of(targets: Sequence[Target]) -> Target | None:
     """Return the main button, or else the first target in view."""
-
-    def rank(target: Target) -> tuple[bool, bool]:
-        style = getattr(target[0].items[target[1].number], "style", "")
-        return not target[1].seen, "primary" not in style
-
-    return min(targets, key=rank, default=None)
+    return min(targets, key=lambda each: (not each[1].seen, not is_main(each)), default=None)
 
 
 def next_to(start: Target, targets: Sequence[Target], across: int, down: int) -> Target | None:

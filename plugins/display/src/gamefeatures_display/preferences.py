@@ -51,6 +51,8 @@ class Preferences:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             text = tomlkit.dumps({"format": _FORMAT} | self._to_keep() | values)
+            if len(text) > _MOST_BYTES:  # It could not be read again, and all of it would be lost.
+                raise DataError(f"{self._path} would pass the limit of {_MOST_BYTES // 1024} KiB.")
             write_atomically(self._path, text.encode(errors="replace"))
         except (DataError, OSError) as error:
             self._tell(f"Your choices will not last: {error}")

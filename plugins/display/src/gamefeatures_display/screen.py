@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pygame
 
@@ -30,6 +30,9 @@ from gamefeatures_display.screenshots import save_screenshot, thumbnail_of
 from gamefeatures_display.sound import Speaker
 from gamefeatures_display.window import Window
 from gamefeatures_input import KeyboardLayout, Keys, OwnKeys
+
+if TYPE_CHECKING:
+    from gamefeatures.commands import Host
 from gamefeatures_topdown import Camera, LookShown, Viewport
 
 
@@ -66,6 +69,7 @@ class Screen:
         self._effects = Effects(self._view, self._hud.typesetter)
         self._outfit, self._keys_scope = Outfit(self._assets, self._errors), Scope()
         self._input, self._layout_scope = engine.features["input"], Scope()
+        self._host_scope = Scope()
         self._provide_layout()
 
     @property
@@ -98,6 +102,17 @@ class Screen:
         self._keys_scope.close()
         self._keys_scope = Scope()
         self._input.provide(self._keys_scope, OwnKeys, keys)
+
+    def use_host(self, host: Host) -> None:
+        """Let the widgets of every game of the engine reach the program, as `world[Host]`.
+
+        :meta private:
+        """
+        from gamefeatures.commands import Host  # It imports click, which one's own loop can spare.
+
+        self._host_scope.close()
+        self._host_scope = Scope()
+        self._input.provide(self._host_scope, Host, host)
 
     def show(self, game: Game | None, player: Controller | None) -> None:
         """Choose the game to draw, and the player who sees it. With no player, an onlooker does."""
@@ -229,6 +244,7 @@ class Screen:
         self._watching.close()
         self._layout_scope.close()
         self._keys_scope.close()
+        self._host_scope.close()
         pygame.quit()
 
     def __enter__(self) -> Self:
