@@ -274,7 +274,9 @@ def test_a_gamepad_works_the_menu_and_the_hero(window):
     hands = window(enable=("parry",))
     for label in ("New game", "Start"):
         hands.until(lambda: label in hands.buttons())  # noqa: B023
-        press(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
+        if label == "New game":
+            press(pygame.CONTROLLER_BUTTON_DPAD_DOWN)
+            press(pygame.CONTROLLER_BUTTON_DPAD_UP)
         press(pygame.CONTROLLER_BUTTON_A)
     hands.until(lambda: hands.app.game.map and hands.player)
     for axis, value in (

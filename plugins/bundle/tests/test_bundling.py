@@ -205,6 +205,7 @@ def test_a_players_project_lies_over_the_makers(cli, write, tmp_path, monkeypatc
 def test_a_usual_plugin_can_be_left_out_though_it_is_not_installed(engine, monkeypatch):
     monkeypatch.setattr("gamefeatures_bundle.making.choosing._FOR_EVERY_GAME", ("absent",))
     empty = ProjectEditor(Path("gamefeatures.toml")).project()
-    assert choose_features(engine, empty, [], ["absent"]) == chosen(engine)
+    with pytest.raises(GameFeaturesError, match="needs display"):  # And not "is not installed".
+        choose_features(engine, empty, [], ["absent", "display"])
     with pytest.raises(GameFeaturesError, match='Did you mean "net"'):
         choose_features(engine, empty, [], ["nett"])
