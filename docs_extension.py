@@ -18,3 +18,18 @@ class HideInternals(griffe.Extension):
                 cls.del_member(name)
             elif isinstance(member, griffe.Attribute) and member.labels == {"instance-attribute"}:
                 member.value = None  # What `__init__` assigns is no default, and names internals.
+
+    def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
+        _hide_private_fields(pkg)
+
+
+def _hide_private_fields(module: griffe.Module) -> None:
+    """Take them out of dataclasses' signatures."""
+    for member in module.members.values():
+        if isinstance(member, griffe.Module):
+            _hide_private_fields(member)
+        elif isinstance(member, griffe.Class):
+            init = member.members.get("__init__")
+            if isinstance(init, griffe.Function):
+                shown = (each for each in init.parameters if not each.name.startswith("_"))
+                init.parameters = griffe.Parameters(*shown)
