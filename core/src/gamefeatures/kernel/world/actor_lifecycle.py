@@ -139,7 +139,7 @@ class ActorLifecycle:
             if components:  # They go on first, and so win over what a rule would supply.
                 self._components.attach(actor, components, (), [])
             if info.component_rules:
-                for rule in info.component_rules:
+                for rule in [*info.component_rules]:
                     rule.apply([actor], [])
         return actor  # type: ignore[no-any-return]
 
@@ -211,8 +211,9 @@ class ActorLifecycle:
             self._components.initialize(components := [*actor._components_.values()])
         if info.initializes and actor._phase_ == INITIALIZED:
             self.post_initialize(actor)
-        for rule in info.callback_rules:
-            rule.apply([actor], [])
+        if info.callback_rules:
+            for rule in [*info.callback_rules]:
+                rule.apply([actor], [])
         if components and actor._has_set_up_:
             self._components.run_each_callbacks(components)
 
@@ -345,7 +346,7 @@ class ActorLifecycle:
         for bond in [*(actor._attached_ or {}).values()]:
             self._faults.close(bond, actor)
         for part in parts:
-            for rule in reversed(part._info_.callback_rules):
+            for rule in reversed([*part._info_.callback_rules]):
                 rule.revert([actor])
         if actor._scope_ is not None:
             self._faults.close(actor._scope_, actor)

@@ -3,7 +3,6 @@
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component, EndReason
-from gamefeatures.kernel.world.index import Rule
 
 
 def set_class_owner(actor: Actor, owner: Scope | None) -> None:
@@ -21,8 +20,8 @@ def change_class(actor: Actor, cls: type[Actor], owner: Scope | None, construct:
     kernel = actor.world.kernel
     actors, old, new = kernel.actors, actor._info_, kernel.index.info(cls)
     actors.end_own_play(actor, EndReason.REMOVED)
-    kept: tuple[Rule, ...] = new.component_rules + new.callback_rules
-    for rule in reversed(old.component_rules + old.callback_rules):
+    kept = new.component_rules | new.callback_rules
+    for rule in reversed(old.component_rules | old.callback_rules):
         if rule not in kept:
             rule.revert([actor])
     if not actor.alive:

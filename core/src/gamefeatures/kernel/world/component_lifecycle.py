@@ -110,7 +110,8 @@ class ComponentLifecycle:
                 continue
             component._phase_ = CREATED if info.initializes else INITIALIZED
             fresh.append(component)
-            rules += info.component_rules
+            if info.component_rules:
+                rules += (*info.component_rules,)
             if info.initializes or info.callback_rules:
                 actor._has_set_up_ = True
             if component.waits_for:
@@ -146,7 +147,7 @@ class ComponentLifecycle:
     def run_each_callbacks(self, components: list[Component]) -> None:
         """Run the `world.each` callbacks that were waiting for these components."""
         for component in components:
-            for rule in component._info_.callback_rules:
+            for rule in [*component._info_.callback_rules]:
                 if component._phase_ < ENDING:
                     rule.apply([component.actor], components)
 
@@ -246,7 +247,7 @@ class ComponentLifecycle:
         actor, info, reason = component.actor, component._info_, self.removal
         if info.is_awaited:
             self._suspend_dependents(component, reason)
-        for rule in reversed(info.component_rules + info.callback_rules):
+        for rule in reversed([*info.component_rules, *info.callback_rules]):
             if not _matches_without(actor, rule.target, component):
                 rule.revert([actor])
         self.end([component], reason)

@@ -49,8 +49,9 @@ class ClassInfo:
 
         self.label = code_label(cls)
         self.members: dict[int, Actor] = {}
-        self.component_rules: tuple[Rule, ...] = ()
-        self.callback_rules: tuple[Rule, ...] = ()
+        self.component_rules: dict[Rule, None] = {}
+        self.callback_rules: dict[Rule, None] = {}
+        """Both oldest first. Walk a copy wherever a plugin's code may add or end a rule."""
         self.constructs = cls.__init__ is not object.__init__
         self.prepares = base is Actor and overrides("pre_initialize")
         self.initializes = overrides("post_initialize" if base is Actor else "initialize")
@@ -69,6 +70,9 @@ class ClassInfo:
         if base is Actor:
             # A dataclass would compare fields, and then could not be in a set.
             cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[method-assign]
+
+    def rules_like(self, rule: Rule) -> dict[Rule, None]:
+        return self.component_rules if rule.adds_components else self.callback_rules
 
     def review(self) -> None:
         """Follow a change to the rules, or to `is_awaited`."""
@@ -99,9 +103,8 @@ class ActorIndex:
             for base in cls.__mro__:
                 self._descendants.setdefault(base, []).append(info)
                 found.update(self._rules.get(base, {}))
-            rules = [found[serial] for serial in sorted(found)]
-            info.component_rules = tuple(rule for rule in rules if rule.adds_components)
-            info.callback_rules = tuple(rule for rule in rules if not rule.adds_components)
+            for _, rule in sorted(found.items()):
+                info.rules_like(rule)[rule] = None
             info.is_awaited = any(base in self._awaited for base in cls.__mro__)
             info.review()
         return classes[cls]
@@ -138,10 +141,7 @@ class ActorIndex:
         serial = next(self._serials)
         self._rules.setdefault(rule.target, {})[serial] = rule
         for info in self._descendants.get(rule.target, ()):
-            if rule.adds_components:
-                info.component_rules += (rule,)
-            else:
-                info.callback_rules += (rule,)
+            info.rules_like(rule)[rule] = None
             info.review()
         return serial
 
@@ -150,12 +150,7 @@ class ActorIndex:
         if not self._rules[rule.target]:
             del self._rules[rule.target]
         for info in self._descendants.get(rule.target, ()):
-            rules = list(info.component_rules if rule.adds_components else info.callback_rules)
-            rules.remove(rule)
-            if rule.adds_components:
-                info.component_rules = tuple(rules)
-            else:
-                info.callback_rules = tuple(rules)
+            del info.rules_like(rule)[rule]
             info.review()
 
     def forget_unused(self) -> None:
@@ -163,7 +158,7 @@ class ActorIndex:
         for classes in (self.actor_classes, self.component_classes):
             for cls in [cls for cls, info in classes.items() if not info.members]:
                 info = classes.pop(cls)
-                info.component_rules = info.callback_rules = ()  # Ended actors may still carry it.
+                info.component_rules, info.callback_rules = {}, {}  # Ended actors may carry it.
                 for base in cls.__mro__:
                     self._descendants[base].remove(info)
                     if not self._descendants[base]:

@@ -77,7 +77,7 @@ class Kernel:
         self.data = WorldData(given.library, self.events.emit)
         self.index = ActorIndex()
         self.origins = Origins()
-        self.overrides = Overrides(self.rank)
+        self.overrides = Overrides(self)
         self.timers = Timers(self.clock, self.origins, self.faults.report)
         self.components = ComponentLifecycle(
             self.index, self.origins, self.authority, self.faults, self.clock

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import itertools
+from bisect import bisect_left, insort
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gamefeatures.kernel.base.errors import NotFoundError, did_you_mean
-from gamefeatures.kernel.base.scope import Scope, UndoStep
+from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.prototypes import field_names
 from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.component import Component
+
+if TYPE_CHECKING:
+    from gamefeatures.kernel.world.kernel import Kernel
 
 
 @dataclass
@@ -20,7 +25,10 @@ class _Stack:
     base: Any
     shown: Any
     """What was last put in the field, to tell whether play has assigned to it since."""
-    layers: dict[UndoStep, Any] = field(default_factory=dict)
+    layers: list[list[Any]] = field(default_factory=list)
+    """Each one's rank, serial number, scope and value. The last one wins."""
+    ranks: Mapping[str, int] | None = None
+    """The order of features by which they are sorted."""
 
     def shows(self, value: Any) -> bool:
         # A field that is kept elsewhere, as in an array, reads as a new number each time.
@@ -31,8 +39,8 @@ class _Stack:
 class Overrides:
     """One world's overrides. The last feature in the order wins, and of its own the newest."""
 
-    def __init__(self, rank: Callable[[str], int]) -> None:
-        self._rank = rank
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel, self._serials = kernel, itertools.count()
         self.stacks: dict[tuple[int, str], _Stack] = {}
 
     def add(self, scope: Scope, part: Actor | Component, values: Mapping[str, Any]) -> None:
@@ -62,20 +70,28 @@ class Overrides:
 
     def _add(self, scope: Scope, part: Actor | Component, name: str, value: Any) -> None:
         def remove() -> None:
-            del stack.layers[step]
+            del stack.layers[bisect_left(stack.layers, layer)]
             self._show(part, name, stack)
 
         actor = part if isinstance(part, Actor) else part.actor
-        step = scope.record("override", f"{type(part).__name__}.{name}", remove, actor.scope)
+        scope.record("override", f"{type(part).__name__}.{name}", remove, actor.scope)
         current = getattr(part, name)
         stack = self.stacks.setdefault((id(part), name), _Stack(current, current))
-        stack.layers[step] = value
+        layer = [self._kernel.rank(scope.feature.name), next(self._serials), scope, value]
+        insort(self._sorted(stack), layer)
         self._show(part, name, stack)
+
+    def _sorted(self, stack: _Stack) -> list[list[Any]]:
+        if stack.ranks is not self._kernel.ranks:
+            stack.ranks = self._kernel.ranks
+            for layer in stack.layers:
+                layer[0] = self._kernel.rank(layer[2].feature.name)
+            stack.layers.sort()
+        return stack.layers
 
     def _show(self, part: object, name: str, stack: _Stack) -> None:
         stack.base = self.base(part, name)
-        layers = sorted(stack.layers, key=lambda step: self._rank(step.scope.feature.name))
-        if not layers:
+        if not (layers := self._sorted(stack)):
             del self.stacks[id(part), name]
-        setattr(part, name, stack.layers[layers[-1]] if layers else stack.base)
+        setattr(part, name, layers[-1][-1] if layers else stack.base)
         stack.shown = getattr(part, name)
