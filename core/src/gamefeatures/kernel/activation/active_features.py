@@ -92,6 +92,8 @@ class ActiveFeatures:
         self._sets: list[ActionList] = []
         self._ranked = Lineup()
         """The features that are here; and during a change, those that are coming."""
+        self._absent: set[FeatureRecord] = set()
+        """Those of them that have yet to come, or that have gone since."""
         self._wishers: dict[str, dict[FeatureRecord, None]] = {}
         """For each name, the features here that have it under `optional`."""
         self._loader = loader
@@ -139,6 +141,7 @@ class ActiveFeatures:
             if kernel is not None:
                 kernel.feature_scopes[name] = scope
             self._present.add(unit)
+            self._absent.discard(unit)
             if unit.manifest.replaces:
                 self.replacing.add(unit)
             for wish in unit.manifest.optional:
@@ -176,6 +179,7 @@ class ActiveFeatures:
             self._sets.remove(unit)
         else:
             self._present.remove(unit)
+            self._absent.add(unit)
             self.replacing.discard(unit)
             for wish in unit.manifest.optional:
                 self._wishers.get(wish.name, {}).pop(unit, None)
@@ -229,14 +233,17 @@ class ActiveFeatures:
         is_alike = not reread and late == old.late
         if is_alike and not coming and len(old) == len(self._present):
             return
-        new = self._ranked = Lineup(frozenset[FeatureRecord]().union(self._present, coming), late)
-        went, came = old.differences(new)
+        went, came = frozenset(self._absent).difference(coming), frozenset(coming) - old.features
+        new = self._ranked = Lineup((went | came) ^ old.features, late)
+        self._absent = {*coming}
         if self.kernel is not None:
             # Those that none of the others waits for cannot change the others' order.
             is_alike = is_alike and not any(
                 each.manifest.before or self._wishers.get(each.name) or each.name in late
                 for each in went | came
             )
+            if is_alike:
+                new.follow(old, went, came)
             is_alike = is_alike or [e for e in new if e in old] == [e for e in old if e in new]
             self.kernel.ranks = new
             gone, added = (

@@ -25,10 +25,30 @@ class Lineup(Mapping[str, int]):
     ) -> None:
         """`late` is the user's `order`. Others that they stand `among` have a say in theirs."""
         self.features, self.late, self._among = features, late, among or features
+        self._is_plain = False
+        """Whether the order is known, and neither `before` nor a cosmetic feature has shaped it."""
+        self._one_more: tuple[Lineup, FeatureRecord] | None = None
 
     @cached_property
     def order(self) -> list[FeatureRecord]:
-        return [each for each in ordered(self._among, self.late) if each in self.features]
+        if self._one_more is None:
+            self._is_plain = not any(each.cosmetic or each.manifest.before for each in self._among)
+            return [each for each in ordered(self._among, self.late) if each in self.features]
+        (old, new), self._one_more, self._is_plain = self._one_more, None, True
+        needs = (*new.manifest.requires, *new.manifest.optional)
+        at = 1 + max((old.get(each.name, -1) for each in needs), default=-1)
+        for each in old.order[at:]:
+            if each.name > new.name or each.name in self.late:
+                break
+            at += 1
+        return [*old.order[:at], new, *old.order[at:]]
+
+    def follow(self, old: Lineup, went: Features, came: Features) -> None:
+        """Go on from an earlier order. No feature may be waiting for those that went or came."""
+        if old._is_plain and not came:
+            self.order, self._is_plain = [each for each in old.order if each not in went], True
+        elif old._is_plain and not went and len(came) == 1 and not (new := [*came][0]).cosmetic:
+            self._one_more = old, new
 
     def in_order(self, some: Collection[FeatureRecord]) -> list[FeatureRecord]:
         return sorted(some, key=lambda each: self[each.name]) if len(some) > 1 else [*some]

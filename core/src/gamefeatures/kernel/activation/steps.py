@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from gamefeatures.kernel.activation.lineup import Lineup, Unit, Units
+from gamefeatures.kernel.activation.lineup import Features, Lineup, Unit, Units
 from gamefeatures.kernel.base.errors import FeatureError
 from gamefeatures.kernel.discovery.feature import FeatureRecord
 from gamefeatures.kernel.discovery.manifest import Side
@@ -54,34 +55,39 @@ class Requests:
 
     every: dict[object, FeatureRequest] = field(default_factory=dict)
     special: dict[object, FeatureRequest] = field(default_factory=dict)
-    tally: dict[FeatureRecord, int] = field(default_factory=dict)
+    holding: Sequence[FeatureRequest] = ()
+    """The special ones that do not give way to another."""
+    features: Features = frozenset()
+    """Those of the plain ones and of those that hold."""
+    shared: dict[FeatureRecord, int] = field(default_factory=dict)
+    """The features that more than one of those asks for, each with how many."""
 
     def changed(self, changes: Mapping[object, FeatureRequest | None]) -> Requests:
         """Return them with these holders' requests replaced, or with None ended."""
-        every, special, tally = self.every.copy(), self.special.copy(), self.tally.copy()
+        every, special, holding = self.every.copy(), self.special.copy(), self.holding
+        steps = Counter[FeatureRecord]()
         for holder, new in changes.items():
-            for request, step in ((every.get(holder), -1), (new, +1)):
-                for feature in request.features if request and request.is_plain else ():
-                    if count := tally.pop(feature, 0) + step:
-                        tally[feature] = count
+            for request, count in ((every.get(holder), steps.subtract), (new, steps.update)):
+                count(iter(request.features if request and request.is_plain else ()))
             for kept, is_kept in ((every, new), (special, new and not new.is_plain)):
                 if new and is_kept:
                     kept[holder] = new
                 else:
                     kept.pop(holder, None)
-        return Requests(every, special, tally)
-
-    @cached_property
-    def holding(self) -> list[FeatureRequest]:
-        """The special ones that do not give way to another."""
-        disabled = {feature for each in self.special.values() for feature in each.disabled}
-        return [each for each in self.special.values() if each.holds(disabled)]
-
-    @cached_property
-    def features(self) -> frozenset[FeatureRecord]:
-        return frozenset[FeatureRecord]().union(
-            self.tally, *(each.features for each in self.holding)
-        )
+        if any(each in special or each in self.special for each in changes):
+            disabled = {feature for each in special.values() for feature in each.disabled}
+            holding = [each for each in special.values() if each.holds(disabled)]
+            steps.subtract(feature for each in self.holding for feature in each.features)
+            steps.update(feature for each in holding for feature in each.features)
+        shared, flipped = self.shared.copy(), set()
+        for feature, step in steps.items():
+            before = shared.pop(feature, feature in self.features)
+            if before + step > 1:
+                shared[feature] = before + step
+            if bool(before) != bool(before + step):
+                flipped.add(feature)
+        # `^` copies its right side whole, and walks only its left.
+        return Requests(every, special, holding, frozenset(flipped) ^ self.features, shared)
 
     @cached_property
     def roots(self) -> set[FeatureRecord]:

@@ -45,6 +45,8 @@ class Layer(NamedTuple):
     table: dict[str, Any]
     edits: Sequence[Edit] = ()
     error: DataError | None = None
+    last_notable: int = 0
+    """How many layers there are up to the last that has an error, or may win a clash."""
 
 
 class PatchStack:
@@ -71,7 +73,7 @@ class PatchStack:
             same = next(at for at, each in enumerate(patches) if each is not self._patches[at])
         layers = self._layers[:same]
         for patch in patches[same:]:
-            layers.append(self._layer(layers[-1].table if layers else original, patch))
+            self._pile(layers, self._layer(layers[-1].table if layers else original, patch))
         self._layers, self._patches = layers, patches
         return layers
 
@@ -82,13 +84,19 @@ class PatchStack:
             return layers
         table, layers = self.original, []
         for patch in patches:
-            layers.append(self._built(self._layer(table, patch), table))
+            self._pile(layers, self._built(self._layer(table, patch), table))
             table = layers[-1].table
         return layers
 
     def fits_alone(self, patch: Patch) -> bool:
         layer = self._layer(self.original, patch)
         return not (layer if self._kind in (SETTINGS, MAPS) else self._built(layer, {})).error
+
+    def _pile(self, layers: list[Layer], layer: Layer) -> None:
+        if layer.error or self._kind == MAPS or any(each.replaces for each in layer.edits):
+            layers.append(layer._replace(last_notable=len(layers) + 1))
+        else:
+            layers.append(layer._replace(last_notable=layers[-1].last_notable) if layers else layer)
 
     def _layer(self, below: dict[str, Any], patch: Patch) -> Layer:
         if self._kind == MAPS:  # Its objects are patched as they are made.
@@ -111,6 +119,11 @@ class PatchStack:
 
 
 _NO_TABLE: dict[str, Any] = {}
+
+
+def notable(layers: list[Layer]) -> list[Layer]:
+    """Leave out those on top that fit and replace nothing, since no notice can be about them."""
+    return layers[: layers[-1].last_notable] if layers else []
 
 
 def clashes(target: str, layers: Sequence[Layer]) -> list[Clash]:

@@ -14,7 +14,7 @@ from typing import Any
 from gamefeatures.kernel.base.errors import DataError, FeatureError, NotFoundError, did_you_mean
 from gamefeatures.kernel.base.names import spelling_in
 from gamefeatures.kernel.base.scope import Scope
-from gamefeatures.kernel.data.patch_stack import Layer, PatchStack, clashes
+from gamefeatures.kernel.data.patch_stack import Layer, PatchStack, clashes, notable
 from gamefeatures.kernel.data.patches import MAPS, SETTINGS, Patch, kind_of
 from gamefeatures.kernel.data.source import Library
 
@@ -81,10 +81,9 @@ class WorldData:
         self.settings: Mapping[str, Mapping[str, Any]] = MappingProxyType(self._views)
         self._library, self._emit = library, emit
         self._ranks: Mapping[str, int] = {}
-        self._from_features: dict[str, dict[Patch, None]] = {}
+        self._from_features: dict[str, list[Patch]] = {}
+        """By their target, in the order in which they apply."""
         self._overrides: Sequence[Patch] = ()
-        self._sorted: dict[str, list[Patch]] = {}
-        """What `patches_on` has returned. No list is changed in place."""
         self._active_files: dict[tuple[str, int], list[str]] = {}
         self._values: dict[str, _Values] = {}
         self._stacks: dict[str, PatchStack] = {}
@@ -101,7 +100,7 @@ class WorldData:
         self._moved_kinds: list[str] = []
         """Those of the features that came, went, moved or were reloaded since the last events."""
         self._editions: dict[str, tuple[object, Mapping[str, list[str]]]] = {}
-        self._new: list[Patch] = []
+        self._new: dict[Patch, None] = {}
 
     def get(self, data_id: str, cls: type | None) -> object:
         return self._object(self.full_id(data_id, cls))
@@ -136,37 +135,31 @@ class WorldData:
 
     def patches_on(self, target: str) -> list[Patch]:
         """Return them in the order in which they apply."""
-        if target not in self._sorted:
-            feature, kind, *_ = target.split("/")
-            names = (target, f"{feature}/{kind}/*", f"*/{kind}/*")
-            own = [patch for name in names for patch in self._from_features.get(name, ())]
-            found = [*own, *(patch for patch in self._overrides if patch.target in names)]
-            if len(found) > 1:
-                found.sort(key=self._rank)
-            found = [e for e in found if e.target == target or self._library.reaches(e, target)]
-            if kind not in (SETTINGS, MAPS):  # The others are asked for once for each change.
-                return found
-            self._sorted[target] = found
-        return self._sorted[target]
+        feature, kind, *_ = target.split("/")
+        wide, found = (f"{feature}/{kind}/*", f"*/{kind}/*"), [*self._from_features.get(target, ())]
+        if others := [patch for name in wide for patch in self._from_features.get(name, ())]:
+            found += [each for each in others if self._library.reaches(each, target)]
+            found.sort(key=self._rank)
+        for each in self._overrides:
+            if each.target == target or (
+                each.target in wide and self._library.reaches(each, target)
+            ):
+                self._insert(found, each)
+        return found
 
     def add(self, scope: Scope, patch: Patch) -> None:
         """Apply a feature's patch, or raise if it does not fit."""
 
         def remove() -> None:
-            del self._from_features[patch.target][patch]
+            self._from_features[patch.target].remove(patch)
             if not self._from_features[patch.target]:
                 del self._from_features[patch.target]
-            if known := self._sorted.get(patch.target):
-                self._sorted[patch.target] = known = known.copy()
-                known.remove(patch)
+            self._new.pop(patch, None)
             self._touch([patch.target])
 
         scope.record("patch", patch.target, remove)
-        self._from_features.setdefault(patch.target, {})[patch] = None
-        if known := self._sorted.pop(patch.target, None):
-            self._sorted[patch.target] = known = known.copy()
-            insort(known, patch, key=self._rank)
-        self._new.append(patch)
+        self._insert(self._from_features.setdefault(patch.target, []), patch)
+        self._new[patch] = None
         self._touch([patch.target])
         # Trying it on the original costs the same however many others there are.
         if not (patch.is_wide or self._stack(patch.target).fits_alone(patch)):
@@ -175,14 +168,13 @@ class WorldData:
     def override(self, patches: Sequence[Patch]) -> None:
         """Set the patches that lie over all features': the experience's, the user's, the URL's."""
         targets = [patch.target for patch in (*self._overrides, *patches)]
-        self._overrides, self._sorted = patches, {}
+        self._overrides = patches
         self._touch(targets)
 
     def new_misfits(self) -> dict[str, str]:
         """Return the authors of a change's patches that do not fit among the rest, and why."""
         found: dict[str, str] = {}
-        new = [each for each in self._new if each in self._from_features.get(each.target, ())]
-        for patch, error in self._misfits(new):
+        for patch, error in self._misfits(self._new):
             found.setdefault(patch.author, f"A feature cannot be activated: {error}")
         return found
 
@@ -202,6 +194,7 @@ class WorldData:
         if is_reordered:
             moved = {*old, *ranks}
             went, came = [*old], [*ranks]
+            self._sort()
         if moved:
             self._note_kinds(went, came)
             placed = [each.target for each in self._overrides if each.after in moved]
@@ -223,6 +216,7 @@ class WorldData:
         """Follow new originals, and tell of those with these full ids."""
         with self.holding_events():
             self._stacks.clear()
+            self._sort()
             self._before |= {each: [{"": None}] for each in changed if not self._layers.get(each)}
             self._touch(list(self._layers))
             self.features_changed()
@@ -241,7 +235,7 @@ class WorldData:
                 self.release_events(send=True)
 
     def release_events(self, send: bool) -> None:
-        before, self._before, self._is_holding, self._new = self._before, {}, False, []
+        before, self._before, self._is_holding, self._new = self._before, {}, False, {}
         moved, self._moved_kinds = self._moved_kinds, []
         if not send:
             for target in filter(self._exists, before):
@@ -264,7 +258,7 @@ class WorldData:
 
     def _forget(self, targets: list[str], features: Collection[str]) -> None:
         """Let go of objects whose code may now be unloaded, and of outdated settings."""
-        for cache in (self._objects, self._full_ids, self._lists, self._sorted, self._active_files):
+        for cache in (self._objects, self._full_ids, self._lists, self._active_files):
             cache.clear()
         renewed = [
             f"{name}/{SETTINGS}"
@@ -278,6 +272,16 @@ class WorldData:
         if patch.after is not None:
             return self._ranks.get(patch.after, -1), True
         return self._ranks.get(patch.author, len(self._ranks)), not patch.author
+
+    def _sort(self) -> None:
+        for patches in (each for each in self._from_features.values() if len(each) > 1):
+            patches.sort(key=self._rank)
+
+    def _insert(self, patches: list[Patch], patch: Patch) -> None:
+        if patches:
+            insort(patches, patch, key=self._rank)
+        else:  # So the features need not be put in order.
+            patches.append(patch)
 
     def _view(self, feature: str) -> Mapping[str, Any]:
         values = _Values(feature, self._library.defaults(feature))
@@ -324,14 +328,15 @@ class WorldData:
         for _, error in self._misfits(patches):
             raise DataError(str(error))
 
-    def _misfits(self, patches: Sequence[Patch]) -> list[tuple[Patch, DataError | None]]:
+    def _misfits(self, patches: Collection[Patch]) -> list[tuple[Patch, DataError | None]]:
         """One for every file of a kind need only fit some."""
         errors: dict[Patch, list[DataError | None]] = {each: [] for each in patches}
         files = (
             each for target in {e.target: 0 for e in patches} for each in self._files_of(target)
         )
-        for target in filter(self._exists, dict.fromkeys(files)):
-            for layer in self._layers_of(target):
+        is_wide = any(each.is_wide for each in patches)
+        for layers in map(self._layers_of, filter(self._exists, dict.fromkeys(files))):
+            for layer in layers if is_wide else notable(layers):
                 errors.get(layer.patch, []).append(layer.error)
         return [(patch, found[0]) for patch, found in errors.items() if found and all(found)]
 
@@ -357,7 +362,7 @@ class WorldData:
     def _news_of(self, target: str, seen: list[dict[str, Any] | None]) -> list[tuple[str, object]]:
         if not self._exists(target):
             return []
-        layers, after = self._layers_of(target), self.table(target)
+        layers, after = notable(self._layers_of(target)), self.table(target)
         misfits = (
             f"A patch does not fit {target}, and is skipped: {e.error}" for e in layers if e.error
         )
