@@ -73,8 +73,10 @@ class GameHooks(FeatureHooks):
         """Return the player's mods, each with its `mod`. It needs `provides.mod_files`."""
 
     @hookspec(firstresult=True)
-    def gamefeatures_update_state(self, data: StateData, change: StateChange) -> StateData | None:
-        """Return a copy of some saved state with a feature's renames and migrations applied."""
+    def gamefeatures_update_state(
+        self, data: StateData, changes: list[StateChange]
+    ) -> StateData | None:
+        """Return a copy of some saved state with these features' renames and migrations applied."""
 
     @hookspec(firstresult=True)
     def gamefeatures_read_map(self, file: Traversable, root: Traversable | None) -> MapData | None:

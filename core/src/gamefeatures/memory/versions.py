@@ -44,6 +44,7 @@ def migration_of(feature: FeatureRecord, registry: FeatureRegistry) -> Callable[
 def brought_up_to_date(
     data: StateData, features: Collection[str], registry: FeatureRegistry
 ) -> StateData:
+    changes = []
     for feature in [registry[name] for name in data.features if name in features]:
         (version, known), rules = data.features[feature.name], feature.manifest.state
         if version > rules.version:
@@ -63,8 +64,10 @@ def brought_up_to_date(
                 range(version + 1, rules.version + 1),
                 migration_of(feature, registry) if version < rules.version else None,
             )
-            if newer := registry.hooks.call("update_state", data=data, change=change):
-                data = replace(newer, features=data.features | {feature.name: stamp_of(feature)})
+            changes.append(change)
+    if changes and (newer := registry.hooks.call("update_state", data=data, changes=changes)):
+        stamps = {each.feature: stamp_of(registry[each.feature]) for each in changes}
+        data = replace(newer, features=data.features | stamps)
     return data
 
 

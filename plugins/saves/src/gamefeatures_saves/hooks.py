@@ -11,7 +11,7 @@ from gamefeatures import DataError, Engine, Game, GameFeaturesError, Needed, hoo
 from gamefeatures.state import StateChange, StateData
 from gamefeatures_saves.autosave import Autosaver
 from gamefeatures_saves.file import check_target, looks_like_one, read_summary
-from gamefeatures_saves.migrations import Migration
+from gamefeatures_saves.migrations import migrated
 from gamefeatures_saves.renames import Renamer
 from gamefeatures_saves.saving import load, save
 from gamefeatures_saves.slots import Slots
@@ -35,9 +35,10 @@ def gamefeatures_read_needs(file: Path) -> list[Needed] | None:
 
 
 @hookimpl
-def gamefeatures_update_state(data: StateData, change: StateChange) -> StateData:
-    data = Renamer(change).state(data) if change.renames else data
-    return Migration(change).state(data) if change.versions else data
+def gamefeatures_update_state(data: StateData, changes: list[StateChange]) -> StateData:
+    if renaming := [each for each in changes if each.renames]:
+        data = Renamer(renaming).state(data)
+    return migrated(data, [each for each in changes if each.versions])
 
 
 @hookimpl

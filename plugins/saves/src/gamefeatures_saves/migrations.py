@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from gamefeatures import Component, FeatureError
-from gamefeatures.state import ActorRecord, StateChange, StateData
+from gamefeatures.state import ActorRecord, StateChange, StateData, rewritten
 
 _ATOMS = (type(None), bool, int, float, str, bytes)
 _PLAIN: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -43,7 +45,54 @@ class _Queue(list[Any]):
     node: Any
 
 
-class Migration:
+class _Holder(NamedTuple):
+    """The fields of an actor or a component; or a loose end, which has no class."""
+
+    cls: str
+    fields: dict[str, Any]
+
+
+def migrated(data: StateData, changes: Sequence[StateChange]) -> StateData:
+    """Run each feature's function in turn, on only the fields that hold objects of its classes."""
+    holders: dict[str, dict[int, _Holder]] = {each.feature: {} for each in changes}
+    serials = itertools.count()
+
+    def note(serial: int, holder: _Holder) -> None:
+        def look(node: Any) -> Any:
+            if node[0] == "record":
+                holders.get(node[1].partition(":")[0], {})[serial] = holder
+            return node
+
+        look(("record", holder.cls))
+        for value in holder.fields.values():
+            rewritten(value, look)
+
+    def copied(cls: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+        note(next(serials), holder := _Holder(cls, {**fields}))
+        return holder.fields
+
+    def copied_actor(actor: ActorRecord) -> ActorRecord:
+        parts = {n: replace(e, fields=copied(n, e.fields)) for n, e in actor.components.items()}
+        return replace(actor, components=parts, fields=copied(actor.type, actor.fields))
+
+    if not changes:
+        return data
+    actors = [*map(copied_actor, data.actors)]
+    values = [copied("", {"value": each["value"]}) for each in data.loose_ends]
+    # From here on, a class of such a feature's has the fields that its function leaves.
+    classes = {n: () if n.partition(":")[0] in holders else e for n, e in data.classes.items()}
+    for change in changes:
+        own = sorted(holders[change.feature].items())
+        _Migration(change).run([holder for _, holder in own])
+        for serial, holder in own:
+            note(serial, holder)  # The function may have moved a later feature's objects.
+            if holder.cls and (new := holder.fields.keys() - classes.get(holder.cls, ())):
+                classes[holder.cls] = (*classes.get(holder.cls, ()), *new)
+    ends = [each | value for each, value in zip(data.loose_ends, values, strict=True)]
+    return replace(data, actors=actors, loose_ends=ends, classes=classes)
+
+
+class _Migration:
     """One feature's share of one state, from thawing it to freezing it again."""
 
     def __init__(self, change: StateChange) -> None:
@@ -54,35 +103,20 @@ class Migration:
         self._numbers: dict[int, int] = {}
         self._count = 0
 
-    def state(self, data: StateData) -> StateData:
-        actors = [*map(self._thawed_actor, data.actors)]
-        ends = [each | {"value": self._thawed(each["value"])} for each in data.loose_ends]
-        name = self._change.feature
-        # From here on, a class of the feature's has the fields that the function leaves.
-        classes = {cls: () if cls.startswith(f"{name}:") else e for cls, e in data.classes.items()}
+    def run(self, holders: Sequence[_Holder]) -> None:
+        for cls, fields in holders:
+            fields |= {name: self._thawed(each) for name, each in fields.items()}
+            self._listed(cls, fields)
         for version in self._change.versions if self._change.migrate else ():
             try:
                 self._change.migrate(_Classes(self._by_class), version)  # type: ignore[misc]
-                if version == self._change.versions[-1]:
-                    for actor in actors:
-                        self._freeze_actor(actor, classes)
-                    ends = [each | {"value": self._frozen(each["value"])} for each in ends]
+                for _, fields in holders if version == self._change.versions[-1] else ():
+                    fields |= {name: self._frozen(each) for name, each in fields.items()}
             except Exception as error:
+                name = self._change.feature
                 raise FeatureError(
                     f'"{name}" failed to migrate its state to version {version}: {error!r}'
                 ) from error
-        return replace(data, actors=actors, loose_ends=ends, classes=classes)
-
-    def _thawed_actor(self, actor: ActorRecord) -> ActorRecord:
-        components = {
-            name: replace(each, fields=self._thawed_fields(name, each.fields))
-            for name, each in actor.components.items()
-        }
-        fields = self._thawed_fields(actor.type, actor.fields)
-        return replace(actor, fields=fields, components=components)
-
-    def _thawed_fields(self, cls: str, fields: dict[str, Any]) -> dict[str, Any]:
-        return self._listed(cls, {name: self._thawed(each) for name, each in fields.items()})
 
     def _listed(self, cls: str, fields: dict[str, Any]) -> dict[str, Any]:
         feature, _, name = cls.partition(":")
@@ -124,13 +158,6 @@ class Migration:
                 return data if isinstance(data, _ATOMS) else Token(data)
         made.node = data
         return made
-
-    def _freeze_actor(self, actor: ActorRecord, classes: dict[str, tuple[str, ...]]) -> None:
-        parts = [(name, each.fields) for name, each in actor.components.items()]
-        for name, fields in [(actor.type, actor.fields), *parts]:
-            fields |= {key: self._frozen(each) for key, each in fields.items()}
-            if fields:
-                classes[name] = (*classes.get(name, ()), *(fields.keys() - classes.get(name, ())))
 
     def _frozen(self, value: Any) -> Any:
         self._numbers, self._count = {}, 0

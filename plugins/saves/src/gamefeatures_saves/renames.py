@@ -1,9 +1,10 @@
-"""Applies a feature's `[state] renames` to saved state."""
+"""Applies features' `[state] renames` to saved state."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -12,14 +13,18 @@ from gamefeatures.state import ActorRecord, ComponentRecord, StateChange, StateD
 
 Record = dict[str, Any]
 Part = TypeVar("Part", ActorRecord, ComponentRecord)
+_MENTION = re.compile(r"\{([^.{}]*)\.([\w.]*\w)")
+"""A class or function in a key: its package, and its name there."""
 
 
 class Renamer:
     """Renames classes, and their fields, methods and enum members, wherever a state has them."""
 
-    def __init__(self, change: StateChange) -> None:
-        self._feature, self._renames = change.feature, change.renames
-        self._mention = re.compile(rf"(?<=\{{{re.escape(change.package)}\.)[\w.]+")
+    def __init__(self, changes: Sequence[StateChange]) -> None:
+        self._renames = {each.feature: each.renames for each in changes}
+        self._by_package: dict[str, list[str]] = {}
+        for each in changes:
+            self._by_package.setdefault(each.package, []).append(each.feature)
 
     def state(self, data: StateData) -> StateData:
         return replace(
@@ -37,31 +42,37 @@ class Renamer:
             order=[(self._key(key), self._class(name)) for key, name in data.order],
         )
 
-    def _path(self, path: str) -> str:
+    def _path(self, path: str, feature: str) -> str:
         """Follow "Class" or "Class.member" through every rename. Either may have come first."""
-        for _ in self._renames:
+        renames = self._renames[feature]
+        for _ in renames:
             holder, _, member = path.rpartition(".")
-            if path in self._renames:
-                new = self._renames[path]
+            if path in renames:
+                new = renames[path]
                 path = f"{holder}.{new}" if holder and "." not in new else new
-            elif holder in self._renames:
-                path = f"{self._renames[holder]}.{member}"
+            elif holder in renames:
+                path = f"{renames[holder]}.{member}"
         return path
 
     def _class(self, name: str) -> str:
         feature, _, rest = name.partition(":")
+        if feature not in self._renames:
+            return name
         path, at, module = rest.partition("@")
-        return f"{feature}:{self._path(path)}{at}{module}" if feature == self._feature else name
+        return f"{feature}:{self._path(path, feature)}{at}{module}"
 
     def _member(self, cls: str, member: str) -> str:
         feature, _, rest = cls.partition(":")
-        path = f"{rest.partition('@')[0]}.{member}"
-        return self._path(path).rpartition(".")[2] if feature == self._feature else member
+        if feature not in self._renames:
+            return member
+        return self._path(f"{rest.partition('@')[0]}.{member}", feature).rpartition(".")[2]
 
     def _key(self, key: str) -> str:
-        return self._mention.sub(
-            lambda found: self._path(found[0].rstrip(".")) + "." * found[0].endswith("."), key
-        )
+        def renamed(found: re.Match[str]) -> str:
+            path = reduce(self._path, self._by_package.get(found[1], ()), found[2])
+            return f"{{{found[1]}.{path}"
+
+        return _MENTION.sub(renamed, key)
 
     def _actor(self, actor: ActorRecord) -> ActorRecord:
         actor = self._part(actor.type, actor)
