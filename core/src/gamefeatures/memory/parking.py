@@ -15,7 +15,7 @@ from gamefeatures.kernel.base.scope import GAME, HOST
 from gamefeatures.kernel.state.capture import Capture
 from gamefeatures.kernel.state.records import State, StateData, feature_of_class
 from gamefeatures.kernel.state.restore import Restoration
-from gamefeatures.kernel.world.actor import spawner_of
+from gamefeatures.kernel.world.actor import Actor
 from gamefeatures.kernel.world.kernel import Kernel
 from gamefeatures.kernel.world.origins import FLEETING
 from gamefeatures.memory.pieces import (
@@ -27,6 +27,7 @@ from gamefeatures.memory.pieces import (
     split,
     split_features,
 )
+from gamefeatures.memory.reach import actors_around, actors_under
 from gamefeatures.memory.versions import brought_up_to_date, dropped_parts, stamp_of
 
 log = logging.getLogger("gamefeatures")
@@ -62,16 +63,9 @@ class Parking:
         """Whether levels and the map are kept as play leaves them."""
         self._kernel = kernel
 
-    def capture(self, capture: Capture | None = None, root: str = "") -> StateData:
-        """Return the state as another process can read it; with `root`, only what is under that."""
-        capture, only = capture or Capture(self._kernel, False, "elsewhere"), None
-        if root:
-            roots, only = Roots([root]), []
-            for actor in self._kernel.index.actors.values():
-                key, (owner, _) = capture.key(actor), capture.owner(spawner_of(actor))
-                if roots.hold(key, owner, not key.startswith("#")):
-                    roots.add(key)
-                    only.append(actor)
+    def capture(self, capture: Capture | None = None, only: list[Actor] | None = None) -> StateData:
+        """Return the state as another process can read it, with all actors or `only` some."""
+        capture = capture or Capture(self._kernel, False, "elsewhere")
         state = capture.state(only)
         of_host = {name: cls for name, cls in state.classes.items() if name.startswith("(")}
         self.classes |= of_host
@@ -95,7 +89,12 @@ class Parking:
     def park(self, name: str, with_references: bool) -> None:
         """Keep the state of a level or a player that is about to leave."""
         self.pieces.pop(name, None)
-        data = self.capture(root="" if with_references else name)
+        kernel, capture = self._kernel, Capture(self._kernel, False, "elsewhere")
+        roots = self._roots_with(name, capture) if with_references else Roots([name])
+        actors = actors_under(roots, capture, kernel)
+        data = self.capture(
+            capture, actors_around({*actors}, kernel) if with_references else actors
+        )
         self.pieces[name] = [split(data, roots=[name])[0]]
         every = self.pieces if len(self.pieces) > MOST_ABSENT_PEOPLE else ()
         for oldest in [e for e in every if e.startswith(PERSON)][:-MOST_ABSENT_PEOPLE]:
@@ -145,6 +144,16 @@ class Parking:
 
     def with_host(self, features: Collection[str]) -> set[str]:
         return {*features, GAME, HOST, *map(feature_of_class, self.classes)}
+
+    def _roots_with(self, name: str, capture: Capture) -> Roots:
+        """Add what `capture` will cut away, and the players and levels that any of it owns."""
+        keys = (capture.key(each) for each in self._kernel.index.actors.values() if each._origin_)
+        half = (e for key in keys if (e := key.partition("/")[0]) in self.pieces)
+        roots = Roots([name, FLEETING, *(each for each in half if each.startswith(LEVEL))])
+        owned = split(
+            StateData(extensions=capture.extensions(self._kernel.extensions)), roots=roots
+        )
+        return Roots(roots.union(e["on"] for each in owned[0].extensions.values() for e in each))
 
 
 class Return:

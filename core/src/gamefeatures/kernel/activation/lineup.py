@@ -47,8 +47,9 @@ class Lineup(Mapping[str, int]):
         """Go on from an earlier order. No feature may be waiting for those that went or came."""
         if old._is_plain and not came:
             self.order, self._is_plain = [each for each in old.order if each not in went], True
-        elif old._is_plain and not went and len(came) == 1 and not (new := [*came][0]).cosmetic:
-            self._one_more = old, new
+        elif old._is_plain and not went and len(came) == 1:
+            (new,) = came
+            self._one_more = None if new.cosmetic else (old, new)
 
     def in_order(self, some: Collection[FeatureRecord]) -> list[FeatureRecord]:
         return sorted(some, key=lambda each: self[each.name]) if len(some) > 1 else [*some]

@@ -102,7 +102,7 @@ class Capture:
             gone={key: "" if self._is_hash else gone[key] for key in sorted(gone)},
             timers=[*map(self._timer, timers)],
             attachments=[*map(self._attachment, state_attachments(kernel))],
-            extensions=self._extensions(kernel.extensions),
+            extensions=self.extensions(kernel.extensions),
             whole=self.whole,
         )
         if self._hiding:
@@ -184,7 +184,7 @@ class Capture:
                 k: self.encode(each) for k, each in links.items() if each
             } or record.links
         if actor._extensions_:
-            record.extensions = self._extensions(actor._extensions_) or record.extensions
+            record.extensions = self.extensions(actor._extensions_) or record.extensions
         if actor._keepers_:
             record.kept = True
         if self._is_live:
@@ -277,7 +277,7 @@ class Capture:
             "offset": self.encode(attachment.offset),
         }
 
-    def _extensions(self, extensions: dict[Any, Any]) -> dict[str, list[Record]]:
+    def extensions(self, extensions: dict[Any, Any]) -> dict[str, list[Record]]:
         stateful = (each for each in extensions.values() if hasattr(each, "state_name"))
         found = {type(each): records for each in stateful if (records := each.capture(self))}
         return dict(sorted((self._encoder.class_name(cls), found[cls]) for cls in found))

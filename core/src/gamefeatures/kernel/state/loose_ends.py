@@ -55,7 +55,8 @@ class _Rejoiner:
 
     def rejoined(self, now: Any, then: Any) -> Any:
         if isinstance(then, Actor | Component):
-            is_absent = now is None or (isinstance(now, Actor) and not now.alive)
+            holder = getattr(now, "actor", None) if isinstance(now, Component) else now
+            is_absent = now is None or (isinstance(holder, Actor) and not holder.alive)
             return then if is_absent and self._was_away(then) else now
         if type(now) is not type(then) or id(now) in self._seen:
             return now
