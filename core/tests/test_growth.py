@@ -3,12 +3,24 @@
 import math
 import random
 import sys
+from dataclasses import dataclass
 from functools import reduce
 from operator import mul
 
 import pytest
 
-from gamefeatures import Effect, FromAttribute, Modifier, TagQuery
+from gamefeatures import Actor, Component, Effect, FromAttribute, Modifier, TagQuery
+
+
+@dataclass
+class Pair:
+    first: object
+    second: object
+
+
+@dataclass
+class Dial(Component):
+    value: object = None
 
 
 def calls_of(work):
@@ -59,16 +71,57 @@ def test_an_effect_costs_the_same_among_many(world, player, keys):
     assert counts[1] <= counts[0]
 
 
-def test_a_lease_costs_the_same_among_many(engine, world, write):
-    names = [engine.features.register(write(f"m{n}", 'requires = ["base"]')) for n in range(30)]
-    engine.features.register(write("base"))
+def test_a_rule_and_an_override_cost_the_same_among_many(world):
+    dial = world.spawn(world.scope, Actor, Dial()).get(Dial)
+
+    def add(scope):
+        world.each(scope, Actor, lambda actor, scope: None)
+        world.override(scope, dial, value=scope)
+        return scope.close
+
     counts = []
-    for some in (names[1:5], names[5:]):
+    for many in (4, 40):
+        for _ in range(many):
+            add(last := world.scope.child())
+        counts.append(calls_of(lambda: add(world.scope.child())()))
+        assert dial.value is last
+    assert counts[1] == counts[0]
+
+
+@pytest.mark.parametrize("patch", ["", 'patches."base/settings".size.add = 1'])
+def test_a_lease_on_top_costs_the_same_among_many(engine, world, write, patch):
+    text = f'requires = ["base"]\n{patch}'
+    *names, top = (engine.features.register(write(f"m{n:02}", text)) for n in range(30))
+    engine.features.register(write("base", "settings.size = 1"))
+    engine.features.activate(engine.features.register(write("zoo")), world)
+    counts = []
+    for some in (names[:4], names[4:]):
         for name in some:
             engine.features.activate(name, world)
-        engine.features.activate("m0", world).close()
-        counts.append(calls_of(lambda: engine.features.activate("m0", world).close()))
-    assert counts[1] == counts[0]
+        engine.features.activate(top, world).close()
+        counts.append(calls_of(lambda: engine.features.activate(top, world).close()))
+    assert counts[1] - counts[0] <= (12 if patch else 0)  # A binary search takes three more steps.
+
+
+def test_a_player_who_leaves_captures_only_the_actors_that_refer_to_them(game, world):
+    pawn = (player := game.add_player("Bo", identity="bo")).pawn
+    values = pawn, {"a": [(1, Dial), Pair(0, pawn)]}, {pawn: 1}, pawn.add(world.scope, Dial())
+    dials = [world.spawn(world.scope, Actor, Dial(each)).get(Dial) for each in (*values, pawn)]
+    world.override(world.scope, dials[-1], value=None)
+    shot = world.spawn(world.scope, Actor, owner=pawn)
+    player.destroy()
+    pawn = game.add_player("Bo", identity="bo").pawn
+    assert dials[0].value is dials[1].value["a"][1].second is shot.owner is pawn
+    assert pawn in dials[2].value
+    assert dials[4].value is pawn
+    assert dials[3].value is pawn.get(Dial)
+
+    counts = []
+    for many in (1, 50):
+        for _ in range(many):
+            world.spawn(world.scope, Actor, Dial(1))
+        counts.append(calls_of(game.add_player("Cy", identity=str(many)).destroy))
+    assert counts[1] - counts[0] <= 2 * 50
 
 
 def test_a_value_depends_only_on_the_modifiers_that_are_there_to_the_last_bit(world, player):
@@ -92,16 +145,17 @@ def test_a_value_depends_only_on_the_modifiers_that_are_there_to_the_last_bit(wo
         assert abilities.value("speed") == math.fsum([value, *final])
 
 
-def test_patches_follow_the_order_as_leases_come_and_go(engine, game, write):
+@pytest.mark.parametrize("tie", ["before", "optional"])
+def test_patches_follow_the_order_as_leases_come_and_go(engine, game, write, tie):
     chance, names, held = random.Random(2), [f"m{n}" for n in range(8)], []
     engine.features.register(write("base", "settings.names = []"))
     for at, name in enumerate(chance.sample(names, len(names))):
-        key = ("optional", "before", "", "")[at % 4]
+        key = ("optional", tie, "", "")[at % 4]
         ties = f"{key} = {chance.sample(names, 2)}" if key else ""
         patch = f'patches."base/settings".names.add = ["{name}"]'
         engine.features.register(write(name, f'requires = ["base"]\n{ties}\n{patch}'))
     engine.features.activate("base", game.world)
-    for _ in range(80):
+    for _ in range(50):
         if held and chance.random() < 0.45:
             held.pop(chance.randrange(len(held))).close()
         else:

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from gamefeatures import Actor, FeatureError, GameFeaturesError, MissingFeaturesError
+from gamefeatures.state import ActorRecord, ComponentRecord, StateChange, StateData
 from gamefeatures_saves import discard_parked, read_summary, save
+from gamefeatures_saves.hooks import gamefeatures_update_state
 
 PACK = """
     from dataclasses import dataclass, field
@@ -260,6 +262,30 @@ def test_a_migration_runs_once_for_each_step(farm):
     farm.edit("farm/__init__.py", ("steps.append(version)", "raise KeyError('oops')"))
     with pytest.raises(FeatureError, match=r"migrate its state to version 4.*oops"):
         farm.load()
+
+
+def test_features_migrate_in_turn_and_each_finds_its_objects_where_the_last_left_them():
+    def move(saved, version):
+        first, second = saved["Bag"]
+        second["item"] = first.pop("item")
+
+    def polish(saved, version):
+        (gem,) = saved["Jewel"]
+        gem["shine"] += 1
+
+    def bags(*fields):
+        parts = ({"bags:Bag": ComponentRecord(each)} for each in fields)
+        return [ActorRecord(f"#{at}", components=each) for at, each in enumerate(parts)]
+
+    old = StateData(actors=bags({"item": ("record", "gems:Gem", (("shine", 1),))}, {}))
+    before = repr(old)
+    changes = [
+        StateChange("bags", "bags", {}, range(2, 3), move),
+        StateChange("gems", "gems", {"Gem": "Jewel"}, range(2, 3), polish),
+    ]
+    new = gamefeatures_update_state(old, changes)
+    assert new.actors == bags({}, {"item": ("record", "gems:Jewel", (("shine", 2),))})
+    assert repr(old) == before
 
 
 @pytest.mark.parametrize(
