@@ -57,7 +57,7 @@ def check_among_mods(
 ) -> list[Problem]:
     """Do as `check_feature`, where a name may also be that of one of a project's mods."""
     with quietly(), Engine(seed=0, project=None) as engine:
-        for other in beside:
+        for other in dict.fromkeys(beside):
             try:
                 engine.features.register(other)
             except GameFeaturesError:
