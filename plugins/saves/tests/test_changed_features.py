@@ -284,7 +284,8 @@ def test_features_migrate_in_turn_and_each_finds_its_objects_where_the_last_left
         StateChange("gems", "gems", {"Gem": "Jewel"}, range(2, 3), polish),
     ]
     new = gamefeatures_update_state(old, changes)
-    assert new.actors == bags({}, {"item": ("record", "gems:Jewel", (("shine", 2),))})
+    fields = [each.components["bags:Bag"].fields for each in new.actors]
+    assert fields == [{}, {"item": ("record", "gems:Jewel", (("shine", 2),))}]
     assert repr(old) == before
 
 
