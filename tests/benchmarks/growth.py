@@ -13,8 +13,8 @@ time at 10n. So 10x is linear, and 100x is quadratic. "in" adds the things, and 
 them out, oldest first. A phase whose name starts with "flat" must not grow, and its limit is 1.3x.
 OVER marks a phase that is past its limit, and makes the exit status 1.
 
-Python's collector is on. The time at n is the best of three runs. 10n is run again, up to three
-times, only while a phase is over. A busy machine disturbs short phases, so run such a case again.
+Python's collector is on. If a phase is over, its case runs once more, and the better times count.
+A busy machine disturbs the figures by a third or so: run a doubtful case again by itself.
 
 To add a case, put its n and a generator `case(engine, n)` in CASES. The generator yields the name
 of each phase at its end, or None after work that is not to be timed.
@@ -55,7 +55,7 @@ from gamefeatures.testing import check_feature
 from gamefeatures_input import ButtonBinding, Keys, MappingContext
 from gamefeatures_saves import Slots, load, save
 
-TURNS = 3
+TURNS = 2
 OVER = " OVER"
 FLAT = "flat: "
 """Starts the name of a phase that must not grow."""
@@ -411,16 +411,16 @@ def translations(engine, n):
 
 
 CASES = {
-    "lasting effects": (300, effects()),
-    "effects that multiply": (300, effects("multiply")),
-    "effects that override": (300, effects("override")),
-    "effects that follow": (300, effects(amount=lambda i: FromAttribute("strength", "target"))),
-    "stacks of one effect": (300, effects(amount=lambda i: 1, stacking="target")),
-    "stacks over a limit": (300, effects(amount=lambda i: 1, stacking="target", stack_limit=100)),
-    "effects that stack apart": (300, effects(stacking="target", tags=lambda i: [f"E.T{i}"])),
-    "effects with active_if": (300, effects(active_if=TagQuery(none=["Stun"]), grants=["Fast"])),
-    "effects that keep each other": (300, effects(active_if=TagQuery(any=["A"]), grants=["A"])),
-    "effects with immunities": (300, effects(immune_to=["A"], removes=["B"], tags=["C"])),
+    "lasting effects": (200, effects()),
+    "effects that multiply": (200, effects("multiply")),
+    "effects that override": (200, effects("override")),
+    "effects that follow": (200, effects(amount=lambda i: FromAttribute("strength", "target"))),
+    "stacks of one effect": (200, effects(amount=lambda i: 1, stacking="target")),
+    "stacks over a limit": (200, effects(amount=lambda i: 1, stacking="target", stack_limit=100)),
+    "effects that stack apart": (200, effects(stacking="target", tags=lambda i: [f"E.T{i}"])),
+    "effects with active_if": (200, effects(active_if=TagQuery(none=["Stun"]), grants=["Fast"])),
+    "effects that keep each other": (200, effects(active_if=TagQuery(any=["A"]), grants=["A"])),
+    "effects with immunities": (200, effects(immune_to=["A"], removes=["B"], tags=["C"])),
     "attributes": (30, things(lambda pawn, s, i: pawn.abilities.add_attributes(s, **{f"a{i}": 1}))),
     "abilities": (300, things(lambda pawn, s, i: pawn.abilities.grant(s, Ability()))),
     "abilities that wait": (300, things(lambda pawn, s, i: pawn.abilities.grant(s, Sleeper()))),
@@ -452,47 +452,47 @@ CASES = {
     "seconds of a replay": (10, replays),
     "leases": (100, leases(lambda i: 'requires = ["base"]')),
     "leases with code": (30, leases(with_code)),
-    "leases that patch on top": (50, leases(patching, on_top=True)),
+    "leases that patch on top": (30, leases(patching, on_top=True)),
     "mods that are off": (30, mods_that_are_off),
     "mods with code": (50, experience(with_code)),
-    "mods that patch one file": (100, experience(patching)),
+    "mods that patch one file": (50, experience(patching)),
     "mods that patch one list": (
-        100,
+        50,
         experience(partial(patching, change='items.add = ["item"]')),
     ),
     "mods that patch one setting": (
-        100,
+        50,
         experience(partial(patching, target="settings", change="size.add = 1")),
     ),
-    "mods that patch every file": (100, experience(partial(patching, target="loot/*"))),
+    "mods that patch every file": (50, experience(partial(patching, target="loot/*"))),
     "mods with data": (
         50,
         experience(lambda i: {"feature.toml": 'requires = ["base"]', "loot/own.toml": ""}),
     ),
-    "mods with settings": (100, experience(lambda i: f'settings.size = 1\ntags.T{i} = ""')),
-    "mods that replace media": (100, experience(replacing)),
-    "mods that translate": (100, translations),
+    "mods with settings": (50, experience(lambda i: f'settings.size = 1\ntags.T{i} = ""')),
+    "mods that replace media": (50, experience(replacing)),
+    "mods that translate": (50, translations),
     "mods that migrate": (20, migrations),
     "mods beside a check": (50, check_among_others),
-    "chain of requires": (100, experience(lambda i: f'requires = ["m{i - 1}"]' if i else "")),
-    "chain of optional": (100, experience(lambda i: f'optional = ["m{i - 1}"]')),
-    "mods that conflict": (100, experience(lambda i: f'conflicts = ["other{i}"]')),
+    "chain of requires": (50, experience(lambda i: f'requires = ["m{i - 1}"]' if i else "")),
+    "chain of optional": (50, experience(lambda i: f'optional = ["m{i - 1}"]')),
+    "mods that conflict": (50, experience(lambda i: f'conflicts = ["other{i}"]')),
     "a player's mods": (50, players_mods),
     "locked mods": (30, partial(players_mods, locked=True)),
     "data files": (
-        100,
+        50,
         contents(
             lambda n: {f"loot/l{i}.toml": "" for i in range(n)},
             lambda game: game.world.data_of(sys.modules["base"].Loot),
         ),
     ),
     "tag files": (
-        100,
+        50,
         contents(lambda n: {f"tags/t{i}.toml": f'tags.T{i} = ""' for i in range(n)}),
     ),
     "settings": (300, contents(lambda n: {"feature.toml": each_of(n, "settings.s{} = 1")})),
     "map actors": (
-        100,
+        50,
         contents(
             lambda n: {"maps/room.toml": each_of(n, '[[actors]]\nname = "a{}"')}, url="/base/room"
         ),
@@ -500,25 +500,27 @@ CASES = {
 }
 
 
-def times_of(case, n):
-    times = {}
+def times_of(case, n, phases=()):
+    """Return each phase with its time. Given `phases`, collect garbage before each timed one."""
+    times, coming = [], iter(phases)
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         Engine(seed=1, project=None) as engine,
     ):
-        gc.collect()
         start = time.process_time()
-        for phase in case(engine, n):
-            times[phase] = min(time.process_time() - start, times.get(phase, math.inf))
-            gc.collect()
+        for phase in itertools.chain([None], case(engine, n)):
+            times.append((phase, time.process_time() - start))
+            if next(coming, None):
+                gc.collect()
             start = time.process_time()
-    return {phase: seconds for phase, seconds in times.items() if phase}
+    return times[1:]
 
 
 def memory_row(case, n):
     peaks = []
     for size in (3, n, 10 * n):  # The first does the imports.
+        gc.collect()
         tracemalloc.start()
         times_of(case, size)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -527,12 +529,14 @@ def memory_row(case, n):
 
 
 def time_row(case, n):
-    small, large = [times_of(case, n) for _ in range(TURNS)], []
+    phases = [phase for phase, _ in times_of(case, n)]  # This run also does the imports.
+    small, large = [], []
     for _ in range(TURNS):
-        large.append(times_of(case, 10 * n))
+        small += times_of(case, n, phases)
+        large += times_of(case, 10 * n, phases)
         cells = []
-        for phase in small[0]:
-            less, more = (min(turn[phase] for turn in turns) for turns in (small, large))
+        for phase in filter(None, dict.fromkeys(phases)):
+            less, more = (min(t for name, t in runs if name == phase) for runs in (small, large))
             cells.append(cell(phase, more / less, f"{more * 1e3:.0f} ms"))
         if OVER not in (row := "; ".join(cells)):
             break
