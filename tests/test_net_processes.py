@@ -54,6 +54,7 @@ PROBE = """
                 for player in (each for each in world.game.players if each.local and not each.bot):
                     on = state.tags.has("Fighting")
                     player.set_axis("Input.Move", [on * random.uniform(-1, 1) for _ in "xy"])
+                    player.set_axis("Input.Calm", not on and len(world.game.players) == 2)
                     for tag in ("Input.Weapon.Fire", "Input.Dash", "Input.Weapon.Next"):
                         (player.press if on and random.random() < 0.4 else player.release)(tag)
 
@@ -64,7 +65,13 @@ PROBE = """
                     world.after(scope, 4, fight.close)
                     calm = {"enable": ["probe"], "options": {"bots": "0"}}
                     world.after(scope, 4, lambda: world.game.set_experience(**calm))
-                    world.after(scope, 7.5, world.game.end)
+                    world.every(ending := scope.child(), 0.1, lambda: end_if_calm(ending))
+
+            def end_if_calm(ending):
+                # No time is sure to be enough for the clients to follow the change.
+                if all(each.axis("Input.Calm")[0] for each in world.game.players):
+                    ending.close()
+                    world.after(scope, 3, world.game.end)
 
             world.every(scope, 0.2, play)
             if world.authority:

@@ -6,6 +6,7 @@ import pytest
 from lan import PADS
 from rogues import REQUEST, Rogue, frame
 
+from gamefeatures_net import Server
 from gamefeatures_net import messages as m
 from gamefeatures_net.server.connection import _network_of
 
@@ -168,6 +169,8 @@ def test_a_client_that_stops_reading_is_dropped_even_with_timeouts_off(lan, sche
     Rogue(lan).join()
     for number in range(60):
         game.add_player("x" * 5000 + str(number))
+    for _ in range(1200 if scheme == "udp" else 0):  # There, snapshots do not pile up.
+        game.world[Server].send(game.players[0], "/" + "x" * 990)
     lan.until(lambda: len(lan.news) > 1)
     assert lan.news[1:] == ["Rogue is out: It stopped reading."]
 

@@ -7,7 +7,9 @@ import pytest
 from gamefeatures_net.transports.base import Options
 
 
-def test_a_client_that_has_stalled_while_it_loaded_gets_every_snapshot():
+@pytest.fixture
+def line():
+    """Return a server's connection, what its client has got, and what runs both."""
     pytest.importorskip("enet")
     from gamefeatures_net.transports.udp import Udp
 
@@ -23,10 +25,25 @@ def test_a_client_that_has_stalled_while_it_loaded_gets_every_snapshot():
             joined.extend(server.poll())
 
     until(lambda: joined)
+    return joined[0], got, until
+
+
+def test_a_client_that_has_stalled_while_it_loaded_gets_every_snapshot(line):
+    connection, got, until = line
     for _ in range(20):
-        joined[0].send(b"welcome")
+        connection.send(b"welcome")
     time.sleep(0.1)
-    until(lambda: not joined[0]._unsent.size)
+    until(lambda: not connection._unsent.size)
     for _ in range(20):
-        joined[0].send(b"snapshot", reliable=False)
+        connection.send(b"snapshot", reliable=False)
     until(lambda: got.count(b"snapshot") == 20)
+
+
+def test_large_snapshots_do_not_pile_up_for_a_client_that_has_stalled(line):
+    connection, got, until = line
+    for number in range(40):
+        connection.send(bytes([number]) * 20_000, reliable=False)
+    until(lambda: not connection._unsent.size)
+    connection.send(bytes([40]) * 200_000, reliable=False)
+    until(lambda: not connection._unsent.size)
+    assert [each[0] for each in got] == [0, 1, 40]

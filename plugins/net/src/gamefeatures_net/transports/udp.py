@@ -17,8 +17,12 @@ except ImportError:
 
 _MOST_EVENTS = 2000
 _MOST_READ = 4 * 1024 * 1024
-_MOST_UNRELIABLE = 6000
+_MOST_UNRELIABLE = 12_000
 """A message of more fragments than this makes would be lost too often."""
+_MOST_WAITING = 32 * 1024
+"""Behind this many bytes, a large message that may be lost is dropped: it would arrive stale."""
+_RELIABLE, _UNRELIABLE, _LARGE = _CHANNELS = range(3)
+"""Apart, since all that follows a reliable message on its channel waits for it."""
 
 
 class Udp:
@@ -26,13 +30,14 @@ class Udp:
 
     def listen(self, host: str, port: int, options: Options) -> _Host:
         try:
-            return _Host(enet.Host(_address(host, port), options.most_connections, 2, 0, 0))
+            address = _address(host, port)
+            return _Host(enet.Host(address, options.most_connections, len(_CHANNELS), 0, 0))
         except MemoryError:  # It is how pyenet says that it cannot bind.
             raise OSError("the port is taken, or the address is not this machine's") from None
 
     def connect(self, host: str, port: int, options: Options) -> _Peer:
-        own = _Host(enet.Host(None, 1, 2, 0, 0))
-        peer = _Peer(own, own.host.connect(_address(host, port), 2), is_client=True)
+        own = _Host(enet.Host(None, 1, len(_CHANNELS), 0, 0))
+        peer = _Peer(own, own.host.connect(_address(host, port), len(_CHANNELS)), is_client=True)
         own.peers[peer.peer.incomingPeerID] = peer
         return peer
 
@@ -53,16 +58,16 @@ class _Host:
                 event = self.host.service(0)
             except OSError:  # A datagram that it could not take. The next may be fine.
                 continue
-            if event.type == enet.EVENT_TYPE_NONE:
+            if (kind := event.type) == enet.EVENT_TYPE_NONE:
                 break
             number = event.peer.incomingPeerID
             known = self.peers.get(number)
-            if event.type == enet.EVENT_TYPE_CONNECT:
+            if kind == enet.EVENT_TYPE_CONNECT:
                 if known is None or not known.is_client:
                     known = self.peers[number] = _Peer(self, event.peer, is_client=False)
                     new.append(known)
                 known.connected()
-            elif event.type == enet.EVENT_TYPE_RECEIVE:
+            elif kind == enet.EVENT_TYPE_RECEIVE:
                 packet = event.packet  # pyenet frees only those packets that were asked for.
                 if known is not None and known.closed is None:
                     known.inbox.append(packet.data)
@@ -112,16 +117,21 @@ class _Peer:
             del self._host.peers[self.peer.incomingPeerID]
             self.peer.disconnect_now()  # No event follows this one.
         elif self.closed is None:
-            if reliable or len(message) > _MOST_UNRELIABLE:
-                # ENet keeps it until it is acknowledged, and sets no limit on how many it keeps.
-                packet = enet.Packet(message, enet.PACKET_FLAG_RELIABLE)
-                self._unsent.add(len(message))
-                packet.set_free_callback(partial(self._unsent.add, -len(message)))
-            else:
+            if reliable:
+                self._send_reliably(_RELIABLE, message)
+            elif len(message) <= _MOST_UNRELIABLE:
                 packet = enet.Packet(message, enet.PACKET_FLAG_UNRELIABLE_FRAGMENT)
-            # Two channels, so that a reliable message which is late holds up no snapshot.
-            self.peer.send(int(not reliable), packet)
+                self.peer.send(_UNRELIABLE, packet)
+            elif self._unsent.size < _MOST_WAITING:
+                self._send_reliably(_LARGE, message)
             self._host.host.flush()
+
+    def _send_reliably(self, channel: int, message: bytes) -> None:
+        # ENet keeps it until it is acknowledged, and sets no limit on how many it keeps.
+        packet = enet.Packet(message, enet.PACKET_FLAG_RELIABLE)
+        self._unsent.add(len(message))
+        packet.set_free_callback(partial(self._unsent.add, -len(message)))
+        self.peer.send(channel, packet)
 
     def receive(self) -> list[bytes]:
         if self.is_client:
