@@ -25,7 +25,8 @@ class Steering(Component):
     """The value at which the attribute `speed` starts, in units a second."""
 
     def begin_play(self, scope: Scope) -> None:
-        Abilities.of(self.actor).add_attributes(scope, speed=Attribute(self.speed, min=0))
+        self._abilities = Abilities.of(self.actor)
+        self._abilities.add_attributes(scope, speed=Attribute(self.speed, min=0))
 
     def tick(self, dt: float) -> None:
         actor = self.actor
@@ -40,7 +41,7 @@ class Steering(Component):
                 mover.facing = unit(look)
                 break
         if not actor.tags.has("Status.Driven"):
-            mover.speed = Abilities.of(actor).value("speed")
+            mover.speed = self._abilities.value("speed")
             running_ahead = not (move[0] or move[1]) and actor.tags.has("Status.AutoRunning")
             mover.direction = mover.facing if running_ahead else move
 

@@ -32,10 +32,12 @@ class Grid:
         self._size = cell_size
         self._cells: dict[Cell, set[int]] = {}
         self._spans: dict[int, Span] = {}
+        self._homes: dict[int, list[set[int]]] = {}
+        """The cells that each shape is in."""
         self._entries = 0
         self._coarser: Grid | None = None
         self._answers: dict[Span, tuple[int, ...]] = {}
-        """Kept until a shape changes cells, which walls seldom do and bodies not on most ticks."""
+        """Kept until a shape changes cells, which walls seldom do."""
 
     def put(self, key: int, shape: Shape) -> None:
         """Add a shape, or move the one with this key."""
@@ -49,8 +51,9 @@ class Grid:
                 self._coarser.put(key, shape)
             else:
                 self._entries += count
-                for cell in _cells_of(span):
-                    self._cells.setdefault(cell, set()).add(key)
+                self._homes[key] = [self._cells.setdefault(e, set()) for e in _cells_of(span)]
+                for home in self._homes[key]:
+                    home.add(key)
         self.shapes[key] = shape
         self.revision += 1
 
@@ -65,7 +68,7 @@ class Grid:
             if not self._coarser.shapes:
                 self._coarser = None
         elif span is not None:
-            self._entries -= _count(span)
+            self._entries -= len(self._homes.pop(key))
             for cell in _cells_of(span):
                 self._cells[cell].remove(key)
                 if not self._cells[cell]:
@@ -103,12 +106,25 @@ class Grid:
 
     def near(self, bounds: Bounds) -> list[Shape]:
         """Return every shape that may touch `bounds`."""
-        return list(map(self.shapes.__getitem__, self.keys_near(bounds)))
+        keys = self.keys_near(bounds)
+        return [*map(self.shapes.__getitem__, keys)] if keys else []
 
     def overlapping(self, shape: Shape) -> list[int]:
         """Return the key of every shape that shares any area with this one."""
-        shapes, keys = self.shapes, self.keys_near(shape.bounds)
-        if not keys or not isinstance(shape, Circle):
+        return self._overlapping(shape, self.keys_near(shape.bounds))
+
+    def touching(self, key: int) -> set[int]:
+        """Return the key of every other shape that shares any area with the one of this key."""
+        shape = self.shapes[key]
+        near = (
+            {*self.keys_near(shape.bounds)} if self._coarser else _NO_KEYS.union(*self._homes[key])
+        )
+        near.discard(key)
+        return {*self._overlapping(shape, near)} if near else near
+
+    def _overlapping(self, shape: Shape, keys: Iterable[int]) -> list[int]:
+        shapes = self.shapes
+        if not isinstance(shape, Circle):
             return [key for key in keys if overlap(shape, shapes[key])]
         centre, radius = shape
         return [

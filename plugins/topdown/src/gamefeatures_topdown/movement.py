@@ -43,16 +43,22 @@ class Walls(Protocol):
 
 def step(body: Body, move: Move, walls: Walls) -> Body:
     """Return where a body ends up. It slides along walls, and no speed takes it through one."""
-    scale = move.speed * move.dt / max(1.0, math.hypot(*move.direction))
-    dx, dy = move.direction[0] * scale, move.direction[1] * scale
-    length, radius = math.hypot(dx, dy), body.radius
-    if not length:
-        return body
-    x, y = body.position
+    start, radius = body
+    return Body(slide(start, radius, *move, walls), radius)
+
+
+def slide(start: Vec, radius: float, direction: Vec, speed: float, dt: float, walls: Walls) -> Vec:
+    """Do the work of `step`, on the plain values of a Body and a Move."""
+    (x, y), (dx, dy) = start, direction
+    size = math.hypot(dx, dy)
+    scale = speed * dt / size if size > 1.0 else speed * dt
+    dx, dy = dx * scale, dy * scale
+    if not (length := math.hypot(dx, dy)):
+        return start
     reach = 2 * radius + length
     nearby = walls.near((x - reach, y - reach, x + reach, y + reach))
     if not (nearby and radius):
-        return Body((x + dx, y + dy), radius)
+        return x + dx, y + dy
     if length > _MOST_RADII * radius:
         raise GameFeaturesError(
             f"A step of {length:g} is more than the limit of {_MOST_RADII:,} times the body's "
@@ -67,15 +73,22 @@ def step(body: Body, move: Move, walls: Walls) -> Body:
         if freed is None:
             break
         x, y = freed
-    return Body((x, y), radius)
+    return x, y
 
 
 def _pushed_out(point: Vec, radius: float, walls: list[Shape]) -> Vec | None:
     """Return the point moved clear of every wall, or None if it is wedged."""
     for _ in range(_MOST_PUSHES + 1):
+        (x, y), close = point, []
+        for wall in walls:
+            left, top, right, bottom = wall.bounds
+            if left - radius < x < right + radius and top - radius < y < bottom + radius:
+                close.append(wall.clearance(point))
+        if not close:
+            return point
         # The deepest first: then the seam between two flush walls does not catch.
-        distance, (nx, ny) = min([wall.clearance(point) for wall in walls])
+        distance, (nx, ny) = min(close)
         if (depth := radius - distance) <= _TOLERANCE:
             return point
-        point = point[0] + nx * depth, point[1] + ny * depth
+        point = x + nx * depth, y + ny * depth
     return None

@@ -6,7 +6,7 @@ from functools import partial
 
 from gamefeatures import Component, replicated
 from gamefeatures_topdown.collider import Collider, position_of
-from gamefeatures_topdown.movement import Body, Move, step
+from gamefeatures_topdown.movement import slide
 from gamefeatures_topdown.shapes import Vec
 from gamefeatures_topdown.space import Space
 
@@ -26,22 +26,20 @@ class Mover(Component):
     """The way that the actor looks, of length 1. Moving does not change it."""
 
     def initialize(self) -> None:
-        self._last: Move | None = None
+        self._last: tuple[Vec, float, float] | None = None
 
     def tick(self, dt: float) -> None:
-        self._last = None
-        if self.direction[0] or self.direction[1]:
-            move = self._last = Move(self.direction, self.speed, dt)
+        self._last, direction = None, self.direction
+        if direction[0] or direction[1]:
+            self._last = direction, self.speed, dt
             here = position_of(self.actor)
-            if (there := self._moved(move, here)) != here:
+            if (there := self._moved(direction, self.speed, dt, here)) != here:
                 self.actor.position = there
 
     def last_step(self) -> Callable[[tuple[float, ...]], Vec] | None:
-        return partial(self._moved, self._last) if self._last else None
+        return partial(self._moved, *self._last) if self._last else None
 
-    def _moved(self, move: Move, position: tuple[float, ...]) -> Vec:
+    def _moved(self, direction: Vec, speed: float, dt: float, start: tuple[float, ...]) -> Vec:
         collider = self.actor[Collider]
         radius = collider.radius or max(map(abs, collider.shape_at((0, 0)).bounds))
-        return step(
-            Body((position[0], position[1]), radius), move, self.world[Space].walls
-        ).position
+        return slide((start[0], start[1]), radius, direction, speed, dt, self.world[Space].walls)

@@ -18,7 +18,7 @@ from gamefeatures_topdown.collider import Collider, position_of
 from gamefeatures_topdown.grid import Grid
 from gamefeatures_topdown.movement import Walls
 from gamefeatures_topdown.paths import Search
-from gamefeatures_topdown.shapes import Circle, Vec, unit
+from gamefeatures_topdown.shapes import Circle, Shape, Vec, unit
 from gamefeatures_topdown.terrain import Terrain
 
 _SEARCH_RINGS = 12
@@ -69,7 +69,9 @@ class Space:
         self.walls: Walls = self._walls
         """The world's walls, in the form that the function `step` takes."""
         self._world = world
-        self._grids = {"wall": self._walls, "body": Grid(128), "trigger": Grid(128)}
+        self._others = Grid(128)
+        """Bodies and triggers, together so that a move has one place to look for overlaps."""
+        self._bodies: set[int] = set()
         self._actors: dict[int, Actor] = {}
         self._terrains: dict[float, Terrain] = {}
         self._work_tick, self._work_left = -1, 0.0
@@ -100,18 +102,22 @@ class Space:
 
         hindsight = self._world.get(Hindsight) if seen_by and not walls_only else None
         earlier = hindsight.positions(seen_by) if hindsight and seen_by else {}
-        bodies = self._grids["body"].shapes
-        passes = (lambda k: (k in earlier and k in bodies) or ignores(k)) if earlier else ignores
+        bodies, shapes = self._bodies, self._others.shapes
+
+        def passes(key: int) -> bool:
+            return (key in shapes and (key not in bodies or key in earlier)) or ignores(key)
+
         best, shape = None, None
-        for grid in (self._walls,) if walls_only else (self._walls, self._grids["body"]):
+        for grid in (self._walls,) if walls_only else (self._walls, self._others):
             reach = best[0] if best else distance
-            hit = grid.first_hit(origin, heading, reach, passes if ignore or earlier else None)
+            hit = grid.first_hit(origin, heading, reach, passes)
             if hit and (best is None or hit[0] < reach):
                 best, shape = hit, grid.shapes[hit[1]]
         (x, y), (dx, dy) = origin, heading
         for key, at in earlier.items():
-            if (body := bodies.get(key)) is None or (
-                type(body) is Circle and abs((at[0] - x) * dy - (at[1] - y) * dx) > body.radius
+            if key not in bodies or (
+                type(body := shapes[key]) is Circle
+                and abs((at[0] - x) * dy - (at[1] - y) * dx) > body.radius
             ):
                 continue
             was = self._actors[key][Collider].shape_at((at[0], at[1]))
@@ -135,9 +141,7 @@ class Space:
 
     def within(self, centre: Vec, radius: float) -> list[Actor]:
         """Return the bodies that reach into a circle, oldest first."""
-        return [
-            self._actors[key] for key in self._grids["body"].overlapping(Circle(centre, radius))
-        ]
+        return [self._actors[key] for key in self._bodies_in(Circle(centre, radius))]
 
     def path(self, start: Vec, goal: Vec, radius: float) -> list[Vec] | None:
         """Return the points by which a round body gets past the walls to `goal`, or None.
@@ -166,7 +170,7 @@ class Space:
         in_a_wall = bool(self._walls.overlapping(Circle(wanted, 0.01)))
         for spot in _rings(wanted, max(right - left, bottom - top) / 2):
             shape = collider.shape_at(spot)
-            blockers = self._walls.overlapping(shape) + self._grids["body"].overlapping(shape)
+            blockers = self._walls.overlapping(shape) + self._bodies_in(shape)
             if all(key == actor.id for key in blockers) and (in_a_wall or self.sees(wanted, spot)):
                 return (*spot, *position[2:])
         return None
@@ -191,24 +195,27 @@ class Space:
             self._terrains[radius] = Terrain(self._walls, radius)
         return self._terrains[radius]
 
+    def _bodies_in(self, shape: Shape) -> list[int]:
+        return [key for key in self._others.overlapping(shape) if key in self._bodies]
+
     def _track(self, actor: Actor, scope: Scope) -> None:
-        collider = actor[Collider]
-        grid, bodies, triggers = (self._grids[e] for e in (collider.kind, "body", "trigger"))
+        key, collider = actor.id, actor[Collider]
+        grid = self._walls if collider.kind == "wall" else self._others
 
         def place(actor: Actor) -> None:
-            shape = collider.shape_at(position_of(actor))
-            grid.put(actor.id, shape)
-            if grid is not self._walls:
-                others = {*bodies.overlapping(shape), *triggers.overlapping(shape)}
-                others.discard(actor.id)
+            grid.put(key, collider.shape_at(position_of(actor)))
+            if grid is self._others and (others := grid.touching(key)) != self._touching[key]:
                 self._update_overlaps(actor, others)
 
         def remove() -> None:
-            grid.discard(actor.id)
+            grid.discard(key)
+            self._bodies.discard(key)
             self._update_overlaps(actor, set())
-            del self._actors[actor.id], self._touching[actor.id]
+            del self._actors[key], self._touching[key]
 
-        self._actors[actor.id], self._touching[actor.id] = actor, set()
+        self._actors[key], self._touching[key] = actor, set()
+        if collider.kind == "body":
+            self._bodies.add(key)
         scope.defer(remove)
         actor.on_move(scope, place)
         place(actor)
