@@ -154,7 +154,7 @@ class AttributeStore:
         for key in due - derived.keys():
             values.pop(key, None)
         for store in stores:
-            store.values, store._valued_with = values, stores
+            store.values, store._valued_with, store._system.portrait = values, stores, None
         front.attributes._announce(
             [
                 AttributeChanged(front.actor, entries[key].name, before[key], value, cause)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gamefeatures.abilities.amounts import Cause, Extent, check_extent, evaluate
 from gamefeatures.abilities.effects import Effect
-from gamefeatures.abilities.outcomes import Outcome, Refusal
+from gamefeatures.abilities.outcomes import ALLOWED, Outcome, Refusal
 from gamefeatures.abilities.terms import Contribution
 from gamefeatures.kernel.data.tags import any_under, as_tags, check_tag
 from gamefeatures.kernel.time.clock import MICROSECONDS
@@ -45,7 +45,7 @@ class CostAndCooldown:
         for cost in ability.custom_costs:
             if not cost.can_pay(ability):
                 return Outcome(Refusal.COST, cost.name or type(cost).__name__)
-        return Outcome()
+        return ALLOWED
 
     def pay(self, repeating: bool) -> None:
         grant, cause = self._grant, self._cause()

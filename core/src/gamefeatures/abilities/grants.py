@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from gamefeatures.abilities.ability import Ability, AbilityRefused, check_grantable, set_grant
 from gamefeatures.abilities.costs import CostAndCooldown
-from gamefeatures.abilities.outcomes import Outcome, Refusal
+from gamefeatures.abilities.outcomes import ALLOWED, Outcome, Refusal
 from gamefeatures.abilities.runs import Run
 from gamefeatures.kernel.base.errors import PLUGIN_ERRORS
 from gamefeatures.kernel.base.scope import Scope
@@ -73,6 +73,7 @@ class Grant:
         if outcome:
             woke_at = self.latest_run.woke_at if repeating and self.latest_run else None
             run = self.run = self.latest_run = Run(self, woke_at, trigger, repeating)
+            self.system.portrait = None
             if self._identity or self.ability.blocks or self.ability.group == "blocking":
                 self.system.obstructing.add(self)  # A relationship may give it `blocks`.
             if self.ability.commit_on_start:
@@ -89,7 +90,7 @@ class Grant:
     def commit(self, run: Run) -> Outcome:
         if self.run is not run and not run.paid:
             return Outcome(Refusal.BLOCKED, "its cancellation")
-        outcome = Outcome() if run.paid else self._check_costs()
+        outcome = ALLOWED if run.paid else self._check_costs()
         if outcome and not run.paid:
             self._pay(run)
         return Outcome(Refusal.FAULTED) if self.faulted else outcome
@@ -99,7 +100,7 @@ class Grant:
             self.run.end()
 
     def run_ended(self) -> None:
-        self.run = None
+        self.run = self.system.portrait = None
         self.system.obstructing.discard(self)
 
     def _related(self, relation: Relation) -> list[str]:
@@ -132,7 +133,7 @@ class Grant:
         for other in running if self.ability.group != "independent" else ():
             if other.ability.group == "blocking":
                 return Outcome(Refusal.GROUP, other.name)
-        return Outcome()
+        return ALLOWED
 
     def _cancel_rivals(self) -> None:
         cancels, exclusive = self._related("cancels"), self.ability.group != "independent"

@@ -22,7 +22,7 @@ from gamefeatures.kernel.data.tags import as_tags
 from gamefeatures.kernel.state.capture import Capture
 from gamefeatures.kernel.state.records import Record
 from gamefeatures.kernel.state.restore import Restoration
-from gamefeatures.kernel.world.actor import Actor, extension, extensions_of, is_replica
+from gamefeatures.kernel.world.actor import Actor, extension, is_replica
 
 A = TypeVar("A", bound=Ability)
 
@@ -192,8 +192,13 @@ class AbilitiesExtension:
 
 
 def system_of(actor: Actor) -> AbilitySystem:
-    return extension(actor, AbilitiesExtension).system
+    return existing_system(actor) or extension(actor, AbilitiesExtension).system
+
+
+def existing_system(actor: Actor) -> AbilitySystem | None:
+    found: AbilitiesExtension | None = (actor._extensions_ or {}).get(AbilitiesExtension)
+    return found.system if found else None
 
 
 def has_system(actor: Actor) -> bool:
-    return AbilitiesExtension in extensions_of(actor)
+    return existing_system(actor) is not None

@@ -55,3 +55,6 @@ class Outcome:
             Refusal.MISSING_TAG: f"Needs {self.detail}",
             Refusal.GROUP: f"Busy with {self.detail}",
         }[self.reason]
+
+
+ALLOWED = Outcome()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gamefeatures.abilities.ability import Ability, Relationship
 from gamefeatures.abilities.attribute_store import AttributeStore
@@ -42,11 +42,14 @@ class AbilitySystem:
         self.tag_listeners = Listeners(reporter(actor))
         self.needs_pawn = False
         """True of a player's state, whose abilities cannot start while it has no pawn."""
+        self.portrait: Any = None
+        """What replication made of the tags, attributes and runs, until one of them changes."""
         self._numbers = itertools.count()
         self._pawn: AbilitySystem | None = None
         self._state: AbilitySystem | None = None
         self._due: set[Grant] = set()
         """The grants that start on spawn, and wait for the actor to be in play."""
+        self._tags = actor.tags.counts
         actor.tags.observer = self._tags_changed
 
     @property
@@ -68,11 +71,12 @@ class AbilitySystem:
 
     def linked(self) -> tuple[AbilitySystem, ...]:
         """Return the systems that act as one: the pawn's, then its player's state's."""
-        front = self.front
+        front = self._pawn or self
         return (front, front._state) if front._state else (front,)
 
     def all_grants(self) -> list[Grant]:
-        return [grant for system in self.linked() for grant in system.grants]
+        front = self._pawn or self
+        return [*front.grants, *(front._state.grants if front._state else ())]
 
     def in_order(self, grants: Collection[Grant]) -> list[Grant]:
         """Return those of some grants that `all_grants` has, in its order."""
@@ -94,8 +98,8 @@ class AbilitySystem:
         raise NotFoundError(f'{self.actor!r} has no ability "{name}".{hint}')
 
     def has_tag(self, tag: str) -> bool:
-        front = self._pawn or self
-        return front.actor.tags.has(tag) or bool(front._state and front._state.actor.tags.has(tag))
+        front, key = self._pawn or self, tag.casefold()
+        return key in front._tags or (front._state is not None and key in front._state._tags)
 
     def count_tag(self, tag: str) -> int:
         return sum(system.actor.tags.count(tag) for system in self.linked())
@@ -130,26 +134,23 @@ class AbilitySystem:
     ) -> None:
         """Apply one tick's input: held, pressed, start, released."""
         grants = self.all_grants()
-
-        def tell(keys: Iterable[str], pressed: bool) -> None:
-            for key in keys:
-                for run in filter(None, [grant.run for grant in grants]):
-                    run.hear(key, pressed)
-
         # A tag that is held again was released before it was pressed.
         if released:
-            tell((key for key in released if key in held), pressed=False)
-        idle = [e for e in grants if e.run is None and (e.input in held or e.input in pressed)]
-        tell(pressed, pressed=True)
+            _tell(grants, [key for key in released if key in held], pressed=False)
+        down = {*held, *pressed}
+        idle = [each for each in grants if each.input in down and each.run is None]
+        if pressed:
+            _tell(grants, pressed, pressed=True)
         for grant in idle:
             policy, is_new = grant.ability.policy, grant.input in pressed
             is_held = policy == "while_held" and grant.input in held
             if (is_held or (is_new and policy != "on_spawn")) and not grant.scope.closed:
                 grant.start(repeating=not is_new)
         if released:
-            tell((key for key in released if key not in held), pressed=False)
+            _tell(grants, [key for key in released if key not in held], pressed=False)
 
     def _tags_changed(self, tag: str | None = None) -> None:
+        self.portrait = None
         for system in self.linked():
             system.effects.doubt(tag)
         for system in self.linked():
@@ -169,3 +170,9 @@ class AbilitySystem:
                 # It starts again whenever it is granted again, so what it makes is declared.
                 maker = Maker(f"ability {grant.name}", grant.scope, self.actor)
                 self.actor.world.kernel.origins.run(maker, grant.start)
+
+
+def _tell(grants: list[Grant], keys: Iterable[str], pressed: bool) -> None:
+    for key in keys:
+        for run in [grant.run for grant in grants if grant.run is not None]:
+            run.hear(key, pressed)

@@ -75,6 +75,8 @@ class Controller(Actor):
     """False for a player who plays on another machine, and so has no HUD or keys on this one."""
     identity: str = ""
     """What the game recognizes a returning player by. See `game.add_player`."""
+    _abilities_: AbilitySystem
+    """Those of `state`."""
     _pawn_: Pawn | None = None
     _possession_: Scope | None = None
     _input_hearers_: Listeners | None = None
@@ -116,7 +118,10 @@ class Controller(Actor):
 
     def axis(self, tag: str) -> Axis:
         """Return an axis as `(x, y)`. It reads zero while input is blocked."""
-        return self._input_.axis(tag)
+        given = self._input_
+        if given.blocked or given.menu:
+            return 0.0, 0.0
+        return given.axes.get(tag.casefold(), (0.0, 0.0))
 
     def send(self, command: object) -> None:
         """Send a command to its handler, from any machine. See `world.on_command`.
@@ -195,7 +200,7 @@ class Controller(Actor):
         self._possession_ = self.scope.child(until=pawn.scope)
         self._possession_.record("possession", type(pawn).__name__, self._let_go_)
         self._pawn_, pawn.controller = pawn, self
-        ability_system(self.state).link(ability_system(pawn))
+        self._abilities_.link(ability_system(pawn))
 
     @cached_property
     def _viewpoints_(self) -> list[Actor]:
@@ -211,7 +216,7 @@ class Controller(Actor):
 
     def _let_go_(self) -> None:
         # Abilities are cancelled while they still have their pawn. One may possess another.
-        pawn, abilities = self._pawn_, ability_system(self.state)
+        pawn, abilities = self._pawn_, self._abilities_
         abilities.stop_for_death()
         if pawn is not None and pawn is self._pawn_:
             self._pawn_ = self._possession_ = pawn.controller = None
@@ -271,14 +276,14 @@ def read_input(player: Controller) -> None:
     if given.fed_menu is not None and before and before != given.menu:
         hud._follow(before, given.menu)
     given.fed_menu, given.raw = None, False
-    if player._input_hearers_:
+    if player._input_hearers_ is not None:
         player._input_hearers_.notify(given.peek())
     if raw and hud.focus is not None:
         hud._hear(given.block())
         return
     for_menu = given.divert() if given.menu else None
-    abilities = ability_system(player.state)
-    if abilities.has_tag(BLOCKED) or player.tags.has(BLOCKED):
+    abilities, tags = player._abilities_, player._tags_
+    if abilities.has_tag(BLOCKED) or (tags is not None and tags.has(BLOCKED)):
         given.block()
     elif frame := given.take():
         abilities.handle_input(*frame)

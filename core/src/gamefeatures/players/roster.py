@@ -102,7 +102,8 @@ class Roster:
         player.state, state.player = state, player
         player.bot, player.local, player.identity = who
         player._park_ = self.park
-        ability_system(state).needs_pawn = True
+        player._abilities_ = ability_system(state)
+        player._abilities_.needs_pawn = True
         slot = PlayerSlot(player, scope, origins.claim(f"player {name}"), maker, kept_pawn)
 
         def leave() -> None:

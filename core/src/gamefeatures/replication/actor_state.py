@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gamefeatures.abilities.cues import Cue, Cues
-from gamefeatures.abilities.handle import has_system, system_of
+from gamefeatures.abilities.handle import existing_system
+from gamefeatures.abilities.system import AbilitySystem
 from gamefeatures.game.world import World
 from gamefeatures.kernel.base.scope import Scope
 from gamefeatures.kernel.data.tags import as_tags
@@ -66,10 +67,18 @@ def origin_of(actor: Actor) -> Origin:
 
 def portrait_of(actor: Actor) -> Portrait:
     """Return an actor's portrait. A pawn's leaves out what was granted to its player's state."""
-    tags = tuple(actor._tags_.held()) if actor._tags_ is not None else ()
-    if not has_system(actor):
-        return Portrait(tags) if tags else _BLANK
-    system = system_of(actor)
+    if (system := existing_system(actor)) is None:
+        return _BLANK if actor._tags_ is None else Portrait(tuple(actor._tags_.held()))
+    if system.effects.active:  # They do not say when they change.
+        return _portray(system)
+    portrait: Portrait = system.portrait or _portray(system)
+    system.portrait = portrait
+    return portrait
+
+
+def _portray(system: AbilitySystem) -> Portrait:
+    actor = system.actor
+    tags = tuple(actor.tags.held())
     store, effects = system.attributes, system.effects.active
     attributes = tuple([(key, store.values[key]) for key in store.entries])
     running = tuple([each.name for each in system.grants if each.run is not None])

@@ -72,6 +72,6 @@ def unshared(value: Any) -> Any:
 
 
 def _is_immutable(value: object) -> bool:
-    if isinstance(value, tuple | frozenset):
+    if isinstance(value, (tuple, frozenset)):
         return all(map(_is_immutable, value))
     return isinstance(value, _ATOMS)

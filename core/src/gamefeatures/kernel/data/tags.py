@@ -109,13 +109,14 @@ class Bearer(Protocol):
 class Tags:
     """An actor's tags. Each is counted, implies its parents, and ignores case."""
 
-    __slots__ = ("_bearer", "_counts", "_exact", "_listeners", "_report", "observer")
+    __slots__ = ("_bearer", "_exact", "_listeners", "_report", "counts", "observer")
 
     def __init__(self, bearer: Bearer, report: Report) -> None:
         """:meta private:"""
         self._report = report
         self._bearer = bearer
-        self._counts: dict[str, int] = {}
+        self.counts: dict[str, int] = {}
+        """Of each held tag and its parents, in lower case. :meta private:"""
         self._exact: dict[str, list[str]] = {}
         self._listeners: dict[str, Listeners] = {}
         self.observer: Callable[[str], None] | None = None
@@ -130,7 +131,7 @@ class Tags:
 
     def has(self, tag: str, *, exact: bool = False) -> bool:
         """Return whether `tag` is held, or, unless `exact`, one of its descendants."""
-        return tag.casefold() in (self._exact if exact else self._counts)
+        return tag.casefold() in (self._exact if exact else self.counts)
 
     def has_all(self, tags: Iterable[str]) -> bool:
         """Return whether every one of `tags` is held. True for an empty list."""
@@ -142,7 +143,7 @@ class Tags:
 
     def count(self, tag: str) -> int:
         """Return how many times `tag` and its descendants are held."""
-        return self._counts.get(tag.casefold(), 0)
+        return self.counts.get(tag.casefold(), 0)
 
     def matches(self, query: TagQuery) -> bool:
         """Return whether the tags satisfy a query."""
@@ -175,11 +176,11 @@ class Tags:
 
     def _on_edge(self, key: str, listener: Callable[[bool], object]) -> Callable[[], None]:
         # An earlier listener may change the tag again, so each is told only what is true now.
-        told = key in self._counts
+        told = key in self.counts
 
         def tell() -> None:
             nonlocal told
-            if told != (key in self._counts):
+            if told != (key in self.counts):
                 told = not told
                 listener(told)
 
@@ -196,9 +197,9 @@ class Tags:
                 del self._exact[key]
         flipped = []
         for level in lineage(key):
-            before = self._counts.pop(level, 0)
+            before = self.counts.pop(level, 0)
             if after := before + change:
-                self._counts[level] = after
+                self.counts[level] = after
             if not (before and after) and level in self._listeners:
                 flipped.append(self._listeners[level])
         if self.observer is not None:
