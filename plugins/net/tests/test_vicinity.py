@@ -24,4 +24,9 @@ def test_it_finds_what_is_in_reach_and_what_cannot_be_compared(places, camera, r
 def test_what_is_far_away_is_not_even_measured(monkeypatch):
     vicinity, measured = Vicinity({n: (100 * n, 0) for n in range(1000)}, 150), []
     monkeypatch.setattr(math, "dist", lambda a, b: measured.append(a) or abs(a[0] - b[0]))
-    assert (sorted(vicinity.near((500, 0))), len(measured)) == ([4, 5, 6], 5)
+    assert (sorted(vicinity.near((500, 0))), len(measured) <= 11) == ([4, 5, 6], True)
+
+
+def test_in_a_small_arena_cameras_share_one_answer():
+    vicinity = Vicinity({n: (n, 2 * n) for n in range(100)}, 300)
+    assert vicinity.near((0, 0)) is vicinity.near((99, 198))

@@ -39,6 +39,8 @@ PlayedCue = tuple[Count, Count, Place, Place, dict[Text, Number]]
 KIND, ORIGIN, POSITION, NAME, LINKS, TAGS, ATTRIBUTES, CUES, PLAYER = range(9)
 VIEW, RUNNING, TIMED = OWNERS = range(9, 12)
 FIELDS = 16
+PORTRAIT = (TAGS, ATTRIBUTES, CUES, RUNNING, TIMED)
+"""The slots of a Portrait's values, in its order."""
 
 
 class MalformedError(Exception):

@@ -36,14 +36,15 @@ def class_named(name: str, base: type[T]) -> type[T] | None:
 
 
 def to_wire(value: Any, depth: int = 0) -> Any:
-    """Return a copy that MessagePack can hold, with ids for actors."""
-    if type(value) in _AS_THEY_ARE:
+    """Return what MessagePack can hold, with ids for actors: a copy, unless it cannot change."""
+    kind = type(value)
+    if kind in _AS_THEY_ARE or (kind is tuple and _AS_THEY_ARE.issuperset(map(type, value))):
         return value
     if isinstance(value, Actor):
         return Ext(_ACTOR, value.id.to_bytes(8))
     if depth >= DEEPEST:
         raise TypeError(f"it is nested over {DEEPEST} deep")
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         if _AS_THEY_ARE.issuperset(map(type, value)):
             return [*value]
         return [to_wire(each, depth + 1) for each in value]

@@ -27,8 +27,6 @@ from gamefeatures_net.values import Reader, class_named, mentions_actors
 
 log = logging.getLogger("gamefeatures.net")
 
-_PORTRAIT = (m.TAGS, m.ATTRIBUTES, m.CUES, m.RUNNING, m.TIMED)
-
 
 class UnknownActor(Actor):
     """A stand-in for an actor whose class only the server has."""
@@ -96,7 +94,7 @@ class Replicas:
 
     def portrait(self, actor: Actor) -> Portrait:
         row = self.row_of(actor)
-        portrait = msgspec.convert([row.get(slot, ()) for slot in _PORTRAIT], Portrait)
+        portrait = msgspec.convert([row.get(slot, ()) for slot in m.PORTRAIT], Portrait)
         if max(map(len, portrait)) > limits.MOST_ENTRIES:
             raise NetError(
                 f"The server gave an actor over {limits.MOST_ENTRIES:,} tags, attributes or cues."
@@ -121,7 +119,7 @@ class Replicas:
                 self._mirror.keep(actor, value[2])
             elif isinstance(actor, Controller) and slot in (m.PLAYER, m.VIEW):
                 self._possess(actor, self.row_of(actor))
-        if portrait and (m.KIND in row or any(slot in row for slot in _PORTRAIT)) and actor.alive:
+        if portrait and (m.KIND in row or any(slot in row for slot in m.PORTRAIT)) and actor.alive:
             self._mirror.show(actor, self.portrait(actor))
 
     def _key_of(self, actor: Actor) -> int:

@@ -54,10 +54,11 @@ class Admission:
         for client in list(self._clients):
             if client.claim and client.identity is None:
                 self._settle_claim(client, *client.claim, now)
-            try:
-                client.pass_on_commands(self._changes.steady_since)
-            except CommandError as error:
-                self.drop(client, str(error))
+            if client.commands:
+                try:
+                    client.pass_on_commands(self._changes.steady_since)
+                except CommandError as error:
+                    self.drop(client, str(error))
         if arrivals:
             self._make_way(arrivals)
         if now >= self._checked_at + _CHECK_SECONDS:
@@ -82,7 +83,8 @@ class Admission:
             client.count(len(messages), now, self._speed)
             for data in filter(None, messages):
                 self._handle(client, m.read_from_client(data), now)
-            self._judge_proof(client, now)
+            if client.proof:
+                self._judge_proof(client, now)
         except m.MalformedError as error:
             self.drop(client, f"It sent {error}")
         except GameFeaturesError as error:
@@ -182,13 +184,14 @@ class Admission:
 
     def _drop_the_stalled(self, now: float) -> None:
         settings = self._game.world.settings["net"]
+        timeout, load_timeout = settings["timeout"], settings["load_timeout"]
         for client in list(self._clients):
             waited = now - client.waiting_since
             if client.proof and waited > limits.LONGEST_WAIT_TO_GUESS:
                 self.drop(
                     client, "Too many wrong passwords came from this address. Try again soon."
                 )
-            elif 0 < settings["load_timeout" if client.loading else "timeout"] < waited:
+            elif 0 < (load_timeout if client.loading else timeout) < waited:
                 what = "answer" if client.name else "finish its handshake"
                 self.drop(client, f"It did not {'load' if client.loading else what} in time.")
             elif client.baseline is not None and client.baseline.backlog > limits.MOST_ACTORS:

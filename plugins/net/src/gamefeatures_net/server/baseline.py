@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
+from collections.abc import Iterable
 
 from msgspec import Raw
 
@@ -26,7 +27,9 @@ class ClientBaseline:
         self.camera: tuple[float, ...] | None = None
         self._store = store
         self._began = store.number
-        self._known: set[int] = set()
+        self._near: frozenset[int] = frozenset()
+        self._everywhere: set[int] = set()
+        """It knows these, and those that are near. Both sets are shared with other clients."""
         self._fresh: dict[int, int] = {}
         self._gone: dict[int, int] = {}
 
@@ -53,40 +56,44 @@ class ClientBaseline:
         self, player: Controller, vicinity: Vicinity
     ) -> tuple[dict[int, Raw], dict[int, Raw], list[int]]:
         """Return the actors to send whole, the changes of the others, and those that are gone."""
-        store, since, own = self._store, self.acknowledged, self._store.owned.get(player.id, ())
-        relevant = self._relevant(player, vicinity)
-        relevant.update([record.actor.id for record in own])
-        if relevant != self._known:
-            for key in self._known - relevant:
-                self._gone[key] = store.number
-                self._fresh.pop(key, None)
-            for key in relevant - self._known:
-                self._fresh[key] = store.number
-                self._gone.pop(key, None)
-            self._known = relevant
-        reborn, changes = store.changes(since)
-        whole = {key: row for key, row in reborn.items() if key in relevant}
-        whole |= {key: store.records[key].row(0) for key in self._fresh}
-        if relevant.issuperset(changes) and not whole:
-            changed = changes.copy()
-        else:
-            changed = {
-                key: changes[key] for key in sorted((changes.keys() & relevant) - whole.keys())
-            }
-        for record in own:
-            if record.actor.id in whole:
-                whole[record.actor.id] = record.row(0, for_owner=True)
-            elif record.changed_at > since:
-                changed[record.actor.id] = record.row(since, for_owner=True)
+        store, since = self._store, self.acknowledged
+        own = store.owned.get(player.id, {})
+        self.camera = player.camera or self.camera
+        self._follow(near := self._in_reach(vicinity, own))
+        reborn, everywhere, placed = store.changes(since)
+        if not near.issuperset(placed):
+            placed = {key: placed[key] for key in placed.keys() & near}
+        whole, changed = {}, placed | everywhere
+        for key in (*(reborn & near), *(reborn & store.everywhere), *self._fresh):
+            whole[key] = store.records[key].row(0, key in own)
+            changed.pop(key, None)
+        for key, record in own.items():
+            if record.private_at > since and key not in whole:
+                changed[key] = record.row(since, for_owner=True)
         return whole, changed, list(self._gone)
 
-    def _relevant(self, player: Controller, vicinity: Vicinity) -> set[int]:
-        store, far = self._store, vicinity.reach * _STAYS_RELEVANT
-        camera = self.camera = player.camera or self.camera
-        if camera is None:
-            return set(store.everywhere)
-        relevant = store.everywhere.union(vicinity.near(camera))
-        for key in self._known - relevant:
-            if key in store.positions and math.dist(store.positions[key], camera) <= far:
-                relevant.add(key)
-        return relevant
+    def _in_reach(self, vicinity: Vicinity, own: Iterable[int]) -> frozenset[int]:
+        store, camera = self._store, self.camera
+        near = frozenset() if camera is None else vicinity.near(camera)
+        more = [key for key in own if key not in near and key not in store.everywhere]
+        if camera is not None:
+            far = vicinity.reach * _STAYS_RELEVANT
+            for key in self._near - near:
+                if key in store.positions and math.dist(store.positions[key], camera) <= far:
+                    more.append(key)
+        return near.union(more) if more else near
+
+    def _follow(self, near: frozenset[int]) -> None:
+        """Note the actors that have become relevant, and those that have ceased to be."""
+        number, everywhere = self._store.number, self._store.everywhere
+        changed = near ^ self._near if near != self._near else frozenset()
+        if everywhere is not self._everywhere:
+            changed |= everywhere ^ self._everywhere
+        for key in changed:
+            if key not in near and key not in everywhere:
+                self._gone[key] = number
+                self._fresh.pop(key, None)
+            elif key not in self._near and key not in self._everywhere:
+                self._fresh[key] = number
+                self._gone.pop(key, None)
+        self._near, self._everywhere = near, everywhere

@@ -54,16 +54,18 @@ class Broadcast:
         # A cue with no position is heard everywhere.
         sounds = Vicinity({index: cue.position or () for index, cue in enumerate(cues)}, reach)
         levels = [name for name, level in world.levels.items() if level.data.load == "code"]
+        head = epoch, store.number, world.time
         for client in self._clients:
             baseline, player = client.baseline, client.player
             if baseline is None or player is None:
                 continue
             whole, changed, gone = baseline.rows(player, actors)
-            near = sorted(sounds.near(baseline.camera)) if baseline.camera else range(len(cues))
-            heard = [cues[each].wire for each in near if cues[each].predicted_by != player.id]
-            head = epoch, store.number, world.time, player.id, client.input_tick
-            snapshot = m.Snapshot(*head, *baseline.new_names(), whole, changed, gone, levels, heard)  # type: ignore[arg-type]
-            client.send(snapshot, reliable=False)
+            heard = []
+            if cues:
+                near = sorted(sounds.near(baseline.camera)) if baseline.camera else range(len(cues))
+                heard = [cues[each].wire for each in near if cues[each].predicted_by != player.id]
+            news = *baseline.new_names(), whole, changed, gone, levels, heard
+            client.send(m.Snapshot(*head, player.id, client.input_tick, *news), reliable=False)  # type: ignore[arg-type]
             if events:
                 client.connection.send(events)
 

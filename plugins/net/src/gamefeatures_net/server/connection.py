@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import math
 from collections import deque
+from operator import itemgetter
 
 from gamefeatures import Controller, PlayerInput, Scope
 from gamefeatures.mirror import Commands, PackedCommand
@@ -16,6 +17,7 @@ from gamefeatures_net.transports.base import Connection, NetError
 
 # Inputs come in pairs and unevenly, so a few wait, and a long queue is caught up at once.
 _ENOUGH_QUEUED, _MOST_QUEUED, _MOST_STARVED = 3, 8, 15
+_TAG = itemgetter(0)
 
 
 class ClientConnection:
@@ -46,13 +48,13 @@ class ClientConnection:
         """Of the players that it had before hard travel. Input for them may still be on its way."""
         self.input_tick = 0
         self.seen_time: float | None = None
-        self._queue: deque[tuple[int, m.Frame, float]] = deque()
-        self._newest_tick = 0
+        self._queue: deque[tuple[int, PlayerInput, float]] = deque()
+        self._newest_tick, self._newest = 0, PlayerInput()
         self._starved = math.inf
         """The ticks for which it has had no input. Endless once the last input has been let go."""
         self._speed = 1.0
         """The game's, but at least 1. A faster game gets more input, in larger bursts."""
-        self._commands: deque[m.Command] = deque()
+        self.commands: deque[m.Command] = deque()
         self._may_say = Allowance(
             "messages", limits.MESSAGES_A_SECOND, limits.MESSAGES_AT_ONCE, now
         )
@@ -105,11 +107,11 @@ class ClientConnection:
 
     def take_command(self, command: m.Command, now: float) -> None:
         self._may_ask.spend(1 / self._speed, now)  # `send` counts in game time.
-        self._commands.append(command)
+        self.commands.append(command)
 
     def pass_on_commands(self, oldest_epoch: int) -> None:
         """Give the game each command whose turn has come: after the input that came before it."""
-        waiting, player = self._commands, self.player
+        waiting, player = self.commands, self.player
         while waiting and (
             waiting[0].after_tick <= self.input_tick
             or self._starved == math.inf
@@ -121,14 +123,16 @@ class ClientConnection:
                 Commands.of(player.world).receive(player, packed)
 
     def _enqueue(self, inputs: m.Inputs, tick_rate: int) -> None:
-        last = inputs.last_tick
-        for tick, frame in enumerate(inputs.frames, last - len(inputs.frames) + 1):
-            if tick > self._newest_tick:
-                self._newest_tick = tick
-                self._input_tags.update(*frame[:3], [axis[0] for axis in frame[3]])
-                self._queue.append((tick, frame, inputs.seen_time - (last - tick) / tick_rate))
+        last, frames, tags = inputs.last_tick, inputs.frames, self._input_tags
+        # Where messages can be lost, most frames are repeats.
+        for age in reversed(range(min(len(frames), last - self._newest_tick))):
+            if (frame := frames[-1 - age]) != self._newest:
+                self._newest = PlayerInput._make(frame)
+                tags.update(*frame[:3], map(_TAG, frame[3]))
+            self._newest_tick = last - age
+            self._queue.append((last - age, self._newest, inputs.seen_time - age / tick_rate))
         # While its input is blocked, a player remembers each tag that it is owed a release of.
-        if len(self._input_tags) > limits.MOST_INPUT_TAGS:
+        if len(tags) > limits.MOST_INPUT_TAGS:
             raise NetError(f"It used over {limits.MOST_INPUT_TAGS:,} different input tags.")
         while len(self._queue) > 4 * limits.MOST_FRAMES:
             self._queue.popleft()
@@ -137,9 +141,8 @@ class ClientConnection:
         player, queue = self.player, self._queue
         if player is None:
             return
-        speed = self._speed
-        enough = round(_ENOUGH_QUEUED * speed)
-        if len(queue) < (enough if self._starved else 1):
+        speed, waiting = self._speed, len(queue)
+        if not waiting or (self._starved and waiting < round(_ENOUGH_QUEUED * speed)):
             # For a moment the last input goes on, since that is most likely right.
             self._starved += 1
             if _MOST_STARVED * speed <= self._starved < math.inf:
@@ -147,9 +150,10 @@ class ClientConnection:
                 player.feed(PlayerInput())
             return
         self._starved = 0
-        for _ in range(len(queue) - enough if len(queue) > _MOST_QUEUED * speed else 1):
-            self.input_tick, frame, self.seen_time = queue.popleft()
-            player.feed(PlayerInput(*frame))
+        left = round(_ENOUGH_QUEUED * speed) if waiting > _MOST_QUEUED * speed else waiting - 1
+        while len(queue) > left:
+            self.input_tick, given, self.seen_time = queue.popleft()
+            player.feed(given)
 
 
 def _network_of(address: str) -> str:

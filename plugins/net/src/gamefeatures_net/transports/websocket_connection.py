@@ -20,6 +20,9 @@ _CLIENTS_READ = 1024 * 1024
 _LARGEST_HANDSHAKE = 64 * 1024
 _MOST_FRAGMENTS = 64
 _LINGER_SECONDS = 1.0
+# An enum's members are slow to look up.
+_OPEN, _CONNECTING = State.OPEN, State.CONNECTING
+_CLOSE, _PINGS = Opcode.CLOSE, (Opcode.PING, Opcode.PONG)
 _NOT_NOW = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
@@ -51,11 +54,11 @@ class WebSocketConnection:
     def send(self, message: bytes, reliable: bool = True) -> None:
         if self.closed is not None:
             return
-        if self._protocol.state is State.CONNECTING:
+        if (state := self._protocol.state) is _CONNECTING:
             self._early.append(message)
         elif len(self.unsent) > MOST_UNSENT:
             self._end("It stopped reading.", at_once=True)
-        elif self._protocol.state is State.OPEN:
+        elif state is _OPEN:
             self._protocol.send_binary(message)
             self._collect()
 
@@ -66,7 +69,7 @@ class WebSocketConnection:
         return inbox
 
     def close(self) -> None:
-        if self.closed is None and self._protocol.state is State.OPEN:
+        if self.closed is None and self._protocol.state is _OPEN:
             self._protocol.send_close(CloseCode.NORMAL_CLOSURE)
             self._collect()
         self._end("The connection was closed.")
@@ -103,11 +106,12 @@ class WebSocketConnection:
             pass
         except OSError:  # Reading will say so, after it has fetched the far end's last words.
             self.unsent.clear()
-        self._half_close_if_due()
+        if self._eof_due and not self.unsent:
+            self._half_close()
 
     def _parse(self, data: bytes) -> None:
         protocol = self._protocol
-        if protocol.state is State.CONNECTING:
+        if protocol.state is _CONNECTING:
             self._handshake_bytes += len(data)
             if self._handshake_bytes > _LARGEST_HANDSHAKE:
                 self._end(f"Its handshake has over {_LARGEST_HANDSHAKE:,} bytes.")
@@ -129,13 +133,13 @@ class WebSocketConnection:
             self._end(protocol.close_rcvd.reason or "The connection was closed.")
         elif len(self.unsent) > 8 * MOST_UNSENT:  # Each ping is answered.
             self._end("It stopped reading.", at_once=True)
-        while self._early and protocol.state is State.OPEN:
+        while self._early and protocol.state is _OPEN:
             self.send(self._early.pop(0))
 
     def _take(self, frame: Frame) -> None:
-        if self.closed is not None or frame.opcode is Opcode.CLOSE:
+        if self.closed is not None or frame.opcode is _CLOSE:
             return
-        if frame.opcode in (Opcode.PING, Opcode.PONG):
+        if frame.opcode in _PINGS:
             if not self._is_client:
                 self._inbox.append(b"")  # So that they count against the rate of messages.
             return
@@ -152,12 +156,13 @@ class WebSocketConnection:
             self._eof_due |= not data
         if self.unsent:
             self.write()
-        self._half_close_if_due()
+        elif self._eof_due:
+            self._half_close()
 
-    def _half_close_if_due(self) -> None:
+    def _half_close(self) -> None:
         # TLS cannot be half closed, so there the far end waits until we let go of the socket.
-        if self._eof_due and not self.unsent and not isinstance(self.sock, ssl.SSLSocket):
-            self._eof_due = False
+        self._eof_due = False
+        if not isinstance(self.sock, ssl.SSLSocket):
             with contextlib.suppress(OSError):
                 self.sock.shutdown(socket.SHUT_WR)
 
