@@ -388,11 +388,11 @@ def test_a_password_is_masked_and_never_shown_or_remembered(window, caplog):
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         go_online(hands, "Join", f"{address}?password=sesame", "sesame #2")
         assert ("•" * 9 in shown(), "sesame" in shown()) == (True, False)
-        hands.until(lambda: hands.player and "Back at the menu" in shown())
+        hands.until(lambda: hands.player and "You could not join" in shown())
+    assert "Check the address" in shown()
     stored = Path("data/games/shooter_maps/choices.toml").read_text()
     assert "sesame" not in shown() + caplog.text + stored
     hands.click("OK")
-    hands.click("Multiplayer")
     hands.until(lambda: f"[Server: {address}]" in shown())
     assert ("Ada" in shown(), "•" in shown()) == (True, False)
 
@@ -414,6 +414,7 @@ def test_the_menu_hosts_a_game_with_an_unrecorded_password_that_does_not_pause(w
     game, player = hands.app.game, hands.player
     hands.tap("Escape")
     assert (join(""), join("?password=sesame%20%232"), player.name) == (True, False, "Ada")
+    assert game.world.settings["shooter_core"]["rematch"]
     ticks = game.ticks
     hands.click("Workbench")
     hands.click("/shooter_maps/courtyard")

@@ -1,5 +1,6 @@
 """Mods in the window: real wheels, from a real index on loopback, worked by their labels."""
 
+import re
 import sys
 import threading
 import time
@@ -213,7 +214,9 @@ def test_switches_and_order_agree_with_the_commands_and_go_into_a_pack(
 
     ada.click("Make a pack", "OK")
     bo = player("bo", project).drop("ada/mods.pack")
-    assert "Install off" in bo.text
+    for line in ("Install off Install top", "Switched on: Extra", "Loaded last: "):
+        assert line in bo.text
+    assert "mods import" in cli("mods", "add", "ada/mods.pack", status=2).stderr
     assert bo.click("Install", "New game").mods == ada.mods
 
     monkeypatch.chdir("ada")
@@ -240,6 +243,21 @@ def test_dropped_files_go_in_one_by_one_with_no_project_file(player, write):
         True,
     )
     assert "lantern" not in str(tomllib.loads(ada.file.read_text()))
+
+
+def test_a_typed_path_installs_once_and_a_switch_moves_no_row(player, write):
+    skin = write(
+        "skin", '[replaces]\n"shooter_core/images/hero_rifle.png" = "a.png"', {"a.png": ""}
+    )
+    ada = player(project="").click("Outpost", "Mods", "Get mods")
+    for _ in range(2):
+        ada.type("Path of a mod or a pack", skin).click("Install the file")
+        assert "skin" not in ada.text
+    assert [each.name for each in ada.home.glob("mods/*")] == ["skin"]
+    assert "Skin It is for another game" in ada.click("Back").text
+    rows = re.findall(r"\[Details of .*?]", ada.text)
+    ada.click("Thorn hedge", "Outpost en français")
+    assert (len(rows), re.findall(r"\[Details of .*?]", ada.text)) == (5, rows)
 
 
 def test_many_mods_are_paged_and_searched_and_bad_ones_say_why(player, write, caplog):

@@ -149,8 +149,9 @@ def test_a_control_point_is_taken_by_one_team_alone_and_then_scores(arena):
     assert match.scores == {"Red": 5, "Blue": 0}
 
 
-def test_a_rotation_travels_on_with_the_same_players(arena):
-    game, match, ada, bo = arena("score_limit=1?rotation=/field/row")
+@pytest.mark.parametrize("option", ["rotation=/field/row", "rematch=true"])
+def test_a_rotation_or_a_rematch_travels_on_with_the_same_players(arena, option):
+    game, match, ada, bo = arena(f"score_limit=1?{option}")
     eliminate(bo, ada)
     game.advance(seconds=7)
     assert (game.world is match.world, game.ended, game.players) == (False, False, [ada, bo])

@@ -191,6 +191,11 @@ def test_a_text_field_is_edited_at_its_caret(hands, monkeypatch):
     hands.tap("v", mod=pygame.KMOD_LCTRL)
     hands.tap("return")
     assert (texts[-1], hands.done) == ("bc剣x y", ["In"])
+    for keys, text in (((), "z"), (("left",), "zz"), (("backspace",), "z")):
+        hands.tap("a", mod=pygame.KMOD_LCTRL)
+        hands.tap(*keys)
+        hands.write("z")
+        assert texts[-1] == text
 
 
 def test_a_secret_looks_the_same_whatever_it_is(hands):

@@ -111,6 +111,8 @@ class Referee(Component):
 
     def _move_on(self) -> None:
         game, rotation = self.world.game, list(self._settings["rotation"])
+        if not rotation and self._settings["rematch"]:
+            rotation = [game.map]
         if not rotation:
             game.end()  # The deadline stays, so that a save made now ends too once it is loaded.
             return

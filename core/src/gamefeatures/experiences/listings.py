@@ -67,7 +67,7 @@ def maps(features: FeatureRegistry, of: str = "") -> Iterator[Listing]:
 
     def rank(name: str) -> tuple[bool, bool]:
         feature, _, stem = name.partition("/")
-        return not first[feature], stem != normal_name(first[feature])
+        return not first[feature], stem != normal_name(first[feature].partition("?")[0])
 
     for name in sorted(library.ids("maps", map_endings(features)), key=rank):
         if of and name.partition("/")[0] != normal_name(of):

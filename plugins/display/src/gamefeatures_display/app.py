@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import secrets
 from dataclasses import replace
@@ -20,6 +21,7 @@ from gamefeatures import (
     MissingFeaturesError,
     Text,
     Widget,
+    translatable,
 )
 from gamefeatures.commands import Launch
 from gamefeatures.state import personal_options
@@ -47,6 +49,7 @@ class App(Front):
         super().__init__(launch, screen)
         self._successor: tuple[Launch, Game] | None = None
         self._error_text = ""
+        self._join_failed = False
         self._refused: tuple[MissingFeaturesError, Start] | None = None
         """A join that failed for want of features, and how to try it again."""
         self.reload_error: Element = ""
@@ -168,9 +171,13 @@ class App(Front):
         player = self.player
         if (offer := self._offer()) is not None:
             self.show(offer)
+        elif player and self._join_failed and self.makers("multiplayer"):
+            self.show("multiplayer")  # It is where the address or the password is put right.
+            title = translatable("You could not join")
+            player.hud.add(game.world.scope, Notice(self._error_text, title))
         elif player and self._error_text:
             player.hud.add(game.world.scope, Notice(self._error_text))
-        self._error_text, self._refused = "", None
+        self._error_text, self._refused, self._join_failed = "", None, False
         self.tell_of_skipped()
 
     def _offer(self) -> Lacking | None:
@@ -264,6 +271,8 @@ class App(Front):
         if self.command.seconds is not None or self.at_title:
             raise error
         self._note_end(str(error))
+        with contextlib.suppress(GameFeaturesError):  # The URL itself may be what is wrong.
+            self._join_failed = bool(GameUrl.parse(self.launch.url).host)
         self._open(self._menu({}))
 
     def _note_end(self, reason: str) -> None:

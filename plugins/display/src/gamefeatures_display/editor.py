@@ -19,19 +19,23 @@ class Editor:
     def __init__(self) -> None:
         self.draft = ""
         """What an input method is still composing."""
+        self.all_selected = False
+        """Whether the next thing typed takes the whole text's place."""
         self.place = pygame.Rect()
         """Where the caret was drawn."""
         self._from_end = 0
         """Counted from there, it stays put if the widget refuses or changes what was typed."""
 
     def start(self) -> None:
-        self.draft, self._from_end = "", 0
+        self.draft, self._from_end, self.all_selected = "", 0, False
 
     def caret_in(self, text: str) -> int:
         return max(0, len(text) - self._from_end)
 
     def insert(self, text: str, typed: str) -> str:
         """Return the text with more at the caret."""
+        if self.all_selected:
+            text, self.all_selected = "", False
         at, self.draft = self.caret_in(text), ""
         typed = _CONTROL_CODES.sub(" ", typed)[: max(0, _LONGEST - len(text))]
         return text[:at] + typed + text[at:]
@@ -41,6 +45,12 @@ class Editor:
         if key == "paste":
             with contextlib.suppress(pygame.error, UnicodeError):
                 return self.insert(text, pygame.scrap.get_text().strip("\r\n"))
+        if key == "select_all":
+            self._from_end, self.all_selected = 0, True
+        elif self.all_selected and key in ("backspace", "delete"):
+            return self.insert(text, "")
+        elif self.all_selected and key in ("left", "right", "home", "end"):
+            key, self.all_selected = {"left": "home"}.get(key, key), False
         at, ends = self.caret_in(text), [0, *letter_ends(text)]
         left = max((end for end in ends if end < at), default=0)
         right = min((end for end in ends if end > at), default=len(text))

@@ -57,8 +57,8 @@ class Router:
             self._keying.type(player, event.text)
         elif event.type == pygame.TEXTEDITING and buttons.edited():
             buttons.editor.draft = event.text
-        elif event.type == pygame.KEYDOWN and buttons.edited() and _pastes(event):
-            self._keying.press(player, "paste")
+        elif event.type == pygame.KEYDOWN and buttons.edited() and (name := _shortcut(event)):
+            self._keying.press(player, name)
 
     def takes(self, player: Controller, key: str, value: Vec, went_down: bool) -> bool:
         """Offer a key's move to the controls, and return whether one took it."""
@@ -132,8 +132,9 @@ class Router:
                 self._keying.press(player, step)
 
 
-def _pastes(event: pygame.Event) -> bool:
+def _shortcut(event: pygame.Event) -> str:
     held = getattr(event, "mod", 0)
-    if event.key == pygame.K_v:  # Windows reports AltGr as Ctrl and Alt.
-        return bool(held & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not held & pygame.KMOD_ALT)
-    return bool(event.key == pygame.K_INSERT and held & pygame.KMOD_SHIFT)
+    # Windows reports AltGr as Ctrl and Alt.
+    if held & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not held & pygame.KMOD_ALT:
+        return {pygame.K_v: "paste", pygame.K_a: "select_all"}.get(event.key, "")
+    return "paste" if event.key == pygame.K_INSERT and held & pygame.KMOD_SHIFT else ""

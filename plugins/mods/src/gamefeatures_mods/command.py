@@ -15,8 +15,9 @@ from gamefeatures_mods.dropins import install_dropped, remove_dropped
 from gamefeatures_mods.facts import list_mods
 from gamefeatures_mods.finding import all_candidates, names_in
 from gamefeatures_mods.mods import Mods
+from gamefeatures_mods.packs import is_pack
 from gamefeatures_mods.plan import Plan, PlannedChange
-from gamefeatures_mods.progress import Progress, Watch
+from gamefeatures_mods.progress import ModsError, Progress, Watch
 from gamefeatures_mods.store import disk_errors, turn
 
 _RUNS_CODE = "A mod with code runs as any program does. Use only those that you trust."
@@ -46,6 +47,8 @@ def add(engine: Engine, items: tuple[str, ...], indexes: tuple[str, ...]) -> Non
     Give a name, such as ropes or "ropes<2", or a wheel. A zip file, or a path such as ./lantern,
     is copied to the drop-in folder.
     """
+    if pack := next((each for each in items if is_pack(Path(each))), None):
+        raise ModsError(f"{pack} is a pack of mods. `gamefeatures mods import` takes a pack.")
     dropped = [each for each in items if _is_for_the_folder(each)]
     if others := [each for each in items if each not in dropped]:
         with _working(engine, indexes) as (project, watch):

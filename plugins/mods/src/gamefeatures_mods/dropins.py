@@ -77,12 +77,13 @@ def remove_dropped(engine: Engine, name: str) -> list[str]:
 def _copy(path: Path, folder: Path) -> None:
     """The copy is made under a hidden name, so that no game sees half of it."""
     same = folder / path.name
-    if path.is_file() and same.is_file() and filecmp.cmp(path, same, shallow=False):
-        same.touch()  # Of equal versions, the latest is used.
-        return
     if path.is_dir():
-        inside = [each for each in path.rglob("*") if not is_left_out(each, path)]
-        check_limits(path.name, [each.lstat().st_size for each in inside])
+        check_limits(path.name, [(path / each).lstat().st_size for each in _inside(path)])
+    if _is_same(path, same):
+        # Of equal versions, the one with the latest file or manifest is used.
+        for each in [same] if same.is_file() else same.rglob("*.[tT][oO][mM][lL]"):
+            each.touch()
+        return
     folder.mkdir(parents=True, exist_ok=True)
     with draft_in(folder) as draft:
         copy = draft / path.name
@@ -92,6 +93,19 @@ def _copy(path: Path, folder: Path) -> None:
         else:
             shutil.copyfile(path, copy)
         move(copy, _free_name(same))
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    if one.is_file() and other.is_file():
+        return filecmp.cmp(one, other, shallow=False)
+    if not (one.is_dir() and other.is_dir()) or (inside := _inside(one)) != _inside(other):
+        return False
+    files = [each for each in inside if not ((one / each).is_dir() and (other / each).is_dir())]
+    return filecmp.cmpfiles(one, other, files, shallow=False)[0] == files
+
+
+def _inside(folder: Path) -> set[Path]:
+    return {e.relative_to(folder) for e in folder.rglob("*") if not is_left_out(e, folder)}
 
 
 def is_left_out(file: Path, root: Path) -> bool:

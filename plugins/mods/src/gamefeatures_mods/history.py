@@ -107,7 +107,10 @@ class History:
             return Step(record.lock), record.undos
         if not record.undos:
             self.lock()
-            raise ModsError("There is no change of mods to undo.")
+            raise ModsError(
+                "There is no change of mods to undo. Undo covers what came from an index, a wheel "
+                "or a pack. It does not cover switches, zip files or folders."
+            )
         return record.undos[-1], record.undos[:-1]
 
     def commit(self, step: Step, undos: list[Step] | None) -> None:

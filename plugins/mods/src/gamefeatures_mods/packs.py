@@ -129,3 +129,14 @@ def _check_sizes(path: Path, listed: int, files: int) -> None:
         raise DataError(f"The list in {path} is over the limit of {LARGEST_LIST // 2**20} MiB.")
     if files > LARGEST_FILES:
         raise DataError(f"The files in {path} are over the limit of {LARGEST_FILES // 2**30} GiB.")
+
+
+def is_pack(path: Path) -> bool:
+    """Return whether a file is a pack, whatever it is called."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(
+                each.replace("\\", "/").split("/")[-1] == LIST for each in archive.namelist()
+            )
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False  # Installing it as a mod will say what is wrong.

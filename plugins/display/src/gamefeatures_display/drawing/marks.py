@@ -90,7 +90,10 @@ class Marks:
         if before + after:
             colour = palette.dim if is_disabled(field) else palette.text
             line = setter.line(before + after, FIELD_TEXT, colour, shadow=False)
-            surface.blit(line, (start - line.width * (way < 0), inner.centery - line.height // 2))
+            at = start - line.width * (way < 0), inner.centery - line.height // 2
+            if editor and editor.all_selected:
+                surface.fill(palette.edge, (at, line.size))
+            surface.blit(line, at)
         if editor:
             x, high = start + way * setter.size(before, FIELD_TEXT)[0], leaves.px(20)
             editor.place = pygame.Rect(x, inner.centery - high // 2, leaves.px(1.5), high)

@@ -29,6 +29,8 @@ class ModList(Chooser):
             (others | {e.feature for e in found.skipped} if found else others) - self.own
         )
         self.names: list[str] = []
+        self.rows: list[str] = []
+        """`names` as they are shown. A switch may change the order of loading, but moves no row."""
         self.look()
 
     def look(self) -> None:
@@ -45,12 +47,13 @@ class ModList(Chooser):
         } | self.problems
         rivals = ((each.winner, *each.losers) for each in found.clashes) if found else ()
         self.clashing = {name for names in rivals for name in names}
-        # Those that are off keep their places, so that a switch moves no row.
+        # Those that are off keep their places.
         places = {name: at for at, name in enumerate(self.front.choices.order)}
         listed = self.names or sorted(self.own, key=lambda name: (places.get(name, -1), name))
         listed, loaded = [name for name in listed if name in self.own], {*self._loaded}
         in_order = (name for name in self._loaded if name in self.own)
         self.names = [next(in_order) if name in loaded else name for name in listed]
+        self.rows = self.rows or self.names
 
     def switch(self, name: str, on: bool) -> None:
         """A mod comes with what it requires, and goes with what requires it."""
@@ -115,7 +118,7 @@ class ModList(Chooser):
         except GameFeaturesError as error:
             self.problem = str(error)
             return
-        self.names = names
+        self.names, self.rows = names, []
         self._follow(self.selection, found)
 
     def _follow(self, selection: Selection, found: Explanation | None) -> None:

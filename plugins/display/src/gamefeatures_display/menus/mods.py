@@ -108,7 +108,7 @@ class ModsPage(ModList):
         sought = self._sought.casefold().split()
         self._found = [
             name
-            for name in (*self.names, *self.others)
+            for name in (*self.rows, *self.others)
             if not self._only_trouble or name in self.problems or name in self.clashing
             if all(word in self._words(name) for word in sought)
         ]
@@ -135,8 +135,9 @@ class ModsPage(ModList):
         facts, title = self._about(name), self._title(name)
         box = tick_box(title, name in self.on, partial(self.switch, name))
         code = Text(self.tr("Runs code"), "small accent") if facts.code else ""
-        is_foreign = name not in self.own and name not in self.on
-        foreign = Text(self.tr("It is for another game."), "small") if is_foreign else ""
+        foreign = (
+            Text(self.tr("It is for another game."), "small") if self._is_foreign(name) else ""
+        )
         lines = 12 if is_open else 1
         words = Column(
             Row(box if name in self.own else title, Text(facts.byline, "small dim"), code, foreign),
@@ -152,6 +153,15 @@ class ModsPage(ModList):
             Text(self.tr("Details"), "small"),
         )
         return Row(Row(facts.icon, words, style="top"), toggle, style="top")
+
+    def _is_foreign(self, name: str) -> bool:
+        if name in self.own or name in self.problems:
+            return False
+        if name not in self.on:
+            return True
+        # Another game's pictures require nothing, so they are on here too, to no effect.
+        meant = [each.name for each in self.games.extended_by([name])]
+        return bool(meant) and self.front.game_name not in meant
 
     def _trouble(self, name: str, is_open: bool) -> str:
         if name in self.problems:

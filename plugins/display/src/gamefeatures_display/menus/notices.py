@@ -6,7 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from gamefeatures import Button, Column, Element, Needed, Row, Scope, Scroll, Text, Widget
+from gamefeatures import (
+    Button,
+    Column,
+    Element,
+    Needed,
+    Row,
+    Scope,
+    Scroll,
+    Text,
+    Widget,
+    translatable,
+)
 from gamefeatures_display.menus.mod_rows import title_of, why_skipped
 from gamefeatures_display.menus.page import clipped
 
@@ -21,11 +32,12 @@ class Notice(Widget):
     slot = "HUD.Layer.Modal"
 
     text: str
+    title: str = translatable("Back at the menu")
 
     def view(self) -> Element:
         close = Button(self.tr("OK"), lambda: self.player.hud.remove(self), "primary")
         return Column(
-            Text(self.tr("Back at the menu"), "title accent"),
+            Text(self.tr(self.title), "title accent"),
             self.tr(self.text),
             close,
             style="panel solid wide",

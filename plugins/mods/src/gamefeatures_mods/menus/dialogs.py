@@ -64,10 +64,8 @@ def code_mark(game: Game, code: bool) -> Element:
 
 def lines_of(game: Game, plan: Plan) -> list[Element]:
     """Return all that a plan would do."""
-    choices = (
-        game.tr("Reset {key}", key=key) if value is None else f"{key} = {value}"
-        for key, value in plan.choices.items()
-    )
+    # A switch is written once for each of a game's modes.
+    choices = dict.fromkeys(_choice(game, key, value) for key, value in plan.choices.items())
     return [
         *(_change(game, each) for each in plan.changes),
         *(paragraph(each, "small dim") for each in choices),
@@ -75,12 +73,28 @@ def lines_of(game: Game, plan: Plan) -> list[Element]:
     ]
 
 
+def _choice(game: Game, key: str, value: object) -> str:
+    if value is None:
+        return game.tr("Reset {key}", key=key)
+    if isinstance(value, list) and value:
+        features = game.engine.features
+        titles = (game.tr(features[e].title) if e in features else e for e in map(str, value))
+        match key.split("."):
+            case ["experiences", _, "enable"]:
+                return game.tr("Switched on: {names}", names=", ".join(titles))
+            case ["experiences", _, "disable"]:
+                return game.tr("Switched off: {names}", names=", ".join(titles))
+            case ["order"]:
+                return game.tr("Loaded last: {names}", names=", ".join(titles))
+    return f"{key} = {value}"
+
+
 def _change(game: Game, change: PlannedChange) -> Element:
     tr, name, old, new = game.tr, change.name, change.old, change.new
     if new is None:
-        text = tr("Remove {name} {old}", name=name, old=old)
+        text = tr("Remove {name} {old}", name=name, old="" if old == "0" else old)
     elif old in (None, new):
-        text = tr("Install {name} {new}", name=name, new=new)
+        text = tr("Install {name} {new}", name=name, new="" if new == "0" else new)
     else:
         text = tr("Change {name} from {old} to {new}", name=name, old=old, new=new)
     return Row(

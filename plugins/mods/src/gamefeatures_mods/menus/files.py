@@ -1,6 +1,5 @@
 """Installs a file that the player has dropped on the window or named, and removes a dropped one."""
 
-import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from gamefeatures_mods.dropins import REMOVED, install_dropped, remove_dropped, 
 from gamefeatures_mods.menus.dialogs import Dialog, code_mark, code_warning, paragraph
 from gamefeatures_mods.menus.installer import Installer
 from gamefeatures_mods.needs import Needs
-from gamefeatures_mods.packs import LIST
+from gamefeatures_mods.packs import is_pack
 from gamefeatures_mods.plan import Plan
 from gamefeatures_mods.project_choices import edits_to_forget, make_edits
 
@@ -30,7 +29,7 @@ def install_file(installer: Installer, path: Path) -> None:
 
     if path.suffix.lower() == ".whl":
         installer.consult(lambda mods: mods.add(path), take_wheel)
-    elif _is_pack(path):
+    elif is_pack(path):
         installer.propose(lambda mods: mods.import_pack(path), game.tr("Install"))
     else:
         installer.run(lambda _: _contents(game.engine, path), partial(_offer, installer, path))
@@ -76,13 +75,3 @@ def _contents(engine: Engine, path: Path) -> dict[str, bool]:
 def _remove(engine: Engine, name: str) -> None:
     gone, file = remove_dropped(engine, name), mod_places(engine).project_file
     make_edits(file, edits_to_forget(ProjectEditor(file).table(), gone))
-
-
-def _is_pack(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(
-                each.replace("\\", "/").split("/")[-1] == LIST for each in archive.namelist()
-            )
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
-        return False  # Installing it as a mod will say what is wrong.

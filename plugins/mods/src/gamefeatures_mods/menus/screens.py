@@ -44,7 +44,7 @@ class GetMods(Widget):
     def view(self) -> Element:
         search = TextField(self.tr("Search"), self._sought, self._search, self._enter, style="wide")
         file = TextField(
-            self.tr("Or a file"),
+            self.tr("Path of a mod or a pack"),
             self._file,
             partial(setattr, self, "_file"),
             self._open,
@@ -103,6 +103,7 @@ class GetMods(Widget):
             and self.player.hud.focus is self
             and not installer.is_busy
         ):
+            self._file = ""  # It has been installed.
             self._ask()
 
     def _ask(self) -> None:

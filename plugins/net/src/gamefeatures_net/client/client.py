@@ -206,7 +206,7 @@ def _typed_password(address: str) -> str:
     """Ask at the terminal, if a command is waiting for the join. A window's loop never is."""
     if not (click.get_current_context(silent=True) and sys.stdin and sys.stdin.isatty()):
         raise NetError(
-            f"{address} needs a password. Type it under Join in the menu, "
+            f"{address} needs a password. Type it under Multiplayer in the menu, "
             f"add ?password=, or set {passwords.VARIABLE}."
         )
     typed: str = click.prompt(f"Password for {address}", hide_input=True, err=True)

@@ -38,7 +38,10 @@ class ServerConnection:
             self._connection = transport.connect(host, port, options)
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error  # Players need no error number.
-            raise NetError(f"Cannot reach {self.address}: {cause}") from None
+            raise NetError(
+                f"Cannot reach {self.address}: {str(cause).rstrip('.')}. "
+                "Check the address, and that the host has started the game."
+            ) from None
         self.closed = False
 
     def send(self, message: m.Message, reliable: bool = True) -> None:
