@@ -98,8 +98,14 @@ class Mill(Component):
         ),
         ("", "self.actor.tags.add(self._scope, 'Busy')", r':14: the tag "Busy on Pawn" is gone'),
         ("", "self._turns += 1", r":9: Mill._turns is not as it was.*Make it a dataclass field"),
+        ("self.sacks = scope.child()", "self.world.spawn(self.sacks, Actor)", None),
         (
-            "self.sacks = scope.child()",
+            "self.sacks = {1: scope.child()}",
+            "self.world.spawn(self.sacks[1], Actor)",
+            r":\d+: after saving and loading, closing the scope Mill.sacks no longer removes",
+        ),
+        (
+            "self.sacks = scope.feature.scope.child()",
             "self.world.spawn(self.sacks, Actor)",
             r":\d+: after saving and loading, closing the scope Mill.sacks no longer removes",
         ),

@@ -303,3 +303,63 @@ def test_what_play_assigned_over_an_override_still_shows(farm):
     farm.edit("farm/feature.toml", ("version", 'state.renames."Purse.limit" = "most"\nversion'))
     farm.again()
     assert farm.purse.most == 50
+
+
+NEST = """
+@dataclass
+class Nest(Component):
+    hatched: int = 0
+
+    def begin_play(self, scope):
+        self.scope = scope
+        self.brood = self.runts = None
+        %s
+
+    def clear(self):
+        self.brood and self.brood.close()
+        self.brood = self.scope.child()
+        self.runts = self.brood.child()
+
+    def lay(self):
+        self.world.spawn(self.brood, Actor).name = "egg"
+        self.world.spawn(self.runts.child(until=self.world.game.players[0].scope), Actor).name = "runt"
+        self.world.after(self.brood, 1, self.hatch)
+
+    def hatch(self):
+        self.hatched += 1
+"""
+
+
+@pytest.mark.parametrize("at_first", ["", "self.clear()", "self.clear(); self.hatch()"])
+@pytest.mark.parametrize("ways", ["load", "reload", "load reload load", "away"])
+@pytest.mark.parametrize("from_play", [False, True])
+def test_a_child_scope_in_an_attribute_still_ends_what_play_put_under_it(
+    farm, at_first, ways, from_play
+):
+    farm.add_to("farm/__init__.py", NEST % at_first)
+    if not from_play:
+        farm.edit("farm/feature.toml", ('["farm:Crop"]', '["farm:Crop", "farm:Nest"]'))
+    farm.open()
+    if from_play:
+        farm.game.world.spawn(farm.scope, Actor, farm.code.Nest())
+
+    def nest():
+        (actor,) = farm.game.world.actors(farm.code.Nest)
+        return actor[farm.code.Nest]
+
+    nest().clear(), nest().lay()
+    for way in ways.split():
+        if way == "reload":
+            farm.game.engine.features.reload("farm")
+        elif way == "away":
+            farm.again(without=["farm"])
+            farm.again(enable=["farm"])
+        else:
+            farm.again()
+    hatched = nest().hatched
+    assert farm.named("egg") and farm.named("runt")
+    nest().runts.close()
+    assert farm.named("egg") and not farm.named("runt")
+    nest().clear()
+    farm.game.advance(seconds=2)
+    assert (farm.named("egg"), nest().hatched) == (None, hatched)

@@ -93,7 +93,7 @@ def _changed_values(game: Game, loaded: Game, feature: str, named: list[str]) ->
 
 
 def _lost_groups(game: Game, loaded: Game, feature: str) -> Iterator[str]:
-    """A save does not know a `scope.child()`, so what play put under one comes back outside it."""
+    """A save knows a child scope only by its attribute, on the actor whose scope it is under."""
     before, after = _groups(game, feature), _groups(loaded, feature)
     for (key, cls, name), lines in before.items():
         if lost := lines - after.get((key, cls, name), Counter()):
@@ -101,7 +101,7 @@ def _lost_groups(game: Game, loaded: Game, feature: str) -> Iterator[str]:
             yield (
                 f"{place_of(cls, name)}: after saving and loading, closing the scope "
                 f"{cls.__name__}.{name} no longer removes the {kind}s that play added under it. "
-                "Add them under the scope of `begin_play`, and remove them one by one."
+                "Make it a child of the scope of `begin_play`, in an attribute of its own."
             )
 
 
@@ -110,13 +110,19 @@ def _groups(game: Game, feature: str) -> dict[tuple[str, type, str], Counter[Led
     capture = Capture(game.world.kernel, whole=True, purpose="elsewhere")
     return {
         (capture.key(actor), type(part), name): Counter(
-            line for line in scope.ledger(False) if line.kind in _MADE
+            line for scope in scopes for line in scope.ledger(False) if line.kind in _MADE
         )
         for actor, part in _parts(game, feature)
-        for name, scope in getattr(part, "__dict__", {}).items()
-        if isinstance(scope, Scope) and scope.label is None and scope.parent is not None
+        for name, value in getattr(part, "__dict__", {}).items()
         if not hasattr(Actor, name) and not (name.startswith("_") and name.endswith("_"))
+        if (scopes := _child_scopes(value))
     }
+
+
+def _child_scopes(value: object) -> list[Scope]:
+    value = [*value.values()] if isinstance(value, dict) else value
+    items = value if isinstance(value, list | tuple | set) else [value]
+    return [e for e in items if isinstance(e, Scope) and e.label is None and e.parent is not None]
 
 
 def _values(game: Game, feature: str) -> dict[tuple[str, type, str], Any]:

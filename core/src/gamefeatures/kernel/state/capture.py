@@ -19,6 +19,7 @@ from gamefeatures.kernel.state.declared import (
     is_repeatable,
     is_same,
 )
+from gamefeatures.kernel.state.kept_scopes import kept_names
 from gamefeatures.kernel.state.records import (
     ActorRecord,
     ComponentRecord,
@@ -138,11 +139,14 @@ class Capture:
         if self._is_hash:
             return (), ()
         if scope not in self._owners:
-            base, untils = scope, list[Scope]()
+            base, children, untils = scope, list[Scope](), list[Scope]()
             while not self._name(base) and base.parent is not None:
+                children.insert(0, base)
                 untils += [base.until] if base.until and self._name(base.until) else []
                 base = base.parent
-            feature, names = scope.feature.name, [*map(self._name, (base, *untils))]
+            kept = kept_names(children, (base, *untils), self.key) if children else {}
+            names = [*map(self._name, (base, *untils)), *kept.values()]
+            feature = scope.feature.name
             self._owners[scope] = (
                 (feature,) if names == [f"{feature}:"] else (feature, *names),
                 tuple(map(self.live, (scope, base, *untils))) if self._is_live else (),

@@ -16,6 +16,7 @@ from gamefeatures.kernel.state.capture import (
 )
 from gamefeatures.kernel.state.decoder import UnreadableError
 from gamefeatures.kernel.state.fields import FieldRestorer
+from gamefeatures.kernel.state.kept_scopes import KEPT, kept_scope
 from gamefeatures.kernel.state.records import Record, State
 from gamefeatures.kernel.world.actor import Attachment, origin_of
 from gamefeatures.kernel.world.kernel import Kernel
@@ -193,16 +194,19 @@ class ContributionRestorer(FieldRestorer):
         own, *scopes = map(self.live, live or [None] * (len(names) + 1))
         if own and not own.closed:
             return own  # type: ignore[no-any-return]
-        base, *untils = map(self._named_scope, names, scopes)
+        kept = [each for each in names[1:] if each.endswith(KEPT)]  # They come last.
+        base, *untils = map(self._named_scope, names[: len(names) - len(kept)], scopes)
         if base is None and not declared:
             base = self._named_scope(f"{owner[0]}:", None)
         scope = None if names[0] == FLEETING else base
+        for name in kept:
+            scope = scope and kept_scope(name, scope, self.find_actor)
         for until in reversed(untils):
             scope = scope and until and scope.child(until=until)
         return scope
 
     def is_known(self, name: str) -> bool:
-        """Return whether a named scope is there yet."""
+        """Return whether a named scope is there yet. A kept one is only once its keeper plays."""
         return self._named_scope(name, None) is not None
 
     def attempt(self, scope: Scope, call: Callable[..., Any], *arguments: object) -> Any:
