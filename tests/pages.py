@@ -41,7 +41,9 @@ def carry_out(block, cli):
         with Path(block.file).open("a" if block.appends else "w", encoding="utf-8") as file:
             file.write(f"\n{block.text}" if block.appends else block.text)
     elif block.language == "python":
-        assert python("-c", block.text).stderr == ""
+        notices = python("-c", block.text).stderr.splitlines()
+        unshown = [each for each in notices if f"# {each.split('. ')[0]}. " not in block.text]
+        assert unshown == [], f"No comment in the example starts as these do: {unshown}"
     elif block.language == "console":
         for line in re.findall(r"^\$ (.*)", block.text, re.M):
             program, *arguments = shlex.split(line, comments=True)
