@@ -101,7 +101,7 @@ def _is_same(one: Path, other: Path) -> bool:
     if not (one.is_dir() and other.is_dir()) or (inside := _inside(one)) != _inside(other):
         return False
     files = [each for each in inside if not ((one / each).is_dir() and (other / each).is_dir())]
-    return filecmp.cmpfiles(one, other, files, shallow=False)[0] == files
+    return len(filecmp.cmpfiles(one, other, files, shallow=False)[0]) == len(files)
 
 
 def _inside(folder: Path) -> set[Path]:
