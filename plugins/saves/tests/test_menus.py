@@ -247,6 +247,19 @@ def test_a_loose_map_is_found_only_by_its_name(host):
     assert "Its map is the loose file room.toml" in elsewhere.text
 
 
+def test_a_save_names_its_map_by_title_even_if_that_is_loose_or_gone(host, write, engine, cli):
+    Path("room.toml").write_text('title = "Great Hall"')
+    isle = write("isle", files={"maps/m1.toml": 'title = "Misty Isle"', "maps/far_bay.toml": ""})
+    for url in ("room.toml", "/isle/m1", "/isle/far_bay"):
+        host(url, enable=(isle,)).leave()
+    engine.features.unregister("isle")
+    title = host(at_title=True)
+    title.entries()["Load"]()
+    assert all(each in title.text for each in ("Great Hall", "Misty Isle", "Far bay"))
+    listed = cli("saves", "list").stdout
+    assert all(each in listed for each in ("Great Hall", "Misty Isle", "/isle/far_bay"))
+
+
 def test_loading_keeps_this_machines_own_settings(host):
     playing = host("?saves.folder=elsewhere")
     playing.keys["f5"]()

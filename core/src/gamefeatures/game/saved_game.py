@@ -48,6 +48,8 @@ class GameFacts(Struct, frozen=True, kw_only=True):
 
     map: str
     """The map's id. For a loose map, only the name of its file."""
+    map_title: str = ""
+    """The map's title, untranslated. Empty if it has none."""
     start: str
     """The name of the player start that the URL chose with `#`."""
     experience: str
@@ -126,6 +128,7 @@ def capture_game(game: Game) -> tuple[SavedGame, list[tuple[str, str]]]:
     sides = runner.active.wanted.sides()
     facts = GameFacts(
         map=plan.map.shared_id,
+        map_title=plan.map.data.title[:200],
         start=plan.url.start,
         experience=plan.experience,
         experience_source=plan.source,

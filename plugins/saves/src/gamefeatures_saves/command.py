@@ -33,6 +33,7 @@ def list_(folder: Path | None, as_json: bool) -> None:
             "title": each.title,
             "time": each.time.astimezone().isoformat(" ", "seconds"),
             "map": each.summary.game.map if each.summary else None,
+            "map_title": each.summary.game.map_title if each.summary else None,
             "error": each.error or None,
         }
         for each in slots.all(inner=True)
@@ -41,7 +42,10 @@ def list_(folder: Path | None, as_json: bool) -> None:
         print_json({"folder": str(slots.folder), "saves": rows})
         return
     print(plain(f"{'Saves' if rows else 'There are no saves'} in {slots.folder}"))
-    table = [(e["file"], e["title"], e["time"], e["error"] or e["map"] or "") for e in rows]
+    table = [
+        (e["file"], e["title"], e["time"], e["error"] or e["map_title"] or e["map"] or "")
+        for e in rows
+    ]
     print_table("", ["File", "Title", "Saved", "Map"], table)
 
 

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
-from gamefeatures import Button, Column, DataError, Element, Game, Image, Listing, Row, Text
+from gamefeatures import Button, Column, DataError, Element, Game, Image, Row, Text
 from gamefeatures_saves.file import read_picture
 from gamefeatures_saves.slots import Slot, is_named
 
@@ -20,7 +20,7 @@ _LETTERS_IN_A_LINE = 32
 
 
 def card(
-    game: Game, slot: Slot, place: str, choose: Callable[[], object], delete: Callable[[], object]
+    game: Game, slot: Slot, choose: Callable[[], object], delete: Callable[[], object]
 ) -> Element:
     """Return a save's picture, title, map and time; or why it cannot be read. It reads the file."""
     picture = b""
@@ -30,7 +30,7 @@ def card(
         cause = slot.error.replace(str(slot.path), "It")
         lines = textwrap.wrap(cause, _LETTERS_IN_A_LINE, max_lines=2, placeholder="…")
     else:
-        lines = [place[:_LETTERS_IN_A_LINE], _played(game, slot)]
+        lines = [map_of(game, slot)[:_LETTERS_IN_A_LINE], _played(game, slot)]
     title = title_of(game, slot.path, slot.title)
     face = Column(Image(picture or _NO_PICTURE, size=(224, 126)), textwrap.fill(title, 24))
     return Column(
@@ -46,13 +46,11 @@ def title_of(game: Game, path: Path, title: str) -> str:
     return title if is_named(path) else game.tr(title)
 
 
-def map_of(game: Game, slot: Slot, maps_of: Callable[[str], list[Listing]]) -> str:
-    """Return the title of a save's map. `maps_of` lists a feature's maps."""
-    url = slot.summary.game.map if slot.summary else ""
-    owner, name = url.removeprefix("/").partition("/")[0], url.rpartition("/")[2]
-    for each in maps_of(owner) if owner else ():
-        if each.id == url and each.title:
-            return game.tr(each.title)
+def map_of(game: Game, slot: Slot) -> str:
+    """Return the title of a save's map, or else its name in words."""
+    if slot.summary and slot.summary.game.map_title:
+        return game.tr(slot.summary.game.map_title)
+    name = slot.summary.game.map.rpartition("/")[2] if slot.summary else ""
     return (
         name if "." in name else game.tr(name.replace("_", " ").capitalize()) or game.tr("No map")
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,7 +50,6 @@ class _List(Widget):
     def begin_play(self, scope: Scope) -> None:
         self.typed, self._most = "", _AT_ONCE
         self.all = self.slots.all()
-        self._maps_of = cache(self.world.game.engine.maps)
         self._cards: dict[Path, Element] = {}
 
     def type(self, text: str) -> None:
@@ -77,10 +76,7 @@ class _List(Widget):
         title = self.tr('Delete "{title}"?', title=title_of(self.world.game, slot.path, slot.title))
         ask = Dialog(title, text, self.tr("Delete"), partial(self._delete, slot))
         choose, delete = partial(self.choose, slot), partial(self.host.show, ask)
-        return card(self.world.game, slot, self.place(slot), choose, delete)
-
-    def place(self, slot: Slot) -> str:
-        return map_of(self.world.game, slot, self._maps_of)
+        return card(self.world.game, slot, choose, delete)
 
     def _delete(self, slot: Slot) -> None:
         try:
@@ -103,7 +99,7 @@ class LoadList(_List):
 
     def _words(self, slot: Slot) -> str:
         title = title_of(self.world.game, slot.path, slot.title)
-        return f"{title}\n{self.place(slot)}\n{time_of(slot)}".casefold()
+        return f"{title}\n{map_of(self.world.game, slot)}\n{time_of(slot)}".casefold()
 
     def choose(self, slot: Slot) -> None:
         self.load(slot.path)
