@@ -1,7 +1,7 @@
 """The boxes that ask before mods change, and say why they did not."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from gamefeatures import Button, Column, Element, Game, Row, Scroll, Text, Widget
@@ -62,6 +62,11 @@ def code_mark(game: Game, code: bool) -> Element:
     return Text(game.tr("Runs code"), "small accent") if code else ""
 
 
+def titles_of(game: Game, names: Iterable[str]) -> str:
+    features = game.engine.features
+    return ", ".join(game.tr(features[e].title) if e in features else e for e in names)
+
+
 def lines_of(game: Game, plan: Plan) -> list[Element]:
     """Return all that a plan would do."""
     # A switch is written once for each of a game's modes.
@@ -77,15 +82,14 @@ def _choice(game: Game, key: str, value: object) -> str:
     if value is None:
         return game.tr("Reset {key}", key=key)
     if isinstance(value, list) and value:
-        features = game.engine.features
-        titles = (game.tr(features[e].title) if e in features else e for e in map(str, value))
+        titles = titles_of(game, map(str, value))
         match key.split("."):
             case ["experiences", _, "enable"]:
-                return game.tr("Switched on: {names}", names=", ".join(titles))
+                return game.tr("Switched on: {names}", names=titles)
             case ["experiences", _, "disable"]:
-                return game.tr("Switched off: {names}", names=", ".join(titles))
+                return game.tr("Switched off: {names}", names=titles)
             case ["order"]:
-                return game.tr("Loaded last: {names}", names=", ".join(titles))
+                return game.tr("Loaded last: {names}", names=titles)
     return f"{key} = {value}"
 
 

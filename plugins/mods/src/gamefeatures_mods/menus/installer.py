@@ -12,7 +12,7 @@ from gamefeatures.modding import mod_places
 from gamefeatures_mods.candidates import Candidate
 from gamefeatures_mods.explaining import ADD_AN_INDEX
 from gamefeatures_mods.finding import all_candidates, newest
-from gamefeatures_mods.menus.dialogs import Dialog, code_warning, lines_of, paragraph
+from gamefeatures_mods.menus.dialogs import Dialog, code_warning, lines_of, paragraph, titles_of
 from gamefeatures_mods.menus.work import Work, Working
 from gamefeatures_mods.mods import Mods
 from gamefeatures_mods.plan import Plan
@@ -121,7 +121,7 @@ class Installer:
             self.ask(Dialog(game.tr("A restart is needed"), [paragraph(self.restart_notice())]))
             return
         if installed:
-            self.host.tell(game.tr("Installed: {names}", names=", ".join(installed)))
+            self.host.tell(game.tr("Installed: {names}", names=titles_of(game, installed)))
         then()
 
     def restart_notice(self) -> str:
