@@ -285,3 +285,20 @@ def test_many_mods_are_paged_and_searched_and_bad_ones_say_why(player, write, ca
     assert ada.click("Boom", "Back", "New game").text == ""
     told = ada.drop(write("late", 'requires = ["absent"]', parent="files")).text
     assert told.startswith("A mod was skipped Late")
+
+
+def test_a_mod_that_a_save_lacks_is_named_once_with_how_to_switch_it_on(player, write):
+    ada, told = player().click("New game"), []
+    ada.app._press("f5")
+    ada.until(lambda: ada.app.message).escape().click("Leave")
+    ada.app.tell = lambda text, good=True: told.append(text)
+    ada.drop(write("more", stars(30, 'title = "More stars"'), parent="files"))
+    assert "more" not in ada.click("Continue").mods
+    ada.app._press("f9")
+    assert "more" in ada.settle().escape().click("Mods", "More stars").mods
+    assert told == [
+        "Installed: More stars",
+        'Loaded "Autosave". It was saved without More stars, so that mod is off. '
+        "To switch it on, choose Mods in the pause menu.",
+        'Loaded "Quick save"',
+    ]

@@ -55,3 +55,13 @@ def test_any_title_has_a_file_of_its_own_in_the_folder(title):
     path = slots.named(title)
     assert (path.parent, path.name.isascii(), len(path.name) < 60) == (Path("slots"), True, True)
     assert slots.named(title.upper()) == path != slots.named(f"{title}!")
+
+
+def test_a_mod_that_a_save_lacks_is_named_unless_it_was_switched(cli, write):
+    cli("run", "", "--seconds", 0, "--save", "a.save")
+    cli("mods", "add", write("lantern", parent="files"))
+    again = ("run", "--seconds", 0, "--load")
+    assert "`--enable lantern`" in cli(*again, "a.save", "--save", "b.save").stderr
+    assert cli(*again, "b.save").stderr == ""
+    for switch in ("--enable", "--disable"):
+        assert cli(*again, "a.save", switch, "lantern").stderr == ""

@@ -13,7 +13,7 @@ from gamefeatures_saves.autosave import Autosaver
 from gamefeatures_saves.file import check_target, looks_like_one, read_summary
 from gamefeatures_saves.migrations import migrated
 from gamefeatures_saves.renames import Renamer
-from gamefeatures_saves.saving import load, save
+from gamefeatures_saves.saving import load, log, mods_left_off, save
 from gamefeatures_saves.slots import Slots
 
 if TYPE_CHECKING:
@@ -77,7 +77,12 @@ def gamefeatures_open_game(
     if target and engine.dedicated and target.exists() and target.stat().st_size and not source:
         # The same command, run again, would put a new world in place of the old.
         raise DataError(f"{target} holds a game. Go on with it by `--load {target}`, or move it.")
-    return load(engine, source, enable=enable, disable=disable, url=url) if source else None
+    if not source:
+        return None
+    game = load(engine, source, enable=enable, disable=disable, url=url)
+    for name in mods_left_off(game, source, disable):
+        log.warning('"%s" is not in the save, and stays off. `--enable %s` adds it.', name, name)
+    return game
 
 
 @hookimpl

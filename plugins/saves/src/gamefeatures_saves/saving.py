@@ -9,7 +9,14 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gamefeatures import DataError, Engine, Game, GameFeaturesError, MissingFeaturesError
+from gamefeatures import (
+    DataError,
+    Engine,
+    Game,
+    GameFeaturesError,
+    MissingFeaturesError,
+    normal_name,
+)
 from gamefeatures.state import SavedGame, capture_game, resume_game
 from gamefeatures_saves import file
 from gamefeatures_saves.file import File, Label
@@ -73,6 +80,14 @@ def load(
             raise
         finally:
             del saved
+
+
+def mods_left_off(game: Game, path: File, disable: Iterable[str]) -> list[str]:
+    """Return the mods that a new game would have, but not this one, just loaded from `path`."""
+    facts = file.read_summary(path).game
+    known = {*facts.switches, *facts.missing, *map(normal_name, disable)}
+    known |= {each.name for each in facts.features}
+    return [name for name, on in game.switches.items() if not on and name not in known]
 
 
 def discard_parked(path: File, features: Iterable[str]) -> None:

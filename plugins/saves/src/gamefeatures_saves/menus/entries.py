@@ -23,6 +23,7 @@ from gamefeatures_saves.menus.cards import title_of
 from gamefeatures_saves.menus.dialog import Dialog
 from gamefeatures_saves.menus.lists import LoadList, SaveList
 from gamefeatures_saves.menus.loading import load_beside
+from gamefeatures_saves.saving import mods_left_off
 from gamefeatures_saves.slots import QUICK, Slots
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 
 _BRIEF_SECONDS = 60
 """The autosaves of shorter visits take turns among themselves, and push out no others."""
+_TOLD = "saves.told"
+"""The key under which a window's options hold the mods that a save was said to lack."""
 
 
 class SaveMenus:
@@ -123,14 +126,32 @@ class SaveMenus:
         try:
             title = title_of(self._game, path, read_summary(path).label.title or path.stem)
             news = self._game.tr('Loaded "{title}"', title=title)
-            host.switch_to(load_beside(self._game, host, path, without))
+            game = load_beside(self._game, host, path, without)
+            host.switch_to(game)
+            off = mods_left_off(game, path, [*host.command.disable, *without])
         except MissingFeaturesError as error:
             self._refuse(self._offer(path, without, error))
         except Exception as error:  # Whatever it was, the game that runs must go on.
             cause = str(error) if isinstance(error, GameFeaturesError) else repr(error)
             self._refuse(Dialog(self._game.tr("Not loaded"), cause))
         else:
-            host.tell(news)
+            advice = self._advice(off)
+            host.tell(f"{news}. {advice}" if advice else news, good=not advice)
+
+    def _advice(self, off: Sequence[str]) -> str:
+        """Say how to get the mods that a save lacks, but not again at each quick load."""
+        told, tr = self._host.command.options.setdefault(_TOLD, set()), self._game.tr
+        if told.issuperset(off):
+            return ""
+        told.update(off)
+        return tr(
+            "It was saved without {names}, so that mod is off. "
+            "To switch it on, choose Mods in the pause menu.",
+            "It was saved without {names}, so those mods are off. "
+            "To switch them on, choose Mods in the pause menu.",
+            names=", ".join(tr(self._game.engine.features[name].title) for name in off),
+            n=len(off),
+        )
 
     def _offer(self, path: Path, without: Sequence[str], error: MissingFeaturesError) -> Dialog:
         names = ", ".join(e.name + f" {e.version}" * (e.version != "0") for e in error.features)
