@@ -302,3 +302,20 @@ def test_a_mod_that_a_save_lacks_is_named_once_with_how_to_switch_it_on(player, 
         "To switch it on, choose Mods in the pause menu.",
         'Loaded "Quick save"',
     ]
+
+
+@pytest.mark.parametrize("bound", [False, True])
+def test_f5_without_saves_is_answered_once_unless_the_game_uses_it(engine, write, player, bound):
+    keys = """requires = ["input"]
+    tags."Input.Wave" = ""
+    [[actions]]
+    type = "gamefeatures_input:AddInput"
+    buttons = [{ tag = "Input.Wave", keys = ["f5"] }]"""
+    enable, told = (str(write("waving", keys)),) * bound, []
+    app = App(Launch(engine, "/shooter_tests/pads", players=1, enable=enable), Screen(engine))
+    app.tell = lambda text, good=True: told.append(text)
+    app.game.wait()
+    for _ in range(2):
+        app.frame(0)
+        app._press("f5")
+    assert told == ["This game has no quick save."] * (not bound)

@@ -82,9 +82,12 @@ class Additions:
     def complain(self, text: str) -> None:
         self.tell(text, good=False)
 
-    def press(self, key: str) -> None:
-        for call in [call for wanted, call in self._keys if wanted == key]:
+    def press(self, key: str) -> bool:
+        """Return whether a feature has taken the key."""
+        calls = [call for wanted, call in self._keys if wanted == key]
+        for call in calls:
             call()
+        return bool(calls)
 
     def drop(self, path: Path) -> None:
         for call in [*self._drop_takers]:

@@ -34,6 +34,7 @@ from gamefeatures_display.menus.loading import loading_screen
 from gamefeatures_display.menus.notices import Lacking, Notice
 from gamefeatures_display.menus.overlay import Overlay
 from gamefeatures_display.screen import Screen
+from gamefeatures_input import Keys
 
 log = logging.getLogger("gamefeatures.display")
 
@@ -49,7 +50,7 @@ class App(Front):
         super().__init__(launch, screen)
         self._successor: tuple[Launch, Game] | None = None
         self._error_text = ""
-        self._join_failed = False
+        self._join_failed = self._said_not_saved = False
         self._refused: tuple[MissingFeaturesError, Start] | None = None
         """A join that failed for want of features, and how to try it again."""
         self.reload_error: Element = ""
@@ -220,8 +221,14 @@ class App(Front):
                 player.hud.remove(overlay)
             else:
                 player.hud.add(player.world.scope, Overlay())
-        else:
-            self.press(key)
+        elif not self.press(key) and key == "f5" and player and not self.at_title:
+            self._say_not_saved(player.get(Keys))
+
+    def _say_not_saved(self, keys: Keys | None) -> None:
+        """In silence the player would believe that it was. Once is enough."""
+        if not (self._said_not_saved or (keys and keys.is_bound("f5"))):
+            self._said_not_saved = True
+            self.complain(self.game.tr("This game has no quick save."))
 
     def _go_back(self, player: Controller | None) -> None:
         if player is None:
