@@ -93,7 +93,7 @@ def test_every_wheel_carries_the_licence(wheels):
 @pytest.mark.parametrize("way", ["path", "git", "wheels"])
 def test_the_main_job_runs_after_installing(scripts, repository, way, request):
     python = scripts / "python"
-    install = find_uv_bin(), "pip", "install", "--python", python  # pip is slow enough once.
+    install = find_uv_bin(), "pip", "install", "--python", scripts.parent  # pip is slower.
     if way == "path":
         call(*install, "hatchling")
         call(*install, "--no-build-isolation", "--no-sources", repository)
