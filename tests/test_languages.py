@@ -36,6 +36,12 @@ def test_all_text_has_an_entry_in_letters_that_the_font_has(engine, name):
     assert None not in pygame.font.Font().metrics(text.replace("\n", ""))
 
 
+@pytest.mark.parametrize("name", ["display", "saves", "mods", "translation", "input"])
+def test_the_french_mod_covers_the_menus(engine, name):
+    fix = f"Run `gamefeatures translate {name} fr --into FOLDER`, with outpost_french's folder."
+    assert untranslated(engine, name, "fr") == [], fix
+
+
 def test_the_menus_change_language_at_once_and_the_game_keeps_it(engine, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")

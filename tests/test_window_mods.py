@@ -148,6 +148,7 @@ def test_one_player_installs_and_hosts_and_another_accepts_the_offer_and_plays(p
     assert ("1.0 by Ada" in ada.text, ada.text.count("Runs code")) == (True, 1)
     ada.click("Back", "Multiplayer").type("Your address", "0").click("Host")
     assert ada.mods == ["more", "most", "ropes"]
+    assert "You are the host" in str(ada.app.message)
 
     bo = player("bo")
     bo.beside, address = ada, ada.app.game.world[Server].address

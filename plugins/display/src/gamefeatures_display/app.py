@@ -179,6 +179,8 @@ class App(Front):
         elif player and self._error_text:
             player.hud.add(game.world.scope, Notice(self._error_text))
         self._error_text, self._refused, self._join_failed = "", None, False
+        if game.online and not game.following:
+            self.tell(game.tr("You are the host. Others can join now."))
         self.tell_of_skipped()
 
     def _offer(self) -> Lacking | None:
