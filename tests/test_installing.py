@@ -109,9 +109,10 @@ def test_the_main_job_runs_after_installing(scripts, repository, way, request):
         call(*install, *request.getfixturevalue(way))
     result = json.loads(call(scripts / "gamefeatures", *MAIN_JOB))
     assert result["reports"]["shooter_tests"]["passed"] is True
-    play = ["play", "/shooter_maps/warehouse", "--seconds", 0.1, "--screenshot", "shot.png"]
-    call(scripts / "gamefeatures", *play)
-    assert Path("shot.png").stat().st_size > 50_000
+    for number, url in enumerate(["/shooter_maps/warehouse", "/outpost/meadow"]):
+        shot = Path(f"{number}.png")
+        call(scripts / "gamefeatures", "play", url, "--seconds", 0.1, "--screenshot", shot)
+        assert shot.stat().st_size > 50_000
 
 
 def test_with_only_the_core_a_new_project_installs_and_its_wheel_passes_the_check(scripts, wheels):
