@@ -13,9 +13,7 @@ import unicodedata
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
-from functools import partial
 from importlib.resources.abc import Traversable
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +84,10 @@ def read_bytes(file: Traversable, label: str = "") -> bytes:
     try:
         with file.open("rb") as stream:
             # Asking for the whole limit at once would allocate it for every small file.
-            chunks = iter(partial(stream.read, _CHUNK), b"")
-            data = b"".join(islice(chunks, MAX_FILE_BYTES // _CHUNK + 1))
+            chunks = [stream.read(_CHUNK)]
+            while len(chunks[-1]) == _CHUNK and len(chunks) <= MAX_FILE_BYTES // _CHUNK:
+                chunks.append(stream.read(_CHUNK))
+            data = b"".join(chunks)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise DataError(f"{label} cannot be read: {cause}.") from None
@@ -211,12 +211,15 @@ def check_contents(table: dict[str, Any], label: str) -> None:
     """Refuse a table that no data file may hold."""
 
     def holders_in(holder: Any) -> list[Any]:
-        if isinstance(holder, dict) and any(type(key) is not str for key in holder):
+        if isinstance(holder, dict) and not {*map(type, holder)} <= {str}:
             raise DataError(f"{label} has a key that is not text.")
-        items = holder.values() if isinstance(holder, dict) else holder
-        if any(type(item) is int and item.bit_length() > 63 for item in items):
-            raise DataError(f"{label} holds a whole number that is too large for 64 bits.")
-        return [item for item in items if isinstance(item, dict | list)]
+        found = []
+        for item in holder.values() if isinstance(holder, dict) else holder:
+            if isinstance(item, (dict, list)):
+                found.append(item)
+            elif type(item) is int and item.bit_length() > 63:
+                raise DataError(f"{label} holds a whole number that is too large for 64 bits.")
+        return found
 
     check_nesting(table, holders_in, label)
 

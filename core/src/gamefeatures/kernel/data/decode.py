@@ -32,6 +32,8 @@ PASSWORD = "password"
 _UNKNOWN_KEY = "unknown key."
 _SEQUENCES = (list, tuple, set, frozenset, abc.Sequence)
 _MAPPINGS = (dict, abc.Mapping)
+_TABLE = dict[str, Any]
+_AS_IS = {str, int, bool}
 
 
 @dataclass(frozen=True)
@@ -140,12 +142,14 @@ def decode_as(cls: type[T], value: object, place: Place) -> T:
 
 
 def decode(annotation: Any, value: object, place: Place) -> Any:
-    if type(value) in (str, int, bool) and (annotation is type(value) or annotation is Any):
+    if type(value) in _AS_IS and (annotation is type(value) or annotation is Any):
         return value
     if type(value) is Scaled:
         with contextlib.suppress(*() if _has_float(annotation) else (DataError,)):
             return decode(annotation, float(value), place)
         return decode(annotation, value.rounded, place)
+    if annotation == _TABLE and type(value) is dict and _is_plain_table(value):
+        return {**value}
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         return _annotated(arguments[0], arguments[1:], value, place)
@@ -167,6 +171,10 @@ def decode(annotation: Any, value: object, place: Place) -> Any:
     if is_record(annotation):
         return fill(annotation, as_table(value, place), place)
     return _leaf(annotation, value, place)
+
+
+def _is_plain_table(table: dict[Any, Any]) -> bool:
+    return {*map(type, table)} <= {str} and {*map(type, table.values())} <= _AS_IS
 
 
 def _has_float(annotation: Any) -> bool:
@@ -238,7 +246,7 @@ def decode_fields(
     `also` lists keys that the caller has taken out, and `known` the fields that it has values for.
     """
     keys = constructor_keys(cls)
-    allowed = [*keys, *getattr(cls, "_settable_", ())]
+    allowed = keys | dict.fromkeys(getattr(cls, "_settable_", ()), False)
     table = respelled(table, allowed, place)
     for key in table:
         if key not in allowed:

@@ -187,14 +187,14 @@ class Unparsed(NamedTuple):
 def fetch_manifest(files: Traversable, folder: str) -> Unparsed:
     place = Place(f"{folder}/{MANIFEST}")
     try:
-        text = read_text(file_at(files, MANIFEST), place.file)
+        text = read_text(files / MANIFEST, place.file)
     except DataError:
-        if has_manifest(files):
-            raise
-        raise DataError(
-            f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
-            "and see that the build includes it in the wheel."
-        ) from None
+        if not has_manifest(files):
+            raise DataError(
+                f"{place} is missing. Put it beside the package's __init__.py (it may be empty), "
+                "and see that the build includes it in the wheel."
+            ) from None
+        text = read_text(file_at(files, MANIFEST), place.file)  # It may be spelt otherwise.
     return Unparsed(text, files_in(files, "tags", (".toml",)) if "tags" in names_in(files) else {})
 
 

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from importlib.machinery import SourceFileLoader
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import cast
@@ -176,7 +177,9 @@ def _package_files(package: str) -> Traversable:
     if spec is None or not spec.submodule_search_locations:
         raise FeatureError(f'Its entry point names "{package}", which is no installed package.')
     files: Traversable
-    if get_reader := getattr(spec.loader, "get_resource_reader", None):
+    if type(spec.loader) is SourceFileLoader:  # The usual case, for which a reader is slow.
+        files = Path(spec.submodule_search_locations[0])
+    elif get_reader := getattr(spec.loader, "get_resource_reader", None):
         files = get_reader(top).files()
     else:  # A package with no __init__.py.
         folders = [Path(folder) for folder in spec.submodule_search_locations]
