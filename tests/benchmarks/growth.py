@@ -3,6 +3,7 @@
     python tests/benchmarks/growth.py               every case, in under four minutes of CPU time
     python tests/benchmarks/growth.py leases tags   the cases with either word in their names
     python tests/benchmarks/growth.py --memory      compare peak memory instead of time
+    python tests/benchmarks/growth.py --no-gc       leave out what Python's collector costs
 
 Each case runs with n things, and then with 10n. It prints one row, such as:
 
@@ -553,7 +554,10 @@ def main():
     )
     parser.add_argument("words", nargs="*", default=[""], help="parts of the names of cases")
     parser.add_argument("--memory", action="store_true", help="compare peak memory")
+    parser.add_argument("--no-gc", action="store_true", help="switch Python's collector off")
     given = parser.parse_args()
+    if given.no_gc:
+        gc.disable()
     if not (chosen := [name for name in CASES if any(each in name for each in given.words)]):
         parser.error(f"no such case. There are: {', '.join(CASES)}.")
     print("Case (n to 10n): each phase, how many times its cost grew, and its cost at 10n.")

@@ -1,9 +1,12 @@
 """Times us and a peer on the same work, in turns: `python tests/benchmarks/peers.py [PART]`.
 
-The parts are peers, start, hour and batch. Each figure is the best of several turns.
+The parts are peers, start, hour and batch. Each figure is the best of several turns, but that of
+start-up is the median of the turns' ratios: whole processes vary too much for their best to count.
 """
 
 import gc
+import operator
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -231,13 +234,14 @@ def start(engine, folder):
             (folder / "site" / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / "site" / path).write_text(text)
     times = {(site, who): [] for site in ("site", "none") for who in ("ours", "theirs")}
-    for _ in range(9):
+    for _ in range(TURNS):
         for (site, who), own in times.items():
             own.append(
                 float(subprocess.check_output([sys.executable, "-c", START, folder / site, who]))
             )
-    one, other = (min(times["site", who]) - min(times["none", who]) for who in ("ours", "theirs"))
-    report("What 500 unused features add to start-up", 1, one, other)
+    added = (map(operator.sub, times["site", e], times["none", e]) for e in ("ours", "theirs"))
+    ratio = statistics.median(map(operator.truediv, *added))
+    print(f"{'What 500 unused features add to start-up':46}{ratio:6.2f}  goal 1")
 
 
 def hour(engine, folder):
