@@ -1,6 +1,7 @@
 """What searches for paths cost a tick: `python tests/benchmarks/paths.py`.
 
 Bots are called to the far corner of a maze. Every tick is timed, from the first on a new map.
+A match is the same in every run, so each tick counts with the best of its times.
 """
 
 import gc
@@ -16,7 +17,7 @@ from gamefeatures_topdown import Pathfinder, Space, Wall
 from shooter_core import Objective
 
 TILE = 32
-TICKS = 600
+TICKS, RUNS = 600, 3
 OPTIONS = "?warm_up_seconds=0?score_limit=0?time_limit=0?experience=shooter_core/elimination"
 TILES = files("gamefeatures_shooter_maps") / "tilesets/tiles.tsx"
 MAP = """<map orientation="orthogonal" width="{side}" height="{side}"
@@ -58,7 +59,7 @@ def write_maze(path, side, pitch, bots):
     return middle(rooms - 1), middle(rooms - 1)
 
 
-def measure(label, path, side, pitch, bots, *, walled_in=False, restless=False):
+def play(path, side, pitch, bots, *, walled_in=False, restless=False):
     goal = write_maze(path, side, pitch, bots)
     with Engine(seed=1, strict=True, project=None) as engine:
         game = engine.open(f"{path}{OPTIONS}?bots={bots}")
@@ -76,10 +77,13 @@ def measure(label, path, side, pitch, bots, *, walled_in=False, restless=False):
             times.append((time.process_time() - start) * engine.tick_rate)
             searching += any(each[Pathfinder].searching for each in game.players)
         walls = len(world[Space].walls.shapes)
-        print(
-            f"{label}: {max(times):.2f}, mean {statistics.mean(times):.2f} "
-            f"({walls:,} walls; searching in {searching} ticks of {len(times)})"
-        )
+        return times, f"{walls:,} walls; searching in {searching} ticks of {TICKS}"
+
+
+def measure(label, *maze, **options):
+    runs, facts = zip(*(play(*maze, **options) for _ in range(RUNS)), strict=True)
+    times = [*map(min, *runs)]
+    print(f"{label}: {max(times):.2f}, mean {statistics.mean(times):.2f} ({facts[0]})")
 
 
 if __name__ == "__main__":
