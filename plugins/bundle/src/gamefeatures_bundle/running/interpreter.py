@@ -33,6 +33,7 @@ def behave_as_python(inside: Path) -> None:
 
         os.add_dll_directory(str(inside))
         ctypes.windll.kernel32.SetDllDirectoryW(None)
+        os.environ.setdefault("PATH", str(inside))  # Importing pygame fails without one.
         return
     os.environ.pop("LD_LIBRARY_PATH", None)
     if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
