@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import griffe
 from mkdocstrings import Inventory
@@ -28,7 +29,8 @@ def test_the_site_has_every_page_and_describes_every_public_name(tmp_path):
 
     with (tmp_path / "site/objects.inv").open("rb") as file:
         inventory = Inventory.parse_sphinx(file)
-    loader = griffe.GriffeLoader(allow_inspection=False)
+    folders = [each for each in sys.path if Path(each).is_dir()]  # On Windows, it has pytest.exe.
+    loader = griffe.GriffeLoader(search_paths=folders, allow_inspection=False)
     for package in ("gamefeatures", *PACKAGES):
         loader.load(package)
     found = loader.modules_collection
