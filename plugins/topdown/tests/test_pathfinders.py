@@ -61,7 +61,7 @@ def test_however_many_search_a_tick_opens_only_so_many_nodes(engine, maze, monke
 
 
 def test_a_short_search_does_not_wait_for_a_long_one(engine, maze):
-    game = engine.open(maze)
+    game = engine.open(f"{maze}?path_work=20000")  # Enough for the short one to take one tick.
     long = finder_in(game.world, START, OUTSIDE)
     game.advance(ticks=2)
     short = finder_in(game.world, (LENGTH - 100, 48), (LENGTH - 100, 112))

@@ -169,11 +169,12 @@ def plan_change(
     # A repeated option moves to the end, where it also wins over its other spelling.
     kept = {key: value for key, value in url.options.items() if key not in typed}
     url = replace(url, options=kept | typed)
+    earlier = now.url_overrides  # The new plan keeps `settings`, which must not keep `now` alive.
 
     def settings(enabled: Collection[FeatureRecord]) -> list[Patch]:
         new = option_patches(features, typed, enabled, typed)
         replaced = [(patch.target, patch.values.keys()) for patch in new]
-        return [p for p in now.url_overrides if (p.target, p.values.keys()) not in replaced] + new
+        return [p for p in earlier if (p.target, p.values.keys()) not in replaced] + new
 
     return _plan(features, project, url, now.map, chosen, choices, settings)
 
